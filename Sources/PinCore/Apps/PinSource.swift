@@ -1,0 +1,60 @@
+/// Something amiss in a source, seen while reading it.
+package struct SourceProblem: Hashable, Sendable {
+    package let code: FindingCode
+    package let place: Place
+    package let host: String?
+    package let message: String
+    package let fix: String
+
+    package init(_ code: FindingCode, at place: Place, host: String? = nil, _ message: String, fix: String) {
+        self.code = code
+        self.place = place
+        self.host = host
+        self.message = message
+        self.fix = fix
+    }
+}
+
+/// The policies that one client takes from one file. A class, because many releases share one.
+package final class PinSource: Sendable {
+    package let file: String
+    package let client: Client
+    package let policies: [Policy]
+    package let problems: [SourceProblem]
+    /// Android's anchors for hosts that match no policy.
+    package let baseAnchors: Anchors?
+    /// Why a host that matches no policy may be pinned all the same.
+    package let blindSpot: String?
+    /// Why nothing at all can be said of this source.
+    package let unreadable: String?
+    /// The first thing in the file that makes its client throw.
+    package let crash: SourceProblem?
+    private let positions: [String: [Int]]
+
+    init(draft: SourceDraft) {
+        file = draft.file
+        client = draft.client
+        policies = draft.policies
+        problems = draft.problems.distinct
+        baseAnchors = draft.baseAnchors
+        blindSpot = draft.blindSpot
+        unreadable = draft.unreadable
+        crash = draft.problems.first { $0.code == .configRejected }
+        positions = Dictionary(grouping: draft.policies.indices) { draft.policies[$0].pattern.name }
+    }
+
+    package var constrainsAnything: Bool { policies.contains(where: \.constrains) || baseAnchors?.restricts == true }
+
+    /// Every policy whose pattern matches, the most specific first.
+    package func matching(_ host: Host) -> [Policy] {
+        let named = ([host.name] + host.parents).enumerated().flatMap { depth, name in
+            positions[name, default: []].map { policies[$0] }.filter { $0.pattern.reaches(depth: depth) }
+        }
+        return named + positions["*", default: []].map { policies[$0] }.filter { $0.pattern.reach == .everyHost }
+    }
+
+    /// The policies that the client applies to `host`.
+    package func policies(for host: Host) -> [Policy] {
+        client.rules.takesMostSpecificOnly ? Array(matching(host).prefix(1)) : matching(host)
+    }
+}

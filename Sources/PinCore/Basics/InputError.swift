@@ -1,0 +1,44 @@
+/// Where something is written.
+package struct Place: Hashable, Sendable, CustomStringConvertible {
+    package let file: String
+    /// Nil in a file that has no lines.
+    package let line: Int?
+
+    package init(_ file: String, line: Int? = nil) {
+        self.file = file
+        self.line = line
+    }
+
+    package var description: String { line.map { "\(file):\($0)" } ?? file }
+}
+
+/// Input that cannot be used. Prints as `Info.plist:14: NSPinnedDomains must be a dictionary`.
+package struct InputError: Error, Hashable, CustomStringConvertible {
+    package let place: Place
+    package let byte: Int?
+    package let cause: String
+
+    package init(_ place: Place, _ cause: String) {
+        self.place = place
+        self.byte = nil
+        self.cause = cause
+    }
+
+    package init(file: String, byte: Int? = nil, _ cause: String) {
+        self.place = Place(file)
+        self.byte = byte
+        self.cause = cause
+    }
+
+    package var description: String { "\(place)\(byte.map { ", byte \($0)" } ?? ""): \(cause)" }
+}
+
+/// A job that could not be done, for a cause that lies in no file.
+package struct Failure: Error, Hashable, CustomStringConvertible {
+    package enum Kind: Sendable { case usage, system }
+    package let kind: Kind
+    package let description: String
+
+    package static func usage(_ text: String) -> Failure { Failure(kind: .usage, description: text) }
+    package static func system(_ text: String) -> Failure { Failure(kind: .system, description: text) }
+}

@@ -1,0 +1,80 @@
+extension StringProtocol {
+    package var trimmed: String {
+        var rest = self[...].drop(while: \.isWhitespace)
+        while rest.last?.isWhitespace == true { rest = rest.dropLast() }
+        return String(rest)
+    }
+
+    /// The lines, whichever of LF, CRLF and CR ends them.
+    package var lines: [String] {
+        split(omittingEmptySubsequences: false) { $0 == "\n" || $0 == "\r\n" || $0 == "\r" }.map { String($0) }
+    }
+
+    /// What follows `prefix`, or nil if the text does not start with it.
+    package func removingPrefix(_ prefix: String) -> String? {
+        hasPrefix(prefix) ? String(dropFirst(prefix.count)) : nil
+    }
+
+    /// The text in quotes, cut short enough for a one-line message.
+    package var quoted: String { "\"\(prefix(80))\(dropFirst(80).isEmpty ? "" : "...")\"" }
+
+    /// The text as one word of a shell command.
+    package var shellWord: String {
+        let plain = !isEmpty && allSatisfy { $0.isASCII && ($0.isLetter || $0.isNumber || "/._-:=+,@".contains($0)) }
+        return plain ? String(self) : "'" + String(self).replacing("'", with: "'\\''") + "'"
+    }
+}
+
+extension Sequence where Element: Hashable {
+    /// The elements in order, without repeats.
+    package var distinct: [Element] {
+        var seen: Set<Element> = []
+        return filter { seen.insert($0).inserted }
+    }
+}
+
+extension Sequence {
+    /// Groups in the order in which their keys first appear.
+    package func grouped<Key: Hashable>(by key: (Element) -> Key) -> [[Element]] {
+        var positions: [Key: Int] = [:]
+        var groups: [[Element]] = []
+        for element in self {
+            let name = key(element)
+            if let position = positions[name] {
+                groups[position].append(element)
+            } else {
+                positions[name] = groups.count
+                groups.append([element])
+            }
+        }
+        return groups
+    }
+}
+
+extension Sequence<UInt8> {
+    package var hex: String { map { String($0, radix: 16).zeroPadded(to: 2) }.joined() }
+}
+
+extension String {
+    package func zeroPadded(to width: Int) -> String {
+        String(repeating: "0", count: Swift.max(0, width - count)) + self
+    }
+}
+
+/// "a", "a and b", "a, b and c"; past `limit`, "a, b and 7 more".
+package func listed(_ items: [String], limit: Int = 5, joiner: String = "and") -> String {
+    let shown = items.count > limit ? items.prefix(limit) + ["\(items.count - limit) more"] : items
+    guard shown.count > 1, let last = shown.last else { return shown.joined() }
+    return shown.dropLast().joined(separator: ", ") + " \(joiner) " + last
+}
+
+/// "1 host", "2 hosts".
+package func counted(_ count: Int, _ noun: String, _ plural: String? = nil) -> String {
+    "\(count) \(count == 1 ? noun : plural ?? noun + "s")"
+}
+
+/// A number to at most three decimals, with no trailing ".0".
+package func plainNumber(_ value: Double) -> String {
+    let rounded = (value * 1000).rounded() / 1000
+    return Int(exactly: rounded).map(String.init) ?? String(rounded)
+}

@@ -1,0 +1,67 @@
+/// One signature-checked way up from a leaf to a certificate that somebody trusts.
+package struct Path: Hashable, Sendable {
+    /// Leaf first, never empty.
+    package let certificates: [Certificate]
+    /// Why it is no valid path at any time, such as a broken name constraint.
+    package let defect: String?
+
+    package init(_ certificates: [Certificate], defect: String? = nil) {
+        self.certificates = certificates
+        self.defect = defect
+    }
+
+    package var leaf: Certificate { certificates[0] }
+    package var anchor: Certificate { certificates[certificates.count - 1] }
+}
+
+/// Served certificates, and all that follows from their signatures. Nothing here depends on the time or the host.
+package final class Chain: Sendable {
+    /// In served order, leaf first, never empty.
+    package let served: [Certificate]
+    /// For each certificate reachable from the leaf, the others that signed it: served ones first, in served order.
+    package let signers: [Certificate: [Certificate]]
+    /// The reachable certificates that this machine's store trusts.
+    package let systemRoots: Set<Certificate>
+    package let paths: [Path]
+    /// False if the search for paths stopped at its bound, so that `paths` may lack some.
+    package let isExhaustive: Bool
+
+    package init(
+        served: [Certificate], signers: [Certificate: [Certificate]], systemRoots: Set<Certificate>, paths: [Path],
+        isExhaustive: Bool
+    ) {
+        self.served = served
+        self.signers = signers
+        self.systemRoots = systemRoots
+        self.paths = paths
+        self.isExhaustive = isExhaustive
+    }
+
+    package var leaf: Certificate { served[0] }
+    package var issuer: Certificate? { signers[leaf]?.first }
+
+    /// The served certificates above which the server offers nothing, other than self-signed ones.
+    var looseEnds: [Certificate] {
+        served.filter { !$0.isSelfSigned && signers[$0]?.contains(where: served.contains) == false }
+    }
+}
+
+/// The certificates that a client trusts.
+package struct Roots: Sendable {
+    package let includesSystem: Bool
+    package let certificates: Set<Certificate>
+    /// Whose roots these are, for output. Different roots have different labels.
+    package let label: String
+
+    package static let system: Roots = Roots(includesSystem: true, certificates: [], label: "this machine's store")
+
+    package init(includesSystem: Bool = false, certificates: Set<Certificate>, label: String) {
+        self.includesSystem = includesSystem
+        self.certificates = certificates
+        self.label = label
+    }
+
+    package func trusts(_ certificate: Certificate, in chain: Chain) -> Bool {
+        certificates.contains(certificate) || includesSystem && chain.systemRoots.contains(certificate)
+    }
+}

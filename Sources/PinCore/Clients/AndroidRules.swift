@@ -1,0 +1,55 @@
+/// The network security config: one entry applies, with its own anchors, and pins are tried on the first valid path.
+struct AndroidRules: ClientRules {
+    let title: String = "Android"
+    let takesMostSpecificOnly: Bool = true
+    /// Pins lapse at midnight on the device, and the last time zone reaches it at noon UTC.
+    let expiryLag: Double = 12 * .hour
+
+    private static let validator: Validator = Validator(checksAnchorDates: false, takesEdwardsKeys: false)
+
+    func read(pin text: String) -> PinReading { PinReading(sha256: Base64.android(text), otherwise: .fatal) }
+
+    func read(pattern text: String, includeSubdomains: Bool) -> HostPattern {
+        HostPattern(name: text.trimmed.lowercased(), reach: includeSubdomains ? .selfAndDescendants : .exact)
+    }
+
+    func judge(_ attempt: Attempt) -> Judgement {
+        AndroidRules.onPlatformPath(of: attempt, config: attempt.source) { path, overridesPins in
+            overridesPins ? .notPinned : attempt.requireAny(of: attempt.enforced, on: path)
+        }
+    }
+
+    /// Validates as the platform does under `config`, and hands the path that it takes to `check`.
+    static func onPlatformPath(
+        of attempt: Attempt, config: PinSource, check: ([Certificate], _ overridesPins: Bool) -> Judgement
+    ) -> Judgement {
+        let anchors = config.policies(for: attempt.host).first.map(\.anchors) ?? config.baseAnchors
+        var own = attempt
+        if let anchors { own.roots = roots(anchors, device: attempt.roots) }
+        var result = own.validated(by: validator) { paths in
+            let path = own.trustedFirst(paths)[0]
+            let anchor = path[path.count - 1]
+            let byDevice = anchors?.deviceOverridesPins == true && attempt.roots.trusts(anchor, in: attempt.chain)
+            return check(path, byDevice || anchors?.bundled[anchor] == true)
+        }
+        guard let anchors else { return result }
+        if !anchors.missing.isEmpty, result.reason == .untrusted || result.reason == .pinMismatch {
+            result = .unknown(.pinsUnreadable, "It depends on \(listed(anchors.missing)), which was not found.")
+            result.place = anchors.place
+        } else if !anchors.trustsDevice, result.reason == .untrusted, result.stage == .chain {
+            result.stage = .pins
+            result.detail = "The app trusts only the anchors in its config, and the chain leads to none of them."
+            result.place = anchors.place
+        }
+        result.pinned = result.pinned || anchors.restricts
+        return result
+    }
+
+    /// The user store counts as empty, as it is on a device that nobody has changed.
+    private static func roots(_ anchors: Anchors, device: Roots) -> Roots {
+        Roots(
+            includesSystem: anchors.trustsDevice && device.includesSystem,
+            certificates: Set(anchors.bundled.keys).union(anchors.trustsDevice ? device.certificates : []),
+            label: anchors.bundled.isEmpty ? device.label : "the app's trust anchors")
+    }
+}

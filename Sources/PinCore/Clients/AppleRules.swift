@@ -1,0 +1,40 @@
+/// `NSPinnedDomains`: leaf lists are pooled, CA lists are pooled, and both must match on some valid path.
+struct AppleRules: ClientRules {
+    let title: String = "App Transport Security"
+
+    /// What Apple's systems ask of any server certificate, before pins.
+    static let validator: Validator = Validator(
+        fetchesIssuers: true, smallestRSA: 2048, takesEdwardsKeys: false, longestLeafDays: 825, needsServerAuth: true)
+
+    func read(pin text: String) -> PinReading { PinReading(sha256: Base64.apple(text), otherwise: .useless) }
+
+    func read(pattern text: String, includeSubdomains: Bool) -> HostPattern {
+        HostPattern(name: text.lowercased(), reach: includeSubdomains ? .selfAndChildren : .exact)
+    }
+
+    func judge(_ attempt: Attempt) -> Judgement {
+        let leafLists = attempt.enforced.filter { $0.lists.contains(.leaf) }
+        let caLists = attempt.enforced.filter { $0.lists.contains(.ca) }
+        let onLeaf = attempt.requireAny(of: leafLists, level: .leaf, on: [attempt.chain.leaf])
+        let result = attempt.validated(by: AppleRules.validator) { paths in
+            let shortestFirst = paths.sorted { $0.certificates.count < $1.certificates.count }
+            let tries = shortestFirst.map { attempt.requireAny(of: caLists, level: .ca, on: $0.certificates) }
+            var onPath = tries.first { $0.outcome == .connects } ?? tries[0]
+            onPath = onPath.doubtingMismatch(under: paths)
+            return Judgement.all([onLeaf, onPath])
+        }
+        // No issuer that the device could fetch would mend a wrong leaf.
+        return result.outcome == .unknown && onLeaf.outcome == .refused ? onLeaf : result
+    }
+}
+
+extension Judgement {
+    /// Whether Apple's systems climb past an anchor that is no root is unconfirmed, so a mismatch below one is open.
+    func doubtingMismatch(under paths: [Path]) -> Judgement {
+        guard reason == .pinMismatch, paths.allSatisfy({ !$0.anchor.isSelfSigned }) else { return self }
+        var open = Judgement.unknown(
+            .pathDependent, "The trust anchor is not a root, and the device may or may not look above it.")
+        open.place = place
+        return open
+    }
+}

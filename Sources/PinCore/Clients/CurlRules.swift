@@ -1,0 +1,42 @@
+/// `--pinnedpubkey` under OpenSSL: the leaf alone, compared as text.
+struct CurlRules: ClientRules {
+    let title: String = "curl"
+
+    func read(pin text: String) -> PinReading {
+        guard let written = text.removingPrefix("sha256//"), let bytes = Base64.strict(written), bytes.count == 32,
+            Pin(digest: bytes).base64 == written
+        else { return .useless }
+        return .usable(Pin(digest: bytes))
+    }
+
+    /// curl has no hosts of its own: these say which hosts the command is run against.
+    func read(pattern text: String, includeSubdomains: Bool) -> HostPattern {
+        GenericRules().read(pattern: text, includeSubdomains: includeSubdomains)
+    }
+
+    func judge(_ attempt: Attempt) -> Judgement {
+        let validator = Validator(smallestRSA: 2048, fallsBackToCommonName: true)
+        return attempt.validated(by: validator) { paths in
+            let built = builtPath(attempt)
+            guard paths.contains(where: { $0.certificates == built }) || attempt.trusts(attempt.chain.leaf) else {
+                let reason: Reason = built.contains { $0.hasExpired(at: attempt.time) } ? .expired : .untrusted
+                let detail = "curl follows the first served signer at each step, and that gives no valid path."
+                return .refused(reason, stage: .chain, detail)
+            }
+            return attempt.requireEach(of: attempt.enforced, on: [attempt.chain.leaf])
+        }
+    }
+
+    /// OpenSSL takes a trusted signer, else a served one, the first that is in date, and never backtracks.
+    private func builtPath(_ attempt: Attempt) -> [Certificate] {
+        var path = [attempt.chain.leaf]
+        while let top = path.last, !top.isSelfSigned, path.count == 1 || !attempt.trusts(top) {
+            let signers = attempt.chain.signers[top, default: []].filter { !path.contains($0) }
+            let trusted = signers.filter(attempt.trusts)
+            let choices = trusted.isEmpty ? signers.filter(attempt.chain.served.contains) : trusted
+            guard let next = choices.first(where: { $0.isCurrent(at: attempt.time) }) ?? choices.first else { break }
+            path.append(next)
+        }
+        return path
+    }
+}

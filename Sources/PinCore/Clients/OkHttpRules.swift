@@ -1,0 +1,90 @@
+/// `CertificatePinner`: the pins of all matching patterns are pooled, and tried on one rebuilt path.
+struct OkHttpRules: ClientRules {
+    /// Before 4.3, which reads patterns differently.
+    let isLegacy: Bool
+    let title: String = "OkHttp"
+    var throwsOnBadPattern: Bool { !isLegacy }
+
+    private static let mostSigners: Int = 9
+
+    func read(pin text: String) -> PinReading {
+        for (prefix, length) in [("sha256/", 32), ("sha1/", 20)] {
+            guard let rest = text.removingPrefix(prefix) else { continue }
+            guard let bytes = Base64.tolerant(rest) else { return .fatal }
+            return bytes.count == length ? .usable(Pin(digest: bytes)) : .useless
+        }
+        return .fatal
+    }
+
+    func read(pattern text: String, includeSubdomains: Bool) -> HostPattern {
+        let name = text.lowercased()
+        guard isLegacy else { return HostPattern(wildcard: name, includeSubdomains: includeSubdomains) }
+        if name.hasPrefix("**.") || name.contains("://") { return HostPattern(name: name, reach: .exact) }
+        let host = name.prefix { $0 != ":" && $0 != "/" }
+        return HostPattern(wildcard: String(host), includeSubdomains: includeSubdomains)
+    }
+
+    func judge(_ attempt: Attempt) -> Judgement {
+        if let config = attempt.androidConfig {
+            return AndroidRules.onPlatformPath(of: attempt, config: config) { path, _ in
+                attempt.requireAny(of: attempt.enforced, on: path)
+            }
+        }
+        return attempt.validated(by: Validator(checksAnchorDates: false)) { paths in
+            if let taken = pathTakenAsServed(attempt),
+                !paths.contains(where: {
+                    $0.certificates.starts(with: taken)
+                        && $0.certificates.dropFirst(taken.count).allSatisfy(attempt.trusts)
+                })
+            {
+                let reason: Reason = taken.contains { $0.hasExpired(at: attempt.time) } ? .expired : .untrusted
+                return .refused(
+                    reason, stage: .chain,
+                    "The JVM validates a chain that is in order as it stands, and this one fails.")
+            }
+            guard !attempt.enforced.isEmpty else { return .notPinned }
+            guard let path = cleanedPath(attempt) else {
+                let detail = "OkHttp follows the first served signer at each step, and that leads to no trusted root."
+                return .refused(.untrusted, stage: .pins, detail, at: attempt.enforced.first?.place)
+            }
+            return attempt.requireAny(of: attempt.enforced, on: path)
+        }
+    }
+
+    /// The served certificates below the anchor, if they are in order up to one. The JVM then tries no other path.
+    private func pathTakenAsServed(_ attempt: Attempt) -> [Certificate]? {
+        let served = attempt.chain.served
+        let anchors = attempt.chain.signers.keys.filter(attempt.trusts)
+        if attempt.trusts(served[0]) { return nil }
+        for position in served.indices.dropFirst() {
+            let next = served[position]
+            guard next.names.subject == served[position - 1].names.issuer else { return nil }
+            if anchors.contains(where: { $0.pin == next.pin && $0.names.subject == next.names.subject }) {
+                return Array(served[..<position])
+            }
+        }
+        return anchors.contains { $0.names.subject == served[served.count - 1].names.issuer } ? served : nil
+    }
+
+    /// The JVM's rebuilt path. It never backtracks and never looks at dates.
+    private func cleanedPath(_ attempt: Attempt) -> [Certificate]? {
+        var path = [attempt.chain.leaf]
+        var unused = Array(attempt.chain.served.dropFirst())
+        var reachedTrust = false
+        for _ in 0..<OkHttpRules.mostSigners {
+            let top = path[path.count - 1]
+            if top.isSelfSigned, attempt.trusts(top) { return path }
+            let signers = attempt.chain.signers[top, default: []]
+            if let trusted = signers.first(where: attempt.trusts) {
+                path.append(trusted)
+                if trusted.isSelfSigned { return path }
+                reachedTrust = true
+            } else if let next = unused.firstIndex(where: signers.contains) {
+                path.append(unused.remove(at: next))
+            } else {
+                return reachedTrust ? path : nil
+            }
+        }
+        return nil
+    }
+}

@@ -1,0 +1,56 @@
+import FoundationEssentials
+
+/// One endpoint's observations, judged. Each finding's rule is a property of this.
+package struct Assessment: Sendable {
+    package let endpoint: Endpoint
+    package let fleet: Fleet
+    package let time: Date
+    package let observations: [JudgedObservation]
+    /// Addresses that this machine has no route for.
+    package let skipped: [String]
+
+    package init(_ endpoint: Endpoint, observations: [Observation], skipped: [String] = [], fleet: Fleet, at time: Date)
+    {
+        self.endpoint = endpoint
+        self.fleet = fleet
+        self.time = time
+        self.skipped = skipped
+        self.observations = observations.map { JudgedObservation($0, fleet: fleet, at: time) }
+    }
+
+    package var findings: [Finding] {
+        [
+            lockouts, invalidChains, incompleteChains, unreachable, skippedAddresses, undecided, crossSignedRoots,
+            disagreeingNodes, compromisedKeys, unpinned,
+        ].flatMap(\.self)
+    }
+
+    /// One chain, however many addresses serve it.
+    package struct Sighting: Sendable {
+        package let chain: Chain
+        package let path: [Certificate]
+        package let fault: Judgement?
+        package let verdicts: [Verdict]
+        package let addresses: [String]
+    }
+
+    package var sightings: [Sighting] {
+        observations.grouped { $0.chain?.served }.compactMap { group in
+            guard let chain = group[0].chain else { return nil }
+            return Sighting(
+                chain: chain, path: group[0].path, fault: group[0].fault, verdicts: group[0].verdicts,
+                addresses: group.compactMap(\.observation.address))
+        }
+    }
+
+    /// The apps that talk to this host: those that pin it, or all of them if none does.
+    package var concernedApps: Set<String> {
+        let pinning = fleet.releases.filter { $0.constrains(endpoint.host) }
+        return Set((pinning.isEmpty ? fleet.releases : pinning).map(\.audience.app))
+    }
+
+    /// The refused releases whose loss the config accepts.
+    var acceptedLosses: Set<Audience> {
+        fleet.accepted(among: observations.flatMap(\.verdicts).filter { $0.outcome == .refused }.map(\.audience))
+    }
+}

@@ -1,0 +1,79 @@
+import FoundationEssentials
+
+/// What happened, who is hit, and what to do next.
+package struct Finding: Sendable {
+    package let code: FindingCode
+    package var severity: Severity
+    package var host: String?
+    package var port: Int?
+    package var addresses: [String]
+    package var audience: Audience?
+    package var place: Place?
+    package var since: Date?
+    /// One sentence.
+    package var headline: String
+    package var detail: String?
+    package var fix: String
+    /// Tells it from other findings of its code for the same host and release. Part of its id.
+    package var subject: String
+    /// Findings of one code and severity that share this have one cause, and are told as one.
+    package var cause: String
+    package var waiver: Waiver?
+
+    package init(
+        _ code: FindingCode, severity: Severity? = nil, endpoint: HostPort? = nil, addresses: [String] = [],
+        audience: Audience? = nil, place: Place? = nil, subject: String = "", cause: String? = nil,
+        _ headline: String, detail: String? = nil, fix: String
+    ) {
+        self.code = code
+        self.severity = severity ?? code.usualSeverity
+        self.host = endpoint?.host.name
+        self.port = endpoint?.port
+        self.addresses = addresses
+        self.audience = audience
+        self.place = place
+        self.subject = subject
+        self.cause = cause ?? headline
+        self.headline = headline
+        self.detail = detail
+        self.fix = fix
+    }
+
+    package var message: String { detail.map { "\(headline) \($0)" } ?? headline }
+
+    /// The host, with its port unless that is 443.
+    package var hostLabel: String? {
+        guard let name = host.flatMap(Host.init(canonical:)) else { return host }
+        return HostPort(name, port: port ?? 443).label
+    }
+
+    /// Stable from run to run. It leaves out addresses, which a CDN changes freely. The hash is FNV-1a.
+    package var id: String {
+        let fields = [code.rawValue, host, port.map(String.init), audience?.app, audience?.version, subject]
+        let hash = fields.map { $0 ?? "" }.joined(separator: "\0").utf8.reduce(UInt32(0x811c_9dc5)) {
+            ($0 ^ UInt32($1)) &* 0x0100_0193
+        }
+        return String(hash, radix: 16).zeroPadded(to: 8)
+    }
+}
+
+/// A finding that the team has decided to live with.
+package struct Waiver: Sendable {
+    package let code: FindingCode
+    package let reason: String
+    package var host: String?
+    package var app: String?
+    package var release: String?
+    /// The last day on which it holds.
+    package var until: Day?
+
+    package init(code: FindingCode, reason: String) {
+        self.code = code
+        self.reason = reason
+    }
+
+    package func covers(_ finding: Finding, at time: Date) -> Bool {
+        code == finding.code && until.map { time < $0.end } ?? true && (host == nil || host == finding.host)
+            && (app == nil || app == finding.audience?.app) && (release == nil || release == finding.audience?.version)
+    }
+}

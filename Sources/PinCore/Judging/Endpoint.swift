@@ -1,0 +1,38 @@
+/// A host and port to watch, with what the config says of it.
+package struct Endpoint: Sendable {
+    package enum Authority: String, CaseIterable, Sendable { case `public`, letsencrypt, `private` }
+
+    package let name: HostPort
+    /// Probe these instead of resolving the host.
+    package var connect: [HostPort] = []
+    package var isWatched: Bool = true
+    package var owner: String?
+    package var why: String?
+    package var runbook: String?
+    package var managedBy: String?
+    package var authority: Authority?
+    /// The ACME client's file or folder for this endpoint's certificate.
+    package var renewal: String?
+    package var installTo: String?
+    package var then: String?
+    package var wait: Double?
+    package var backupKeys: [KeyFile] = []
+    package var nextKey: KeyFile?
+
+    package init(_ name: HostPort) { self.name = name }
+
+    package var host: Host { name.host }
+}
+
+/// A key on disk. Only its public half is kept.
+package struct KeyFile: Hashable, Sendable {
+    package let path: String
+    package let key: PublicKey
+    package let isPrivate: Bool
+
+    package init(path: String, key: PublicKey, isPrivate: Bool) {
+        self.path = path
+        self.key = key
+        self.isPrivate = isPrivate
+    }
+}
