@@ -1,0 +1,46 @@
+// swift-tools-version: 6.2
+import PackageDescription
+
+let strict: [SwiftSetting] = [.treatAllWarnings(as: .error)]
+
+func library(_ name: String, pkgConfig: String, debian: String) -> Target {
+    .systemLibrary(name: name, pkgConfig: pkgConfig, providers: [.apt([debian])])
+}
+
+func module(_ name: String, _ dependencies: [Target.Dependency] = []) -> Target {
+    .target(name: name, dependencies: dependencies, swiftSettings: strict)
+}
+
+let package = Package(
+    name: "pinwatch",
+    targets: [
+        module("PinCore"),
+        module("OSSupport", ["PinCore", "CIDN", "CLinux"]),
+        module("Documents", ["PinCore", "CXML", "CYAML"]),
+        module("PKI", ["PinCore", "COpenSSL"]),
+        module("AppPins", ["PinCore", "Documents", "OSSupport", "PKI"]),
+        module("Probe", ["PinCore", "OSSupport", "COpenSSL", "CAres", "CLinux"]),
+        module("Lab", ["PinCore", "OSSupport", "PKI", "COpenSSL"]),
+        module("Output", ["PinCore"]),
+        module("Config", ["PinCore", "Documents", "OSSupport"]),
+        module("Monitor", ["PinCore", "AppPins", "Config", "Documents", "Lab", "OSSupport", "PKI", "Probe"]),
+        module("Arguments", ["PinCore"]),
+        .executableTarget(
+            name: "pinwatch", dependencies: ["PinCore", "Arguments", "Monitor", "OSSupport", "Output"],
+            swiftSettings: strict),
+
+        .testTarget(
+            name: "PinwatchTests",
+            dependencies: [
+                "pinwatch", "PinCore", "AppPins", "Arguments", "Config", "Documents", "Lab", "Monitor", "OSSupport",
+                "Output", "PKI", "Probe",
+            ], exclude: ["Peers"], swiftSettings: strict),
+
+        library("COpenSSL", pkgConfig: "openssl", debian: "libssl-dev"),
+        library("CAres", pkgConfig: "libcares", debian: "libc-ares-dev"),
+        library("CXML", pkgConfig: "libxml-2.0", debian: "libxml2-dev"),
+        library("CYAML", pkgConfig: "yaml-0.1", debian: "libyaml-dev"),
+        library("CIDN", pkgConfig: "libidn2", debian: "libidn2-dev"),
+        .systemLibrary(name: "CLinux"),
+    ]
+)

@@ -1,0 +1,38 @@
+import Documents
+import OSSupport
+import PinCore
+
+/// Where a network security config finds what it refers to.
+protocol AndroidResources {
+    /// The file behind a reference such as `@raw/ca`, if it is there.
+    func file(_ reference: String) throws(InputError) -> InputFile?
+    /// The root of the config's `_debug` companion, if it has one.
+    func debugCompanion() throws(InputError) -> Element?
+}
+
+/// The `res` folder of a source tree, found from the config's own path.
+struct ResourceFolder: AndroidResources {
+    let config: String
+
+    func file(_ reference: String) throws(InputError) -> InputFile? {
+        guard let name = reference.removingPrefix("@raw/") else { return nil }
+        let folder = config.folder.joining("../raw")
+        guard let match = Files.names(in: folder).first(where: { $0.prefix { $0 != "." } == name }) else { return nil }
+        return try Files.read(folder.joining(match))
+    }
+
+    func debugCompanion() throws(InputError) -> Element? {
+        let path = config.folder.joining(config.fileName.prefix { $0 != "." } + "_debug.xml")
+        return Files.exists(path) ? try XML.root(of: try Files.read(path)) : nil
+    }
+}
+
+extension Element {
+    /// A flag as aapt2 compiles it. Any other spelling leaves the default.
+    func flag(_ name: String, default otherwise: Bool = false) -> Bool {
+        guard let text = attributes[name]?.trimmed else { return otherwise }
+        if ["true", "TRUE", "True"].contains(text) { return true }
+        if ["false", "FALSE", "False"].contains(text) { return false }
+        return (text.removingPrefix("0x").flatMap { Int($0, radix: 16) } ?? Int(text)).map { $0 != 0 } ?? otherwise
+    }
+}

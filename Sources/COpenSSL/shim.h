@@ -1,0 +1,75 @@
+// OpenSSL, with a function for each macro and variadic call that Swift cannot import.
+#define OPENSSL_NO_DEPRECATED
+#include <openssl/core_names.h>
+#include <openssl/err.h>
+#include <openssl/pem.h>
+#include <openssl/pkcs12.h>
+#include <openssl/pkcs7.h>
+#include <openssl/provider.h>
+#include <openssl/rand.h>
+#include <openssl/ssl.h>
+#include <openssl/x509v3.h>
+
+static inline void pw_free(void *memory) { OPENSSL_free(memory); }
+static inline long pw_bio_contents(BIO *bio, char **bytes) { return BIO_get_mem_data(bio, bytes); }
+static inline int pw_error_reason(unsigned long error) { return ERR_GET_REASON(error); }
+static inline int pw_print_name(BIO *bio, const X509_NAME *name) {
+    return X509_NAME_print_ex(bio, name, 0, XN_FLAG_RFC2253 & ~ASN1_STRFLGS_ESC_MSB);
+}
+
+static inline STACK_OF(X509) *pw_certificates_new(void) { return sk_X509_new_null(); }
+static inline void pw_certificates_push(STACK_OF(X509) *stack, X509 *item) { sk_X509_push(stack, item); }
+static inline int pw_certificates_count(const STACK_OF(X509) *stack) { return stack ? sk_X509_num(stack) : 0; }
+static inline X509 *pw_certificates_at(const STACK_OF(X509) *stack, int index) { return sk_X509_value(stack, index); }
+static inline void pw_certificates_free(STACK_OF(X509) *stack) { sk_X509_free(stack); }
+static inline void pw_certificates_free_all(STACK_OF(X509) *stack) { sk_X509_pop_free(stack, X509_free); }
+static inline STACK_OF(X509) *pw_pkcs7_certificates(PKCS7 *bundle) {
+    return PKCS7_type_is_signed(bundle) && bundle->d.sign ? bundle->d.sign->cert : NULL;
+}
+
+static inline GENERAL_NAMES *pw_alternative_names(X509 *certificate) {
+    return (GENERAL_NAMES *)X509_get_ext_d2i(certificate, NID_subject_alt_name, NULL, NULL);
+}
+static inline int pw_names_count(const GENERAL_NAMES *names) { return names ? sk_GENERAL_NAME_num(names) : 0; }
+static inline const ASN1_STRING *pw_names_at(const GENERAL_NAMES *names, int index, int wanted) {
+    int type = 0;
+    void *value = GENERAL_NAME_get0_value(sk_GENERAL_NAME_value(names, index), &type);
+    return type == wanted ? (const ASN1_STRING *)value : NULL;
+}
+static inline int pw_has_issuer_url(X509 *certificate) {
+    AUTHORITY_INFO_ACCESS *all = (AUTHORITY_INFO_ACCESS *)X509_get_ext_d2i(certificate, NID_info_access, NULL, NULL);
+    int found = 0;
+    for (int index = 0; all && index < sk_ACCESS_DESCRIPTION_num(all); index++)
+        found |= OBJ_obj2nid(sk_ACCESS_DESCRIPTION_value(all, index)->method) == NID_ad_ca_issuers;
+    AUTHORITY_INFO_ACCESS_free(all);
+    return found;
+}
+
+static inline EVP_PKEY *pw_generate_ec(const char *curve) { return EVP_PKEY_Q_keygen(NULL, NULL, "EC", curve); }
+static inline EVP_PKEY *pw_generate_rsa(size_t bits) { return EVP_PKEY_Q_keygen(NULL, NULL, "RSA", bits); }
+static inline EVP_PKEY *pw_generate_named(const char *name) { return EVP_PKEY_Q_keygen(NULL, NULL, name); }
+
+static inline long pw_set_server_name(SSL *ssl, const char *name) { return SSL_set_tlsext_host_name(ssl, name); }
+static inline long pw_set_signatures(SSL *ssl, const char *list) { return SSL_set1_sigalgs_list(ssl, list); }
+static inline long pw_set_groups(SSL_CTX *context, const char *list) { return SSL_CTX_set1_groups_list(context, list); }
+static inline long pw_add_chain_certificate(SSL_CTX *context, X509 *item) {
+    return SSL_CTX_add1_chain_cert(context, item);
+}
+static inline void pw_set_versions(SSL_CTX *context, int lowest, int highest) {
+    SSL_CTX_set_min_proto_version(context, lowest);
+    SSL_CTX_set_max_proto_version(context, highest);
+}
+// Every handshake is a whole one, and sends only the certificates that it was given.
+static inline void pw_use_whole_handshakes(SSL_CTX *context) {
+    SSL_CTX_set_session_cache_mode(context, SSL_SESS_CACHE_OFF);
+    SSL_CTX_set_options(context, SSL_OP_NO_TICKET | SSL_OP_LEGACY_SERVER_CONNECT);
+    SSL_CTX_set_num_tickets(context, 0);
+    SSL_CTX_set_mode(context, SSL_MODE_NO_AUTO_CHAIN | SSL_MODE_RELEASE_BUFFERS);
+    SSL_CTX_set_read_ahead(context, 1);
+}
+
+// Declared here because <string.h> hides it unless the whole build defines _GNU_SOURCE.
+extern void *memmem(const void *haystack, size_t size, const void *needle, size_t length);
+static inline const void *pw_find(const void *haystack, size_t size, const void *needle, size_t length) {
+    return memmem(haystack, size, needle, length);
+}

@@ -1,0 +1,73 @@
+import Documents
+import OSSupport
+import PinCore
+
+package struct AppEntry: Sendable {
+    package let name: String
+    package var tolerate: Double = 0
+    package var releases: [ReleaseEntry]
+
+    package init(name: String, releases: [ReleaseEntry]) {
+        self.name = name
+        self.releases = releases
+    }
+
+    init(_ node: Node, folder: String) throws(InputError) {
+        let fields = try Fields(node, of: "an app", keys: ["name", "tolerate", "releases"] + ReleaseEntry.keys)
+        name = try fields.requiredText("name")
+        tolerate = try fields.percent("tolerate") ?? 0
+        guard fields["releases"] != nil else {
+            guard fields["pins"] != nil else { throw node.error("the app \(name.quoted) needs `pins` or `releases`") }
+            releases = [
+                try ReleaseEntry(fields, version: try fields.text("version") ?? Audience.soleVersion, folder: folder)
+            ]
+            return
+        }
+        for key in ReleaseEntry.keys where key != "ca_files" {
+            if let stray = fields[key] { throw stray.error("beside `releases`, `\(key)` belongs in each release") }
+        }
+        releases = []
+        var versions: Set<String> = []
+        for item in fields.items("releases") {
+            let own = try Fields(item, of: "a release", keys: ReleaseEntry.keys)
+            var release = try ReleaseEntry(own, version: try own.requiredText("version"), folder: folder)
+            if release.caFiles.isEmpty { release.caFiles = try fields.texts("ca_files").map(folder.joining) }
+            guard versions.insert(release.version).inserted else {
+                throw item.error("the release \(release.version.quoted) is listed twice")
+            }
+            releases.append(release)
+        }
+        guard !releases.isEmpty else { throw node.error("the app \(name.quoted) has no release") }
+        // Analytics consoles round, so their shares may add up to a little over 100.
+        if case let total = releases.compactMap(\.share).reduce(0, +), total > 101 {
+            throw node.error("the shares of \(name.quoted) add up to \(plainNumber(total))%, which is over 100")
+        }
+    }
+}
+
+package struct ReleaseEntry: Sendable {
+    package let version: String
+    package var share: Double?
+    package var status: Audience.Status = .live
+    package var files: [String] = []
+    /// Pins written in the config itself.
+    package var inline: [PinSource] = []
+    package var caFiles: [String] = []
+    package var isDebuggable: Bool = false
+
+    static let keys: [String] = ["version", "pins", "share", "status", "ca_files", "debuggable"]
+
+    package init(version: String) { self.version = version }
+
+    fileprivate init(_ fields: Fields, version: String, folder: String) throws(InputError) {
+        self.version = version
+        share = try fields.percent("share")
+        status = try fields.choice("status") ?? .live
+        caFiles = try fields.texts("ca_files").map(folder.joining)
+        isDebuggable = try fields.flag("debuggable") ?? false
+        let pins = fields.items("pins")
+        guard !pins.isEmpty else { throw fields.node.error("a release needs `pins`: a file, or pins written out") }
+        for item in pins where item.entries == nil { files.append(folder.joining(try item.scalar("pins"))) }
+        inline = try InlinePins.sources(pins.filter { $0.entries != nil })
+    }
+}

@@ -1,0 +1,52 @@
+import Documents
+import OSSupport
+import PinCore
+
+/// The config file as plain values. Paths in it are already taken from the file's own folder.
+package struct Config: Sendable {
+    package var apps: [AppEntry] = []
+    package var endpoints: [EndpointEntry] = []
+    package var waivers: [Waiver] = []
+    package var compromisedKeys: Set<Pin> = []
+    package var caFiles: [String] = []
+
+    /// The config of a run that has no file.
+    package init() {}
+
+    package init(_ file: InputFile) throws(InputError) {
+        let folder = file.name.folder
+        let fields = try Fields(
+            try YAML.document(in: file), of: "the config",
+            keys: ["apps", "endpoints", "waivers", "compromised_keys", "ca_files"])
+        for node in fields.items("apps") {
+            let app = try AppEntry(node, folder: folder)
+            guard !apps.contains(where: { $0.name == app.name }) else {
+                throw node.error("the app \(app.name.quoted) is listed twice")
+            }
+            apps.append(app)
+        }
+        guard !apps.isEmpty else { throw fields.node.error("the config needs `apps`, with at least one app") }
+        endpoints = try EndpointEntry.all(fields.items("endpoints"), folder: folder)
+        waivers = try fields.items("waivers").map(Config.waiver)
+        for node in fields.items("compromised_keys") {
+            compromisedKeys.insert(try node.value("compromised_keys", "a base64 SHA-256 pin", Pin.init(pasted:)))
+        }
+        caFiles = try fields.texts("ca_files").map(folder.joining)
+    }
+
+    /// The file to read when none is named.
+    package static func defaultPath(environment: [String: String]) -> String? {
+        environment["PINWATCH_CONFIG"].flatMap { $0.isEmpty ? nil : $0 }
+            ?? ["pinwatch.yaml", "/etc/pinwatch/pinwatch.yaml"].first(where: Files.exists)
+    }
+
+    private static func waiver(_ node: Node) throws(InputError) -> Waiver {
+        let fields = try Fields(node, of: "a waiver", keys: ["code", "host", "app", "release", "reason", "until"])
+        var waiver = Waiver(code: try fields.required("code").choice("code"), reason: try fields.requiredText("reason"))
+        waiver.host = try fields.text("host").map { Host(typed: $0)?.name ?? $0.lowercased() }
+        waiver.app = try fields.text("app")
+        waiver.release = try fields.text("release")
+        waiver.until = try fields.day("until")
+        return waiver
+    }
+}

@@ -1,0 +1,85 @@
+import Documents
+import OSSupport
+import PinCore
+
+/// Pins written in the config. Entries that name one client are one source, read by that client's rules.
+enum InlinePins {
+    static func sources(_ entries: [Node]) throws(InputError) -> [PinSource] {
+        var drafts: [SourceDraft] = []
+        for entry in entries {
+            let fields = try Fields(
+                entry, of: "a set of pins",
+                keys: ["hosts", "sha256", "sha1", "level", "client", "include_subdomains", "expires"])
+            let client: Client = try fields.choice("client") ?? .generic
+            if !drafts.contains(where: { $0.client == client }) {
+                drafts.append(SourceDraft(file: entry.place.file, client: client))
+            }
+            for index in drafts.indices where drafts[index].client == client { try add(fields, to: &drafts[index]) }
+        }
+        return drafts.map { $0.finish() }
+    }
+
+    private static func add(_ fields: Fields, to draft: inout SourceDraft) throws(InputError) {
+        let level = try level(fields, client: draft.client)
+        let written = try texts(fields, client: draft.client)
+        let pins = written.compactMap { draft.pin($0.text, level: level, at: $0.place, host: nil) }
+        let includeSubdomains = try fields.flag("include_subdomains") ?? false
+        let expires = try fields.day("expires")
+        if let node = fields["expires"], ![.generic, .android, .trustkit].contains(draft.client) {
+            throw node.error("pins never expire in \(draft.client.title)")
+        }
+        if draft.client == .trustkit, pins.count == written.count, Set(pins.map(\.pin)).count < 2 {
+            draft.reject(at: fields.node.place, "it needs two distinct pins", fix: "Add the pin of a backup key.")
+        }
+        let hosts = fields.items("hosts")
+        guard !hosts.isEmpty else {
+            throw fields.node.error("a set of pins needs `hosts`; \"*\" stands for every host")
+        }
+        for host in hosts {
+            let pattern = draft.pattern(
+                try host.scalar("hosts").punycoded, includeSubdomains: includeSubdomains, at: host.place)
+            var policy = Policy(pattern: pattern, place: fields.node.place)
+            (policy.pins, policy.expires) = (pins, expires)
+            // An empty list pins nothing in these clients, and refuses everything in the others.
+            if !written.isEmpty || ![.android, .okhttp, .okhttpLegacy].contains(draft.client) {
+                policy.lists = [level]
+            }
+            if draft.client == .android, draft.policies.contains(where: { $0.pattern.name == pattern.name }) {
+                draft.reject(at: host.place, "\(pattern.name) is listed twice")
+            }
+            draft.add(policy)
+        }
+    }
+
+    private static func level(_ fields: Fields, client: Client) throws(InputError) -> DeclaredPin.Level {
+        let level: DeclaredPin.Level? = try fields.choice("level")
+        if client == .apple, level ?? .any == .any {
+            throw fields.node.error("Apple's pins need `level: leaf` or `level: ca`")
+        }
+        return client == .curl ? .leaf : level ?? .any
+    }
+
+    /// The pins as the client would be given them. A bare pin gets the client's prefix.
+    private static func texts(_ fields: Fields, client: Client) throws(InputError) -> [(text: String, place: Place)] {
+        let isOkHttp = client == .okhttp || client == .okhttpLegacy
+        if let node = fields["sha1"], !isOkHttp { throw node.error("only OkHttp takes `sha1` pins") }
+        if fields["sha1"] == nil { _ = try fields.required("sha256") }
+        var texts: [(text: String, place: Place)] = []
+        for key in ["sha256", "sha1"] {
+            for item in fields.items(key) {
+                let text = try item.scalar(key)
+                let isBare = !text.hasPrefix("sha256/") && !text.hasPrefix("sha1/")
+                let prefix = !isBare ? "" : isOkHttp ? key + "/" : client == .curl ? "sha256//" : ""
+                let parts = client == .curl ? curlPins(prefix + text) : [prefix + text]
+                texts += parts.map { ($0, item.place) }
+            }
+        }
+        return texts
+    }
+
+    /// curl before 8.18 splits its list only at `;sha256//`, so a stray space or `;` spoils the pin before it.
+    private static func curlPins(_ list: String) -> [String] {
+        let parts = list.split(separator: ";sha256//", omittingEmptySubsequences: false)
+        return list.hasPrefix("sha256//") ? [String(parts[0])] + parts.dropFirst().map { "sha256//" + $0 } : [list]
+    }
+}

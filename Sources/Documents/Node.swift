@@ -1,0 +1,40 @@
+import PinCore
+
+/// A value in a YAML, JSON or property list file, with the place where it is written.
+package struct Node: Sendable {
+    package struct Entry: Sendable {
+        package let key: String
+        package let place: Place
+        package let value: Node
+    }
+
+    package enum Value: Sendable {
+        case null
+        /// Any YAML or JSON scalar, as written, so that version 4.10 stays 4.10; or a property list's string.
+        case text(String)
+        case boolean(Bool)
+        case number(Double)
+        /// A property list's date or data.
+        case opaque
+        case list([Node])
+        case map([Entry])
+    }
+
+    package let value: Value
+    package let place: Place
+
+    package var text: String? { if case .text(let text) = value { text } else { nil } }
+    package var list: [Node]? { if case .list(let items) = value { items } else { nil } }
+    package var entries: [Entry]? { if case .map(let entries) = value { entries } else { nil } }
+    package var isNull: Bool { if case .null = value { true } else { false } }
+
+    /// The value of `key`, unless it is absent or null.
+    package subscript(key: String) -> Node? {
+        entries?.last { $0.key == key }.flatMap { $0.value.isNull ? nil : $0.value }
+    }
+
+    package func error(_ cause: String) -> InputError { InputError(place, cause) }
+}
+
+let tooDeep: String = "is nested deeper than the limit of \(Limits.nesting)"
+let tooMany: String = "holds more than the limit of \(Limits.documentValues) values"

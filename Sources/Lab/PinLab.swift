@@ -1,0 +1,132 @@
+import FoundationEssentials
+import OSSupport
+import PinCore
+
+/// Nine chains that a pinned app may meet, and four ways to pin, all made afresh.
+package struct PinLab: Sendable {
+    package struct Scenario: Sendable {
+        /// The first label of its host, and the stem of its files.
+        package let slug: String
+        package let title: String
+        package let chain: [LabCertificate]
+
+        package var host: String { "\(slug).\(PinLab.domain)" }
+    }
+
+    package static let domain: String = "pinlab.localhost"
+    /// The apps in the lab's config, each with its title.
+    package static let apps: [(name: String, title: String)] = [
+        ("no-pin", "no pin"), ("ca-pin", "CA pin"), ("leaf-pin", "leaf pin"), ("code-pin", "pin in code"),
+    ]
+
+    package let scenarios: [Scenario]
+    private let roots: [LabCertificate]
+    private let pinnedIssuer: Pin
+    private let pinnedKeys: [Pin]
+
+    package init() throws(Failure) {
+        let rootA = try LabCertificate(.authority("Lab Root A"))
+        let rootB = try LabCertificate(.authority("Lab Root B"))
+        let inspection = try LabCertificate(.authority("Lab Inspection Root"))
+        let (issuerA, issuerB) = (try rootA.issue(.authority("Issuing A1")), try rootB.issue(.authority("Issuing B1")))
+        let (inUse, backup, rogue) = (try LabKey(), try LabKey(), try LabKey())
+        let fresh = LabCertificate.Request.server([PinLab.domain, "*." + PinLab.domain])
+        let stale = fresh.valid(from: Date() - 100 * .day, to: Date() - 10 * .day)
+        let plan: [(slug: String, title: String, key: LabKey, issuer: LabCertificate)] = [
+            ("legitimate", "legitimate", inUse, issuerA),
+            ("renewal", "renewal, new certificate", inUse, issuerA),
+            ("rotation", "planned rotation", backup, issuerA),
+            ("new-key", "unplanned new key", try LabKey(), issuerA),
+            ("other-ca", "move to another CA", inUse, issuerB),
+            ("expired", "expired", inUse, issuerA),
+            ("interception", "interception", try LabKey(), inspection),
+            ("rogue-other-ca", "rogue certificate, other CA", rogue, issuerB),
+            ("rogue-pinned-ca", "rogue certificate, pinned CA", rogue, issuerA),
+        ]
+        scenarios = try plan.map { row throws(Failure) in
+            let leaf = try row.issuer.issue(row.slug == "expired" ? stale : fresh, key: row.key)
+            return Scenario(
+                slug: row.slug, title: row.title, chain: row.issuer.der == inspection.der ? [leaf] : [leaf, row.issuer])
+        }
+        roots = [rootA, rootB, inspection]
+        pinnedIssuer = issuerA.pin
+        pinnedKeys = [inUse.pin, backup.pin]
+    }
+
+    /// Writes the roots, the chains and their keys, the app files and a config. Returns the config's path.
+    package func write(to folder: String, addresses: [HostPort]) throws(InputError) -> String {
+        var files = [
+            "roots.pem": roots.pem, "pinwatch.yaml": config(addresses: addresses),
+            "apps/no-pin.plist": PinLab.plist(""),
+            "apps/ca-pin.plist": PinLab.plist(list: "NSPinnedCAIdentities", pins: [pinnedIssuer]),
+            "apps/leaf-pin.plist": PinLab.plist(list: "NSPinnedLeafIdentities", pins: pinnedKeys),
+        ]
+        for scenario in scenarios {
+            files["chains/\(scenario.slug).pem"] = scenario.chain.pem
+            files["keys/\(scenario.slug).pem"] = scenario.chain[0].key.pem
+        }
+        for (name, text) in files {
+            try Files.makeFolder(folder.joining(name).folder)
+            try Files.write(Array(text.utf8), to: folder.joining(name), mode: name.hasPrefix("keys/") ? 0o600 : 0o644)
+        }
+        return folder.joining("pinwatch.yaml")
+    }
+
+    private func config(addresses: [HostPort]) -> String {
+        let endpoints = zip(scenarios, addresses).map { "  - { host: \($0.host), connect: [\"\($1)\"] }" }
+        return """
+            # The lab's servers run only while `pinwatch demo` does. `gate` needs none.
+            ca_files: [roots.pem]
+            apps:
+              - { name: no-pin, pins: apps/no-pin.plist, share: 100 }
+              - { name: ca-pin, pins: apps/ca-pin.plist, share: 100 }
+              - { name: leaf-pin, pins: apps/leaf-pin.plist, share: 100 }
+              - name: code-pin
+                share: 100
+                pins:
+                  - hosts: ["**.\(PinLab.domain)"]
+                    level: leaf
+                    sha256: [\(pinnedKeys.map { "\"\($0)\"" }.joined(separator: ", "))]
+            waivers:
+              - { code: pins-missing, app: no-pin, reason: this app shows what happens without pins }
+            endpoints:
+              - { host: \(PinLab.domain), watch: false }
+            \(endpoints.joined(separator: "\n"))
+
+            """
+    }
+
+    private static func plist(list: String, pins: [Pin]) -> String {
+        let items = pins.map { "          <dict><key>SPKI-SHA256-BASE64</key><string>\($0)</string></dict>" }
+        return plist(
+            """
+              <key>NSAppTransportSecurity</key>
+              <dict>
+                <key>NSPinnedDomains</key>
+                <dict>
+                  <key>\(domain)</key>
+                  <dict>
+                    <key>NSIncludesSubdomains</key><true/>
+                    <key>\(list)</key>
+                    <array>
+            \(items.joined(separator: "\n"))
+                    </array>
+                  </dict>
+                </dict>
+              </dict>
+
+            """)
+    }
+
+    private static func plist(_ body: String) -> String {
+        """
+        <?xml version="1.0" encoding="UTF-8"?>
+        <plist version="1.0">
+        <dict>
+          <key>CFBundleIdentifier</key><string>localhost.pinlab</string>
+        \(body)</dict>
+        </plist>
+
+        """
+    }
+}

@@ -1,0 +1,89 @@
+import AppPins
+import Config
+import OSSupport
+import PKI
+import PinCore
+
+/// The config, the flags and every file that they name, read.
+package struct Setup: Sendable {
+    package let options: Options
+    package let config: Config
+    package let fleet: Fleet
+    /// The endpoints that the config lists, watched or not.
+    package let listed: [Endpoint]
+    /// Sources that did not parse. Their releases are unknown, and the others are still judged.
+    package let errors: [InputError]
+
+    /// `withoutApps` reads no default config, for a command that judges no release.
+    package init(_ options: Options, withoutApps: Bool = false) throws(InputError) {
+        self.options = options
+        let isAdHoc = withoutApps || !options.apps.isEmpty || !options.pins.isEmpty
+        let path = options.config ?? (isAdHoc ? nil : Config.defaultPath(environment: options.environment))
+        let config = try path.map { path throws(InputError) in try Config(try Files.read(path)) } ?? Config()
+        self.config = config
+        var loader = FleetLoader()
+        let roots = try loader.roots(options.caFiles.isEmpty ? config.caFiles : options.caFiles) ?? .system
+        var releases: [Release] = []
+        for app in config.apps + Setup.flagApps(options, besideConfig: path != nil) {
+            releases += try loader.releases(of: app, roots: roots)
+        }
+        fleet = Fleet(
+            releases: releases, roots: roots, waivers: config.waivers, compromisedKeys: config.compromisedKeys)
+        errors = loader.errors
+        var keys: [String: KeyFile] = [:]
+        func key(_ path: String) throws(InputError) -> KeyFile {
+            if let known = keys[path] { return known }
+            let key = try KeyMaterial(try Files.read(path), password: options.password).keyFile
+            keys[path] = key
+            return key
+        }
+        listed = try config.endpoints.map { entry throws(InputError) in
+            var endpoint = entry.endpoint
+            endpoint.backupKeys = try entry.backupKeys.map(key)
+            endpoint.nextKey = try entry.nextKey.map(key)
+            return endpoint
+        }
+    }
+
+    private static func flagApps(_ options: Options, besideConfig: Bool) -> [AppEntry] {
+        var apps = options.apps.distinct.map { path in
+            var release = ReleaseEntry(version: path)
+            (release.files, release.status) = ([path], besideConfig ? .upcoming : .live)
+            return AppEntry(name: path, releases: [release])
+        }
+        guard !options.pins.isEmpty else { return apps }
+        var draft = SourceDraft(file: "--pin", client: .generic)
+        var policy = Policy(pattern: .everyHost, place: Place("--pin"))
+        (policy.pins, policy.lists) = (options.pins.map { DeclaredPin($0, level: .any, place: policy.place) }, [.any])
+        draft.add(policy)
+        var release = ReleaseEntry(version: "pins")
+        release.inline = [draft.finish()]
+        apps.append(AppEntry(name: "pins", releases: [release]))
+        return apps
+    }
+
+    /// The endpoints that `hosts` name. With none: the config's, and every exact host that an app pins.
+    package func endpoints(for hosts: [TypedHost]) -> [Endpoint] {
+        let byHost = Dictionary(grouping: listed, by: \.host)
+        let chosen =
+            hosts.isEmpty
+            ? listed.filter(\.isWatched) + fleet.exactHosts.filter { byHost[$0] == nil }.map { Endpoint(HostPort($0)) }
+            : hosts.flatMap { typed in
+                let known = byHost[typed.host, default: []].filter { (typed.port ?? $0.name.port) == $0.name.port }
+                return known.isEmpty ? [Endpoint(typed.with())] : known
+            }
+        return chosen.grouped(by: \.name).map { same in
+            var endpoint = same[0]
+            if !options.connect.isEmpty {
+                endpoint.connect = options.connect.map { $0.with(defaultPort: same[0].name.port) }
+            }
+            return endpoint
+        }
+    }
+
+    /// A builder that knows every root that some release trusts.
+    func chainBuilder() throws(InputError) -> ChainBuilder {
+        let system = fleet.roots.includesSystem ? try SystemStore(environment: options.environment) : nil
+        return ChainBuilder(anchors: fleet.allRoots.certificates, system: system)
+    }
+}

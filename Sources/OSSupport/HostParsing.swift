@@ -1,0 +1,68 @@
+import CIDN
+import PinCore
+
+extension String {
+    /// The name with its international labels in their `xn--` form. A label that has none is left as it is.
+    package var punycoded: String {
+        guard !allSatisfy(\.isASCII) else { return self }
+        let labels = split(separator: ".", omittingEmptySubsequences: false).map { label -> String in
+            var output: UnsafeMutablePointer<CChar>?
+            defer { idn2_free(output) }
+            let flags = Int32(IDN2_NFC_INPUT.rawValue | IDN2_NONTRANSITIONAL.rawValue)
+            guard !label.allSatisfy(\.isASCII), idn2_to_ascii_8z(String(label), &output, flags) == 0, let output
+            else { return String(label) }
+            return String(cString: output)
+        }
+        return labels.joined(separator: ".")
+    }
+}
+
+extension Host {
+    /// Reads a host name or an IP address in any letter case or script.
+    package init?(typed text: String) {
+        if let address = IPAddress(text) {
+            self.init(canonical: address.text)
+        } else if text.contains(":") {
+            return nil
+        } else {
+            let name = text.punycoded.lowercased()
+            self.init(canonical: name.hasSuffix(".") ? String(name.dropLast()) : name)
+        }
+    }
+}
+
+/// `HOST`, `HOST:PORT`, `[IPV6]:PORT` or a URL, as a person gives it.
+package struct TypedHost: Sendable {
+    package let host: Host
+    package let port: Int?
+
+    package init(_ text: String) throws(Failure) {
+        var rest = Substring(text.trimmed)
+        var scheme: String?
+        if let mark = rest.firstRange(of: "://") {
+            scheme = rest[..<mark.lowerBound].lowercased()
+            rest = rest[mark.upperBound...].prefix { !"/?#".contains($0) }
+        }
+        // Credentials in a URL are dropped before anything can be quoted.
+        rest = rest.lastIndex(of: "@").map { rest[rest.index(after: $0)...] } ?? rest
+        let shown = rest.prefix { $0 != "?" }.quoted
+        if let scheme, ["http", "ws"].contains(scheme) { throw .usage("\(scheme):// has no TLS to check: \(shown)") }
+        var name = rest
+        var portText: Substring?
+        if rest.hasPrefix("["), let close = rest.firstIndex(of: "]") {
+            name = rest[..<close].dropFirst()
+            let tail = rest[close...].dropFirst()
+            portText = tail.isEmpty ? nil : tail.hasPrefix(":") ? tail.dropFirst() : ""
+        } else if rest.count(where: { $0 == ":" }) == 1, let colon = rest.firstIndex(of: ":") {
+            (name, portText) = (rest[..<colon], rest[colon...].dropFirst())
+        }
+        guard let host = Host(typed: String(name)) else { throw .usage("\(shown) is not a host name, address or URL") }
+        self.host = host
+        port = portText.flatMap { Int($0) }
+        guard portText == nil || (1...65_535).contains(port ?? 0) else {
+            throw .usage("\(shown) has no valid port: give a number from 1 to 65535")
+        }
+    }
+
+    package func with(defaultPort: Int = 443) -> HostPort { HostPort(host, port: port ?? defaultPort) }
+}

@@ -1,0 +1,34 @@
+import PinCore
+
+/// What `pin` prints.
+extension [KeyListing] {
+    /// For a file, one bare pin a line. For a live host, each pin with what it is.
+    package func text(_ style: Style) -> String {
+        flatMap { listing -> [String] in
+            guard !listing.addresses.isEmpty else { return listing.entries.map(\.key.pin.base64) }
+            let rows = listing.entries.map { entry -> [(text: String, ink: Style.Ink)] in
+                let isOff = entry.isOnPath == false
+                let note = isOff ? "off the path: do not pin it" : entry.isServed == false ? "not served" : ""
+                return [
+                    (entry.key.pin.base64, .plain), (entry.role.rawValue, .dim), (entry.key.kind.description, .dim),
+                    (entry.certificate?.label ?? "", .plain), (note, isOff ? .yellow : .dim),
+                ]
+            }
+            return [style("# \(listing.source) at \(listed(listing.addresses))", .dim)] + style.table(rows)
+        }
+        .asLines
+    }
+
+    package var json: JSON {
+        let pins = flatMap { listing in
+            listing.entries.map { entry in
+                (entry.certificate?.json ?? JSON([:])).adding([
+                    "source": listing.source, "addresses": listing.addresses, "pin": entry.key.pin,
+                    "key": entry.key.kind.description, "role": entry.role.rawValue, "onPath": entry.isOnPath,
+                    "served": entry.isServed,
+                ])
+            }
+        }
+        return JSON(["schema": 1, "pins": pins])
+    }
+}

@@ -1,0 +1,81 @@
+import COpenSSL
+import PinCore
+
+/// The certificates and keys in one file: PEM or DER certificates, requests, keys, PKCS#7 or PKCS#12.
+/// Of a private key, only the public half is kept.
+package struct KeyMaterial: Sendable {
+    package enum Item: Sendable {
+        case certificate(Certificate)
+        case request(PublicKey)
+        case publicKey(PublicKey)
+        case privateKey(PublicKey)
+
+        package var key: PublicKey {
+            switch self {
+            case .certificate(let certificate): certificate.key
+            case .request(let key), .publicKey(let key), .privateKey(let key): key
+            }
+        }
+    }
+
+    package let file: String
+    /// In the file's order, never empty.
+    package let items: [Item]
+
+    package init(_ file: InputFile, password: String? = nil) throws(InputError) {
+        self.file = file.name
+        let decoder = DERDecoder(password: password)
+        var items: [Item] = []
+        if file.bytes.first == 0x30, file.bytes.asUTF8 == nil,
+            let found = try decoder.items(file.bytes, at: Place(file.name))
+        {
+            items = found
+        } else {
+            let text = file.bytes.asUTF8 ?? file.bytes
+            for block in try PEMBlock.all(in: text, file: file.name)
+            where !block.label.hasSuffix("PARAMETERS") && block.label != "X509 CRL" {
+                items += try decoder.items(in: block, of: text)
+            }
+            if items.isEmpty, let bare = Base64.tolerant(String(decoding: text, as: UTF8.self)), bare.first == 0x30 {
+                items = try decoder.items(bare, at: Place(file.name)) ?? []
+            }
+        }
+        guard !items.isEmpty else {
+            let isDER = file.bytes.starts(with: [0x30, 0x82]) || file.bytes.starts(with: [0x30, 0x81])
+            throw InputError(
+                file: file.name,
+                isDER
+                    ? "is truncated DER, or DER of no known kind" : "holds no certificate, request or key in PEM or DER"
+            )
+        }
+        self.items = items
+    }
+
+    package var certificates: [Certificate] {
+        items.compactMap { if case .certificate(let certificate) = $0 { certificate } else { nil } }.distinct
+    }
+
+    package var privateKey: PublicKey? {
+        items.lazy.compactMap { if case .privateKey(let key) = $0 { key } else { nil } }.first
+    }
+
+    /// The certificates in the file's order, but with the leaf first wherever the file has it.
+    package var leafFirst: [Certificate] {
+        let all = certificates
+        let issuers = Set(all.filter { !$0.isSelfSigned }.map(\.names.issuer))
+        let ends = all.filter { !issuers.contains($0.names.subject) }
+        guard let leaf = all.first(where: { !$0.traits.contains(.authority) }) ?? ends.first else { return all }
+        return [leaf] + all.filter { $0 != leaf }
+    }
+
+    /// The certificates, of which there must be some.
+    package func requireCertificates() throws(InputError) -> [Certificate] {
+        guard !certificates.isEmpty else { throw InputError(file: file, "holds a key or request, but no certificate") }
+        return certificates
+    }
+
+    /// The key that the file is about: its private key, else its leaf's, else its first.
+    package var keyFile: KeyFile {
+        KeyFile(path: file, key: privateKey ?? leafFirst.first?.key ?? items[0].key, isPrivate: privateKey != nil)
+    }
+}

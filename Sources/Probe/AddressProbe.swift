@@ -1,0 +1,176 @@
+import CLinux
+import Glibc
+import OSSupport
+import PinCore
+
+/// Fetches every certificate of one address: a first handshake, then one for each type of key not yet seen.
+final class AddressProbe {
+    /// Where to connect.
+    struct Route {
+        /// More than one only for a proxy: they are tried in turn.
+        var addresses: [IPAddress]
+        let port: Int
+        var tunnel: (proxy: Proxy, target: HostPort)?
+
+        var label: String { tunnel?.target.description ?? addresses[0].text(port: port) }
+    }
+
+    private enum Phase {
+        case connecting
+        case tunnelling(reply: [UInt8])
+        case handshaking(Handshake)
+    }
+
+    /// No handshake needs this much. It bounds the work that one server can cause.
+    private static let mostBytes: Int = 512 << 10
+
+    private let host: Host
+    private let poller: Poller
+    private(set) var route: Route
+    private var phase: Phase = .connecting
+    private var offered: [Handshake.Family] = Handshake.Family.allCases
+    private var output: [UInt8] = []
+    private var received: Int = 0
+    private(set) var socket: Int32 = -1
+    private(set) var served: [Served] = []
+    private(set) var hasNoRoute: Bool = false
+    private(set) var isDone: Bool = false
+
+    init(host: Host, route: Route, poller: Poller) {
+        self.host = host
+        self.route = route
+        self.poller = poller
+    }
+
+    func connect() {
+        (phase, output) = (.connecting, [])
+        let address = route.addresses[0]
+        socket = Glibc.socket(
+            address.family, Int32(SOCK_STREAM.rawValue | SOCK_NONBLOCK.rawValue | SOCK_CLOEXEC.rawValue), 0)
+        if socket >= 0 {
+            var on: Int32 = 1
+            setsockopt(socket, Int32(IPPROTO_TCP), TCP_NODELAY, &on, 4)
+            let status = address.withSocketAddress(port: route.port) { Glibc.connect(socket, $0, $1) == 0 ? 0 : errno }
+            if status == 0 || status == EINPROGRESS { return poller.watch(socket, read: false, write: true) }
+            errno = status
+        }
+        let code = errno
+        let isUnroutable =
+            code == ENETUNREACH || code == EAFNOSUPPORT || (code == EADDRNOTAVAIL && address.family == AF_INET6)
+        hasNoRoute = isUnroutable && route.tunnel == nil && served.isEmpty
+        connectionFailed(code)
+    }
+
+    /// Call when the socket is ready. It reads once, so that no server can hold the thread.
+    func advance(buffer: inout [UInt8]) {
+        do throws(Failure) {
+            if case .connecting = phase { return try opened() }
+            let count = recv(socket, &buffer, buffer.count, 0)
+            if count < 0, errno == EAGAIN || errno == EINTR { return flush() }
+            guard count > 0 else { return hungUp(count == 0 ? "the server closed the connection" : systemError()) }
+            received += count
+            guard received <= AddressProbe.mostBytes else { throw .system("the server sent far more than a handshake") }
+            try take(buffer[..<count])
+        } catch {
+            fail(error.description)
+        }
+    }
+
+    func expire(after seconds: Double) {
+        let stage =
+            switch phase {
+            case .connecting: route.tunnel == nil ? "while connecting" : "while connecting to the proxy"
+            case .tunnelling: "waiting for the proxy"
+            case .handshaking: "in the TLS handshake"
+            }
+        fail("timed out after \(plainNumber(seconds)) s \(stage)")
+    }
+
+    private func opened() throws(Failure) {
+        var (code, size): (Int32, socklen_t) = (0, 4)
+        getsockopt(socket, SOL_SOCKET, SO_ERROR, &code, &size)
+        guard code == 0 else { return connectionFailed(code) }
+        guard let (proxy, target) = route.tunnel else { return try startHandshake() }
+        (phase, output) = (.tunnelling(reply: []), proxy.request(for: target))
+        flush()
+    }
+
+    private func startHandshake() throws(Failure) {
+        phase = .handshaking(try Handshake(host: host, offering: offered))
+        try take([])
+    }
+
+    private func take(_ bytes: ArraySlice<UInt8>) throws(Failure) {
+        switch phase {
+        case .connecting:
+            break
+        case .tunnelling(let reply):
+            phase = .tunnelling(reply: reply + bytes)
+            if try Proxy.isTunnelOpen(reply: reply + bytes) { try startHandshake() }
+        case .handshaking(let handshake):
+            let step = handshake.advance(bytes, output: &output)
+            flush()
+            conclude(step, of: handshake)
+        }
+    }
+
+    private func hungUp(_ cause: String) {
+        guard case .handshaking(let handshake) = phase else { return fail("the proxy closed the connection") }
+        conclude(handshake.ended(by: cause + " during the TLS handshake"), of: handshake)
+    }
+
+    private func conclude(_ step: Handshake.Step, of handshake: Handshake) {
+        switch step {
+        case .incomplete:
+            return
+        case .complete:
+            served.append(Served(address: route.label, certificates: handshake.certificates, proxy: proxyLabel))
+            // Edwards keys are asked for only at first: a client that takes them also takes the others.
+            offered = offered.filter { $0 != handshake.family && $0 != .edwards }
+            closeSocket()
+            if offered.isEmpty || served.count == Handshake.Family.allCases.count { isDone = true } else { connect() }
+        case .failed(let cause):
+            // A server with no such key refuses the handshake, or sends what it sent before.
+            let isNew =
+                !handshake.certificates.isEmpty
+                && !served.contains { $0.certificates.first == handshake.certificates.first }
+            if served.isEmpty || isNew { return fail(cause) }
+            closeSocket()
+            isDone = true
+        }
+    }
+
+    private func connectionFailed(_ code: Int32) {
+        guard route.addresses.count > 1 else {
+            return fail((route.tunnel == nil ? "" : "cannot reach the proxy: ") + systemError(code))
+        }
+        closeSocket()
+        route.addresses.removeFirst()
+        connect()
+    }
+
+    private func fail(_ cause: String) {
+        let context =
+            served.isEmpty ? "" : "asking for its \(offered.first == .rsa ? "RSA" : "ECDSA") certificate, if any: "
+        served.append(Served(address: route.label, error: context + cause, proxy: proxyLabel))
+        closeSocket()
+        isDone = true
+    }
+
+    private var proxyLabel: String? { route.tunnel?.proxy.address.description }
+
+    /// An error in sending shows again in the next read, with whatever the server said last.
+    private func flush() {
+        if !output.isEmpty {
+            let count = send(socket, output, output.count, Int32(MSG_NOSIGNAL))
+            if count >= 0 { output.removeFirst(count) } else if errno != EAGAIN && errno != EINTR { output = [] }
+        }
+        poller.watch(socket, read: true, write: !output.isEmpty)
+    }
+
+    private func closeSocket() {
+        guard socket >= 0 else { return }
+        poller.forget(closing: socket)
+        socket = -1
+    }
+}

@@ -1,0 +1,121 @@
+import COpenSSL
+import PinCore
+
+/// The client's side of one TLS handshake, in memory. It proves that the server holds the leaf's key,
+/// and leaves trust to those who judge the chain.
+final class Handshake {
+    /// The kinds of key that a handshake can ask a server for.
+    enum Family: CaseIterable {
+        case ecdsa, rsa, edwards
+
+        var signatures: String {
+            switch self {
+            case .ecdsa: "ECDSA+SHA256:ECDSA+SHA384:ECDSA+SHA512"
+            case .rsa:
+                "rsa_pss_rsae_sha256:rsa_pss_rsae_sha384:rsa_pss_rsae_sha512:RSA+SHA256:RSA+SHA384:RSA+SHA512:"
+                    + "rsa_pss_pss_sha256:rsa_pss_pss_sha384:rsa_pss_pss_sha512:RSA+SHA1"
+            case .edwards: "ed25519:ed448"
+            }
+        }
+    }
+
+    enum Step { case incomplete, complete, failed(String) }
+
+    private let connection: OpaquePointer
+    /// What the server sent, leaf first. Believed only once the handshake is complete.
+    private(set) var certificates: [[UInt8]] = []
+    private(set) var family: Family?
+    /// The server has signed the key exchange and asked for a client certificate.
+    private var wasAskedForCertificate: Bool = false
+
+    init(host: Host, offering families: [Family]) throws(Failure) {
+        guard let connection = SSL_new(Handshake.context) else { throw .system("OpenSSL could not start a handshake") }
+        self.connection = connection
+        SSL_set_bio(connection, BIO_new(BIO_s_mem()), BIO_new(BIO_s_mem()))
+        SSL_set_ex_data(connection, 0, Unmanaged.passUnretained(self).toOpaque())
+        SSL_set_connect_state(connection)
+        guard pw_set_signatures(connection, families.map(\.signatures).joined(separator: ":")) == 1,
+            host.isAddress || pw_set_server_name(connection, host.name) == 1
+        else { throw .system("OpenSSL could not start a handshake") }
+    }
+
+    deinit { SSL_free(connection) }
+
+    /// Feeds it what the server sent, and adds to `output` what must be sent in turn.
+    func advance(_ input: ArraySlice<UInt8>, output: inout [UInt8]) -> Step {
+        ERR_clear_error()
+        defer {
+            let pending = SSL_get_wbio(connection)
+            var start: UnsafeMutablePointer<CChar>?
+            let count = pw_bio_contents(pending, &start)
+            output += UnsafeRawBufferPointer(start: start, count: count)
+            BIO_ctrl(pending, BIO_CTRL_RESET, 0, nil)
+            ERR_clear_error()
+        }
+        input.withUnsafeBytes { _ = BIO_write(SSL_get_rbio(connection), $0.baseAddress, Int32($0.count)) }
+        let status = SSL_do_handshake(connection)
+        if status == 1 {
+            SSL_shutdown(connection)
+            return .complete
+        }
+        if SSL_get_error(connection, status) == SSL_ERROR_WANT_READ { return .incomplete }
+        return ended(by: Handshake.describe(ERR_peek_last_error()))
+    }
+
+    /// A server that hangs up for want of a client certificate has already proved its own.
+    func ended(by cause: String) -> Step { wasAskedForCertificate ? .complete : .failed(cause) }
+
+    private static func describe(_ error: UInt) -> String {
+        switch pw_error_reason(error) {
+        case SSL_R_WRONG_VERSION_NUMBER, SSL_R_PACKET_LENGTH_TOO_LONG: "the server does not speak TLS"
+        case SSL_R_UNSUPPORTED_PROTOCOL, SSL_R_TLSV1_ALERT_PROTOCOL_VERSION: "the server speaks neither TLS 1.2 nor 1.3"
+        case SSL_R_BAD_SIGNATURE: "the server's signature is wrong: it does not hold its certificate's key"
+        default:
+            "the TLS handshake failed: \(ERR_reason_error_string(error).map { String(cString: $0) } ?? "no reason given")"
+        }
+    }
+
+    private static func owner(of connection: OpaquePointer?) -> Handshake? {
+        SSL_get_ex_data(connection, 0).map { Unmanaged<Handshake>.fromOpaque($0).takeUnretainedValue() }
+    }
+
+    private func keep(_ store: OpaquePointer?) {
+        let sent = X509_STORE_CTX_get0_untrusted(store)
+        certificates = (0..<pw_certificates_count(sent)).map { index in
+            var der: UnsafeMutablePointer<UInt8>?
+            let count = i2d_X509(pw_certificates_at(sent, index), &der)
+            defer { pw_free(der) }
+            return Array(UnsafeBufferPointer(start: der, count: max(0, Int(count))))
+        }
+        guard let key = X509_get0_pubkey(X509_STORE_CTX_get0_cert(store)) else { return }
+        let isRSA = EVP_PKEY_is_a(key, "RSA") == 1 || EVP_PKEY_is_a(key, "RSA-PSS") == 1
+        family = isRSA ? .rsa : EVP_PKEY_is_a(key, "EC") == 1 ? .ecdsa : .edwards
+    }
+
+    /// Never changed once made, and OpenSSL lets threads share it. Every setting is stated, so that the machine's
+    /// `openssl.cnf` can neither hide a weak chain nor slow the key exchange.
+    private nonisolated(unsafe) static let context: OpaquePointer? = {
+        guard let context = SSL_CTX_new(TLS_client_method()) else { return nil }
+        SSL_CTX_set_security_level(context, 0)
+        SSL_CTX_set_cipher_list(context, "ECDHE:DHE:kRSA:!aNULL:!eNULL:!PSK:!aDSS")
+        _ = pw_set_groups(context, "X25519:P-256:P-384:P-521")
+        pw_set_versions(context, TLS1_2_VERSION, TLS1_3_VERSION)
+        pw_use_whole_handshakes(context)
+        SSL_CTX_set_cert_verify_callback(
+            context,
+            { store, _ in
+                let connection = X509_STORE_CTX_get_ex_data(store, SSL_get_ex_data_X509_STORE_CTX_idx())
+                Handshake.owner(of: OpaquePointer(connection))?.keep(store)
+                return 1
+            }, nil)
+        SSL_CTX_set_cert_cb(
+            context,
+            { connection, _ in
+                // With RSA key transport the server signs nothing, so up to here it has proved nothing.
+                let hasSigned = SSL_get_pending_cipher(connection).map(SSL_CIPHER_get_kx_nid) != NID_kx_rsa
+                Handshake.owner(of: connection)?.wasAskedForCertificate = hasSigned
+                return 1
+            }, nil)
+        return context
+    }()
+}

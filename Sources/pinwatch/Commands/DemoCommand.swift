@@ -1,0 +1,33 @@
+import Arguments
+import Monitor
+import OSSupport
+import Output
+import PinCore
+
+enum DemoCommand: Command {
+    private static let keep: Flag = Flag("keep", "DIR", help: "Leave the lab's files in this new or empty folder.")
+
+    static let spec: CommandSpec = CommandSpec(
+        "demo", summary: "Run a lab of nine servers and four apps on loopback.",
+        details: """
+            It makes CAs, keys and app files afresh, starts the servers and probes them as `check` does. Nothing \
+            leaves this machine. The lab's lockouts are meant, so it exits 0.
+            """, flags: [keep, .format],
+        examples: ["See the 36 outcomes": "demo", "Keep the files, to try `gate` on them": "demo --keep lab"])
+
+    static func run(_ invocation: Invocation, console: Console) async throws -> Int32 {
+        let demo = try Demo(keepIn: invocation[keep], environment: console.environment)
+        let report = try await demo.check()
+        var text = report.labText(rows: demo.scenarios, columns: demo.apps, console.style) + "\n"
+        if invocation.has(keep) {
+            let (config, chain) = (demo.folder.joining("pinwatch.yaml"), demo.folder.joining("chains/new-key.pem"))
+            text += "Stop that chain before it is deployed:\n"
+            text +=
+                "  pinwatch gate --config \(config.shellWord) --chain \(chain.shellWord) \(demo.scenarios[0].host)\n"
+        } else {
+            text += "Run `pinwatch demo --keep DIR` to keep the lab's files and try `gate` on them.\n"
+        }
+        try console.print(invocation.wantsJSON ? report.json.pretty : text)
+        return report.isUndecided ? 3 : 0
+    }
+}

@@ -1,0 +1,49 @@
+import Arguments
+import OSSupport
+import PinCore
+
+/// A command: its declaration, and what it does. It returns the exit code.
+protocol Command: SendableMetatype {
+    static var spec: CommandSpec { get }
+    static func run(_ invocation: Invocation, console: Console) async throws -> Int32
+}
+
+@main
+enum Pinwatch {
+    static let version: String = "0.1.0"
+
+    static let commands: [any Command.Type] = [
+        CheckCommand.self, GateCommand.self, PinCommand.self, InspectCommand.self, DemoCommand.self,
+    ]
+
+    static let table: CommandTable = CommandTable(
+        program: "pinwatch",
+        summary: "pinwatch tells which releases of your apps a TLS certificate chain locks out, when, and what to do.",
+        footer: """
+            Exit codes: 0 fine, 1 warning or unknown, 2 critical, 3 could not do the job. \
+            Start with `pinwatch demo`; `pinwatch COMMAND --help` has flags and examples.
+            """, commands: commands.map { $0.spec })
+
+    static func main() async {
+        ThisProcess.ignoreBrokenPipes()
+        let console = Console(environment: ThisProcess.environment)
+        do {
+            ThisProcess.exit(try await run(Array(CommandLine.arguments.dropFirst()), console: console))
+        } catch {
+            console.complain("\(error)")
+            ThisProcess.exit(3)
+        }
+    }
+
+    private static func run(_ arguments: [String], console: Console) async throws -> Int32 {
+        switch try table.parse(arguments) {
+        case .version: try console.print("pinwatch \(version)\n")
+        case .help(let text): try console.print(text)
+        case .run(let invocation):
+            for command in commands where command.spec.name == invocation.command.name {
+                return try await command.run(invocation, console: console)
+            }
+        }
+        return 0
+    }
+}

@@ -1,0 +1,66 @@
+import Arguments
+import FoundationEssentials
+import Monitor
+import OSSupport
+import PinCore
+
+extension Flag {
+    static let config: Flag = Flag(
+        "config", "FILE",
+        help: "Default: $PINWATCH_CONFIG, ./pinwatch.yaml, /etc/pinwatch/pinwatch.yaml; none with --app or --pin.")
+    static let app: Flag = Flag(
+        "app", "SOURCE", isRepeatable: true, help: "An app's pin file. Beside --config it is an upcoming release.")
+    static let pin: Flag = Flag(
+        "pin", "PIN", isRepeatable: true, help: "A pin for every host, at any level; any one will do.")
+    static let caFile: Flag = Flag(
+        "ca-file", "FILE", isRepeatable: true, help: "Trust these roots instead of the system's.")
+    static let at: Flag = Flag("at", "TIME", help: "Judge as of this ISO 8601 date or instant.")
+    static let connect: Flag = Flag(
+        "connect", "ADDR:PORT", isRepeatable: true,
+        help: "Probe this instead of resolving HOST, which stays the TLS name.")
+    static let dns: Flag = Flag(
+        "dns", "ADDR[:PORT]", isRepeatable: true, help: "Ask this name server instead of the system's.")
+    static let timeout: Flag = Flag("timeout", "SECONDS", help: "For the whole probe of one address. Default: 10.")
+    static let format: Flag = Flag("format", choices: ["text", "json"], help: "Default: text.")
+    static let verbose: Flag = Flag("verbose", help: "List every chain, however many there are.")
+
+    static func failOn(default threshold: Severity) -> Flag {
+        Flag(
+            "fail-on", choices: ["warning", "critical"], help: "The least severity that fails. Default: \(threshold).")
+    }
+}
+
+extension [Flag] {
+    /// The flags that say who judges.
+    static let fleet: [Flag] = [.config, .app, .pin, .caFile, .at]
+    static let probing: [Flag] = [.connect, .dns, .timeout]
+}
+
+extension Invocation {
+    func options(_ console: Console) throws(Failure) -> Options {
+        var options = Options(environment: console.environment)
+        options.config = self[.config]
+        options.apps = all(.app)
+        options.caFiles = all(.caFile)
+        // One flag may hold curl's whole list.
+        for text in all(.pin).flatMap({ $0.split(separator: ";") }).map(String.init) {
+            guard let pin = Pin(pasted: text) else {
+                throw .usage("--pin cannot use \(PinDiagnosis(text).description)")
+            }
+            options.pins.append(pin)
+        }
+        guard !has(.pin) || !options.pins.isEmpty else { throw .usage("--pin needs PIN") }
+        options.connect = try all(.connect).map(TypedHost.init)
+        options.nameServers = try all(.dns, "an IP address") { text in
+            (try? TypedHost(text)).flatMap { $0.host.isAddress ? $0.with(defaultPort: 53) : nil }
+        }
+        options.at = try all(.at, "a date or instant such as 2027-03-15 or 2027-03-15T09:00:00Z", Date.init(iso:)).first
+        options.timeout =
+            try all(.timeout, "a number of seconds above 0") { Double(span: $0).flatMap { $0 > 0 ? $0 : nil } }.first
+            ?? options.timeout
+        return options
+    }
+
+    func hosts() throws(Failure) -> [TypedHost] { try operands.map(TypedHost.init) }
+    var wantsJSON: Bool { self[.format] == "json" }
+}
