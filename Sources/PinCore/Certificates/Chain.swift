@@ -25,11 +25,14 @@ package final class Chain: Sendable {
     package let paths: [Path]
     /// False if the search for paths stopped at its bound, so that `paths` may lack some.
     package let isExhaustive: Bool
+    /// One of `systemRoots` is in Mozilla's store too, so it is a public CA's.
+    package let hasMozillaRoot: Bool
 
     package init(
         served: [Certificate], signers: [Certificate: [Certificate]], systemRoots: Set<Certificate>, paths: [Path],
-        isExhaustive: Bool
+        isExhaustive: Bool, hasMozillaRoot: Bool = false
     ) {
+        self.hasMozillaRoot = hasMozillaRoot
         self.served = served
         self.signers = signers
         self.systemRoots = systemRoots

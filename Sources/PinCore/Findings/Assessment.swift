@@ -8,22 +8,40 @@ package struct Assessment: Sendable {
     package let observations: [JudgedObservation]
     /// Addresses that this machine has no route for.
     package let skipped: [String]
+    package let files: EndpointFiles
+    /// Each distinct chain among the observations.
+    package let sightings: [Sighting]
 
-    package init(_ endpoint: Endpoint, observations: [Observation], skipped: [String] = [], fleet: Fleet, at time: Date)
-    {
+    package init(
+        _ endpoint: Endpoint, observations: [Observation], skipped: [String] = [],
+        files: EndpointFiles = EndpointFiles(), fleet: Fleet, at time: Date
+    ) {
         self.endpoint = endpoint
         self.fleet = fleet
         self.time = time
         self.skipped = skipped
+        self.files = files
         self.observations = observations.map { JudgedObservation($0, fleet: fleet, at: time) }
+        sightings = Assessment.sightings(in: self.observations)
+    }
+
+    /// A chain that no server has yet.
+    package init(
+        candidate: Chain, for endpoint: Endpoint, files: EndpointFiles = EndpointFiles(), fleet: Fleet, at time: Date
+    ) {
+        let observation = Observation(endpoint: endpoint.name, address: nil, chain: candidate)
+        self.init(endpoint, observations: [observation], files: files, fleet: fleet, at: time)
     }
 
     package var findings: [Finding] {
         [
             lockouts, invalidChains, incompleteChains, unreachable, skippedAddresses, undecided, crossSignedRoots,
-            disagreeingNodes, compromisedKeys, unpinned,
+            disagreeingNodes, compromisedKeys, unpinned, ageing, managedKeys,
         ].flatMap(\.self)
     }
+
+    /// What lies ahead for the chains in use.
+    package var outlookFindings: [Finding] { renewalFindings + lifetimeCuts + comingAuthorityChanges }
 
     /// One chain, however many addresses serve it.
     package struct Sighting: Sendable {
@@ -34,7 +52,7 @@ package struct Assessment: Sendable {
         package let addresses: [String]
     }
 
-    package var sightings: [Sighting] {
+    private static func sightings(in observations: [JudgedObservation]) -> [Sighting] {
         observations.grouped { $0.chain?.served }.compactMap { group in
             guard let chain = group[0].chain else { return nil }
             return Sighting(

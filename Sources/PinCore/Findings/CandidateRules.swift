@@ -9,24 +9,25 @@ package func keyMismatch(leaf: Certificate, key: KeyFile) -> Finding? {
 }
 
 extension Fleet {
-    /// The hosts that `leaf` covers and some release pins: those named by the apps, by `known` and by the
-    /// certificate. Where a wildcard name meets only a wildcard pin, a made-up label stands for all such hosts.
-    package func pinnedHosts(coveredBy leaf: Certificate, known: [Host]) -> [Host] {
-        let named = (known + exactHosts + leaf.hostNames.compactMap(Host.init(canonical:))).distinct
-        let hosts = named.filter { leaf.covers($0) && pins($0) }
-        let standIns = leaf.names.dns.compactMap { $0.removingPrefix("*.") }.compactMap {
-            Host(canonical: "any-host." + $0)
-        }
+    /// Where a wildcard name meets only a wildcard pin, this label stands for all the hosts that both match.
+    package static let standInLabel: String = "any-host"
+
+    /// The hosts that a certificate's `names` cover and some release pins: those spelt out by the apps, by `known`
+    /// and by the names themselves.
+    package func pinnedHosts(named names: [String], known: [Host]) -> [Host] {
+        func isConcerned(_ host: Host) -> Bool { names.contains(where: host.matches(certificateName:)) && pins(host) }
         func rules(_ host: Host) -> [[HostPattern]] { releases.map { $0.policies(for: host).map(\.pattern) } }
+        let hosts = (known + exactHosts + names.compactMap(Host.init(canonical:))).distinct.filter(isConcerned)
+        let standIns = names.compactMap { $0.removingPrefix("*") }.compactMap {
+            Host(canonical: Fleet.standInLabel + $0)
+        }
         return hosts
-            + standIns.filter { standIn in
-                leaf.covers(standIn) && pins(standIn) && !hosts.contains { rules($0) == rules(standIn) }
-            }
+            + standIns.filter { standIn in isConcerned(standIn) && !hosts.contains { rules($0) == rules(standIn) } }
     }
 
     /// Pinned hosts that the replaced certificate covers and its successor does not.
     package func droppedNames(from old: Certificate, to new: Certificate, known: [Host]) -> [Finding] {
-        pinnedHosts(coveredBy: old, known: known).filter { !new.covers($0) }.map { host in
+        pinnedHosts(named: old.hostNames, known: known).filter { !new.covers($0) }.map { host in
             let users = releases.filter { $0.constrains(host) }.map(\.audience)
             return Finding(
                 .nameDropped, severity: users.allSatisfy { $0.status == .retired } ? .info : .critical,

@@ -43,11 +43,8 @@ extension Assessment {
     }
 
     private func refuses(_ release: Release, _ chain: Chain, trusting root: Certificate) -> Bool {
-        let wider = Roots(
-            includesSystem: release.roots.includesSystem, certificates: release.roots.certificates.union([root.asRoot]),
-            label: release.roots.label)
-        let device = Release(audience: release.audience, sources: release.sources, roots: wider)
-        return device.verdict(host: endpoint.host, chain: chain.adding(twinOf: root), at: time).isLockout
+        release.trusting([root.asRoot]).verdict(host: endpoint.host, chain: chain.adding(twinOf: root), at: time)
+            .isLockout
     }
 
     /// A watched host that a release does not pin. It warns if the release pins a name one slip away.

@@ -10,6 +10,9 @@ package struct Finding: Sendable {
     package var audience: Audience?
     package var place: Place?
     package var since: Date?
+    /// When it turns into an outage, if nothing is done.
+    package var deadline: Date?
+    package var change: Change?
     /// One sentence.
     package var headline: String
     package var detail: String?

@@ -42,6 +42,7 @@ package enum FindingCode: String, CaseIterable, Sendable {
     case expiring
     case renewalOverdue = "renewal-overdue"
     case lifetimeCut = "lifetime-cut"
+    case caChangeAhead = "ca-change-ahead"
     case noBackupPin = "no-backup-pin"
     case pinSetExpiring = "pin-set-expiring"
     case pinSetExpired = "pin-set-expired"

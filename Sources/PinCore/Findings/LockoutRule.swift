@@ -3,7 +3,7 @@ extension Assessment {
     var lockouts: [Finding] {
         let accepted = acceptedLosses
         return sightings.flatMap { sighting in
-            sighting.verdicts.filter(\.isLockout).map { verdict in
+            sighting.verdicts.enumerated().filter(\.element.isLockout).map { index, verdict in
                 let isLive = !sighting.addresses.isEmpty && verdict.audience.status != .upcoming
                 let issuer = sighting.chain.issuer ?? sighting.chain.leaf
                 return Finding(
@@ -11,17 +11,10 @@ extension Assessment {
                     addresses: sighting.addresses, audience: verdict.audience, place: verdict.judgement.place,
                     subject: "\(sighting.chain.leaf.pin) \(issuer.pin)", cause: issuer.pin.base64,
                     lockoutHeadline([verdict.audience], hosts: [endpoint.name.label], isLive: isLive),
-                    detail: verdict.judgement.detail, fix: fix(for: verdict, isServed: !sighting.addresses.isEmpty))
+                    detail: verdict.judgement.detail, fix: recovery(for: index, from: sighting))
             }
         }
         .merged
-    }
-
-    private func fix(for verdict: Verdict, isServed: Bool) -> String {
-        if verdict.audience.status == .upcoming { return "Do not ship this build until its pins match the chain." }
-        return isServed
-            ? "Serve a chain with a key that the release pins: put the old key back, or use its backup key."
-            : "Do not deploy this chain. Get a certificate for a key, or from a CA, that the release pins."
     }
 }
 

@@ -17,13 +17,8 @@ package struct Report: Sendable {
         self.fleet = fleet
         self.observations = observations
         self.errors = errors
-        self.findings = findings.map { finding in
-            guard let waiver = fleet.waivers.first(where: { $0.covers(finding, at: time) }) else { return finding }
-            var waived = finding
-            (waived.severity, waived.waiver) = (.info, waiver)
-            return waived
-        }
-        .sorted { ($1.severity, $0.code.rank) < ($0.severity, $1.code.rank) }
+        self.findings = findings.map { fleet.waiving($0, at: time) }
+            .sorted { ($1.severity, $0.code.rank) < ($0.severity, $1.code.rank) }
     }
 
     package var worst: Severity { findings.first?.severity ?? .info }

@@ -13,6 +13,7 @@ package struct Endpoint: Sendable {
     package var authority: Authority?
     /// The ACME client's file or folder for this endpoint's certificate.
     package var renewal: String?
+    package var isRenewedByHand: Bool = false
     package var installTo: String?
     package var then: String?
     package var wait: Double?

@@ -7,17 +7,23 @@ package struct Fleet: Sendable {
     package let roots: Roots
     package let waivers: [Waiver]
     package let compromisedKeys: Set<Pin>
+    /// Changes at a CA that the config announces.
+    package let authorityChanges: [AuthorityChange]
     /// The default roots, with every certificate that some release trusts besides.
     package let allRoots: Roots
     /// For each release, a number shared by all releases that must reach the same verdicts.
-    let profiles: [Int]
+    private let profiles: [Int]
 
     private struct Profile: Hashable {
         let sources: [ObjectIdentifier]
         let roots: String
     }
 
-    package init(releases: [Release], roots: Roots, waivers: [Waiver] = [], compromisedKeys: Set<Pin> = []) {
+    package init(
+        releases: [Release], roots: Roots, waivers: [Waiver] = [], compromisedKeys: Set<Pin> = [],
+        authorityChanges: [AuthorityChange] = []
+    ) {
+        self.authorityChanges = authorityChanges
         self.releases = releases
         self.roots = roots
         self.waivers = waivers
@@ -37,6 +43,28 @@ package struct Fleet: Sendable {
             return numbers.count - 1
         }
         allRoots = Roots(includesSystem: roots.includesSystem, certificates: anchors, label: roots.label)
+    }
+
+    /// One verdict for each release, in order. Releases with the same sources and roots are judged once.
+    func verdicts(_ judge: (Release) -> Verdict) -> [Verdict] {
+        var known: [Int: Verdict] = [:]
+        return zip(releases, profiles).map { release, profile in
+            let verdict = known[profile] ?? judge(release)
+            known[profile] = verdict
+            return Verdict(audience: release.audience, client: verdict.client, judgement: verdict.judgement)
+        }
+    }
+
+    /// The fleet with only some of its releases. Every root stays trusted.
+    func keeping(_ isKept: (Release) -> Bool) -> Fleet {
+        Fleet(releases: releases.filter(isKept), roots: allRoots, waivers: waivers, compromisedKeys: compromisedKeys)
+    }
+
+    func waiving(_ finding: Finding, at time: Date) -> Finding {
+        guard let waiver = waivers.first(where: { $0.covers(finding, at: time) }) else { return finding }
+        var waived = finding
+        (waived.severity, waived.waiver) = (.info, waiver)
+        return waived
     }
 
     /// The hosts that the apps' policies spell out.

@@ -32,12 +32,7 @@ package struct JudgedObservation: Sendable {
     package init(_ observation: Observation, fleet: Fleet, at time: Date) {
         self.observation = observation
         let host = observation.endpoint.host
-        var known: [Int: Verdict] = [:]
-        verdicts = zip(fleet.releases, fleet.profiles).map { release, profile in
-            let verdict = known[profile] ?? release.verdict(host: host, chain: observation.chain, at: time)
-            known[profile] = verdict
-            return Verdict(audience: release.audience, client: verdict.client, judgement: verdict.judgement)
-        }
+        verdicts = fleet.verdicts { $0.verdict(host: host, chain: observation.chain, at: time) }
         guard let chain = observation.chain else {
             (path, fault) = ([], nil)
             return

@@ -1,0 +1,121 @@
+import FoundationEssentials
+
+/// When an ACME client renews. With renewal information from the CA, it may come sooner on any day.
+package enum RenewalSchedule: Equatable, Sendable {
+    case timeLeft(Double)
+    case afterIssue(Double)
+    case partLeft(Double)
+    /// A third of the lifetime left, or half of one under ten days.
+    case lastThird
+    case byHand
+
+    /// The certificate's age when it is renewed. Clients run about twice a day, so it is never less than that.
+    func age(atRenewalOf lifetime: Double) -> Double {
+        let age =
+            switch self {
+            case .timeLeft(let left): lifetime - left
+            case .afterIssue(let age): age
+            case .partLeft(let part): lifetime * (1 - part)
+            case .lastThird: lifetime < 10 * .day ? lifetime / 2 : lifetime * 2 / 3
+            case .byHand: lifetime - min(lifetime / 6, 30 * .day)
+            }
+        return max(age, min(12 * .hour, lifetime / 2), 60)
+    }
+}
+
+/// One certificate that an ACME client keeps renewing, as its files describe it.
+package struct Lineage: Sendable {
+    package enum NextKey: Sendable {
+        /// The key on disk now, which need not be the one in use. Nil if it cannot be seen.
+        case kept(PublicKey?)
+        /// One that the client has made ahead.
+        case staged(PublicKey)
+        case fresh
+        case unknown
+
+        package var leaf: Prospect.Leaf? {
+            switch self {
+            case .kept(let key): key.map(Prospect.Leaf.key) ?? .same
+            case .staged(let key): .key(key)
+            case .fresh: .fresh
+            case .unknown: nil
+            }
+        }
+    }
+
+    /// An earlier certificate.
+    package struct Version: Sendable {
+        package let certificates: [Certificate]
+        package let key: KeyFile?
+
+        package init(certificates: [Certificate], key: KeyFile?) {
+            self.certificates = certificates
+            self.key = key
+        }
+    }
+
+    package let client: String
+    package let name: String
+    /// The setting that decides the next key.
+    package var place: Place
+    /// Its host names, for when there is no certificate to tell.
+    package var names: [String] = []
+    /// The newest that the client was issued, leaf first.
+    package var certificates: [Certificate] = []
+    package var key: KeyFile?
+    /// Oldest first.
+    package var earlier: [Version] = []
+    package var nextKey: NextKey = .unknown
+    /// Why the next key is what it is, as a sentence.
+    package var reason: String = ""
+    package var schedule: RenewalSchedule = .lastThird
+    /// The next renewal's time, where the client states it.
+    package var statedDue: Date?
+    /// How to make it keep the key that it has.
+    package var fix: String = ""
+    /// How to get a certificate for the key in a given file, and keep that key.
+    package var restore: (@Sendable (KeyFile) -> String)?
+    /// Why the next renewal will not happen at all.
+    package var failure: SourceProblem?
+    /// The folder that its hook installs to.
+    package var installTo: String?
+    /// Ways in which a certificate reaches the server without passing the hook.
+    package var bypasses: [SourceProblem] = []
+    /// Its files that a server could be reading directly.
+    package var livePaths: [String] = []
+
+    package init(client: String, name: String, place: Place) {
+        self.client = client
+        self.name = name
+        self.place = place
+    }
+
+    package var leaf: Certificate? { certificates.first }
+    package var hostNames: [String] { leaf?.hostNames ?? names }
+    package var due: Date? { statedDue ?? leaf.map { $0.notBefore + schedule.age(atRenewalOf: $0.lifetime) } }
+
+    package func covers(_ host: Host) -> Bool { hostNames.contains(where: host.matches(certificateName:)) }
+
+    /// What past renewals did to the key.
+    package var evidence: String {
+        let pins = (earlier.compactMap(\.certificates.first) + certificates.prefix(1)).map(\.pin)
+        guard pins.count > 1 else { return "No earlier certificate is on disk to show what past renewals did." }
+        return
+            "Of the last \(counted(pins.count - 1, "renewal")), \(zip(pins, pins.dropFirst()).count(where: !=)) changed the key."
+    }
+}
+
+/// What is on disk for one endpoint.
+package struct EndpointFiles: Sendable {
+    package var lineages: [Lineage] = []
+    /// The newest chain of each lineage, by its leaf.
+    package var issued: [Certificate: Chain] = [:]
+    /// The copy that the hook guards.
+    package var installed: (folder: String, chain: Chain, key: KeyFile?)?
+    /// Private keys of earlier and present certificates, newest first.
+    package var archivedKeys: [KeyFile] = []
+    /// A renewal has only just happened, and the server is still given time to take it up.
+    package var isSettling: Bool = false
+
+    package init() {}
+}
