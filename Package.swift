@@ -21,23 +21,29 @@ let package = Package(
         module("AppPins", ["PinCore", "Documents", "OSSupport", "PKI"]),
         module("Probe", ["PinCore", "OSSupport", "COpenSSL", "CAres", "CLinux"]),
         module("Lab", ["PinCore", "OSSupport", "PKI", "COpenSSL"]),
+        module("Renewals", ["PinCore", "Documents", "OSSupport", "PKI"]),
+        module("History", ["PinCore", "CSQLite"]),
         module("Output", ["PinCore"]),
         module("Config", ["PinCore", "Documents", "OSSupport"]),
-        module("Monitor", ["PinCore", "AppPins", "Config", "Documents", "Lab", "OSSupport", "PKI", "Probe"]),
+        module(
+            "Monitor",
+            ["PinCore", "AppPins", "Config", "Documents", "History", "Lab", "OSSupport", "PKI", "Probe", "Renewals"]),
         module("Arguments", ["PinCore"]),
         .executableTarget(
-            name: "pinwatch", dependencies: ["PinCore", "Arguments", "Monitor", "OSSupport", "Output"],
+            name: "pinwatch", dependencies: ["PinCore", "Arguments", "Monitor", "OSSupport", "Output", "Renewals"],
             swiftSettings: strict),
 
         .testTarget(
             name: "PinwatchTests",
             dependencies: [
-                "pinwatch", "PinCore", "AppPins", "Arguments", "Config", "Documents", "Lab", "Monitor", "OSSupport",
+                "pinwatch", "PinCore", "AppPins", "Arguments", "Config", "Documents", "History", "Lab", "Monitor",
+                "OSSupport",
                 "Output", "PKI", "Probe",
             ], exclude: ["Peers"], swiftSettings: strict),
 
         library("COpenSSL", pkgConfig: "openssl", debian: "libssl-dev"),
         library("CAres", pkgConfig: "libcares", debian: "libc-ares-dev"),
+        library("CSQLite", pkgConfig: "sqlite3", debian: "libsqlite3-dev"),
         library("CXML", pkgConfig: "libxml-2.0", debian: "libxml2-dev"),
         library("CYAML", pkgConfig: "yaml-0.1", debian: "libyaml-dev"),
         library("CIDN", pkgConfig: "libidn2", debian: "libidn2-dev"),

@@ -32,10 +32,15 @@ package struct CommandSpec: Sendable {
     /// What each example does, and its arguments.
     package let examples: KeyValuePairs<String, String>
 
+    /// Other programs write its command line: an operand after the first may start with a dash, and a quoted
+    /// value may arrive cut at its spaces.
+    let isCalledByPrograms: Bool
+
     package init(
         _ name: String, operands: String = "", count: ClosedRange<Int> = 0...0, summary: String, details: String,
-        flags: [Flag], examples: KeyValuePairs<String, String>
+        flags: [Flag], examples: KeyValuePairs<String, String>, isCalledByPrograms: Bool = false
     ) {
+        self.isCalledByPrograms = isCalledByPrograms
         self.name = name
         self.operands = operands
         self.operandCount = count

@@ -65,15 +65,19 @@ extension CommandTable {
                 invocation.operands += rest
                 break
             }
-            guard word.hasPrefix("-"), word != "-" else {
+            let isForeign =
+                command.isCalledByPrograms && !invocation.operands.isEmpty
+                && !command.flags.contains { word.prefix { $0 != "=" } == "--" + $0.name }
+            guard word.hasPrefix("-"), word != "-", !isForeign else {
                 invocation.operands.append(word)
                 continue
             }
             let parts = word.split(separator: "=", maxSplits: 1, omittingEmptySubsequences: false).map(String.init)
             let flag = try self.flag(named: parts[0], of: command)
             guard flag.isRepeatable || !invocation.has(flag) else { throw .usage("--\(flag.name) is given twice") }
+            let value = try value(of: flag, attached: parts.dropFirst().first, rest: &rest)
             invocation.values[flag.name, default: []].append(
-                try value(of: flag, attached: parts.dropFirst().first, rest: &rest))
+                command.isCalledByPrograms ? rejoined(value, rest: &rest) : value)
         }
         guard invocation.operands.count >= command.operandCount.lowerBound else {
             throw .usage("\(command.name) needs \(command.operands)")
@@ -82,6 +86,15 @@ extension CommandTable {
             throw .usage("unexpected argument \(extra.quoted)")
         }
         return invocation
+    }
+
+    /// lego runs its hook without a shell, and cuts it at every space, quotes or not.
+    private func rejoined(_ value: String, rest: inout ArraySlice<String>) -> String {
+        guard let quote = value.first, "'\"".contains(quote), !value.contains(" ") else { return value }
+        if value.count > 1, value.last == quote { return String(value.dropFirst().dropLast()) }
+        guard let end = rest.firstIndex(where: { $0.last == quote }) else { return value }
+        defer { rest = rest[(end + 1)...] }
+        return String(([value] + rest[...end]).joined(separator: " ").dropFirst().dropLast())
     }
 
     private func flag(named word: String, of command: CommandSpec) throws(Failure) -> Flag {

@@ -9,6 +9,8 @@ package struct Config: Sendable {
     package var waivers: [Waiver] = []
     package var compromisedKeys: Set<Pin> = []
     package var caFiles: [String] = []
+    package var authorityChanges: [AuthorityChange] = []
+    package var state: String?
 
     /// The config of a run that has no file.
     package init() {}
@@ -17,7 +19,7 @@ package struct Config: Sendable {
         let folder = file.name.folder
         let fields = try Fields(
             try YAML.document(in: file), of: "the config",
-            keys: ["apps", "endpoints", "waivers", "compromised_keys", "ca_files"])
+            keys: ["apps", "endpoints", "waivers", "compromised_keys", "ca_files", "ca_changes", "state"])
         for node in fields.items("apps") {
             let app = try AppEntry(node, folder: folder)
             guard !apps.contains(where: { $0.name == app.name }) else {
@@ -32,12 +34,25 @@ package struct Config: Sendable {
             compromisedKeys.insert(try node.value("compromised_keys", "a base64 SHA-256 pin", Pin.init(pasted:)))
         }
         caFiles = try fields.texts("ca_files").map(folder.joining)
+        authorityChanges = try fields.items("ca_changes").map(Config.authorityChange)
+        state = try fields.text("state").map(folder.joining)
     }
 
     /// The file to read when none is named.
     package static func defaultPath(environment: [String: String]) -> String? {
         environment["PINWATCH_CONFIG"].flatMap { $0.isEmpty ? nil : $0 }
             ?? ["pinwatch.yaml", "/etc/pinwatch/pinwatch.yaml"].first(where: Files.exists)
+    }
+
+    private static func authorityChange(_ node: Node) throws(InputError) -> AuthorityChange {
+        let fields = try Fields(node, of: "a CA change", keys: ["date", "leaving", "note"])
+        let pins = try fields.items("leaving").map { item throws(InputError) in
+            try item.value("leaving", "a base64 SHA-256 pin", Pin.init(pasted:))
+        }
+        guard let day = try fields.day("date"), !pins.isEmpty else {
+            throw node.error("a CA change needs `date` and `leaving`")
+        }
+        return AuthorityChange(day: day, leaving: Set(pins), note: try fields.text("note") ?? "a key leaves the chain")
     }
 
     private static func waiver(_ node: Node) throws(InputError) -> Waiver {

@@ -51,7 +51,8 @@ package struct EndpointEntry: Sendable {
         endpoint.runbook = try fields.text("runbook")
         endpoint.managedBy = try fields.text("managed_by")
         endpoint.authority = try fields.choice("authority")
-        endpoint.renewal = try fields.text("renewal").map(folder.joining)
+        endpoint.isRenewedByHand = try fields.text("renewal") == "manual"
+        endpoint.renewal = endpoint.isRenewedByHand ? nil : try fields.text("renewal").map(folder.joining)
         endpoint.installTo = try fields.text("install_to").map(folder.joining)
         endpoint.then = try fields.text("then")
         endpoint.wait = try fields.span("wait")

@@ -51,26 +51,16 @@ private struct TLSSecret {
 
     /// Nil if the file is not a Kubernetes manifest.
     init?(_ file: InputFile) throws(InputError) {
-        guard let text = file.bytes.asText, text.contains("tls.crt") || text.contains("apiVersion"),
-            text.contains("kind:") || text.contains("\"kind\"")
-        else { return nil }
-        let objects = try YAML.documents(in: file).flatMap { $0["items"]?.list ?? [$0] }
+        guard Kubernetes.looksLikeManifest(file) else { return nil }
+        let objects = try Kubernetes.objects(in: file)
         let secrets = objects.filter {
             $0["kind"]?.text == "Secret" && ($0["stringData"]?["tls.crt"] ?? $0["data"]?["tls.crt"]) != nil
         }
         guard secrets.count <= 1 else { throw secrets[1].error("a second TLS Secret starts here; give one at a time") }
-        guard let secret = secrets.first, let chain = try TLSSecret.member("tls.crt", of: secret) else {
+        guard let secret = secrets.first, let chain = try Kubernetes.member("tls.crt", of: secret) else {
             throw InputError(file: file.name, "holds no Secret with a tls.crt")
         }
         self.chain = chain
-        key = try TLSSecret.member("tls.key", of: secret)
-    }
-
-    private static func member(_ name: String, of secret: Node) throws(InputError) -> InputFile? {
-        let label = "\(secret.place.file) (\(name))"
-        if let text = secret["stringData"]?[name]?.text { return InputFile(name: label, bytes: Array(text.utf8)) }
-        guard let node = secret["data"]?[name] else { return nil }
-        guard let bytes = node.text.flatMap(Base64.tolerant) else { throw node.error("\(name) is not base64") }
-        return bytes.isEmpty ? nil : InputFile(name: label, bytes: bytes)
+        key = try Kubernetes.member("tls.key", of: secret)
     }
 }

@@ -1,4 +1,5 @@
 import FoundationEssentials
+import History
 import OSSupport
 import PinCore
 
@@ -6,8 +7,9 @@ extension Setup {
     /// Judges a candidate offline, for `hosts` or for every pinned host that it covers.
     package func gate(_ candidate: Candidate, hosts: [TypedHost], replacing old: Candidate?) throws -> Report {
         let time = options.time
-        let endpoints = hosts.isEmpty ? pinnedEndpoints(coveredBy: candidate.leaf) : endpoints(for: hosts)
-        let assessments = assess(try candidate.chain(from: try chainBuilder()), for: endpoints, at: time)
+        let endpoints = hosts.isEmpty ? pinnedEndpoints(named: candidate.leaf.hostNames) : endpoints(for: hosts)
+        let chain = try candidate.chain(from: try chainBuilder())
+        let assessments = endpoints.map { Assessment(candidate: chain, for: $0, fleet: fleet, at: time) }
         var findings = candidate.key.flatMap { keyMismatch(leaf: candidate.leaf, key: $0) }.map { [$0] } ?? []
         if let old { findings += fleet.droppedNames(from: old.leaf, to: candidate.leaf, known: listed.map(\.host)) }
         guard !endpoints.isEmpty || !errors.isEmpty || findings.contains(where: { $0.severity == .critical }) else {
@@ -16,22 +18,25 @@ extension Setup {
                 file: candidate.file, "is for \(names), and no app pins any such host; give the HOST to judge it for")
         }
         findings += assessments.flatMap(\.findings) + fleet.sourceFindings(for: endpoints.map(\.host), at: time)
+        let waived = Report(time: time, fleet: fleet, findings: findings)
+        let decision =
+            waived.worst == .critical
+            ? "refused" : assessments.flatMap(\.observations).contains(where: \.isUndecided) ? "unknown" : "passed"
+        let entries = entries(
+            .gate, decision, about: endpoints.map(\.name), leaf: candidate.leaf, findings: waived.findings)
+        var errors = errors
+        _ = remembering(errors: &errors) { state throws(InputError) in
+            try state.record(entries, key: candidate.leaf.pin)
+        }
         return Report(
             time: time, fleet: fleet, observations: assessments.flatMap(\.observations), findings: findings,
             errors: errors)
     }
 
-    func pinnedEndpoints(coveredBy leaf: Certificate) -> [Endpoint] {
+    func pinnedEndpoints(named names: [String]) -> [Endpoint] {
         let byHost = Dictionary(grouping: listed, by: \.host)
-        return fleet.pinnedHosts(coveredBy: leaf, known: listed.map(\.host)).flatMap {
+        return fleet.pinnedHosts(named: names, known: listed.map(\.host)).flatMap {
             byHost[$0] ?? [Endpoint(HostPort($0))]
-        }
-    }
-
-    func assess(_ chain: Chain, for endpoints: [Endpoint], at time: Date) -> [Assessment] {
-        endpoints.map { endpoint in
-            let observation = Observation(endpoint: endpoint.name, address: nil, chain: chain)
-            return Assessment(endpoint, observations: [observation], fleet: fleet, at: time)
         }
     }
 }

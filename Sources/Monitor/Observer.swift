@@ -23,14 +23,17 @@ package actor Observer {
 
     /// Judges as of `time`, or as of the moment the probes end.
     package func assess(
-        _ endpoints: [Endpoint], at time: Date? = nil, progress: @escaping @Sendable (Int) -> Void = { _ in }
+        _ endpoints: [Endpoint], files: [HostPort: EndpointFiles] = [:], at time: Date? = nil,
+        progress: @escaping @Sendable (Int) -> Void = { _ in }
     ) async -> [Assessment] {
         let results = await prober.probe(endpoints, progress: progress)
         let time = time ?? Date()
         if chains.count > Observer.mostRemembered { chains = [:] }
         return zip(endpoints, results).map { endpoint, result in
             let observations = result.served.map { observation(of: endpoint.name, served: $0) }
-            return Assessment(endpoint, observations: observations, skipped: result.skipped, fleet: fleet, at: time)
+            return Assessment(
+                endpoint, observations: observations, skipped: result.skipped,
+                files: files[endpoint.name] ?? EndpointFiles(), fleet: fleet, at: time)
         }
     }
 

@@ -8,6 +8,7 @@ import PinCore
 package struct Setup: Sendable {
     package let options: Options
     package let config: Config
+    package let configPath: String?
     package let fleet: Fleet
     /// The endpoints that the config lists, watched or not.
     package let listed: [Endpoint]
@@ -17,10 +18,8 @@ package struct Setup: Sendable {
     /// `withoutApps` reads no default config, for a command that judges no release.
     package init(_ options: Options, withoutApps: Bool = false) throws(InputError) {
         self.options = options
-        let isAdHoc = withoutApps || !options.apps.isEmpty || !options.pins.isEmpty
-        let path = options.config ?? (isAdHoc ? nil : Config.defaultPath(environment: options.environment))
-        let config = try path.map { path throws(InputError) in try Config(try Files.read(path)) } ?? Config()
-        self.config = config
+        let (config, path) = withoutApps ? (Config(), nil) : try Setup.config(for: options)
+        (self.config, configPath) = (config, path)
         var loader = FleetLoader()
         let roots = try loader.roots(options.caFiles.isEmpty ? config.caFiles : options.caFiles) ?? .system
         var releases: [Release] = []
@@ -28,7 +27,8 @@ package struct Setup: Sendable {
             releases += try loader.releases(of: app, roots: roots)
         }
         fleet = Fleet(
-            releases: releases, roots: roots, waivers: config.waivers, compromisedKeys: config.compromisedKeys)
+            releases: releases, roots: roots, waivers: config.waivers, compromisedKeys: config.compromisedKeys,
+            authorityChanges: config.authorityChanges)
         errors = loader.errors
         var keys: [String: KeyFile] = [:]
         func key(_ path: String) throws(InputError) -> KeyFile {
@@ -43,6 +43,14 @@ package struct Setup: Sendable {
             endpoint.nextKey = try entry.nextKey.map(key)
             return endpoint
         }
+    }
+
+    static func config(for options: Options) throws(InputError) -> (config: Config, path: String?) {
+        let isAdHoc = !options.apps.isEmpty || !options.pins.isEmpty
+        guard let path = options.config ?? (isAdHoc ? nil : Config.defaultPath(environment: options.environment)) else {
+            return (Config(), nil)
+        }
+        return (try Config(try Files.read(path)), path)
     }
 
     private static func flagApps(_ options: Options, besideConfig: Bool) -> [AppEntry] {
@@ -72,13 +80,16 @@ package struct Setup: Sendable {
                 let known = byHost[typed.host, default: []].filter { (typed.port ?? $0.name.port) == $0.name.port }
                 return known.isEmpty ? [Endpoint(typed.with())] : known
             }
-        return chosen.grouped(by: \.name).map { same in
-            var endpoint = same[0]
-            if !options.connect.isEmpty {
-                endpoint.connect = options.connect.map { $0.with(defaultPort: same[0].name.port) }
-            }
-            return endpoint
+        return chosen.grouped(by: \.name).map { connected($0[0]) }
+    }
+
+    /// The endpoint with the addresses of `--connect`, if there are any.
+    func connected(_ endpoint: Endpoint) -> Endpoint {
+        var routed = endpoint
+        if !options.connect.isEmpty {
+            routed.connect = options.connect.map { $0.with(defaultPort: endpoint.name.port) }
         }
+        return routed
     }
 
     /// A builder that knows every root that some release trusts.

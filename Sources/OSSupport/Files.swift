@@ -45,6 +45,13 @@ package enum Files {
         ((try? FileManager.default.contentsOfDirectory(atPath: folder)) ?? []).sorted()
     }
 
+    /// Tells a folder that this user may not list from an empty one.
+    package static func requireListable(_ folder: String) throws(InputError) {
+        guard access(folder, R_OK | X_OK) == 0 else {
+            throw InputError(file: folder, "cannot be read: \(systemError())")
+        }
+    }
+
     /// The absolute path with every link followed, if it exists.
     package static func resolved(_ path: String) -> String? {
         guard let real = realpath(path, nil) else { return nil }

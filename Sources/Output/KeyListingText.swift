@@ -11,7 +11,8 @@ extension [KeyListing] {
                 let note = isOff ? "off the path: do not pin it" : entry.isServed == false ? "not served" : ""
                 return [
                     (entry.key.pin.base64, .plain), (entry.role.rawValue, .dim), (entry.key.kind.description, .dim),
-                    (entry.certificate?.label ?? "", .plain), (note, isOff ? .yellow : .dim),
+                    (KnownAuthority.of(entry.key.pin)?.description ?? entry.certificate?.label ?? "", .plain),
+                    (note, isOff ? .yellow : .dim),
                 ]
             }
             return [style("# \(listing.source) at \(listed(listing.addresses))", .dim)] + style.table(rows)
@@ -25,7 +26,7 @@ extension [KeyListing] {
                 (entry.certificate?.json ?? JSON([:])).adding([
                     "source": listing.source, "addresses": listing.addresses, "pin": entry.key.pin,
                     "key": entry.key.kind.description, "role": entry.role.rawValue, "onPath": entry.isOnPath,
-                    "served": entry.isServed,
+                    "served": entry.isServed, "known": KnownAuthority.of(entry.key.pin)?.description,
                 ])
             }
         }

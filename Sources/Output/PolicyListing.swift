@@ -30,7 +30,12 @@ extension Policy {
         JSON([
             "source": source.file, "line": place.line, "client": source.client.rawValue, "host": pattern.written,
             "includeSubdomains": pattern.includesSubdomains, "expires": expires, "enforced": enforcement != .reportOnly,
-            "pins": distinctPins.map { JSON(["pin": $0.pin, "level": $0.level.rawValue, "line": $0.place.line]) },
+            "pins": distinctPins.map {
+                JSON([
+                    "pin": $0.pin, "level": $0.level.rawValue, "line": $0.place.line,
+                    "known": KnownAuthority.of($0.pin)?.description,
+                ])
+            },
         ])
     }
 
@@ -46,7 +51,12 @@ extension Policy {
             enforcement == .reportOnly ? "report only" : nil, place.line.map { "line \($0)" },
         ]
         let rows = distinctPins.map { pin -> [(text: String, ink: Style.Ink)] in
-            [(pin.level.rawValue, .dim), (pin.pin.base64, .plain), (pin.place.line.map { "line \($0)" } ?? "", .dim)]
+            [
+                (pin.level.rawValue, .dim), (pin.pin.base64, .plain), (pin.place.line.map { "line \($0)" } ?? "", .dim),
+                KnownAuthority.of(pin.pin).map { ($0.description, $0.status == .retired ? .yellow : .plain) } ?? (
+                    "", .plain
+                ),
+            ]
         }
         return [
             "  " + style(pattern.written, .bold) + " " + style(notes.compactMap(\.self).joined(separator: ", "), .dim)

@@ -86,10 +86,12 @@ package final class ChainBuilder {
             }
         }
         climb([served[0]])
+        let reached = systemRoots.filter { signers[$0] != nil }
         return Chain(
             served: served.map(\.value), signers: signers.mapValues { $0.map(\.value) },
-            systemRoots: systemRoots.filter { signers[$0] != nil }, paths: paths,
-            isExhaustive: steps <= ChainBuilder.mostSteps)
+            systemRoots: reached, paths: paths,
+            isExhaustive: steps <= ChainBuilder.mostSteps,
+            hasMozillaRoot: reached.contains(where: SystemStore.isInMozillaStore))
     }
 
     private func isSigned(_ child: ParsedCertificate, by signer: ParsedCertificate, remember: Bool) -> Bool {

@@ -50,6 +50,17 @@ package struct SystemStore {
         return !rest.isEmpty
     }
 
+    /// Debian keeps Mozilla's roots apart from those that an administrator has added.
+    static func isInMozillaStore(_ root: Certificate) -> Bool {
+        KnownAuthority.of(root.pin)?.isRoot == true || mozillaRoots.contains(root.der)
+    }
+
+    private static let mozillaRoots: Set<[UInt8]> = {
+        let folder = "/usr/share/ca-certificates/mozilla"
+        let names = (try? FileManager.default.contentsOfDirectory(atPath: folder)) ?? []
+        return Set(names.flatMap { certificates(in: "\(folder)/\($0)") })
+    }()
+
     private mutating func takeFromBundle(where isWanted: ([UInt8]) -> Bool) -> [[UInt8]] {
         var all = unparsed ?? bundle.map(SystemStore.certificates) ?? []
         let split = all.partition(by: isWanted)

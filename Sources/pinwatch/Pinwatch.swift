@@ -13,7 +13,9 @@ enum Pinwatch {
     static let version: String = "0.1.0"
 
     static let commands: [any Command.Type] = [
-        CheckCommand.self, GateCommand.self, PinCommand.self, InspectCommand.self, DemoCommand.self,
+        CheckCommand.self, GateCommand.self, RenewalCommand.self, HookCommand.self, ForecastCommand.self,
+        RotateCommand.self, HistoryCommand.self, AckCommand.self, PinCommand.self, InspectCommand.self,
+        DemoCommand.self,
     ]
 
     static let table: CommandTable = CommandTable(
@@ -28,7 +30,9 @@ enum Pinwatch {
         ThisProcess.ignoreBrokenPipes()
         let console = Console(environment: ThisProcess.environment)
         do {
-            ThisProcess.exit(try await run(Array(CommandLine.arguments.dropFirst()), console: console))
+            // dehydrated takes one path as its hook, with no arguments, so a link of this name stands for the command.
+            let implied = CommandLine.arguments.first?.fileName == "pinwatch-hook" ? ["hook"] : []
+            ThisProcess.exit(try await run(implied + CommandLine.arguments.dropFirst(), console: console))
         } catch {
             console.complain("\(error)")
             ThisProcess.exit(3)

@@ -22,6 +22,10 @@ extension Flag {
         "dns", "ADDR[:PORT]", isRepeatable: true, help: "Ask this name server instead of the system's.")
     static let timeout: Flag = Flag("timeout", "SECONDS", help: "For the whole probe of one address. Default: 10.")
     static let format: Flag = Flag("format", choices: ["text", "json"], help: "Default: text.")
+    static let findingsFormat: Flag = Flag("format", choices: ["text", "json"], help: "Default: text.")
+    static let state: Flag = Flag(
+        "state", "FILE", help: "The history database. Without one, here or in the config, nothing is written.")
+    static let reason: Flag = Flag("reason", "TEXT", help: "Why, for the record.")
     static let verbose: Flag = Flag("verbose", help: "List every chain, however many there are.")
 
     static func failOn(default threshold: Severity) -> Flag {
@@ -40,6 +44,7 @@ extension Invocation {
     func options(_ console: Console) throws(Failure) -> Options {
         var options = Options(environment: console.environment)
         options.config = self[.config]
+        options.state = self[.state]
         options.apps = all(.app)
         options.caFiles = all(.caFile)
         // One flag may hold curl's whole list.

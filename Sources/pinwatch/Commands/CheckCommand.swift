@@ -9,7 +9,7 @@ enum CheckCommand: Command {
             Every address of each host is asked for its ECDSA and its RSA certificate, and each chain is judged as \
             each release would judge it. With no HOST, it checks the config's endpoints and every exact host that \
             an app pins.
-            """, flags: .fleet + .probing + [.format, .failOn(default: .warning), .verbose],
+            """, flags: .fleet + .probing + [.state, .findingsFormat, .failOn(default: .warning), .verbose],
         examples: [
             "Everything in ./pinwatch.yaml": "check",
             "One host against two apps": "check api.example.com --app Info.plist --app network_security_config.xml",

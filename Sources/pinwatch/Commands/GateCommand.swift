@@ -12,7 +12,7 @@ enum GateCommand: Command {
         "gate", operands: "--chain FILE [HOST ...]", count: 0...(.max),
         summary: "Judge a chain before it is deployed, offline.",
         details: "With no HOST, it judges every pinned host that the certificate covers, and exits 3 if there is none.",
-        flags: [chain, key, replaces] + .fleet + [.format, .failOn(default: .critical), .verbose],
+        flags: [chain, key, replaces] + .fleet + [.state, .findingsFormat, .failOn(default: .critical), .verbose],
         examples: [
             "Stop a deployment that would lock anyone out": "gate --chain fullchain.pem --key privkey.pem",
             "A Secret, against one app": "gate --chain secret.yaml --app Info.plist",

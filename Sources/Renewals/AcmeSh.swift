@@ -1,0 +1,86 @@
+import Documents
+import FoundationEssentials
+import OSSupport
+import PinCore
+
+enum AcmeSh: ClientFiles {
+    static func usualPlaces(on machine: Machine) -> [String] {
+        machine.homes.map { $0.joining(".acme.sh") }
+            + machine.commands(of: "acme.sh").flatMap {
+                $0.command.words.values(of: "--home", "--config-home", "--cert-home")
+            }
+    }
+
+    /// Its folders are searched like any other, for `DOMAIN.conf`.
+    static func lineages(inFolder path: String, on machine: Machine) -> [Lineage]? { nil }
+
+    static func lineages(in file: InputFile, on machine: Machine) throws -> [Lineage]? {
+        guard file.bytes.asText?.contains("Le_Domain=") == true else { return nil }
+        var conf = Settings()
+        try conf.readShell(file)
+        guard let name = conf["Le_Domain"], !name.isEmpty else { return nil }
+        let folder = file.name.folder
+        let keyPath = folder.joining(name + ".key")
+        var lineage = Lineage(
+            client: "acme.sh", name: name, place: conf.place(of: "Le_ForceNewDomainKey") ?? Place(file.name))
+        lineage.names = [name] + (conf["Le_Alt"] ?? "").split(separator: ",").map(String.init).filter { $0 != "no" }
+        lineage.certificates = try Lineage.certificates(at: folder.joining("fullchain.cer"))
+        if lineage.certificates.isEmpty {
+            lineage.certificates = try Lineage.certificates(at: folder.joining(name + ".cer"))
+        }
+        lineage.key = Lineage.key(at: keyPath)
+        let flag = "--always-force-new-domain-key"
+        let forcing = machine.commands(of: "acme.sh").map(\.command).first { $0.words.contains(flag) }
+        if conf["Le_ForceNewDomainKey"] != "1", forcing == nil {
+            lineage.keepKey("acme.sh uses the key that is on disk now.")
+        } else if let next = Lineage.key(at: keyPath + ".next") {
+            (lineage.nextKey, lineage.reason) = (
+                .staged(next.key), "acme.sh is set to change the key, and will use \(next.path) (\(next.key.pin))."
+            )
+        } else {
+            lineage.makeNewKey("acme.sh is set to make a new key at each renewal.")
+        }
+        let removal =
+            "Run `sed -i '/^Le_ForceNewDomainKey=/d' \(file.name.shellWord)`\(forcing.map { ", and remove \(flag) from \($0.place)" } ?? "")."
+        let renewal = "acme.sh --renew -d \(name.shellWord)\(folder.hasSuffix("_ecc") ? " --ecc" : "") --force"
+        lineage.fix = removal
+        lineage.restore = {
+            "\(removal) Then put the pinned key back and renew with it: `cp \($0.path.shellWord) \(keyPath.shellWord) && \(renewal)`."
+        }
+        readSchedule(conf, into: &lineage)
+        for hook in ["Le_RenewHook", "Le_ReloadCmd"] { lineage.readHook(decoded(conf[hook] ?? "")) }
+        lineage.livePaths =
+            [keyPath] + ["Le_RealKeyPath", "Le_RealFullChainPath"].compactMap { conf[$0] }.filter { !$0.isEmpty }
+        if let guarded = lineage.installTo,
+            let copy = lineage.livePaths.first(where: { isSameFile($0.folder, guarded) })
+        {
+            lineage.bypasses.append(
+                SourceProblem(
+                    .hookIneffective, at: Place(file.name),
+                    "acme.sh copies each renewal to \(copy) before the hook runs.",
+                    fix: "Keep --key-file and --fullchain-file out of the hook's folder."))
+        }
+        return [lineage]
+    }
+
+    /// The interval is fixed in days, whatever the lifetime.
+    private static func readSchedule(_ conf: Settings, into lineage: inout Lineage) {
+        func number(_ name: String) -> Double? {
+            conf[name].flatMap(Int.init).flatMap { abs($0) < 1 << 36 ? Double($0) : nil }
+        }
+        lineage.statedDue = number("Le_NextRenewTime").map(Date.init(timeIntervalSince1970:))
+        let issued = number("Le_CertCreateTime").map(Date.init(timeIntervalSince1970:)) ?? lineage.leaf?.notBefore
+        if let days = number("Le_RenewalDays") {
+            lineage.schedule = days < 0 ? .timeLeft(-days * .day) : .afterIssue((days - 1) * .day)
+        } else if let due = lineage.statedDue, let issued, due > issued {
+            lineage.schedule = .afterIssue((due.timeIntervalSince(issued) / .day).rounded() * .day)
+        } else {
+            lineage.schedule = .afterIssue(59 * .day)
+        }
+    }
+
+    private static func decoded(_ hook: String) -> String {
+        let body = hook.removingPrefix("__ACME_BASE64__START_")?.replacing("__ACME_BASE64__END_", with: "")
+        return body.flatMap(Base64.tolerant)?.asText ?? hook
+    }
+}

@@ -1,0 +1,142 @@
+import Documents
+import OSSupport
+import PinCore
+
+/// Caddy's settings are in its config, and its certificates in its storage. Each is read alone, then they are joined.
+enum Caddy: ClientFiles {
+    private static let client: String = "Caddy"
+    private static let option: String = "reuse_private_keys"
+
+    static func usualPlaces(on machine: Machine) -> [String] {
+        [machine.path("/etc/caddy/Caddyfile")] + storage(on: machine)
+    }
+
+    private static func storage(on machine: Machine) -> [String] {
+        let homes = machine.homes + [machine.path("/var/lib/caddy")]
+        return ([machine.environment["XDG_DATA_HOME"]].compactMap(\.self) + homes.map { $0.joining(".local/share") })
+            .map { $0.joining("caddy") }
+    }
+
+    static func lineages(inFolder path: String, on machine: Machine) throws -> [Lineage]? {
+        let root = path.fileName == "certificates" ? path : path.joining("certificates")
+        let stems = Files.names(in: root).map(root.joining).flatMap { issuer in
+            Files.names(in: issuer).map { issuer.joining("\($0)/\($0)") }
+        }
+        .filter { Files.exists($0 + ".crt") }
+        guard !stems.isEmpty else { return nil }
+        return try stems.map { stem in
+            var lineage = site(stem.fileName.replacing("wildcard_", with: "*"), at: Place(stem + ".crt"), reuses: nil)
+            lineage.certificates = try Lineage.certificates(at: stem + ".crt")
+            lineage.key = Lineage.key(at: stem + ".key")
+            return lineage
+        }
+    }
+
+    static func lineages(in file: InputFile, on machine: Machine) throws -> [Lineage]? {
+        if file.name.fileName.lowercased().contains("caddyfile") {
+            return try Caddyfile(file).sites.map { site($0.name, at: $0.place, reuses: $0.reuses) }
+        }
+        guard let text = file.bytes.asText, text.trimmed.hasPrefix("{"), text.contains("\"apps\""),
+            let apps = try YAML.document(in: file)["apps"]
+        else { return nil }
+        let policies = apps["tls"]?["automation"]?["policies"]?.list ?? []
+        func subjects(_ policy: Node) -> [String] { policy["subjects"]?.list?.compactMap(\.text) ?? [] }
+        let routes = (apps["http"]?["servers"]?.entries ?? []).flatMap { $0.value["routes"]?.list ?? [] }
+        let hosts =
+            routes.flatMap { $0["match"]?.list ?? [] }.flatMap { $0["host"]?.list ?? [] }
+            + (apps["tls"]?["certificates"]?["automate"]?.list ?? [])
+        return (hosts.compactMap(\.text) + policies.flatMap(subjects)).distinct.map { name in
+            let policy = policies.first { policy in
+                subjects(policy).isEmpty
+                    || subjects(policy).contains {
+                        $0 == name || Host(canonical: name)?.matches(certificateName: $0) == true
+                    }
+            }
+            var lineage = site(name, at: policy?.place ?? apps.place, reuses: policy?[option]?.text == "true")
+            lineage.fix = "Set \(option) to true in the automation policy for \(name). It needs Caddy 2.8 or later."
+            return lineage
+        }
+    }
+
+    /// Gives each site from a config the newest certificate in storage for its name.
+    static func joiningStorage(_ lineages: [Lineage], on machine: Machine) -> [Lineage] {
+        let sites = lineages.filter { $0.client == client && $0.leaf == nil }
+        guard !sites.isEmpty else { return lineages }
+        let stored = lineages + storage(on: machine).flatMap { (try? self.lineages(inFolder: $0, on: machine)) ?? [] }
+        return lineages.compactMap { lineage in
+            guard lineage.client == client else { return lineage }
+            guard lineage.leaf == nil else { return sites.contains { $0.name == lineage.name } ? nil : lineage }
+            let own = stored.filter { $0.client == client && $0.name == lineage.name }.compactMap { found in
+                found.leaf.map { (found, $0.notBefore) }
+            }
+            guard let newest = own.max(by: { $0.1 < $1.1 })?.0 else { return lineage }
+            var joined = lineage
+            (joined.certificates, joined.key) = (newest.certificates, newest.key)
+            if case .kept = joined.nextKey { joined.keepKey(joined.reason) }
+            return joined
+        }
+    }
+
+    private static func site(_ name: String, at place: Place, reuses: Bool?) -> Lineage {
+        var lineage = Lineage(client: client, name: name, place: place)
+        lineage.names = [name]
+        lineage.fix = "Add `\(option)` on a line of its own in the site's `tls { }` block. It needs Caddy 2.8 or later."
+        switch reuses {
+        case true: lineage.keepKey("\(option) is on.")
+        case false:
+            lineage.makeNewKey("From version 2.7, Caddy makes a new key at each renewal unless \(option) is on.")
+        case nil: lineage.leaveOpen("Whether \(option) is on is written in a config that was not read.")
+        }
+        return lineage
+    }
+}
+
+/// The sites of a Caddyfile whose certificates Caddy obtains itself.
+private struct Caddyfile {
+    private typealias Line = (words: [String], place: Place)
+    private(set) var sites: [(name: String, place: Place, reuses: Bool?)] = []
+
+    init(_ file: InputFile) throws {
+        var blocks: [(head: Line, body: [Line])] = []
+        var depth = 0
+        var head: [String] = []
+        var isBare = false
+        for (index, text) in try file.text().lines.enumerated() {
+            let line: Line = (
+                text.split(whereSeparator: \.isWhitespace).prefix { !$0.hasPrefix("#") }.map(String.init),
+                Place(file.name, line: index + 1)
+            )
+            guard let last = line.words.last else { continue }
+            if depth > 0 || isBare {
+                blocks[blocks.count - 1].body.append(line)
+            } else if line.words[0] != "import" {
+                head += line.words.filter { $0 != "{" }
+                if last.hasSuffix(",") { continue }
+                // A file with one site may leave out its braces.
+                isBare = last != "{"
+                blocks.append(((head, line.place), []))
+                head = []
+            }
+            depth += line.words.count { $0 == "{" } - line.words.count { $0 == "}" }
+        }
+        guard depth == 0 else { throw InputError(file: file.name, "has unbalanced braces: it may be truncated") }
+        let snippets = Dictionary(blocks.compactMap { block in block.head.words.first.map { ($0, block.body) } }) { $1 }
+        for block in blocks where block.head.words.first?.hasPrefix("(") == false {
+            let imports = block.body.filter { $0.words[0] == "import" }.map {
+                snippets["(\($0.words.dropFirst().first ?? ""))"]
+            }
+            let body = block.body + imports.flatMap { $0 ?? [] }
+            if body.contains(where: { $0.words[0] == "tls" && $0.words.filter { $0 != "{" }.count == 3 }) { continue }
+            let isOpen = imports.contains { $0?.contains { $0.words[0] == "import" } ?? true }
+            let setting = body.first { $0.words == ["reuse_private_keys"] }
+            for address in block.head.words.flatMap({ $0.split(separator: ",") }) where !address.hasPrefix("http://") {
+                let name = (address.removingPrefix("https://") ?? String(address)).prefix { $0 != ":" && $0 != "/" }
+                    .lowercased()
+                if !name.isEmpty {
+                    sites.append(
+                        (name, setting?.place ?? block.head.place, setting != nil ? true : isOpen ? nil : false))
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,113 @@
+import Documents
+import OSSupport
+import PKI
+import PinCore
+
+/// One ACME client's files.
+protocol ClientFiles {
+    /// Where the client keeps them unless told otherwise.
+    static func usualPlaces(on machine: Machine) -> [String]
+    /// Nil if the folder is not this client's.
+    static func lineages(inFolder path: String, on machine: Machine) throws -> [Lineage]?
+    /// Nil if the file is not this client's.
+    static func lineages(in file: InputFile, on machine: Machine) throws -> [Lineage]?
+}
+
+/// Finds the lineages in files and folders, whichever client they belong to.
+package struct LineageFinder {
+    private static var clients: [any ClientFiles.Type] {
+        [Certbot.self, AcmeSh.self, Traefik.self, CertManager.self, Caddy.self, Lego.self, Dehydrated.self]
+    }
+
+    private let machine: Machine
+    /// Files that could not be read. The other lineages are still found.
+    package var errors: [InputError] { machine.errors.withLock { $0.distinct } }
+
+    /// Any of `paths` that is a crontab, a unit or a script adds to the machine's own scheduled commands.
+    package init(environment: [String: String], paths: [String] = []) {
+        machine = Machine(environment: environment, schedules: paths)
+    }
+
+    /// The lineages in the clients' usual places.
+    package func usual() -> [Lineage] {
+        let places = LineageFinder.clients.flatMap { $0.usualPlaces(on: machine) }.distinct.filter(Files.exists)
+        return combined(places.flatMap { place in machine.attempt { try search(place, depth: 0) } ?? [] })
+    }
+
+    package func lineages(at paths: [String]) -> [Lineage] {
+        combined(
+            paths.flatMap { path in
+                machine.attempt {
+                    let before = errors.count
+                    guard let found = try search(path, depth: 0),
+                        !found.isEmpty || errors.count > before || machine.schedules(path)
+                    else {
+                        throw InputError(
+                            file: path,
+                            "holds no certificate of certbot, acme.sh, lego, dehydrated, Caddy, Traefik or cert-manager"
+                        )
+                    }
+                    return found
+                } ?? []
+            })
+    }
+
+    private func search(_ path: String, depth: Int) throws -> [Lineage]? {
+        guard Files.isFolder(path) else {
+            let file = try Files.read(path, mayBeEmpty: depth > 0)
+            for client in LineageFinder.clients {
+                if let found = try client.lineages(in: file, on: machine) { return found }
+            }
+            return machine.schedules(path) ? [] : nil
+        }
+        try Files.requireListable(path)
+        for client in LineageFinder.clients {
+            if let found = try client.lineages(inFolder: path, on: machine) { return found }
+        }
+        let endings = [".conf", ".json", ".yaml", ".yml", "Caddyfile"]
+        return Files.names(in: path).filter { $0 != ".git" }.map(path.joining)
+            .filter { Files.isFolder($0) ? depth < 3 : endings.contains(where: $0.hasSuffix) }
+            .flatMap { child in machine.attempt { try search(child, depth: depth + 1) } ?? [] }
+    }
+
+    private func combined(_ lineages: [Lineage]) -> [Lineage] {
+        Caddy.joiningStorage(lineages, on: machine)
+            .grouped { [$0.client, $0.name, $0.leaf?.fingerprint.base64 ?? $0.place.description] }.map { same in
+                var lineage = same[0]
+                lineage.bypasses += machine.serversReading(lineage.livePaths)
+                return lineage
+            }
+    }
+}
+
+extension Lineage {
+    /// The certificates in a file, leaf first. None if it is absent.
+    static func certificates(at path: String) throws -> [Certificate] {
+        Files.exists(path) ? try KeyMaterial(try Files.read(path)).leafFirst : []
+    }
+
+    /// Nil if the key is absent or not for this user to read. The certificate then stands for it.
+    static func key(at path: String) -> KeyFile? {
+        (try? KeyMaterial(try Files.read(path))).flatMap { $0.privateKey == nil ? nil : $0.keyFile }
+    }
+
+    mutating func keepKey(_ reason: String) { (nextKey, self.reason) = (.kept(key?.key ?? leaf?.key), reason) }
+    mutating func makeNewKey(_ reason: String) { (nextKey, self.reason) = (.fresh, reason) }
+    mutating func leaveOpen(_ reason: String) { (nextKey, self.reason) = (.unknown, reason) }
+
+    mutating func fail(at place: Place, _ cause: String, fix: String) {
+        failure =
+            failure
+            ?? SourceProblem(.renewalWillFail, at: place, "\(client) will not renew \(name): \(cause).", fix: fix)
+    }
+
+    /// Notes the folder that a hook command installs to, if it is pinwatch's.
+    mutating func readHook(_ command: String) {
+        let words = ShellText.commands(in: command, file: "").map(\.words).first {
+            $0.contains("hook") && $0.contains { $0.hasPrefix("--install-to") }
+        }
+        installTo =
+            words?.values(of: "--install-to").last.flatMap { $0.hasPrefix("/") && !$0.contains("$") ? $0 : nil }
+            ?? installTo
+    }
+}

@@ -1,0 +1,101 @@
+import Documents
+import OSSupport
+import PinCore
+
+/// What bears on a renewal beyond the client's own folder: scheduled commands, home folders and server configs.
+final class Machine {
+    typealias Command = (words: [String], place: Place)
+
+    let environment: [String: String]
+    let errors: Locked<[InputError]> = Locked([])
+    private let given: [String]
+
+    init(environment: [String: String], schedules: [String]) {
+        self.environment = environment
+        given = schedules.filter { $0 != "-" && !Files.isFolder($0) }
+    }
+
+    /// A standard path, under `PINWATCH_ROOT` if that names a mounted copy of another machine.
+    func path(_ absolute: String) -> String { (environment["PINWATCH_ROOT"] ?? "") + absolute }
+
+    var homes: [String] { [environment["HOME"], path("/root")].compactMap(\.self).distinct }
+
+    /// Keeps one bad file from hiding the others.
+    func attempt<Value>(_ body: () throws -> Value?) -> Value? {
+        do { return try body() } catch {
+            errors.withLock { $0.append(error as? InputError ?? InputError(file: "renewal files", "\(error)")) }
+            return nil
+        }
+    }
+
+    /// The scheduled commands that run `program`, each from that word on. Settings for it in the same file come too.
+    func commands(of program: String) -> [(command: Command, variables: [String])] {
+        scheduled.compactMap { command in
+            let start = command.words.firstIndex {
+                !$0.contains(" ") && $0.split { "/=".contains($0) }.last.map(String.init) == program
+            }
+            guard let start, !["test", "["].contains(where: command.words[..<start].contains),
+                command.words[start...].count > 1
+            else { return nil }
+            let alone = scheduled.filter {
+                $0.place.file == command.place.file && $0.words.allSatisfy { $0.contains("=") || $0 == "export" }
+            }
+            let variables = (alone.flatMap(\.words) + command.words[..<start]).map {
+                $0.removingPrefix("Environment=") ?? $0
+            }
+            return ((Array(command.words[start...]), command.place), variables)
+        }
+    }
+
+    /// Whether the file holds a scheduled command of an ACME client.
+    func schedules(_ path: String) -> Bool {
+        ["certbot", "lego", "acme.sh"].contains { commands(of: $0).contains { $0.command.place.file == path } }
+    }
+
+    /// Lines of nginx, Apache or HAProxy configs that name one of `paths`.
+    func serversReading(_ paths: [String]) -> [SourceProblem] {
+        serverLines.compactMap { line in
+            guard let path = paths.first(where: { path in line.words.contains { $0.hasPrefix(path) } }) else {
+                return nil
+            }
+            return SourceProblem(
+                .hookIneffective, at: line.place,
+                "The server reads \(path) itself, so a renewal reaches it whatever the hook decides.",
+                fix: "Point the server at fullchain.pem and privkey.pem in the hook's folder.")
+        }
+    }
+
+    private lazy var scheduled: [Command] = {
+        let places = [
+            "/etc/crontab", "/etc/cron.d", "/etc/cron.daily", "/etc/cron.weekly", "/var/spool/cron",
+            "/etc/systemd/system",
+        ]
+        let files = places.map(path) + [path("/lib/systemd/system/certbot.service")] + given
+        return Machine.lines(under: files, mentioning: ["certbot", "lego", "acme.sh"])
+    }()
+
+    private lazy var serverLines: [Command] = {
+        let places = [
+            "/etc/nginx/nginx.conf", "/etc/nginx/conf.d", "/etc/nginx/sites-enabled", "/etc/apache2/sites-enabled",
+            "/etc/haproxy",
+        ]
+        return Machine.lines(under: places.map(path), mentioning: ["ssl", "SSL"])
+    }()
+
+    private static func lines(under places: [String], mentioning words: [String], depth: Int = 0) -> [Command] {
+        places.flatMap { place -> [Command] in
+            if Files.isFolder(place) {
+                return depth < 2
+                    ? lines(under: Files.names(in: place).map(place.joining), mentioning: words, depth: depth + 1) : []
+            }
+            guard let file = try? Files.read(place), words.contains(where: { file.bytes.contains($0.utf8) }),
+                let text = try? file.text()
+            else { return [] }
+            return ShellText.commands(in: text, file: place)
+        }
+    }
+}
+
+func isSameFile(_ path: String, _ other: String) -> Bool {
+    (Files.resolved(path) ?? path) == (Files.resolved(other) ?? other)
+}

@@ -1,0 +1,19 @@
+import Arguments
+import Monitor
+import Output
+
+enum AckCommand: Command {
+    static let spec: CommandSpec = CommandSpec(
+        "ack", operands: "ID ...", count: 1...(.max), summary: "Accept a change of key, intermediate or CA.",
+        details:
+            "A change that warns is reported by every `check` until it is accepted. Its id is in the finding, and in `history`.",
+        flags: [.reason, .config, .state],
+        examples: ["After a planned move": "ack 3f9c2a71 --reason 'moved to the second CA'"])
+
+    static func run(_ invocation: Invocation, console: Console) async throws -> Int32 {
+        let messages = try Records(try invocation.options(console)).acknowledge(
+            invocation.operands, reason: invocation[.reason])
+        try console.print(messages.map { console.style("Accepted: \($0)") }.asLines)
+        return 0
+    }
+}

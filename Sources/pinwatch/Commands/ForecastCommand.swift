@@ -1,0 +1,35 @@
+import Arguments
+import Monitor
+import Output
+
+enum ForecastCommand: Command {
+    private static let chain: Flag = Flag("chain", "FILE", help: "Start from this chain, and probe nothing.")
+    private static let format: Flag = Flag(
+        "format", choices: Flag.findingsFormat.choices + ["ics"], help: "Default: text. ics is a calendar.")
+
+    static let spec: CommandSpec = CommandSpec(
+        "forecast", operands: "[HOST[:PORT] ...]", count: 0...(.max),
+        summary: "Show what the next three years bring, and who it locks out.",
+        details: """
+            For each endpoint it dates the next renewals, expiries, lifetime cuts and CA changes, and shows which \
+            changes of key and CA each release survives. With --at, the timeline starts then.
+            """, flags: .fleet + .probing + [chain, format, .failOn(default: .warning)],
+        examples: ["Every endpoint": "forecast", "For a team's calendar": "forecast --format ics"])
+
+    static func run(_ invocation: Invocation, console: Console) async throws -> Int32 {
+        let options = try invocation.options(console)
+        let candidate = try invocation[chain].map { try Candidate(path: $0, options: options) }
+        let sight = try await Setup(options).forecast(
+            try invocation.hosts(), from: candidate, progress: console.progress())
+        let (events, report) = (sight.events, sight.report)
+        let first = events.first { !$0.lockedOut.isEmpty }?.time.day
+        return try console.finish(
+            report, invocation, failOn: .warning,
+            json: { report.envelope.adding(["events": events, "coverage": sight.coverage, "firstLockout": first]) },
+            text: {
+                invocation[format] == "ics"
+                    ? events.calendar(at: report.time)
+                    : events.text(coverage: sight.coverage, report: report, console.style)
+            })
+    }
+}

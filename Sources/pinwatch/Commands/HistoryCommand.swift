@@ -1,0 +1,32 @@
+import Arguments
+import FoundationEssentials
+import Monitor
+import Output
+import PinCore
+
+enum HistoryCommand: Command {
+    private static let since: Flag = Flag(
+        "since", "TIME", help: "Only from this date or instant, or this long ago, as in 30d.")
+    private static let format: Flag = Flag("format", choices: ["text", "json", "csv"], help: "Default: text.")
+
+    static let spec: CommandSpec = CommandSpec(
+        "history", operands: "[HOST]", count: 0...1, summary: "Show what changed, and when.",
+        details:
+            "It lists the changes that `check` and the daemon saw, the decisions of `hook` and `gate`, and acknowledgements.",
+        flags: [since, .config, .state, format],
+        examples: ["One host": "history api.example.com", "For an auditor": "history --since 2027-01-01 --format csv"])
+
+    static func run(_ invocation: Invocation, console: Console) async throws -> Int32 {
+        let start = try invocation.all(since, "a date, an instant or a span such as 30d") {
+            Date(iso: $0) ?? Double(span: $0).map { Date() - $0 }
+        }
+        let entries = try Records(try invocation.options(console)).history(
+            of: try invocation.hosts().first, since: start.first)
+        switch invocation[format] {
+        case "json": try console.print(JSON(["schema": 1, "entries": entries]).pretty)
+        case "csv": try console.print(entries.csv)
+        default: try console.print(entries.text(console.style))
+        }
+        return 0
+    }
+}

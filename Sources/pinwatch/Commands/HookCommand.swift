@@ -1,0 +1,60 @@
+import Arguments
+import Monitor
+import Output
+import PinCore
+import Renewals
+
+enum HookCommand: Command {
+    private static let installTo: Flag = Flag(
+        "install-to", "DIR", help: "Put a safe renewal in DIR/fullchain.pem and DIR/privkey.pem.")
+    private static let then: Flag = Flag(
+        "then", "COMMAND", help: "Run this shell command after that. If it fails, the earlier pair is put back.")
+    private static let wait: Flag = Flag(
+        "wait", "SECONDS", help: "Probe for this long, until every address serves the new certificate.")
+    private static let force: Flag = Flag(
+        "force", help: "Install whatever the pins say, unless the key is not the leaf's.")
+    private static let chain: Flag = Flag("chain", "FILE", help: "The renewed chain, when no ACME client names it.")
+    private static let key: Flag = Flag("key", "FILE", help: "Its private key.")
+
+    static let spec: CommandSpec = CommandSpec(
+        "hook", operands: "[EVENT ...]", count: 0...(.max),
+        summary: "Stop a renewal that would lock users out; an ACME client runs it.",
+        details: """
+            It is the deploy hook of certbot, the reload command of acme.sh, the renew or deploy hook of lego, and \
+            the HOOK of dehydrated, which passes an EVENT. An exit code stops no renewal: the server must read the \
+            copy that --install-to keeps.
+            """,
+        flags: [installTo, then, wait, force, chain, key] + .fleet + .probing + [
+            .state, .findingsFormat, .failOn(default: .critical), .verbose,
+        ],
+        examples: [
+            "As certbot's --deploy-hook": "hook --install-to /etc/nginx/tls/api --then 'systemctl reload nginx'",
+            "By hand, to fill the folder for the first time":
+                "hook --chain fullchain.pem --key privkey.pem --install-to /etc/nginx/tls/api",
+        ], isCalledByPrograms: true)
+
+    static func run(_ invocation: Invocation, console: Console) async throws -> Int32 {
+        let given =
+            invocation.has(chain) || invocation.has(key)
+            ? HookCall(
+                client: "the ACME client", chain: try invocation.required(chain), key: try invocation.required(key))
+            : nil
+        guard let call = try given ?? HookCall.detect(event: invocation.operands, environment: console.environment)
+        else { return 0 }
+        var settings = HookSettings()
+        (settings.installTo, settings.then, settings.isForced) = (
+            invocation[installTo], invocation[then], invocation.has(force)
+        )
+        settings.wait = try invocation.all(wait, "a number of seconds", Double.init(span:)).first
+        var hook = try Hook(call, settings: settings, setup: try Setup(try invocation.options(console)))
+        let (decisions, report) = try await hook.run()
+        let code = try console.finish(
+            report, invocation, failOn: .critical, json: { report.json.adding(["decisions": decisions]) },
+            text: {
+                (decisions.map { $0.line(console.style) } + [""]).asLines
+                    + report.text(console.style, isVerbose: invocation.has(.verbose))
+            })
+        // Any failure of sync_cert is a veto, after which dehydrated orders a certificate at every run.
+        return call.isVeto && !decisions.contains { $0.action == .heldBack } ? 0 : code
+    }
+}

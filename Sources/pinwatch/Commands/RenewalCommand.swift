@@ -1,0 +1,31 @@
+import Arguments
+import Monitor
+import Output
+
+enum RenewalCommand: Command {
+    private static let installTo: Flag = Flag(
+        "install-to", "DIR", help: "The hook's folder, if neither the config nor the hook's command shows it.")
+
+    static let spec: CommandSpec = CommandSpec(
+        "renewal", operands: "[PATH ...]", count: 0...(.max),
+        summary: "Tell whether the next renewal keeps a pinned key, offline.",
+        details: """
+            It reads the files of certbot, acme.sh, lego, dehydrated, Caddy, Traefik and cert-manager. With no PATH, \
+            it reads those that the config names and those in the clients' usual places. A crontab or unit given as \
+            PATH supplies the flags of the scheduled command.
+            """, flags: .fleet + [installTo, .findingsFormat, .failOn(default: .warning)],
+        examples: [
+            "Every certificate on this machine": "renewal",
+            "One certbot lineage, against one app":
+                "renewal /etc/letsencrypt/renewal/api.example.com.conf --app Info.plist",
+            "After `kubectl get certificates,secrets -o json |`": "renewal -",
+        ])
+
+    static func run(_ invocation: Invocation, console: Console) async throws -> Int32 {
+        let (lineages, report) = try Setup(try invocation.options(console)).renewal(
+            invocation.operands, installTo: invocation[installTo])
+        return try console.finish(
+            report, invocation, failOn: .warning, json: { report.envelope.adding(["renewals": lineages]) },
+            text: { report.text(lineages: lineages, console.style) })
+    }
+}

@@ -1,0 +1,26 @@
+import Arguments
+import Monitor
+import Output
+
+enum RotateCommand: Command {
+    private static let to: Flag = Flag(
+        "to", "KEY", help: "The new key's file or pin, or a chain from another CA. Default: the endpoint's next_key.")
+
+    static let spec: CommandSpec = CommandSpec(
+        "rotate", operands: "HOST", count: 1...1,
+        summary: "Tell where a key rotation stands, and whether it is safe to switch.",
+        details:
+            "It probes every watched endpoint, to find those that share the key. It exits 0 only if the switch is safe for all of them.",
+        flags: [to] + .fleet + .probing + [.format],
+        examples: ["Before switching to a new key": "rotate api.example.com --to keys/next.pub.pem"])
+
+    static func run(_ invocation: Invocation, console: Console) async throws -> Int32 {
+        let setup = try Setup(try invocation.options(console))
+        let (rotation, report) = try await setup.rotation(
+            of: try invocation.hosts()[0], to: invocation[to], progress: console.progress())
+        let code = try console.finish(
+            report, invocation, failOn: .warning, json: { report.envelope.adding(["rotation": rotation]) },
+            text: { rotation.text(report: report, console.style) })
+        return rotation.isSafe ? code : max(1, code)
+    }
+}
