@@ -9,7 +9,10 @@ let repository = #filePath.folder.folder.folder.folder
 let pinwatchPath = Bundle.main.executablePath!.folder.joining("pinwatch")
 
 /// No proxy, config or trust store of the machine reaches a program under test.
-let cleanEnvironment = ["PATH": "/usr/sbin:/usr/bin:/sbin:/bin", "LANG": "C.UTF-8", "OPENSSL_CONF": "/dev/null"]
+let cleanEnvironment = [
+    "PATH": "/usr/sbin:/usr/bin:/sbin:/bin", "LANG": "C.UTF-8", "OPENSSL_CONF": "/dev/null",
+    "PINWATCH_ROOT": "/nonexistent",
+]
 
 struct Finished {
     let code: Int32

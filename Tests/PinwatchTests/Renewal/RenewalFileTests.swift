@@ -1,0 +1,183 @@
+import Foundation
+import Lab
+import PinCore
+import Testing
+
+extension Site {
+    /// Writes a certbot folder `le` with these versions of `api.test`, the last of them live.
+    func certbot(
+        versions: [[LabCertificate]], top: String = "version = 2.1.0", _ parameters: String = "key_type = ecdsa"
+    ) throws {
+        for (index, chain) in versions.enumerated() {
+            try scratch.write("le/archive/api.test/fullchain\(index + 1).pem", chain.pem)
+            try scratch.write("le/archive/api.test/privkey\(index + 1).pem", chain[0].key.pem)
+        }
+        try scratch.shell(
+            "mkdir -p le/live/api.test; for f in fullchain privkey; do ln -sf ../../archive/api.test/${f}\(versions.count).pem le/live/api.test/$f.pem; done"
+        )
+        try scratch.write(
+            "le/renewal/api.test.conf", "\(top)\n[renewalparams]\nauthenticator = webroot\n\(parameters)\n")
+    }
+
+    /// Writes an acme.sh folder `acme/api.test_ecc`.
+    func acmeSh(_ chain: [LabCertificate], _ settings: String) throws {
+        try scratch.write("acme/api.test_ecc/api.test.conf", "Le_Domain='api.test'\nLe_Alt='no'\n\(settings)\n")
+        try scratch.write("acme/api.test_ecc/fullchain.cer", chain.pem)
+        try scratch.write("acme/api.test_ecc/api.test.key", chain[0].key.pem)
+    }
+}
+
+struct RenewalFileTests {
+    let site = try! Site()
+
+    init() throws { try site.configure() }
+
+    /// The code of the one problem, without its "renewal-", or "fine".
+    func verdict(_ paths: String, input: String = "") throws -> String {
+        let result = try site.scratch.json(
+            "renewal \(paths)", environment: ["PINWATCH_ROOT": site.scratch.path], input: input)
+        try #require(result.code != 3, "\(result.err)")
+        return result.code == 0
+            ? "fine"
+            : result.problems.map { $0.split(separator: " ")[1].replacing("renewal-", with: "") }.joined(separator: " ")
+    }
+
+    @Test(arguments: [
+        ("", "", "will-rekey"), ("reuse_key = True", "", "fine"), ("reuse_key = \"true\" # on", "", "fine"),
+        ("reuse_key = yes", "", "will-fail"), ("reuse-key = True", "", "will-rekey"),
+        ("[[webroot_map]]\nreuse_key = True", "", "will-fail"), ("", "reuse-key", "fine"),
+        ("", "reuse_key = true", "will-fail"),
+        ("reuse_key = True", "reuse-key = False", "unknown"), ("reuse_key = True", "no-reuse-key = True", "will-rekey"),
+        ("reuse_key = True", "new-key = true", "will-rekey"), ("reuse_key = True", "key-type = rsa", "will-fail"),
+        ("reuse_key = True\nelliptic_curve = secp384r1", "", "will-fail"),
+    ])
+    func certbotsSettings(conf: String, ini: String, expected: String) throws {
+        try site.certbot(versions: [site.chain], "key_type = ecdsa\n" + conf)
+        try site.scratch.write("le/cli.ini", ini)
+        #expect(try verdict("le") == expected)
+    }
+
+    @Test func certbotIsFoundInItsUsualPlaceWithTheFlagsOfItsTimer() throws {
+        try site.certbot(versions: [site.chain])
+        try site.scratch.shell("mkdir etc && mv le etc/letsencrypt")
+        #expect(try verdict("") == "will-rekey")
+        try site.scratch.write(
+            "etc/cron.d/certbot", "0 */12 * * * root test -x /usr/bin/certbot && certbot -q renew --reuse-key\n")
+        #expect(try verdict("") == "fine")
+    }
+
+    @Test func reuseOfAKeyThatNobodyPinsIsNoComfort() throws {
+        try site.certbot(versions: [site.chain, try site.renewed()], "key_type = ecdsa\nreuse_key = True")
+        let result = try site.scratch.json("renewal le/live/api.test")
+        #expect(
+            result.findings("renewal-will-rekey")[0].command.hasPrefix(
+                "cp \(site.scratch["le/archive/api.test/privkey1.pem"]) "))
+        #expect(result.json["renewals"][0]["evidence"] == "Of the last 1 renewal, 1 changed the key.")
+    }
+
+    @Test func aNewKeyIsFineUnderCAPins() throws {
+        try site.certbot(versions: [site.chain])
+        try site.configure(apps: "  - { name: shop, pins: [\(inline([site.root.pin, strayPin()], "level: any"))] }")
+        #expect(try verdict("le") == "fine")
+    }
+
+    @Test func anInstallerOrAServerOnTheLiveFilesBypassesTheHook() throws {
+        try site.scratch.shell("mkdir tls && cp site.pem tls/fullchain.pem")
+        let conf = "key_type = ecdsa\nreuse_key = True\nrenew_hook = pinwatch hook --install-to \(site.scratch["tls"])"
+        try site.certbot(versions: [site.chain], conf + "\ninstaller = nginx")
+        #expect(try verdict("le") == "hook-ineffective")
+        try site.certbot(versions: [site.chain], conf)
+        #expect(try verdict("le") == "fine")
+        try site.scratch.write(
+            "etc/nginx/conf.d/api.conf", "ssl_certificate \(site.scratch["le/live/api.test/fullchain.pem"]);\n")
+        #expect(try verdict("le") == "hook-ineffective")
+    }
+
+    @Test func acmeShIsJudgedByItsComingKey() throws {
+        try site.acmeSh(site.chain, "")
+        try site.scratch.write("acme/api.test_ecc/api.test.key.next", try LabKey().pem)
+        #expect(try verdict("acme") == "fine")
+        try site.acmeSh(site.chain, "Le_ForceNewDomainKey='1'")
+        #expect(try verdict("acme") == "will-rekey")
+        let fix = try site.scratch.json("renewal acme").findings("renewal-will-rekey")[0].command
+        try site.scratch.write("acme/api.test_ecc/api.test.key.next", site.backup.pem)
+        #expect(try verdict("acme") == "fine")
+        try site.scratch.shell("rm acme/*/*.next; \(fix)")
+        #expect(try verdict("acme") == "fine")
+    }
+
+    @Test func legoTellsOnlyThroughItsCommandOrConfig() throws {
+        try site.scratch.write(".lego/certificates/api.test.crt", site.chain.pem)
+        #expect(try verdict(".lego") == "unknown")
+        for (flag, expected) in [("", "will-rekey"), ("--reuse-key", "fine"), ("$FLAGS", "unknown")] {
+            try site.scratch.write(
+                "lego.service", "[Service]\nExecStart=/usr/bin/lego -d api.test \\\n  renew \(flag)\n")
+            #expect(try verdict(".lego lego.service") == expected)
+        }
+        try site.scratch.write(".lego.yml", "certificates:\n  api.test:\n    renew: { reuseKey: true }\n")
+        #expect(try verdict(".lego.yml") == "fine")
+    }
+
+    @Test(arguments: [
+        ("", "", "will-rekey"), ("PRIVATE_KEY_RENEW=YES", "", "fine"),
+        ("PRIVATE_KEY_RENEW='no'", "PRIVATE_KEY_RENEW=yes", "will-rekey"),
+        ("PRIVATE_KEY_RENEW=\"$(decide)\"", "", "unknown"), ("PRIVATE_KEY_ROLLOVER=yes", "", "fine"),
+    ])
+    func dehydratedsSettings(shared: String, own: String, expected: String) throws {
+        let files = [
+            "config": "WELLKNOWN=/x\n" + shared, "certs/api.test/config": own,
+            "certs/api.test/fullchain.pem": site.chain.pem, "certs/api.test/privkey.roll.pem": site.backup.pem,
+        ]
+        for (name, text) in files { try site.scratch.write("dh/" + name, text) }
+        #expect(try verdict("dh") == expected && verdict("dh/config") == expected)
+    }
+
+    @Test(arguments: [
+        ("api.test {\n respond hi\n}\nother.test {\n tls {\n  reuse_private_keys\n }\n}", "will-rekey"),
+        (
+            "{\n email a@example.com\n}\n(keep) {\n tls {\n  reuse_private_keys\n }\n}\nwww.test, https://api.test:443 {\n import keep\n}",
+            "fine"
+        ),
+        ("api.test\nimport common/*", "unknown"),
+    ])
+    func caddyfiles(text: String, expected: String) throws {
+        try site.scratch.write("Caddyfile", text)
+        #expect(try verdict("Caddyfile") == expected)
+    }
+
+    @Test func caddysJSONAndStorageAreJoined() throws {
+        try site.scratch.write(
+            "caddy.json",
+            #"{"apps": {"tls": {"automation": {"policies": [{"subjects": ["api.test"], "reuse_private_keys": true}]}}}}"#
+        )
+        try site.scratch.write("data/certificates/ca/api.test/api.test.crt", try site.renewed().pem)
+        #expect(
+            try ["caddy.json", "data", "caddy.json data"].map { try verdict($0) } == ["fine", "unknown", "will-rekey"])
+    }
+
+    @Test func traefikKeepsItsKeyAndNeverShowsIt() throws {
+        let key = Data(site.leaf.key.pem.utf8).base64EncodedString()
+        let entry =
+            #"{"domain": {"main": "api.test"}, "certificate": "\#(Data(site.chain.pem.utf8).base64EncodedString())", "key": "\#(key)"}"#
+        try site.scratch.write("acme.json", #"{"le": {"Account": {}, "Certificates": [\#(entry)]}}"#)
+        #expect(
+            try verdict("acme.json") == "fine" && !site.scratch.json("renewal acme.json").out.contains(key.prefix(80)))
+    }
+
+    @Test(arguments: [
+        ("{}", "unknown"), ("{ rotationPolicy: Always }", "will-rekey"),
+        ("{ rotationPolicy: Never, algorithm: ECDSA }", "fine"),
+    ])
+    func certManagersPolicy(privateKey: String, expected: String) throws {
+        let certificate =
+            "apiVersion: cert-manager.io/v1\nkind: Certificate\nmetadata: { name: api }\nspec: { secretName: tls, dnsNames: [api.test], privateKey: \(privateKey) }\n"
+        let secret =
+            "---\napiVersion: v1\nkind: Secret\nmetadata: { name: tls }\ndata: { tls.crt: \(Data(site.chain.pem.utf8).base64EncodedString()) }\n"
+        #expect(
+            try verdict("-", input: certificate) == expected && verdict("-", input: certificate + secret) == expected)
+    }
+
+    @Test func findingNothingIsNotFine() throws {
+        for paths in ["", "site.pem", "absent"] { #expect(try site.scratch.pinwatch("renewal \(paths)").code == 3) }
+    }
+}
