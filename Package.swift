@@ -23,20 +23,28 @@ let package = Package(
         module("Lab", ["PinCore", "OSSupport", "PKI", "COpenSSL"]),
         module("Renewals", ["PinCore", "Documents", "OSSupport", "PKI"]),
         module("History", ["PinCore", "CSQLite"]),
+        module("Transfer", ["PinCore", "CCurl"]),
+        module("Alerts", ["PinCore", "OSSupport", "PKI", "Transfer"]),
         module("Output", ["PinCore"]),
         module("Config", ["PinCore", "Documents", "OSSupport"]),
         module(
             "Monitor",
-            ["PinCore", "AppPins", "Config", "Documents", "History", "Lab", "OSSupport", "PKI", "Probe", "Renewals"]),
+            [
+                "PinCore", "Alerts", "Output", "AppPins", "Config", "Documents", "History", "Lab", "OSSupport", "PKI",
+                "Probe", "Renewals",
+            ]),
+        module("Daemon", ["PinCore", "CMicroHTTPD", "History", "Monitor", "OSSupport", "Output", "PKI"]),
         module("Arguments", ["PinCore"]),
         .executableTarget(
-            name: "pinwatch", dependencies: ["PinCore", "Arguments", "Monitor", "OSSupport", "Output", "Renewals"],
+            name: "pinwatch",
+            dependencies: ["PinCore", "Arguments", "Daemon", "Monitor", "OSSupport", "Output", "Renewals"],
             swiftSettings: strict),
 
         .testTarget(
             name: "PinwatchTests",
             dependencies: [
-                "pinwatch", "PinCore", "AppPins", "Arguments", "Config", "Documents", "History", "Lab", "Monitor",
+                "pinwatch", "PinCore", "Alerts", "Daemon", "AppPins", "Arguments", "Config", "Documents", "History",
+                "Lab", "Monitor",
                 "OSSupport",
                 "Output", "PKI", "Probe",
             ], exclude: ["Peers"], swiftSettings: strict),
@@ -48,5 +56,8 @@ let package = Package(
         library("CYAML", pkgConfig: "yaml-0.1", debian: "libyaml-dev"),
         library("CIDN", pkgConfig: "libidn2", debian: "libidn2-dev"),
         .systemLibrary(name: "CLinux"),
+        // These two are loaded on first use, so only their headers are needed here.
+        .systemLibrary(name: "CCurl", providers: [.apt(["libcurl4-openssl-dev"])]),
+        .systemLibrary(name: "CMicroHTTPD", providers: [.apt(["libmicrohttpd-dev"])]),
     ]
 )

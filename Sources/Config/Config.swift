@@ -11,6 +11,8 @@ package struct Config: Sendable {
     package var caFiles: [String] = []
     package var authorityChanges: [AuthorityChange] = []
     package var state: String?
+    package var channels: [ChannelEntry] = []
+    package var daemon: DaemonSettings = DaemonSettings()
 
     /// The config of a run that has no file.
     package init() {}
@@ -19,7 +21,8 @@ package struct Config: Sendable {
         let folder = file.name.folder
         let fields = try Fields(
             try YAML.document(in: file), of: "the config",
-            keys: ["apps", "endpoints", "waivers", "compromised_keys", "ca_files", "ca_changes", "state"])
+            keys: ["apps", "endpoints", "waivers", "compromised_keys", "ca_files", "ca_changes", "state", "alerts"]
+                + DaemonSettings.keys)
         for node in fields.items("apps") {
             let app = try AppEntry(node, folder: folder)
             guard !apps.contains(where: { $0.name == app.name }) else {
@@ -36,6 +39,8 @@ package struct Config: Sendable {
         caFiles = try fields.texts("ca_files").map(folder.joining)
         authorityChanges = try fields.items("ca_changes").map(Config.authorityChange)
         state = try fields.text("state").map(folder.joining)
+        channels = try ChannelEntry.all(fields.items("alerts"), folder: folder)
+        daemon = try DaemonSettings(fields, folder: folder)
     }
 
     /// The file to read when none is named.

@@ -5,21 +5,25 @@ import PinCore
 final class Database {
     let path: String
     private var connection: OpaquePointer?
+    private var statements: [String: OpaquePointer] = [:]
 
-    init(path: String) throws(InputError) {
-        self.path = path
+    /// With no path, the database is in memory.
+    init(path file: String?) throws(InputError) {
+        path = file ?? "the state in memory"
         // A name that starts with "file:" or ":" means something else to SQLite.
-        let name = path.hasPrefix("/") ? path : "./" + path
+        let name = file.map { $0.hasPrefix("/") ? $0 : "./" + $0 } ?? ":memory:"
         guard sqlite3_open_v2(name, &connection, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, nil) == SQLITE_OK else {
             throw failure()
         }
         sqlite3_busy_timeout(connection, 60_000)
     }
 
-    deinit { sqlite3_close(connection) }
+    deinit {
+        for statement in statements.values { sqlite3_finalize(statement) }
+        sqlite3_close(connection)
+    }
 
-    /// The rows that the last statement changed.
-    var changes: Int { Int(sqlite3_changes(connection)) }
+    var totalChanges: Int { Int(sqlite3_total_changes(connection)) }
 
     func script(_ sql: String) throws(InputError) {
         guard sqlite3_exec(connection, sql, nil, nil, nil) == SQLITE_OK else { throw failure() }
@@ -27,9 +31,15 @@ final class Database {
 
     @discardableResult
     func run(_ sql: String, _ values: (any CustomStringConvertible)?...) throws(InputError) -> [[String?]] {
-        var statement: OpaquePointer?
-        defer { sqlite3_finalize(statement) }
-        guard sqlite3_prepare_v2(connection, sql, -1, &statement, nil) == SQLITE_OK else { throw failure() }
+        var statement = statements[sql]
+        guard statement != nil || sqlite3_prepare_v2(connection, sql, -1, &statement, nil) == SQLITE_OK else {
+            throw failure()
+        }
+        statements[sql] = statement
+        defer {
+            sqlite3_reset(statement)
+            sqlite3_clear_bindings(statement)
+        }
         for (index, value) in values.enumerated() {
             guard let text = value?.description else { continue }
             guard pw_bind_text(statement, Int32(index + 1), text, Int32(text.utf8.count)) == SQLITE_OK else {

@@ -17,14 +17,23 @@ package final class StateFile {
             is_open INTEGER NOT NULL, headline TEXT, subject TEXT, fix TEXT, addresses TEXT);
         CREATE INDEX open_entries ON entries (host, port) WHERE is_open;
         CREATE TABLE judged_keys (pin TEXT PRIMARY KEY) WITHOUT ROWID;
+        CREATE TABLE problems (id TEXT PRIMARY KEY, scope TEXT NOT NULL, finding TEXT NOT NULL);
+        CREATE INDEX problems_by_scope ON problems (scope);
+        CREATE TABLE told (
+            id TEXT, channel TEXT, severity TEXT NOT NULL, cause TEXT NOT NULL, time REAL NOT NULL,
+            PRIMARY KEY (id, channel)) WITHOUT ROWID;
+        CREATE TABLE outbox (number INTEGER PRIMARY KEY, channel TEXT NOT NULL, id TEXT NOT NULL, alert TEXT NOT NULL);
+        CREATE TABLE silences (host TEXT NOT NULL, port INTEGER, until TEXT NOT NULL);
         """
     ]
 
     let database: Database
     package var path: String { database.path }
+    /// Grows with every row that this connection changes.
+    package var writes: Int { database.totalChanges }
 
     /// Makes the file if it is absent. One that is damaged, newer or another program's is refused untouched.
-    package init(path: String) throws(InputError) {
+    package init(path: String?) throws(InputError) {
         database = try Database(path: path)
         try database.script("PRAGMA synchronous = FULL")
         guard try version() < StateFile.migrations.count else {

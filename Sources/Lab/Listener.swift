@@ -11,22 +11,11 @@ package final class Listener: Sendable {
     package init(address text: String = "127.0.0.1", port: Int = 0, handler: @escaping @Sendable (Int32) -> Void)
         throws(Failure)
     {
-        guard let ip = IPAddress(text), ip.isLoopback, let host = Host(typed: text) else {
+        guard IPAddress(text)?.isLoopback == true, let host = Host(typed: text) else {
             throw .usage("the lab listens on loopback only")
         }
-        let socket = Glibc.socket(ip.family, Int32(SOCK_STREAM.rawValue | SOCK_CLOEXEC.rawValue), 0)
-        var on: Int32 = 1
-        setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &on, 4)
-        guard ip.withSocketAddress(port: port, { bind(socket, $0, $1) }) == 0, listen(socket, 4096) == 0 else {
-            defer { close(socket) }
-            throw .system("cannot listen on \(ip.text(port: port)): \(systemError())")
-        }
-        var bound = sockaddr()
-        var size = socklen_t(MemoryLayout<sockaddr>.size)
-        getsockname(socket, &bound, &size)
-        address = HostPort(
-            host, port: Int(UInt8(bitPattern: bound.sa_data.0)) << 8 | Int(UInt8(bitPattern: bound.sa_data.1)))
-        self.socket = socket
+        let (socket, bound) = try listen(on: HostPort(host, port: port))
+        (self.socket, address) = (socket, bound)
         ThisProcess.ignoreBrokenPipes()
         startThread { Listener.serve(socket, handler: handler) }
     }

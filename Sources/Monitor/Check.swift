@@ -6,21 +6,41 @@ import PinCore
 package typealias Progress = @Sendable (_ done: Int, _ total: Int) -> Void
 
 extension Setup {
-    /// Probes `hosts`, or everything that is watched, and judges it.
-    package func check(_ hosts: [TypedHost], progress: @escaping Progress = { _, _ in }) async throws -> Report {
+    /// Probes `hosts`, or everything that is watched, and judges it. `notifies` sends the alerts that follow.
+    package func check(_ hosts: [TypedHost], notifies: Bool = false, progress: @escaping Progress = { _, _ in })
+        async throws -> (report: Report, assessments: [Assessment])
+    {
         let endpoints = endpoints(for: hosts)
+        let sends = notifies && options.at == nil
+        guard !notifies || !config.channels.isEmpty else {
+            throw Failure.usage("--notify needs a config with `alerts`")
+        }
         var (assessments, errors) = try await survey(endpoints, at: options.at, progress: progress)
+        if sends { assessments = try await confirmed(assessments) }
         let time = assessments.first?.time ?? options.time
-        var findings = assessments.flatMap { $0.findings + $0.outlookFindings }
-        findings += hosts.isEmpty ? fleetFindings(at: time) : fleet.sourceFindings(for: endpoints.map(\.host), at: time)
-        findings += remembering(errors: &errors) { state throws(InputError) in try state.track(assessments) } ?? []
+        let general =
+            hosts.isEmpty ? fleetFindings(at: time) : fleet.sourceFindings(for: endpoints.map(\.host), at: time)
+        let mass = [massFailure(in: assessments)].compactMap(\.self)
+        var findings = general + mass
+        if sends {
+            let looks =
+                hosts.isEmpty
+                ? [look(Look.fleetScope, general, at: time), look(Look.monitorScope, mass, at: time)]
+                : mass.map { look(Look.monitorScope, [$0], at: time) }
+            findings += try await notify(assessments, beside: looks, isWhole: hosts.isEmpty, errors: &errors)
+        } else {
+            let changes = remembering(errors: &errors) { state throws(InputError) in
+                try assessments.map { assessment throws(InputError) in try state.track([assessment]) }
+            }
+            findings += assessments.enumerated().flatMap { $1.standingFindings(with: changes?[$0] ?? []) }
+        }
         let report = Report(
             time: time, fleet: fleet, observations: assessments.flatMap(\.observations), findings: findings,
             errors: errors)
         guard !endpoints.isEmpty || report.exitCode(failOn: .warning) != 0 else {
             throw Failure.usage("nothing to check: give a HOST, or a config or --app that names one")
         }
-        return report
+        return (report, assessments)
     }
 
     /// What is wrong with the apps' files, and which of their patterns nobody watches.
@@ -42,5 +62,25 @@ extension Setup {
             progress($0, endpoints.count)
         }
         return (assessments, errors + disk.errors)
+    }
+
+    /// Nobody is woken for one lost packet: what failed is probed once more.
+    private func confirmed(_ assessments: [Assessment]) async throws -> [Assessment] {
+        let doubtful = assessments.filter(\.needsConfirming).map(\.endpoint)
+        guard !doubtful.isEmpty else { return assessments }
+        try await Task.sleep(for: .seconds(1))
+        let second = Dictionary(
+            uniqueKeysWithValues: try await survey(doubtful, at: nil).0.map { ($0.endpoint.name, $0) })
+        return assessments.map { second[$0.endpoint.name] ?? $0 }
+    }
+
+    /// Everything that the dashboard shows, from one check.
+    package func overview(progress: @escaping Progress) async throws -> Overview {
+        let (report, assessments) = try await check([], progress: progress)
+        var errors: [InputError] = []
+        let history = remembering(errors: &errors) { state throws(InputError) in
+            try state.entries(limit: Overview.mostHistory)
+        }
+        return Overview(report: report, standings: assessments.map { Standing($0, after: nil) }, history: history)
     }
 }

@@ -30,6 +30,6 @@ package final class Demo: Sendable {
 
     package func check() async throws -> Report {
         defer { withExtendedLifetime(servers) {} }
-        return try await setup.check([])
+        return try await setup.check([]).report
     }
 }

@@ -63,10 +63,29 @@ package struct Hook {
         _ = setup.remembering(errors: &errors) { state throws(InputError) in
             try state.record(entries, key: renewed.chain.leaf.pin)
         }
+        if !setup.config.channels.isEmpty, setup.options.at == nil,
+            !call.isVeto || decisions.contains(where: { $0.action == .heldBack })
+        {
+            do { _ = try await setup.notify([], beside: [look], isWhole: false, errors: &errors) } catch let error
+                as InputError
+            { errors.append(error) }
+        }
         let report = Report(
             time: setup.options.time, fleet: setup.fleet, observations: assessments.flatMap(\.observations),
             findings: findings.merged, errors: errors)
         return (decisions, report)
+    }
+
+    /// What the hook found stays open until it next runs for this certificate. Its ids differ from a probe's, so
+    /// that "would be locked out" never stands in for "is locked out".
+    private var look: Look {
+        let own = findings.merged.map { finding in
+            var marked = finding
+            if finding.code != .renewalBlocked { marked.subject += " in the hook" }
+            return marked
+        }
+        return setup.look(
+            Look.hookPrefix + endpoints[0].name.description + " " + renewed.chain.leaf.key.kind.family, own, at: Date())
     }
 
     /// An endpoint's folder counts also if the new certificate has lost its name, so that this is noticed.
@@ -84,7 +103,7 @@ package struct Hook {
     }
 
     private mutating func decide(folder path: String?, then: String?) async throws -> HookDecision {
-        if let path, Files.resolved(path) == Files.resolved(call.chain.folder) {
+        if let path, Files.exists(path), Files.resolved(path) == Files.resolved(call.chain.folder.joining(".")) {
             throw InputError(
                 file: path, "is \(call.client)'s own folder; the hook needs another, which only it writes to")
         }

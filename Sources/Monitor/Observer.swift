@@ -9,6 +9,7 @@ package actor Observer {
 
     private let fleet: Fleet
     private let prober: Prober
+    private var batches: Int = 0
     private let builder: ChainBuilder
     /// Chains by their served bytes. Nothing in a `Chain` depends on the host or the time.
     private var chains: [[[UInt8]]: Chain] = [:]
@@ -23,17 +24,23 @@ package actor Observer {
 
     /// Judges as of `time`, or as of the moment the probes end.
     package func assess(
-        _ endpoints: [Endpoint], files: [HostPort: EndpointFiles] = [:], at time: Date? = nil,
+        _ endpoints: [Endpoint], files: [HostPort: EndpointFiles] = [:], at time: Date? = nil, timeout: Double? = nil,
         progress: @escaping @Sendable (Int) -> Void = { _ in }
     ) async -> [Assessment] {
+        var prober = prober
+        prober.timeout = timeout ?? prober.timeout
+        batches += 1
+        let sequence = batches
         let results = await prober.probe(endpoints, progress: progress)
         let time = time ?? Date()
         if chains.count > Observer.mostRemembered { chains = [:] }
         return zip(endpoints, results).map { endpoint, result in
             let observations = result.served.map { observation(of: endpoint.name, served: $0) }
-            return Assessment(
+            var assessment = Assessment(
                 endpoint, observations: observations, skipped: result.skipped,
                 files: files[endpoint.name] ?? EndpointFiles(), fleet: fleet, at: time)
+            assessment.sequence = sequence
+            return assessment
         }
     }
 

@@ -43,17 +43,25 @@ package struct Records {
     private let state: StateFile
     private let time: Date
 
-    package init(_ options: Options) throws {
+    package init(_ options: Options, mayCreate: Bool = false) throws {
         guard let path = try options.state ?? Setup.config(for: options).config.state else {
             throw Failure.usage("there is no state file: give --state FILE, or set `state` in the config")
         }
-        guard Files.exists(path) else { throw InputError(file: path, "does not exist yet; `pinwatch check` makes it") }
+        guard mayCreate || Files.exists(path) else {
+            throw InputError(file: path, "does not exist yet; `pinwatch check` makes it")
+        }
         state = try StateFile(path: path)
         time = options.time
     }
 
     package func history(of host: TypedHost?, since: Date?) throws -> [HistoryEntry] {
         try state.entries(host: host?.host, port: host?.port, since: since)
+    }
+
+    package func silence(_ target: TypedHost, until end: Date, reason: String) throws {
+        try state.transaction { () throws(InputError) in
+            try state.silence(target.host, port: target.port, until: end, reason: reason, at: time)
+        }
     }
 
     /// Accepts all the changes or none. Returns their messages.

@@ -17,8 +17,23 @@ package struct Setup: Sendable {
 
     /// `withoutApps` reads no default config, for a command that judges no release.
     package init(_ options: Options, withoutApps: Bool = false) throws(InputError) {
-        self.options = options
         let (config, path) = withoutApps ? (Config(), nil) : try Setup.config(for: options)
+        try self.init(options, config: config, path: path)
+    }
+
+    /// The same config, with the files that it names read again.
+    package func withFilesReread() throws(InputError) -> Setup { try Setup(options, config: config, path: configPath) }
+
+    /// The files that the releases' verdicts rest on.
+    package var sourcePaths: [String] {
+        let releases = config.apps.flatMap(\.releases)
+        return
+            (releases.flatMap(\.files) + releases.flatMap(\.caFiles) + options.apps + options.caFiles + config.caFiles)
+            .distinct
+    }
+
+    private init(_ options: Options, config: Config, path: String?) throws(InputError) {
+        self.options = options
         (self.config, configPath) = (config, path)
         var loader = FleetLoader()
         let roots = try loader.roots(options.caFiles.isEmpty ? config.caFiles : options.caFiles) ?? .system

@@ -66,3 +66,15 @@ package struct TypedHost: Sendable {
 
     package func with(defaultPort: Int = 443) -> HostPort { HostPort(host, port: port ?? defaultPort) }
 }
+
+extension HostPort {
+    /// Reads `ADDRESS:PORT` to listen on. Port 0 takes any free one, and `:PORT` means every IPv4 address.
+    package init?(listening text: String) {
+        guard let colon = text.lastIndex(of: ":"), let port = UInt16(text[colon...].dropFirst()) else { return nil }
+        let name = text[..<colon].filter { $0 != "[" && $0 != "]" }
+        guard let host = Host(typed: ["": "0.0.0.0", "localhost": "127.0.0.1"][name] ?? name), host.isAddress else {
+            return nil
+        }
+        self.init(host, port: Int(port))
+    }
+}

@@ -18,7 +18,8 @@ package enum ThisProcess {
         return Int(clamping: setrlimit(resource, &raised) == 0 ? raised.rlim_cur : limit.rlim_cur)
     }
 
-    package static func exit(_ code: Int32) -> Never { Glibc.exit(code) }
+    /// Skips the libraries' exit handlers, which would free what other threads may still be using. Nothing is buffered.
+    package static func exit(_ code: Int32) -> Never { _exit(code) }
 }
 
 /// Standard output or standard error.

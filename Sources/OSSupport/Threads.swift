@@ -1,3 +1,4 @@
+import CLinux
 import Glibc
 
 /// A value behind a lock. It uses `pthread_mutex_t`, because ThreadSanitizer misreads Swift's own `Mutex`.
@@ -45,6 +46,27 @@ package func startThread(_ body: @escaping @Sendable () -> Void) {
 package func offPool<Value: Sendable>(_ body: @escaping @Sendable () -> Value) async -> Value {
     await withCheckedContinuation { continuation in startThread { continuation.resume(returning: body()) } }
 }
+
+/// Waits for asynchronous work, on a thread that is not of the cooperative pool.
+package func waitFor<Value: Sendable>(_ body: @escaping @Sendable () async -> Value) -> Value {
+    let (result, bell) = (Locked<Value?>(nil), eventfd(0, Int32(EFD_CLOEXEC)))
+    defer { close(bell) }
+    Task {
+        let value = await body()
+        result.withLock { slot in
+            slot = value
+            eventfd_write(bell, 1)
+        }
+    }
+    while true {
+        var waiting = pollfd(fd: bell, events: Int16(POLLIN), revents: 0)
+        poll(&waiting, 1, 50)
+        if let value = result.withLock({ $0 }) { return value }
+    }
+}
+
+/// Blocks this thread.
+package func pause(seconds: Double) { usleep(UInt32(seconds * 1e6)) }
 
 /// Seconds on a clock that never jumps.
 package func steadySeconds() -> Double {

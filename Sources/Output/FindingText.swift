@@ -18,6 +18,8 @@ extension FindingGroup {
         add(
             "waived",
             findings.compactMap(\.waiver).map { $0.reason + ($0.until.map { " (until \($0))" } ?? "") }.distinct)
+        addList("owner", findings.compactMap(\.owner).distinct)
+        add("runbook", findings.compactMap(\.runbook).distinct)
         if first.waiver == nil { add("fix", fixes) }
         return facts
     }
@@ -28,7 +30,7 @@ extension FindingGroup {
             style(first.severity.rawValue.uppercased(), first.severity.ink), style(headline, .bold),
             style("[\(first.code.rawValue)]", .dim),
         ]
-        return [title.joined(separator: " ")] + facts.map { "    \(style($0.label, .dim, width: 7))\(style($0.text))" }
+        return [title.joined(separator: " ")] + facts.map { "    \(style($0.label, .dim, width: 8))\(style($0.text))" }
     }
 }
 

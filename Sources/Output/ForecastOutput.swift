@@ -103,15 +103,3 @@ extension [Event] {
             .map { $0.pieces(ofBytes: 74).joined(separator: "\r\n ") + "\r\n" }.joined()
     }
 }
-
-extension String {
-    /// The text cut between code points into pieces of at most `limit` bytes.
-    package func pieces(ofBytes limit: Int) -> [String] {
-        var pieces = [""]
-        for scalar in unicodeScalars {
-            if pieces[pieces.count - 1].utf8.count + scalar.utf8.count > limit { pieces.append("") }
-            pieces[pieces.count - 1].unicodeScalars.append(scalar)
-        }
-        return pieces
-    }
-}

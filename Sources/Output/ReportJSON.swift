@@ -50,7 +50,8 @@ extension Finding: JSONValue {
             "id": id, "code": code.rawValue, "severity": severity.rawValue, "host": host, "port": port,
             "address": addresses.first, "addresses": addresses, "app": audience?.app, "release": audience?.version,
             "share": audience?.share, "file": place?.file, "line": place?.line, "since": since, "message": message,
-            "fix": fix, "waived": waiver?.reason, "deadline": deadline, "old": change?.old, "new": change?.new,
+            "fix": fix, "waived": waiver?.reason, "deadline": deadline, "owner": owner, "runbook": runbook,
+            "old": change?.old, "new": change?.new,
         ])
     }
 }

@@ -49,6 +49,12 @@ func bytes(of string: UnsafePointer<ASN1_STRING>) -> [UInt8] {
 /// Hashes, from OpenSSL.
 package enum Digest {
     package static func sha256(_ bytes: [UInt8]) -> [UInt8] { hash(bytes, with: EVP_sha256()) }
+    package static func hmacSHA256(_ bytes: [UInt8], key: [UInt8]) -> [UInt8] {
+        var output = [UInt8](repeating: 0, count: 32)
+        HMAC(EVP_sha256(), key, Int32(key.count), bytes, bytes.count, &output, nil)
+        return output
+    }
+
     static func sha1(_ bytes: [UInt8]) -> [UInt8] { hash(bytes, with: EVP_sha1()) }
 
     private static func hash(_ bytes: [UInt8], with method: OpaquePointer?) -> [UInt8] {

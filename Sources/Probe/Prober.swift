@@ -21,7 +21,7 @@ package struct ProbeResult: Sendable {
 /// Fetches the chains that hosts serve, thousands at once on a few threads.
 package struct Prober: Sendable {
     /// Seconds for one address: name lookup, proxy and every handshake.
-    package let timeout: Double
+    package var timeout: Double
     let proxy: Proxy?
     /// Name servers to ask instead of the system's.
     let nameServers: [HostPort]

@@ -1,5 +1,6 @@
 import Arguments
 import OSSupport
+import Output
 import PinCore
 
 /// A command: its declaration, and what it does. It returns the exit code.
@@ -14,8 +15,9 @@ enum Pinwatch {
 
     static let commands: [any Command.Type] = [
         CheckCommand.self, GateCommand.self, RenewalCommand.self, HookCommand.self, ForecastCommand.self,
-        RotateCommand.self, HistoryCommand.self, AckCommand.self, PinCommand.self, InspectCommand.self,
-        DemoCommand.self,
+        RotateCommand.self, HistoryCommand.self, AckCommand.self, DaemonCommand.self, AlertsTestCommand.self,
+        SilenceCommand.self, ReportCommand.self, PinCommand.self, InspectCommand.self,
+        DemoCommand.self, GenerateCommand.self,
     ]
 
     static let table: CommandTable = CommandTable(
@@ -35,6 +37,10 @@ enum Pinwatch {
             ThisProcess.exit(try await run(implied + CommandLine.arguments.dropFirst(), console: console))
         } catch {
             console.complain("\(error)")
+            // A monitoring system reads only stdout.
+            if CommandLine.arguments.contains(where: { $0 == "nagios" || $0 == "--format=nagios" }) {
+                try? console.print("PINWATCH UNKNOWN - \("\(error)".printable.replacing("|", with: "/"))\n")
+            }
             ThisProcess.exit(3)
         }
     }

@@ -22,7 +22,11 @@ extension Flag {
         "dns", "ADDR[:PORT]", isRepeatable: true, help: "Ask this name server instead of the system's.")
     static let timeout: Flag = Flag("timeout", "SECONDS", help: "For the whole probe of one address. Default: 10.")
     static let format: Flag = Flag("format", choices: ["text", "json"], help: "Default: text.")
-    static let findingsFormat: Flag = Flag("format", choices: ["text", "json"], help: "Default: text.")
+    static let findingsFormat: Flag = Flag(
+        "format", choices: ["text", "json", "nagios", "junit", "sarif"], help: "Default: text.")
+    static let listen: Flag = Flag(
+        "listen", "ADDR:PORT", help: "Where to serve the dashboard. Default: 127.0.0.1:7469.")
+    static let output: Flag = Flag("output", "FILE", help: "The file to write; - is stdout.")
     static let state: Flag = Flag(
         "state", "FILE", help: "The history database. Without one, here or in the config, nothing is written.")
     static let reason: Flag = Flag("reason", "TEXT", help: "Why, for the record.")
@@ -67,5 +71,8 @@ extension Invocation {
     }
 
     func hosts() throws(Failure) -> [TypedHost] { try operands.map(TypedHost.init) }
+    func listenAddress() throws(Failure) -> HostPort? {
+        try all(.listen, "an IP address and a port", HostPort.init(listening:)).first
+    }
     var wantsJSON: Bool { self[.format] == "json" }
 }

@@ -1,6 +1,6 @@
 /// Who is hit: one release of one app, and its share of that app's users.
-package struct Audience: Hashable, Sendable {
-    package enum Status: String, CaseIterable, Sendable { case upcoming, live, retired }
+package struct Audience: Codable, Hashable, Sendable {
+    package enum Status: String, Codable, CaseIterable, Sendable { case upcoming, live, retired }
     package let app: String
     package let version: String
     /// Percent of the app's users. Nil is unknown, never 0.

@@ -1,7 +1,7 @@
 import FoundationEssentials
 
 /// A calendar date, with no time zone of its own.
-package struct Day: Hashable, Comparable, Sendable, CustomStringConvertible {
+package struct Day: Codable, Hashable, Comparable, Sendable, CustomStringConvertible {
     /// 00:00 UTC on this date.
     package let start: Date
 

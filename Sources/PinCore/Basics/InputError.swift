@@ -1,5 +1,5 @@
 /// Where something is written.
-package struct Place: Hashable, Sendable, CustomStringConvertible {
+package struct Place: Codable, Hashable, Sendable, CustomStringConvertible {
     package let file: String
     /// Nil in a file that has no lines.
     package let line: Int?

@@ -78,3 +78,15 @@ package func plainNumber(_ value: Double) -> String {
     let rounded = (value * 1000).rounded() / 1000
     return Int(exactly: rounded).map(String.init) ?? String(rounded)
 }
+
+extension String {
+    /// The text cut between code points into pieces of at most `limit` bytes.
+    package func pieces(ofBytes limit: Int) -> [String] {
+        var pieces = [""]
+        for scalar in unicodeScalars {
+            if pieces[pieces.count - 1].utf8.count + scalar.utf8.count > limit { pieces.append("") }
+            pieces[pieces.count - 1].unicodeScalars.append(scalar)
+        }
+        return pieces
+    }
+}

@@ -9,6 +9,8 @@ package struct Assessment: Sendable {
     /// Addresses that this machine has no route for.
     package let skipped: [String]
     package let files: EndpointFiles
+    /// Orders assessments by when their probes began, whatever the clock does.
+    package var sequence: Int = 0
     /// Each distinct chain among the observations.
     package let sightings: [Sighting]
 
@@ -42,6 +44,24 @@ package struct Assessment: Sendable {
 
     /// What lies ahead for the chains in use.
     package var outlookFindings: [Finding] { renewalFindings + lifetimeCuts + comingAuthorityChanges }
+
+    /// All of the endpoint's findings beside `changes`, with waivers applied and its owner named.
+    package func standingFindings(with changes: [Finding]) -> [Finding] {
+        (findings + outlookFindings + changes).map { fleet.waiving($0, at: time).owned(by: endpoint) }
+    }
+
+    /// For each release, its worst verdict over all addresses.
+    package var outcomes: [Verdict] {
+        fleet.releases.indices.compactMap { index in
+            let own = observations.map { $0.verdicts[index] }
+            return own.first { $0.outcome == .refused } ?? own.first { $0.outcome == .unknown } ?? own.first
+        }
+    }
+
+    /// An address failed, and there is no refusal, which must be told on first sight.
+    package var needsConfirming: Bool {
+        observations.contains { $0.chain == nil } && !sightings.contains { !$0.verdicts.lockedOut.isEmpty }
+    }
 
     /// One chain, however many addresses serve it.
     package struct Sighting: Sendable {

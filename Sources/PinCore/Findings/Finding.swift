@@ -1,7 +1,8 @@
 import FoundationEssentials
 
 /// What happened, who is hit, and what to do next.
-package struct Finding: Sendable {
+/// The state file stores it as JSON, so a new member must be optional.
+package struct Finding: Codable, Sendable {
     package let code: FindingCode
     package var severity: Severity
     package var host: String?
@@ -22,6 +23,8 @@ package struct Finding: Sendable {
     /// Findings of one code and severity that share this have one cause, and are told as one.
     package var cause: String
     package var waiver: Waiver?
+    package var owner: String?
+    package var runbook: String?
 
     package init(
         _ code: FindingCode, severity: Severity? = nil, endpoint: HostPort? = nil, addresses: [String] = [],
@@ -50,18 +53,35 @@ package struct Finding: Sendable {
         return HostPort(name, port: port ?? 443).label
     }
 
-    /// Stable from run to run. It leaves out addresses, which a CDN changes freely. The hash is FNV-1a.
+    /// Stable from run to run. It leaves out addresses, which a CDN changes freely.
     package var id: String {
-        let fields = [code.rawValue, host, port.map(String.init), audience?.app, audience?.version, subject]
-        let hash = fields.map { $0 ?? "" }.joined(separator: "\0").utf8.reduce(UInt32(0x811c_9dc5)) {
-            ($0 ^ UInt32($1)) &* 0x0100_0193
-        }
-        return String(hash, radix: 16).zeroPadded(to: 8)
+        fingerprint(of: [code.rawValue, host, port.map(String.init), audience?.app, audience?.version, subject])
+    }
+
+    /// Shared by the findings of one cause.
+    package var causeKey: String { fingerprint(of: [code.rawValue, cause]) }
+
+    package func owned(by endpoint: Endpoint?) -> Finding {
+        var finding = self
+        (finding.owner, finding.runbook) = (endpoint?.owner, endpoint?.runbook)
+        return finding
     }
 }
 
+extension [Finding] {
+    package var gravestFirst: [Finding] { sorted { ($1.severity, $0.code.rank) < ($0.severity, $1.code.rank) } }
+}
+
+/// Twelve hex digits of FNV-1a: enough that a million findings keep apart, and no defence against forgery.
+package func fingerprint(of fields: [String?]) -> String {
+    let hash = fields.map { $0 ?? "" }.joined(separator: "\0").utf8.reduce(UInt64(0xcbf2_9ce4_8422_2325)) {
+        ($0 ^ UInt64($1)) &* 0x100_0000_01b3
+    }
+    return String((hash ^ hash >> 48) & 0xffff_ffff_ffff, radix: 16).zeroPadded(to: 12)
+}
+
 /// A finding that the team has decided to live with.
-package struct Waiver: Sendable {
+package struct Waiver: Codable, Sendable {
     package let code: FindingCode
     package let reason: String
     package var host: String?

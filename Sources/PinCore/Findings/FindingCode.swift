@@ -1,4 +1,4 @@
-package enum Severity: String, CaseIterable, Comparable, Sendable {
+package enum Severity: String, Codable, CaseIterable, Comparable, Sendable {
     case info, warning, critical
 
     package var exitCode: Int32 {
@@ -13,10 +13,11 @@ package enum Severity: String, CaseIterable, Comparable, Sendable {
 }
 
 /// Every kind of finding, gravest first. The manual explains each.
-package enum FindingCode: String, CaseIterable, Sendable {
+package enum FindingCode: String, Codable, CaseIterable, Sendable {
     case lockout
     case invalidChain = "invalid-chain"
     case unreachable
+    case massFailure = "mass-failure"
     case keyMismatch = "key-mismatch"
     case nameDropped = "name-dropped"
     case renewalWillRekey = "renewal-will-rekey"
@@ -53,6 +54,8 @@ package enum FindingCode: String, CaseIterable, Sendable {
     case neverMatches = "never-matches"
     case unwatchedPattern = "unwatched-pattern"
     case pinsDisagree = "pins-disagree"
+    case monitorBehind = "monitor-behind"
+    case testAlert = "test-alert"
 
     case lockoutAccepted = "lockout-accepted"
     case renewed

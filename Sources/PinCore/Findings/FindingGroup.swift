@@ -3,6 +3,8 @@ package struct FindingGroup: Sendable {
     /// Never empty.
     package let findings: [Finding]
 
+    package init(findings: [Finding]) { self.findings = findings }
+
     package static func groups(of findings: [Finding]) -> [FindingGroup] {
         findings.grouped { [$0.code.rawValue, $0.severity.rawValue, $0.cause] }.map(FindingGroup.init)
     }

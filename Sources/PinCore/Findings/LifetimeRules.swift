@@ -72,7 +72,7 @@ extension Assessment {
         else { return nil }
         return (
             "Each renewal makes a new key, which \(Audience.title(of: hit)) would refuse, and renewals will come sooner.",
-            lineage(of: sighting)?.fix ?? "Upload a certificate for a key of your own."
+            lineage(of: sighting).map(fix) ?? "Upload a certificate for a key of your own."
         )
     }
 

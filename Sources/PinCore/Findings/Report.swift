@@ -17,8 +17,9 @@ package struct Report: Sendable {
         self.fleet = fleet
         self.observations = observations
         self.errors = errors
-        self.findings = findings.map { fleet.waiving($0, at: time) }
-            .sorted { ($1.severity, $0.code.rank) < ($0.severity, $1.code.rank) }
+        self.findings =
+            findings.map { fleet.waiving($0, at: time) }
+            .gravestFirst
     }
 
     package var worst: Severity { findings.first?.severity ?? .info }

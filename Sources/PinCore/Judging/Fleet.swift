@@ -60,7 +60,7 @@ package struct Fleet: Sendable {
         Fleet(releases: releases.filter(isKept), roots: allRoots, waivers: waivers, compromisedKeys: compromisedKeys)
     }
 
-    func waiving(_ finding: Finding, at time: Date) -> Finding {
+    package func waiving(_ finding: Finding, at time: Date) -> Finding {
         guard let waiver = waivers.first(where: { $0.covers(finding, at: time) }) else { return finding }
         var waived = finding
         (waived.severity, waived.waiver) = (.info, waiver)

@@ -89,14 +89,17 @@ extension Assessment {
             message:
                 "The \(sighting.chain.leaf.key.kind.family) certificate is renewed by about now, for \(issue.lifetime.spanInWords). \(words)."
         )
-        event.lockedOut = losses(Prospect(sighting.chain, leaf: key ?? .same), at: issue.time)
+        let already = sighting.verdicts.lockedOut
+        event.lockedOut = losses(Prospect(sighting.chain, leaf: key ?? .same), at: issue.time).filter {
+            !already.contains($0)
+        }
         var risks = key == nil ? losses(Prospect(sighting.chain, leaf: .fresh), at: issue.time) : []
         if let issuer = sighting.chain.issuer, let known = KnownAuthority.of(issuer.pin), known.isDrawnAtRandom {
             risks += known.siblings.flatMap {
                 losses(Prospect(sighting.chain, leaf: key ?? .same, exchanging: [issuer.pin: $0.pin]), at: issue.time)
             }
         }
-        event.atRisk = risks.distinct.filter { !event.lockedOut.contains($0) }
+        event.atRisk = risks.distinct.filter { !(already + event.lockedOut).contains($0) }
         return event
     }
 

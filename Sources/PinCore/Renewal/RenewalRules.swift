@@ -111,6 +111,15 @@ extension Assessment {
             at: max(time, issued.leaf.notBefore))
     }
 
+    /// The server has yet to take up a certificate that has just changed on disk.
+    package var awaitsDeployment: Bool {
+        guard files.isSettling else { return false }
+        let onDisk =
+            [files.installed?.chain.leaf].compactMap(\.self)
+            + files.lineages.filter { !isHeldBack($0) }.compactMap(\.leaf)
+        return onDisk.contains { lag(behind: $0) != nil }
+    }
+
     func isHeldBack(_ lineage: Lineage) -> Bool { replacement(by: lineage)?.isHeldBack == true }
 
     /// Compares the client's certificate with the installed one and with what is served. It needs no state.

@@ -8,7 +8,7 @@ enum AckCommand: Command {
         details:
             "A change that warns is reported by every `check` until it is accepted. Its id is in the finding, and in `history`.",
         flags: [.reason, .config, .state],
-        examples: ["After a planned move": "ack 3f9c2a71 --reason 'moved to the second CA'"])
+        examples: ["After a planned move": "ack 3f9c2a71d0b4 --reason 'moved to the second CA'"])
 
     static func run(_ invocation: Invocation, console: Console) async throws -> Int32 {
         let messages = try Records(try invocation.options(console)).acknowledge(

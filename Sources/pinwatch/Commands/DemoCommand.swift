@@ -1,4 +1,5 @@
 import Arguments
+import Daemon
 import Monitor
 import OSSupport
 import Output
@@ -7,12 +8,14 @@ import PinCore
 enum DemoCommand: Command {
     private static let keep: Flag = Flag("keep", "DIR", help: "Leave the lab's files in this new or empty folder.")
 
+    private static let serve: Flag = Flag("serve", help: "Then serve the lab's dashboard, until interrupted.")
+
     static let spec: CommandSpec = CommandSpec(
         "demo", summary: "Run a lab of nine servers and four apps on loopback.",
         details: """
             It makes CAs, keys and app files afresh, starts the servers and probes them as `check` does. Nothing \
             leaves this machine. The lab's lockouts are meant, so it exits 0.
-            """, flags: [keep, .format],
+            """, flags: [keep, serve, .listen, .format],
         examples: ["See the 36 outcomes": "demo", "Keep the files, to try `gate` on them": "demo --keep lab"])
 
     static func run(_ invocation: Invocation, console: Console) async throws -> Int32 {
@@ -28,6 +31,14 @@ enum DemoCommand: Command {
             text += "Run `pinwatch demo --keep DIR` to keep the lab's files and try `gate` on them.\n"
         }
         try console.print(invocation.wantsJSON ? report.json.pretty : text)
+        if invocation.has(serve) {
+            var own = DaemonOptions()
+            own.listen = try invocation.listenAddress()
+            var daemon = try Daemon(demo.setup, own)
+            try console.print("\nThe dashboard is at http://\(daemon.address)/ until you press Ctrl-C.\n")
+            await daemon.run()
+            withExtendedLifetime(demo) {}
+        }
         return report.isUndecided ? 3 : 0
     }
 }

@@ -11,7 +11,7 @@ enum InspectCommand: Command {
         details: """
             Each pinned host is shown after inheritance, with the line of each pin. A pin or pattern that its \
             client cannot use is a finding.
-            """, flags: [debuggable, .format, .failOn(default: .critical)],
+            """, flags: [debuggable, .findingsFormat, .failOn(default: .critical)],
         examples: [
             "An iOS app": "inspect Info.plist",
             "An Android app, for a script": "inspect res/xml/network_security_config.xml --format json",

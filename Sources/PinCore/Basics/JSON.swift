@@ -1,5 +1,4 @@
 import FoundationEssentials
-import PinCore
 
 /// A JSON value. Unlike a synthesised `Encodable`, it writes an absent member as null.
 package enum JSON: Encodable, Sendable {

@@ -1,0 +1,34 @@
+// libmicrohttpd, loaded on first use: linking it would add milliseconds to the start of every command.
+#include <dlfcn.h>
+#include <microhttpd.h>
+
+static inline void *pw_http_load(void) { return dlopen("libmicrohttpd.so.12", RTLD_NOW); }
+#define PW_HTTP(name) ((__typeof__(&name))dlsym(library, #name))
+
+// One thread for each connection if `threaded`, so that a handler may block; otherwise one thread for all.
+static inline struct MHD_Daemon *pw_http_start(
+    void *library, int socket, int threaded, unsigned connections, unsigned per_address, unsigned idle_seconds,
+    MHD_AccessHandlerCallback handle, MHD_RequestCompletedCallback completed, void *context) {
+    unsigned flags = MHD_USE_INTERNAL_POLLING_THREAD | MHD_USE_ITC |
+                     (threaded ? MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL : MHD_USE_AUTO);
+    return PW_HTTP(MHD_start_daemon)(
+        flags, 0, NULL, NULL, handle, context, MHD_OPTION_LISTEN_SOCKET, socket, MHD_OPTION_CONNECTION_LIMIT,
+        connections, MHD_OPTION_PER_IP_CONNECTION_LIMIT, per_address, MHD_OPTION_CONNECTION_TIMEOUT, idle_seconds,
+        MHD_OPTION_NOTIFY_COMPLETED, completed, NULL, MHD_OPTION_END);
+}
+static inline void pw_http_stop(void *library, struct MHD_Daemon *daemon) { PW_HTTP(MHD_stop_daemon)(daemon); }
+static inline const char *pw_http_value(void *library, struct MHD_Connection *connection, int query, const char *name) {
+    return PW_HTTP(MHD_lookup_connection_value)(connection, query ? MHD_GET_ARGUMENT_KIND : MHD_HEADER_KIND, name);
+}
+static inline struct MHD_Response *pw_http_response(void *library, const void *bytes, size_t size) {
+    return PW_HTTP(MHD_create_response_from_buffer)(size, (void *)bytes, MHD_RESPMEM_MUST_COPY);
+}
+static inline void pw_http_header(void *library, struct MHD_Response *response, const char *name, const char *value) {
+    PW_HTTP(MHD_add_response_header)(response, name, value);
+}
+static inline enum MHD_Result pw_http_send(
+    void *library, struct MHD_Connection *connection, unsigned status, struct MHD_Response *response) {
+    enum MHD_Result result = PW_HTTP(MHD_queue_response)(connection, status, response);
+    PW_HTTP(MHD_destroy_response)(response);
+    return result;
+}

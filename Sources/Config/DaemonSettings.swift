@@ -1,0 +1,28 @@
+import Documents
+import OSSupport
+import PinCore
+
+/// The top-level keys that only the daemon and alerts use.
+package struct DaemonSettings: Sendable {
+    package var interval: Double = 300
+    /// How long a server gets to take up a renewal.
+    package var wait: Double = 300
+    package var listen: HostPort?
+    package var token: Secret?
+    package var mayListenWithoutToken: Bool = false
+
+    static let keys: [String] = ["interval", "wait", "listen", "listen_without_token"] + Secret.keys("token")
+
+    init() {}
+
+    init(_ fields: Fields, folder: String) throws(InputError) {
+        interval =
+            try fields.value("interval", "a time span of 1s or more") {
+                Double(span: $0).flatMap { $0 >= 1 ? $0 : nil }
+            } ?? interval
+        wait = try fields.span("wait") ?? wait
+        listen = try fields.value("listen", "an IP address and a port", HostPort.init(listening:))
+        token = try Secret("token", in: fields, folder: folder)
+        mayListenWithoutToken = try fields.flag("listen_without_token") ?? false
+    }
+}

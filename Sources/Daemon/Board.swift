@@ -1,0 +1,61 @@
+import FoundationEssentials
+import History
+import Monitor
+import OSSupport
+import PinCore
+
+/// What the daemon knows. The watcher writes it, and the routes read it from their own threads.
+final class Board: Sendable {
+    struct Contents {
+        var setup: Setup
+        var observer: Observer
+        var token: String?
+        /// In the order of the watched endpoints.
+        var standings: [Standing] = []
+        var files: [HostPort: EndpointFiles] = [:]
+        /// Findings about no single endpoint, by scope.
+        var general: [String: [Finding]] = [:]
+        var errors: [InputError] = []
+        var probes: Int = 0
+        var lastTick: Double = steadySeconds()
+        var isConfigCurrent: Bool = true
+    }
+
+    let contents: Locked<Contents>
+    let ledger: Ledger
+    /// Only one thread at a time works out a whole overview, which for many endpoints is large.
+    private let rendering: Locked<Void> = Locked(())
+
+    init(_ contents: Contents, ledger: Ledger) {
+        self.contents = Locked(contents)
+        self.ledger = ledger
+    }
+
+    var now: Contents { contents.withLock { $0 } }
+
+    func render(_ body: () -> Response) -> Response { rendering.withLock { _ in body() } }
+
+    func report(of seen: Contents) -> Report {
+        Report(
+            time: Date(), fleet: seen.setup.fleet, observations: seen.standings.flatMap(\.assessment.observations),
+            findings: seen.general.sorted { $0.key < $1.key }.flatMap(\.value) + seen.standings.flatMap(\.findings),
+            errors: seen.errors)
+    }
+
+    func overview() -> Overview {
+        let seen = now
+        let history = try? ledger.read { state throws(InputError) in try state.entries(limit: Overview.mostHistory) }
+        var overview = Overview(report: report(of: seen), standings: seen.standings, history: history)
+        overview.interval = seen.setup.config.daemon.interval
+        // Keeps what was worked out, for each endpoint that has not been probed meanwhile.
+        contents.withLock { contents in
+            for (index, standing) in zip(contents.standings.indices, overview.standings)
+            where contents.standings[index].assessment.time == standing.assessment.time
+                && contents.standings[index].assessment.endpoint.name == standing.assessment.endpoint.name
+            {
+                contents.standings[index].ahead = standing.ahead
+            }
+        }
+        return overview
+    }
+}

@@ -1,0 +1,137 @@
+import Monitor
+import OSSupport
+import PinCore
+
+package struct DaemonOptions: Sendable {
+    package var listen: HostPort?
+    package var mayListenWithoutToken: Bool = false
+    /// Probe only when `/probe` is asked, as one of many replicas behind Prometheus.
+    package var isStateless: Bool = false
+
+    package init() {}
+}
+
+/// The daemon's life: start-up, the loop that drives everything, reloads and a clean stop.
+package struct Daemon {
+    private static let tick: Double = 0.25
+
+    private let own: DaemonOptions
+    private let log: Log
+    private let manager: ServiceManager
+    private let board: Board
+    private let postroom: Postroom
+    private let server: HTTPServer
+    private var setup: Setup
+    private var notifier: Notifier
+    private var watcher: Watcher
+    private var nextTimes: [String: Double] = [:]
+
+    package init(_ setup: Setup, _ own: DaemonOptions) throws {
+        Signals.catchAll()
+        let environment = setup.options.environment
+        guard !setup.fleet.releases.isEmpty else {
+            throw Failure.usage("there is nothing to watch: give --config FILE")
+        }
+        let address = own.listen ?? setup.config.daemon.listen ?? HostPort(listening: "127.0.0.1:7469")
+        guard let address else { throw Failure.usage("there is no address to listen on") }
+        (self.setup, self.own, log, manager) = (
+            setup, own, Log(environment: environment), ServiceManager(environment: environment)
+        )
+        notifier = try Notifier(own.isStateless ? nil : setup.config, environment: environment)
+        let contents = Board.Contents(
+            setup: setup, observer: try Observer(setup), token: try Daemon.token(for: address, setup, own))
+        board = Board(contents, ledger: try Ledger(path: own.isStateless ? nil : setup.statePath))
+        postroom = Postroom(ledger: board.ledger, log: log)
+        watcher = Watcher(
+            setup: setup, endpoints: own.isStateless ? [] : setup.endpoints(for: []), observer: contents.observer,
+            routes: notifier.routes, board: board, log: log)
+        server = try HTTPServer(address, mayBlock: true, handler: Routes(board: board).respond)
+    }
+
+    package var address: HostPort { server.address }
+
+    /// Runs until SIGTERM or SIGINT.
+    package mutating func run() async {
+        log("watching \(counted(board.now.standings.count, "endpoint")); the dashboard is at http://\(address)/")
+        for error in board.now.errors { log(error.description) }
+        if setup.statePath == nil, !notifier.couriers.isEmpty {
+            log("no `state` is set, so a restart loses unsent alerts and repeats open ones")
+        }
+        manager.notify("READY=1")
+        while !Signals.wantsStop {
+            if Signals.takeReload() { await reload(readingConfig: true) }
+            await step()
+            try? await Task.sleep(for: .seconds(min(Daemon.tick, (manager.watchdogPeriod ?? 1) / 2)))
+        }
+        manager.notify("STOPPING=1")
+        await watcher.retire()
+        // A message that is on its way gets a moment to arrive. Any other stays in the outbox.
+        for _ in 0..<40 where await !postroom.isIdle { try? await Task.sleep(for: .milliseconds(50)) }
+        log("stopped")
+    }
+
+    private mutating func step() async {
+        let interval = setup.config.daemon.interval
+        board.contents.withLock { $0.lastTick = steadySeconds() }
+        if let period = manager.watchdogPeriod, isDue("watchdog", every: period / 2) { manager.notify("WATCHDOG=1") }
+        if isDue("files", every: 0.5), await watcher.noticeFiles() { await reload(readingConfig: false) }
+        await watcher.startDueProbes()
+        if isDue("review", every: min(5, interval)) {
+            let includesFleet = isDue("fleet", every: max(30, interval)) && !own.isStateless
+            Task { [watcher] in await watcher.review(includingFleet: includesFleet) }
+        }
+        await postroom.dispatch(notifier.couriers, refreshEvery: min(60, interval))
+        if steadySeconds() >= nextTimes["heartbeat", default: 0], await watcher.isKeepingUp,
+            isDue("heartbeat", every: interval)
+        {
+            Task { [notifier, log] in for problem in await notifier.beat() { log(problem) } }
+        }
+    }
+
+    private mutating func isDue(_ chore: String, every period: Double) -> Bool {
+        guard case let now = steadySeconds(), now >= nextTimes[chore, default: 0] else { return false }
+        nextTimes[chore] = now + period
+        return true
+    }
+
+    /// Whatever goes wrong, the old set-up keeps running. The address and the state file change only at a restart.
+    private mutating func reload(readingConfig: Bool) async {
+        if readingConfig { manager.notify("RELOADING=1", "MONOTONIC_USEC=\(Int(steadySeconds() * 1e6))") }
+        do {
+            let new = try await offPool { [setup] in
+                Result { try readingConfig ? Setup(setup.options) : setup.withFilesReread() }
+            }.get()
+            let channels = try Notifier(own.isStateless ? nil : new.config, environment: new.options.environment)
+            let (observer, token) = (try Observer(new), try Daemon.token(for: address, new, own))
+            if new.statePath != setup.statePath || new.config.daemon.listen != setup.config.daemon.listen {
+                log("a new `state` or `listen` takes a restart")
+            }
+            await watcher.retire()
+            (setup, notifier, nextTimes) = (new, channels, [:])
+            watcher = Watcher(
+                setup: new, endpoints: own.isStateless ? [] : new.endpoints(for: []), observer: observer,
+                routes: channels.routes, board: board, log: log)
+            board.contents.withLock { ($0.token, $0.isConfigCurrent) = (token, readingConfig || $0.isConfigCurrent) }
+            log(readingConfig ? "reloaded the config" : "read the apps' files again, since one changed")
+            for error in board.now.errors { log(error.description) }
+            manager.notify("READY=1", "STATUS=")
+        } catch {
+            board.contents.withLock { $0.isConfigCurrent = false }
+            log("the reload was refused, and the old config keeps running: \(error)")
+            manager.notify("READY=1", "STATUS=The last reload was refused")
+        }
+    }
+
+    private static func token(for address: HostPort, _ setup: Setup, _ own: DaemonOptions) throws -> String? {
+        let token = try setup.config.daemon.token?.value(environment: setup.options.environment)
+        guard token != "" else { throw Failure.usage("the dashboard's token is empty") }
+        guard
+            token != nil || own.mayListenWithoutToken || setup.config.daemon.mayListenWithoutToken
+                || IPAddress(address.host.name)?.isLoopback == true
+        else {
+            throw Failure.usage(
+                "\(address) is not loopback: set `token_file` in the config, or pass --listen-without-token")
+        }
+        return token
+    }
+}

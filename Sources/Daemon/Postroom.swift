@@ -1,0 +1,58 @@
+import Monitor
+import OSSupport
+import PinCore
+
+/// Keeps each channel's outbox moving. Every channel has its own thread and its own back-off, so a dead one delays
+/// no other.
+actor Postroom {
+    private struct Line {
+        var isBusy: Bool = false
+        var failures: Int = 0
+        var nextTry: Double = 0
+        var nextRefresh: Double = 0
+    }
+
+    private let ledger: Ledger
+    private let log: Log
+    private var lines: [String: Line] = [:]
+
+    init(ledger: Ledger, log: Log) {
+        self.ledger = ledger
+        self.log = log
+    }
+
+    var isIdle: Bool { !lines.values.contains(where: \.isBusy) }
+
+    /// Starts every courier that is free and has waited out its last failure.
+    func dispatch(_ couriers: [Notifier.Courier], refreshEvery period: Double) {
+        let now = steadySeconds()
+        for courier in couriers {
+            var line = lines[courier.route.channel] ?? Line()
+            guard !line.isBusy, now >= line.nextTry else { continue }
+            let refreshes = now >= line.nextRefresh
+            if refreshes { line.nextRefresh = now + period }
+            line.isBusy = true
+            lines[courier.route.channel] = line
+            Task { [ledger] in
+                let problems = await offPool {
+                    let problems = courier.drain(ledger)
+                    return problems.isEmpty && refreshes ? [courier.refresh(ledger)].compactMap(\.self) : problems
+                }
+                let passing = problems.last.flatMap { $0.isFinal ? nil : $0 }
+                for problem in problems where problem.isFinal { log(courier.describe(problem)) }
+                finish(courier.route.channel, failure: passing.map(courier.describe), atLeast: passing?.retryAfter ?? 0)
+            }
+        }
+    }
+
+    /// The wait doubles from a second to five minutes, with jitter, and is never less than the service asked for.
+    private func finish(_ channel: String, failure: String?, atLeast asked: Double) {
+        var line = lines[channel] ?? Line()
+        if let failure, line.failures == 0 { log(failure + "; it will be tried again") }
+        if failure == nil, line.failures > 0 { log("the channel \(channel) takes alerts again") }
+        (line.isBusy, line.failures) = (false, failure == nil ? 0 : line.failures + 1)
+        let wait = min(300, Double(1 << min(9, max(0, line.failures - 1)))) * .random(in: 0.75...1.25)
+        line.nextTry = failure == nil ? 0 : steadySeconds() + max(wait, asked)
+        lines[channel] = line
+    }
+}

@@ -1,0 +1,135 @@
+import FoundationEssentials
+import PinCore
+
+/// The problems that are open, and which channels have been told of each. Call these in a transaction, so that
+/// a change and the message about it are stored together or not at all.
+extension StateFile {
+    /// What one call of `reconcile` found.
+    package struct Turnover: Sendable {
+        package var started: [Finding] = []
+        package var ended: [Finding] = []
+        /// When each open problem was first seen, by its id.
+        package var since: [String: Date] = [:]
+
+        package init() {}
+    }
+
+    /// Opens and closes problems by `looks`, and queues at most one firing and one resolved message for each route.
+    package func reconcile(_ looks: [Look], routes: [Route], at time: Date) throws(InputError) -> Turnover {
+        var turnover = Turnover()
+        var (firing, resolved): ([String: [Finding]], [String: [Finding]]) = ([:], [:])
+        let silenced = try silences(at: time)
+        let lowest = routes.map(\.minSeverity).reduce(.warning, min)
+        for look in looks {
+            var stored = try problems(in: look.scope)
+            for var finding in look.findings where finding.severity >= lowest && finding.waiver == nil {
+                let before = stored.removeValue(forKey: finding.id)
+                finding.since = before?.since ?? finding.since ?? Date(iso: time.iso)
+                turnover.since[finding.id] = finding.since
+                if before?.severity != finding.severity { turnover.started.append(finding) }
+                if before?.message != finding.message || before?.severity != finding.severity
+                    || before?.addresses != finding.addresses
+                {
+                    try database.run(
+                        "INSERT INTO problems VALUES (?1, ?2, ?3) ON CONFLICT (id) DO UPDATE SET finding = ?3",
+                        finding.id, look.scope, encoded(finding))
+                }
+                guard !silenced.contains(where: { $0.covers(finding) }) else { continue }
+                for route in routes where route.takes(finding) {
+                    if try markTold(route.channel, of: finding, at: time) {
+                        firing[route.channel, default: []].append(finding)
+                    }
+                }
+            }
+            for finding in stored.values.sorted(by: { $0.id < $1.id }) where !look.isBlindTo(finding) {
+                turnover.ended.append(finding)
+                for (channel, told) in try close(finding) { resolved[channel, default: []].append(told) }
+            }
+        }
+        for route in routes {
+            if let findings = firing[route.channel] {
+                try enqueue(Alert(.firing, findings, at: time), for: route.channel)
+            }
+            guard let findings = resolved[route.channel] else { continue }
+            var alert = Alert(.resolved, findings, at: time)
+            let open = try database.run("SELECT DISTINCT cause FROM told WHERE channel = ?", route.channel).compactMap {
+                $0[0]
+            }
+            alert.stillOpen = Set(findings.map(\.causeKey)).intersection(open)
+            try enqueue(alert, for: route.channel)
+        }
+        return turnover
+    }
+
+    /// Queues one reminder for each route that has a problem due, unless it still has mail waiting.
+    /// A hook's warnings tell of one moment, so they are not repeated.
+    package func remind(_ routes: [Route], at time: Date) throws(InputError) {
+        let silenced = try silences(at: time)
+        for route in routes {
+            guard let period = route.reminder, try nextAlert(for: route.channel) == nil else { continue }
+            let rows = try database.run(
+                "SELECT finding, scope FROM told JOIN problems USING (id) WHERE channel = ? AND time NOT BETWEEN ? AND ?",
+                route.channel, time.timeIntervalSince1970 - period, time.timeIntervalSince1970 + period)
+            var due: [Finding] = []
+            for row in rows {
+                let finding: Finding = try decoded(row[0])
+                guard !silenced.contains(where: { $0.covers(finding) }) else { continue }
+                try database.run(
+                    "UPDATE told SET time = ? WHERE channel = ? AND id = ?", time.timeIntervalSince1970, route.channel,
+                    finding.id)
+                if route.takes(finding), finding.severity == .critical || row[1]?.hasPrefix(Look.hookPrefix) != true {
+                    due.append(finding)
+                }
+            }
+            guard !due.isEmpty else { continue }
+            var alert = Alert(.firing, due, at: time)
+            alert.isReminder = true
+            try enqueue(alert, for: route.channel)
+        }
+    }
+
+    /// The open problems that `channel` knows of, each at the severity that it was told, less those that are silenced.
+    package func openFindings(toldTo channel: String, at time: Date) throws(InputError) -> [Finding] {
+        let silenced = try silences(at: time)
+        return try database.run(
+            "SELECT finding, severity FROM told JOIN problems USING (id) WHERE channel = ?", channel
+        ).map { row throws(InputError) in
+            var finding: Finding = try decoded(row[0])
+            finding.severity = row[1].flatMap(Severity.init) ?? finding.severity
+            return finding
+        }
+        .filter { finding in !silenced.contains { $0.covers(finding) } }
+    }
+
+    package func scopes() throws(InputError) -> [String] {
+        try database.run("SELECT DISTINCT scope FROM problems").compactMap { $0[0] }
+    }
+
+    private func problems(in scope: String) throws(InputError) -> [String: Finding] {
+        var findings: [String: Finding] = [:]
+        for row in try database.run("SELECT id, finding FROM problems WHERE scope = ?", scope) {
+            findings[row[0] ?? ""] = try decoded(row[1]) as Finding
+        }
+        return findings
+    }
+
+    /// True if this is news to the channel: it has not been told, or was told of something milder.
+    private func markTold(_ channel: String, of finding: Finding, at time: Date) throws(InputError) -> Bool {
+        let told = try database.run("SELECT severity FROM told WHERE id = ? AND channel = ?", finding.id, channel)
+            .first?[0].flatMap(Severity.init)
+        guard told.map({ $0 < finding.severity }) ?? true else { return false }
+        try database.run(
+            "INSERT OR REPLACE INTO told VALUES (?, ?, ?, ?, ?)", finding.id, channel, finding.severity.rawValue,
+            finding.causeKey, time.timeIntervalSince1970)
+        return true
+    }
+
+    private func close(_ finding: Finding) throws(InputError) -> [(channel: String, told: Finding)] {
+        try database.run("DELETE FROM problems WHERE id = ?", finding.id)
+        return try database.run("DELETE FROM told WHERE id = ? RETURNING channel, severity", finding.id).map { row in
+            var told = finding
+            told.severity = row[1].flatMap(Severity.init) ?? finding.severity
+            return (row[0] ?? "", told)
+        }
+    }
+}

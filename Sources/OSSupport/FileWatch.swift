@@ -1,0 +1,47 @@
+import CLinux
+import Glibc
+
+/// Notices changes to files by looking, which also sees through renamed links and works on any file system.
+package struct FileWatch: Sendable {
+    private var accepted: [String: [Int]] = [:]
+    private var latest: [String: [Int]] = [:]
+
+    package init() {}
+
+    /// Watches exactly these files and folders. One that is watched already keeps any change not yet reported.
+    package mutating func watch(_ paths: some Sequence<String>) {
+        accepted = Dictionary(paths.map { ($0, accepted[$0] ?? FileWatch.signature($0)) }) { first, _ in first }
+    }
+
+    /// The paths that have changed and then stood still since the last call, so that none is read half written.
+    package mutating func changes() -> Set<String> {
+        let now = Dictionary(uniqueKeysWithValues: accepted.keys.map { ($0, FileWatch.signature($0)) })
+        let changed = now.filter { $1 != accepted[$0] && $1 == latest[$0] }
+        accepted.merge(changed) { $1 }
+        latest = now
+        return Set(changed.keys)
+    }
+
+    private static func signature(_ path: String) -> [Int] {
+        ([path] + (Files.isFolder(path) ? Files.names(in: path).map(path.joining) : [])).flatMap { item -> [Int] in
+            var status = stat()
+            guard stat(item, &status) == 0 else { return [] }
+            return [
+                Int(truncatingIfNeeded: status.st_ino), status.st_size, status.st_ctim.tv_sec, status.st_ctim.tv_nsec,
+            ]
+        }
+    }
+}
+
+/// A lock between processes, which ends with its holder however that dies.
+package final class FileLock {
+    private let descriptor: Int32
+
+    /// Waits for the lock. If the file cannot be made, there is no lock, and the work goes on without one.
+    package init(path: String) {
+        descriptor = open(path, O_RDONLY | O_CREAT | O_CLOEXEC, 0o600)
+        flock(descriptor, LOCK_EX)
+    }
+
+    deinit { if descriptor >= 0 { close(descriptor) } }
+}

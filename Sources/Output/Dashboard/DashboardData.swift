@@ -1,0 +1,127 @@
+import FoundationEssentials
+import PinCore
+
+/// What the dashboard's script draws. It is private to the page, and no contract.
+extension Overview {
+    private static let mostListed: Int = 300
+
+    private var lockouts: [Finding] { report.findings.filter { $0.code == .lockout && $0.severity == .critical } }
+
+    /// Is anyone locked out?
+    var headline: (text: String, tone: String) {
+
+        if case let all = FindingGroup(findings: lockouts), !lockouts.isEmpty {
+            return (
+                "Yes: \(counted(all.audiences.count, "release")), at \(counted(all.hosts.count, "endpoint")).",
+                "critical"
+            )
+        }
+        if let first = FindingGroup.groups(of: report.findings).first, first.first.severity == .critical {
+            return (first.headline, "critical")
+        }
+        if report.isUndecided || !report.errors.isEmpty {
+            return ("Not known: some outcomes could not be judged.", "unknown")
+        }
+        if report.observations.isEmpty || report.fleet.releases.isEmpty {
+            return ("Nothing is being judged.", "unknown")
+        }
+        let isClear = !report.observations.contains { $0.verdicts.contains(where: \.isLockout) }
+        return (isClear ? "Nobody is locked out." : "Only users whose loss was accepted are locked out.", "ok")
+    }
+
+    package var dashboardData: JSON {
+        let events = events
+        let next = events.first { !$0.lockedOut.isEmpty } ?? events.first { !$0.atRisk.isEmpty }
+        var certificates: [Certificate: Int] = [:]
+        let endpoints = standings.map { $0.json(certificates: &certificates) }
+        let groups = FindingGroup.groups(of: report.findings)
+        let timeline = events.grouped { "\($0.time.day) \($0.message) \($0.toll)" }
+        let dangers = timeline.filter { !$0[0].toll.isEmpty }.prefix(Overview.mostListed / 2)
+        let shown = (dangers + timeline.filter { $0[0].toll.isEmpty }.prefix(Overview.mostListed / 2)).sorted {
+            $0[0].time < $1[0].time
+        }
+        return JSON([
+            "at": report.time, "interval": interval, "headline": headline.text, "tone": headline.tone,
+            "who": lockouts.isEmpty ? nil : FindingGroup(findings: lockouts).headline,
+            "next": next.map { $0.row(hosts: [$0.endpoint.label]) }, "roots": report.fleet.roots.label,
+            "errors": report.errors.map(\.description),
+            "releases": report.fleet.releases.map {
+                $0.audience.json.adding(["status": $0.audience.status.rawValue, "title": $0.audience.title])
+            },
+            "changes": Coverage.Change.allCases.map(\.title), "endpoints": endpoints,
+            "certificates": certificates.sorted { $0.value < $1.value }.map { certificate, _ in
+                JSON([
+                    "name": certificate.label, "pin": certificate.pin, "key": certificate.key.kind.description,
+                    "until": certificate.notAfter.day, "known": KnownAuthority.of(certificate.pin)?.description,
+                ])
+            },
+            "events": shown.map { $0[0].row(hosts: $0.map(\.endpoint.label).distinct) },
+            "moreEvents": timeline.count - shown.count,
+            "findings": groups.prefix(Overview.mostListed).map { group in
+                JSON([
+                    "severity": group.first.severity.rawValue, "code": group.first.code.rawValue,
+                    "headline": group.headline, "facts": group.facts.map { [$0.label, $0.text] },
+                ])
+            },
+            "counts": JSON([
+                "critical": groups.count { $0.first.severity == .critical },
+                "warning": groups.count { $0.first.severity == .warning }, "all": groups.count,
+            ]),
+            "history": history.map { Array($0.reversed()) },
+        ])
+    }
+}
+
+extension Event {
+    fileprivate func row(hosts: [String]) -> JSON {
+        JSON([
+            "date": time.day, "kind": kind.rawValue, "hosts": listed(hosts, limit: 3), "message": message, "toll": toll,
+            "certain": !lockedOut.isEmpty,
+        ])
+    }
+}
+
+extension Standing {
+    /// Outcomes are letters, to keep the page small: p pinned and connects, n not pinned, r refused, u unknown.
+    fileprivate func json(certificates: inout [Certificate: Int]) -> JSON {
+        let releases = assessment.fleet.releases.map(\.audience)
+        let chains = assessment.sightings.map { sighting in
+            let links = (sighting.path + sighting.chain.served).distinct.map { certificate in
+                certificates[certificate] = certificates[certificate] ?? certificates.count
+                let hits = sighting.verdicts.indices.filter {
+                    sighting.verdicts[$0].judgement.matched.contains {
+                        $0 == certificate.pin || $0 == certificate.key.sha1Pin
+                    }
+                }
+                let note =
+                    !sighting.path.contains(certificate)
+                    ? "off the path" : sighting.chain.served.contains(certificate) ? "" : "not served"
+                return JSON.array([certificates[certificate, default: 0].json, hits.json, note.json])
+            }
+            let refusals = sighting.verdicts.filter { $0.outcome != .connects }.grouped(by: \.judgement.detail).map {
+                "\(Audience.title(of: $0.map(\.audience))): \($0[0].judgement.detail)"
+            }
+            return JSON(["at": listed(sighting.addresses), "links": links, "notes": refusals])
+        }
+        let letters: [Outcome: String] = [.connects: "p", .refused: "r", .unknown: "u"]
+        let coverage = Dictionary((ahead?.coverage ?? []).map { ($0.audience, $0.outcomes) }) { first, _ in first }
+        return JSON([
+            "name": assessment.endpoint.name.label, "owner": assessment.endpoint.owner, "why": assessment.endpoint.why,
+            "seen": assessment.time,
+            "cells": assessment.outcomes.map {
+                $0.outcome == .connects && !$0.judgement.pinned ? "n" : letters[$0.outcome] ?? "u"
+            }.joined(),
+            "until": assessment.sightings.map(\.chain.leaf.notAfter).min()?.day,
+            "danger": ahead?.events.first { !$0.lockedOut.isEmpty }?.time.day,
+            "chains": chains,
+            "failures": assessment.observations.map(\.observation).compactMap { seen in
+                seen.error.map { "\(seen.address ?? "lookup"): \($0)" }
+            },
+            "survives": releases.map { audience in
+                coverage[audience].map { row in
+                    Coverage.Change.allCases.map { letters[row[$0] ?? .unknown] ?? "u" }.joined()
+                } ?? ""
+            }.joined(separator: " "),
+        ])
+    }
+}

@@ -1,0 +1,33 @@
+import Arguments
+import Daemon
+import Monitor
+import OSSupport
+import PinCore
+
+enum DaemonCommand: Command {
+    private static let open: Flag = Flag(
+        "listen-without-token", help: "Serve an address other than loopback to anyone who can reach it.")
+    private static let stateless: Flag = Flag(
+        "stateless", help: "Probe only when /probe is asked; keep no state and send no alert.")
+
+    static let spec: CommandSpec = CommandSpec(
+        "daemon", summary: "Probe on a schedule, send alerts, and serve the dashboard and metrics.",
+        details:
+            "It serves /, /api/status, /healthz, /metrics and /probe?target=HOST:PORT. SIGHUP reloads the config, and SIGTERM stops it.",
+        flags: [.listen, open, stateless, .config, .app, .pin, .caFile, .state] + .probing,
+        examples: [
+            "With the dashboard at http://127.0.0.1:7469/": "daemon",
+            "As a replica behind Prometheus": "daemon --stateless --listen 0.0.0.0:7469",
+        ])
+
+    static func run(_ invocation: Invocation, console: Console) async throws -> Int32 {
+        var own = DaemonOptions()
+        (own.listen, own.mayListenWithoutToken, own.isStateless) = (
+            try invocation.listenAddress(), invocation.has(open), invocation.has(stateless)
+        )
+        var daemon = try Daemon(try Setup(try invocation.options(console)), own)
+        await daemon.run()
+        // Ends here, without waiting for requests that are still being served.
+        return withExtendedLifetime(daemon) { () -> Int32 in ThisProcess.exit(0) }
+    }
+}

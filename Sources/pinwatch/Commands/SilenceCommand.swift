@@ -1,0 +1,30 @@
+import Arguments
+import FoundationEssentials
+import Monitor
+import PinCore
+
+enum SilenceCommand: Command {
+    private static let until: Flag = Flag(
+        "until", "TIME", help: "A date or instant, or a span from now such as 2h. 0 ends a silence.")
+
+    static let spec: CommandSpec = CommandSpec(
+        "silence", operands: "HOST --until TIME --reason TEXT", count: 1...1,
+        summary: "Send no alerts for a host during maintenance.",
+        details:
+            "Verdicts, exit codes and the dashboard are not touched. A problem that outlasts the silence is sent then.",
+        flags: [until, .reason, .config, .state],
+        examples: ["For two hours": "silence api.example.com --until 2h --reason 'moving the load balancer'"])
+
+    static func run(_ invocation: Invocation, console: Console) async throws -> Int32 {
+        let (_, reason, host) = (
+            try invocation.required(until), try invocation.required(.reason), try invocation.hosts()[0]
+        )
+        let end = try invocation.all(until, "a date, an instant or a span such as 2h") {
+            Date(iso: $0) ?? Double(span: $0).map { Date() + $0 }
+        }[0]
+        try Records(try invocation.options(console), mayCreate: true).silence(host, until: end, reason: reason)
+        try console.print(
+            end > Date() ? "\(host.host) is silenced until \(end.iso).\n" : "\(host.host) is not silenced.\n")
+        return 0
+    }
+}
