@@ -86,7 +86,7 @@ final class Running {
 
 /// Waits for a condition. The limit only stops a hang: no test measures time.
 func eventually(
-    _ what: @autoclosure () -> String, within seconds: Double = 90, sourceLocation: SourceLocation = #_sourceLocation,
+    _ what: @autoclosure () -> String, within seconds: Double = 60, sourceLocation: SourceLocation = #_sourceLocation,
     _ condition: () throws -> Bool
 ) throws {
     let deadline = steadySeconds() + seconds
