@@ -11,12 +11,16 @@ func module(_ name: String, _ dependencies: [Target.Dependency] = []) -> Target 
     .target(name: name, dependencies: dependencies, swiftSettings: strict)
 }
 
+/// Only scripts/fuzz builds this, since it has no entry point without libFuzzer.
+let fuzzer: Target = .executableTarget(
+    name: "Fuzz", dependencies: ["PinCore", "AppPins", "Documents", "PKI"], path: "Tests/Fuzz", swiftSettings: strict)
+
 let package = Package(
     name: "pinwatch",
     targets: [
         module("PinCore"),
         module("OSSupport", ["PinCore", "CIDN", "CLinux"]),
-        module("Documents", ["PinCore", "CXML", "CYAML"]),
+        module("Documents", ["PinCore", "CXML", "CYAML", "CZip"]),
         module("PKI", ["PinCore", "COpenSSL"]),
         module("AppPins", ["PinCore", "Documents", "OSSupport", "PKI"]),
         module("Probe", ["PinCore", "OSSupport", "COpenSSL", "CAres", "CLinux"]),
@@ -52,6 +56,7 @@ let package = Package(
         library("COpenSSL", pkgConfig: "openssl", debian: "libssl-dev"),
         library("CAres", pkgConfig: "libcares", debian: "libc-ares-dev"),
         library("CSQLite", pkgConfig: "sqlite3", debian: "libsqlite3-dev"),
+        library("CZip", pkgConfig: "libzip", debian: "libzip-dev"),
         library("CXML", pkgConfig: "libxml-2.0", debian: "libxml2-dev"),
         library("CYAML", pkgConfig: "yaml-0.1", debian: "libyaml-dev"),
         library("CIDN", pkgConfig: "libidn2", debian: "libidn2-dev"),
@@ -61,3 +66,5 @@ let package = Package(
         .systemLibrary(name: "CMicroHTTPD", providers: [.apt(["libmicrohttpd-dev"])]),
     ]
 )
+
+if Context.environment["PINWATCH_FUZZ"] != nil { package.targets.append(fuzzer) }

@@ -6,6 +6,9 @@ package struct AppEntry: Sendable {
     package let name: String
     package var tolerate: Double = 0
     package var releases: [ReleaseEntry]
+    /// Patterns for files that `inspect --save` wrote.
+    package var savedFiles: [String] = []
+    package var adoption: String?
 
     package init(name: String, releases: [ReleaseEntry]) {
         self.name = name
@@ -13,13 +16,16 @@ package struct AppEntry: Sendable {
     }
 
     init(_ node: Node, folder: String) throws(InputError) {
-        let fields = try Fields(node, of: "an app", keys: ["name", "tolerate", "releases"] + ReleaseEntry.keys)
+        let fields = try Fields(
+            node, of: "an app", keys: ["name", "tolerate", "releases", "releases_from", "adoption"] + ReleaseEntry.keys)
         name = try fields.requiredText("name")
         tolerate = try fields.percent("tolerate") ?? 0
-        guard fields["releases"] != nil else {
+        savedFiles = try fields.texts("releases_from").map(folder.joining)
+        adoption = try fields.text("adoption").map(folder.joining)
+        guard fields["releases"] != nil || !savedFiles.isEmpty else {
             guard fields["pins"] != nil else { throw node.error("the app \(name.quoted) needs `pins` or `releases`") }
             releases = [
-                try ReleaseEntry(fields, version: try fields.text("version") ?? Audience.soleVersion, folder: folder)
+                try ReleaseEntry(fields, version: try fields.text("version"), folder: folder)
             ]
             return
         }
@@ -30,14 +36,16 @@ package struct AppEntry: Sendable {
         var versions: Set<String> = []
         for item in fields.items("releases") {
             let own = try Fields(item, of: "a release", keys: ReleaseEntry.keys)
-            var release = try ReleaseEntry(own, version: try own.requiredText("version"), folder: folder)
+            var release = try ReleaseEntry(own, version: try own.text("version"), folder: folder)
             if release.caFiles.isEmpty { release.caFiles = try fields.texts("ca_files").map(folder.joining) }
-            guard versions.insert(release.version).inserted else {
-                throw item.error("the release \(release.version.quoted) is listed twice")
+            if let version = release.version, !versions.insert(version).inserted {
+                throw item.error("the release \(version.quoted) is listed twice")
             }
             releases.append(release)
         }
-        guard !releases.isEmpty else { throw node.error("the app \(name.quoted) has no release") }
+        guard !releases.isEmpty || !savedFiles.isEmpty else {
+            throw node.error("the app \(name.quoted) has no release")
+        }
         // Analytics consoles round, so their shares may add up to a little over 100.
         if case let total = releases.compactMap(\.share).reduce(0, +), total > 101 {
             throw node.error("the shares of \(name.quoted) add up to \(plainNumber(total))%, which is over 100")
@@ -46,7 +54,9 @@ package struct AppEntry: Sendable {
 }
 
 package struct ReleaseEntry: Sendable {
-    package let version: String
+    /// Nil leaves it to the package.
+    package let version: String?
+    package var flavor: String?
     package var share: Double?
     package var status: Audience.Status = .live
     package var files: [String] = []
@@ -55,11 +65,12 @@ package struct ReleaseEntry: Sendable {
     package var caFiles: [String] = []
     package var isDebuggable: Bool = false
 
-    static let keys: [String] = ["version", "pins", "share", "status", "ca_files", "debuggable"]
+    static let keys: [String] = ["version", "pins", "share", "status", "ca_files", "debuggable", "flavor"]
 
     package init(version: String) { self.version = version }
 
-    fileprivate init(_ fields: Fields, version: String, folder: String) throws(InputError) {
+    fileprivate init(_ fields: Fields, version: String?, folder: String) throws(InputError) {
+        flavor = try fields.text("flavor")
         self.version = version
         share = try fields.percent("share")
         status = try fields.choice("status") ?? .live

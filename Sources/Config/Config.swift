@@ -10,6 +10,7 @@ package struct Config: Sendable {
     package var compromisedKeys: Set<Pin> = []
     package var caFiles: [String] = []
     package var authorityChanges: [AuthorityChange] = []
+    package var savedFiles: [String] = []
     package var state: String?
     package var channels: [ChannelEntry] = []
     package var daemon: DaemonSettings = DaemonSettings()
@@ -21,7 +22,10 @@ package struct Config: Sendable {
         let folder = file.name.folder
         let fields = try Fields(
             try YAML.document(in: file), of: "the config",
-            keys: ["apps", "endpoints", "waivers", "compromised_keys", "ca_files", "ca_changes", "state", "alerts"]
+            keys: [
+                "apps", "endpoints", "waivers", "compromised_keys", "ca_files", "ca_changes", "releases_from", "state",
+                "alerts",
+            ]
                 + DaemonSettings.keys)
         for node in fields.items("apps") {
             let app = try AppEntry(node, folder: folder)
@@ -30,7 +34,10 @@ package struct Config: Sendable {
             }
             apps.append(app)
         }
-        guard !apps.isEmpty else { throw fields.node.error("the config needs `apps`, with at least one app") }
+        savedFiles = try fields.texts("releases_from").map(folder.joining)
+        guard !apps.isEmpty || !savedFiles.isEmpty else {
+            throw fields.node.error("the config needs `apps`, with at least one app")
+        }
         endpoints = try EndpointEntry.all(fields.items("endpoints"), folder: folder)
         waivers = try fields.items("waivers").map(Config.waiver)
         for node in fields.items("compromised_keys") {

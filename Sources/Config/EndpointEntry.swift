@@ -30,7 +30,8 @@ package struct EndpointEntry: Sendable {
         let fields = try Fields(
             node, of: "an endpoint",
             keys: [
-                "host", "port", "connect", "watch", "owner", "why", "runbook", "managed_by", "authority", "renewal",
+                "host", "port", "connect", "watch", "role", "owner", "why", "runbook", "managed_by", "authority",
+                "renewal",
                 "install_to", "then", "wait", "backup_keys", "next_key",
             ])
         let typed = try fields.required("host").typedHost("host")
@@ -47,6 +48,7 @@ package struct EndpointEntry: Sendable {
         }
         endpoint.isWatched = try fields.flag("watch") ?? true
         endpoint.owner = try fields.text("owner")
+        endpoint.role = try fields.choice("role")
         endpoint.why = try fields.text("why")
         endpoint.runbook = try fields.text("runbook")
         endpoint.managedBy = try fields.text("managed_by")

@@ -9,7 +9,7 @@ enum InlinePins {
         for entry in entries {
             let fields = try Fields(
                 entry, of: "a set of pins",
-                keys: ["hosts", "sha256", "sha1", "level", "client", "include_subdomains", "expires"])
+                keys: ["hosts", "sha256", "sha1", "level", "client", "include_subdomains", "expires", "key_types"])
             let client: Client = try fields.choice("client") ?? .generic
             if !drafts.contains(where: { $0.client == client }) {
                 drafts.append(SourceDraft(file: entry.place.file, client: client))
@@ -31,6 +31,9 @@ enum InlinePins {
         if draft.client == .trustkit, pins.count == written.count, Set(pins.map(\.pin)).count < 2 {
             draft.reject(at: fields.node.place, "it needs two distinct pins", fix: "Add the pin of a backup key.")
         }
+        let keyTypes = try fields.items("key_types").map { item throws(InputError) in
+            try item.value("key_types", "a type such as RSA 2048, EC P-256 or Ed25519", keyType)
+        }
         let hosts = fields.items("hosts")
         guard !hosts.isEmpty else {
             throw fields.node.error("a set of pins needs `hosts`; \"*\" stands for every host")
@@ -39,7 +42,7 @@ enum InlinePins {
             let pattern = draft.pattern(
                 try host.scalar("hosts").punycoded, includeSubdomains: includeSubdomains, at: host.place)
             var policy = Policy(pattern: pattern, place: fields.node.place)
-            (policy.pins, policy.expires) = (pins, expires)
+            (policy.pins, policy.expires, policy.keyTypes) = (pins, expires, keyTypes.isEmpty ? nil : keyTypes)
             // An empty list pins nothing in these clients, and refuses everything in the others.
             if !written.isEmpty || ![.android, .okhttp, .okhttpLegacy].contains(draft.client) {
                 policy.lists = [level]
@@ -49,6 +52,12 @@ enum InlinePins {
             }
             draft.add(policy)
         }
+    }
+
+    private static func keyType(_ text: String) -> String? {
+        if let bits = text.wholeMatch(of: /(?i)rsa[- ]?(\d+)/)?.1 { return "RSA \(bits)" }
+        if let size = text.wholeMatch(of: /(?i)(?:ec(?:dsa)?[- ]?)?p-?(256|384|521)/)?.1 { return "EC P-\(size)" }
+        return text.lowercased() == "ed25519" ? "Ed25519" : nil
     }
 
     private static func level(_ fields: Fields, client: Client) throws(InputError) -> DeclaredPin.Level {
@@ -70,16 +79,10 @@ enum InlinePins {
                 let text = try item.scalar(key)
                 let isBare = !text.hasPrefix("sha256/") && !text.hasPrefix("sha1/")
                 let prefix = !isBare ? "" : isOkHttp ? key + "/" : client == .curl ? "sha256//" : ""
-                let parts = client == .curl ? curlPins(prefix + text) : [prefix + text]
+                let parts = client == .curl ? Client.curlPins(in: prefix + text) : [prefix + text]
                 texts += parts.map { ($0, item.place) }
             }
         }
         return texts
-    }
-
-    /// curl before 8.18 splits its list only at `;sha256//`, so a stray space or `;` spoils the pin before it.
-    private static func curlPins(_ list: String) -> [String] {
-        let parts = list.split(separator: ";sha256//", omittingEmptySubsequences: false)
-        return list.hasPrefix("sha256//") ? [String(parts[0])] + parts.dropFirst().map { "sha256//" + $0 } : [list]
     }
 }

@@ -6,6 +6,10 @@ package struct Node: Sendable {
         package let key: String
         package let place: Place
         package let value: Node
+
+        package init(key: String, place: Place, value: Node) {
+            (self.key, self.place, self.value) = (key, place, value)
+        }
     }
 
     package enum Value: Sendable {
@@ -14,7 +18,7 @@ package struct Node: Sendable {
         case text(String)
         case boolean(Bool)
         case number(Double)
-        /// A property list's date or data.
+        /// A property list's date or data, or something in code that cannot be worked out.
         case opaque
         case list([Node])
         case map([Entry])
@@ -34,6 +38,10 @@ package struct Node: Sendable {
     }
 
     package func error(_ cause: String) -> InputError { InputError(place, cause) }
+}
+
+extension Node {
+    package init(_ value: Value, at place: Place) { self.init(value: value, place: place) }
 }
 
 let tooDeep: String = "is nested deeper than the limit of \(Limits.nesting)"

@@ -6,12 +6,18 @@ package struct Element: Sendable {
     package let name: String
     package let place: Place
     /// Those with no namespace.
-    package let attributes: [String: String]
-    package let children: [Element]
+    package var attributes: [String: String]
+    package var children: [Element]
     /// Its runs of text. A comment or a child element ends a run.
-    package let texts: [String]
+    package var texts: [String]
 
     package func children(named name: String) -> [Element] { children.filter { $0.name == name } }
+}
+
+extension Element {
+    package init(name: String, place: Place) {
+        self.init(name: name, place: place, attributes: [:], children: [], texts: [])
+    }
 }
 
 /// Reads XML with libxml2. It never loads or expands an entity that the file declares.

@@ -19,7 +19,10 @@ extension Setup {
         if sends { assessments = try await confirmed(assessments) }
         let time = assessments.first?.time ?? options.time
         let general =
-            hosts.isEmpty ? fleetFindings(at: time) : fleet.sourceFindings(for: endpoints.map(\.host), at: time)
+            hosts.isEmpty
+            ? fleetFindings(at: time)
+            : fleet.sourceFindings(for: endpoints.map(\.host), at: time)
+                + fleet.advice(for: endpoints.map(\.host), endpoints: endpoints) + notices
         let mass = [massFailure(in: assessments)].compactMap(\.self)
         var findings = general + mass
         if sends {
@@ -45,7 +48,7 @@ extension Setup {
 
     /// What is wrong with the apps' files, and which of their patterns nobody watches.
     package func fleetFindings(at time: Date) -> [Finding] {
-        fleet.sourceFindings(at: time)
+        fleet.sourceFindings(at: time) + fleet.advice(endpoints: listed) + notices
             + fleet.unwatchedPatterns(
                 hosts: endpoints(for: []).map(\.host), ignored: listed.filter { !$0.isWatched }.map(\.host))
     }

@@ -17,7 +17,8 @@ extension Setup {
             throw InputError(
                 file: candidate.file, "is for \(names), and no app pins any such host; give the HOST to judge it for")
         }
-        findings += assessments.flatMap(\.findings) + fleet.sourceFindings(for: endpoints.map(\.host), at: time)
+        findings +=
+            assessments.flatMap(\.findings) + notices + fleet.sourceFindings(for: endpoints.map(\.host), at: time)
         let waived = Report(time: time, fleet: fleet, findings: findings)
         let decision =
             waived.worst == .critical

@@ -55,6 +55,7 @@ package struct Hook {
         if let wait = settings.wait ?? endpoints.compactMap(\.wait).max(), !call.isVeto {
             try await confirm(decisions, within: wait)
         }
+        findings += setup.notices
         var errors = setup.errors
         let entries = decisions.flatMap {
             setup.entries(

@@ -9,6 +9,7 @@ package struct Options: Sendable {
     package var pins: [Pin] = []
     package var connect: [TypedHost] = []
     package var nameServers: [HostPort] = []
+    package var flavor: String?
     package var state: String?
     package var caFiles: [String] = []
     /// Judge as of this time instead of now.

@@ -14,6 +14,8 @@ package struct Setup: Sendable {
     package let listed: [Endpoint]
     /// Sources that did not parse. Their releases are unknown, and the others are still judged.
     package let errors: [InputError]
+    /// Saved files that are stale, and packages that are debuggable.
+    package let notices: [Finding]
 
     /// `withoutApps` reads no default config, for a command that judges no release.
     package init(_ options: Options, withoutApps: Bool = false) throws(InputError) {
@@ -27,8 +29,11 @@ package struct Setup: Sendable {
     /// The files that the releases' verdicts rest on.
     package var sourcePaths: [String] {
         let releases = config.apps.flatMap(\.releases)
+
         return
-            (releases.flatMap(\.files) + releases.flatMap(\.caFiles) + options.apps + options.caFiles + config.caFiles)
+            (releases.flatMap(\.files) + (config.savedFiles + config.apps.flatMap(\.savedFiles)).flatMap(Files.matching)
+            + config.apps.compactMap(\.adoption) + releases.flatMap(\.caFiles) + options.apps + options.caFiles
+            + config.caFiles)
             .distinct
     }
 
@@ -39,8 +44,17 @@ package struct Setup: Sendable {
         let roots = try loader.roots(options.caFiles.isEmpty ? config.caFiles : options.caFiles) ?? .system
         var releases: [Release] = []
         for app in config.apps + Setup.flagApps(options, besideConfig: path != nil) {
-            releases += try loader.releases(of: app, roots: roots)
+            releases += try loader.releases(of: app, roots: roots, at: options.time)
         }
+        let own = Set(releases.map(\.audience.app))
+        for app in try loader.saved(
+            config.savedFiles + options.apps.filter(Setup.isSavedConfig), roots: roots, at: options.time
+        ).grouped(by: \.audience.app) where !own.contains(app[0].audience.app) {
+            releases += FleetLoader.finished(
+                app.grouped(by: \.audience.version).compactMap(\.last), name: app[0].audience.app,
+                tolerate: app[0].tolerate)
+        }
+        notices = loader.notices
         fleet = Fleet(
             releases: releases, roots: roots, waivers: config.waivers, compromisedKeys: config.compromisedKeys,
             authorityChanges: config.authorityChanges)
@@ -68,9 +82,15 @@ package struct Setup: Sendable {
         return (try Config(try Files.read(path)), path)
     }
 
+    private static func isSavedConfig(_ path: String) -> Bool {
+        (1...Limits.fileBytes).contains(Files.size(path))
+            && (try? SavedPins(try Files.read(path)))?.isWholeConfig == true
+    }
+
     private static func flagApps(_ options: Options, besideConfig: Bool) -> [AppEntry] {
-        var apps = options.apps.distinct.map { path in
+        var apps = options.apps.distinct.filter { !isSavedConfig($0) }.map { path in
             var release = ReleaseEntry(version: path)
+            release.flavor = options.flavor
             (release.files, release.status) = ([path], besideConfig ? .upcoming : .live)
             return AppEntry(name: path, releases: [release])
         }

@@ -52,6 +52,40 @@ package enum Files {
         }
     }
 
+    package static func size(_ path: String) -> Int {
+        var status = stat()
+        return stat(path, &status) == 0 && status.st_mode & S_IFMT == S_IFREG ? status.st_size : 0
+    }
+
+    /// False for anything but a plain file, since a pipe could not be read again.
+    package static func starts(_ path: String, with text: String) -> Bool {
+        guard size(path) > 0, case let descriptor = open(path, O_RDONLY | O_CLOEXEC), descriptor >= 0 else {
+            return false
+        }
+        defer { close(descriptor) }
+        var head = [UInt8](repeating: 0, count: text.utf8.count)
+        return Glibc.read(descriptor, &head, head.count) == head.count && head.elementsEqual(text.utf8)
+    }
+
+    /// The files under a folder, in order. Links to folders are not followed, so there is no loop.
+    package static func walk(_ folder: String, entering isWanted: (String) -> Bool) -> [String] {
+        names(in: folder).map(folder.joining).flatMap { path -> [String] in
+            var status = stat()
+            guard lstat(path, &status) == 0, status.st_mode & S_IFMT == S_IFDIR else {
+                return size(path) > 0 ? [path] : []
+            }
+            return isWanted(path) ? walk(path, entering: isWanted) : []
+        }
+    }
+
+    /// The paths that a shell pattern matches, sorted.
+    package static func matching(_ pattern: String) -> [String] {
+        var found = glob_t()
+        defer { globfree(&found) }
+        guard glob(pattern, 0, nil, &found) == 0 else { return [] }
+        return (0..<Int(found.gl_pathc)).compactMap { found.gl_pathv[$0].map { String(cString: $0) } }
+    }
+
     /// The absolute path with every link followed, if it exists.
     package static func resolved(_ path: String) -> String? {
         guard let real = realpath(path, nil) else { return nil }

@@ -15,7 +15,10 @@ extension [PinSource] {
             }
         }
         let anchors = sound.compactMap { source in source.baseAnchors?.json.adding(["source": source.file]) }
-        return report.envelope.adding(["policies": policies, "domains": domains, "baseAnchors": anchors])
+        return report.envelope.adding([
+            "policies": policies, "domains": domains, "baseAnchors": anchors,
+            "loosePins": flatMap(\.loosePins).map(\.base64).sorted(),
+        ])
     }
 
     package func text(report: Report, _ style: Style) -> String {
@@ -30,9 +33,11 @@ extension Policy {
         JSON([
             "source": source.file, "line": place.line, "client": source.client.rawValue, "host": pattern.written,
             "includeSubdomains": pattern.includesSubdomains, "expires": expires, "enforced": enforcement != .reportOnly,
+            "condition": condition,
             "pins": distinctPins.map {
                 JSON([
-                    "pin": $0.pin, "level": $0.level.rawValue, "line": $0.place.line,
+                    "pin": $0.pin, "level": $0.level.rawValue, "file": $0.place.file, "line": $0.place.line,
+                    "wholeCertificate": $0.isWholeCertificate == true,
                     "known": KnownAuthority.of($0.pin)?.description,
                 ])
             },
@@ -47,7 +52,7 @@ extension Policy {
             case .selfAndDescendants: "and all subdomains"
             }
         let notes = [
-            reach, hasPinList ? nil : "no pins", expires.map { "expires \($0)" },
+            reach, condition.map { "if \($0)" }, hasPinList ? nil : "no pins", expires.map { "expires \($0)" },
             enforcement == .reportOnly ? "report only" : nil, place.line.map { "line \($0)" },
         ]
         let rows = distinctPins.map { pin -> [(text: String, ink: Style.Ink)] in
@@ -74,7 +79,8 @@ extension PinSource {
         if let others = baseAnchors?.lines(style), !others.isEmpty {
             lines += ["  " + style("every other host", .bold)] + others
         }
-        return constrainsAnything ? lines : lines + ["  It declares no pin and no restricting anchor."]
+        return constrainsAnything || blindSpot != nil
+            ? lines : lines + ["  It declares no pin and no restricting anchor."]
     }
 }
 

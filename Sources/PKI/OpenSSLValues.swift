@@ -67,10 +67,10 @@ package enum Digest {
 
 extension PublicKey {
     /// `key` is the decoded form of the SubjectPublicKeyInfo `info`, or nil if OpenSSL does not know its type.
-    init(info: [UInt8], key: OpaquePointer?) {
+    init(info: [UInt8], key: OpaquePointer?, bare: [UInt8]? = nil) {
         self.init(
             kind: key.map(PublicKey.kind) ?? .other(name: "unknown"), pin: Pin(digest: Digest.sha256(info)),
-            sha1Pin: Pin(digest: Digest.sha1(info)))
+            sha1Pin: Pin(digest: Digest.sha1(info)), bareHash: bare.map { Pin(digest: Digest.sha256($0)) })
     }
 
     /// The public half of an `EVP_PKEY`.

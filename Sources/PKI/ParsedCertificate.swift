@@ -21,7 +21,10 @@ struct ParsedCertificate {
         self.handle = handle
         value = Certificate(
             der: bytes, fingerprint: Pin(digest: Digest.sha256(bytes)), names: names(of: pointer),
-            key: PublicKey(info: info, key: X509_get0_pubkey(pointer)), notBefore: notBefore, notAfter: notAfter,
+            key: PublicKey(
+                info: info, key: X509_get0_pubkey(pointer),
+                bare: X509_get0_pubkey_bitstr(pointer).map { PKI.bytes(of: $0) }), notBefore: notBefore,
+            notAfter: notAfter,
             traits: traits(of: pointer))
     }
 

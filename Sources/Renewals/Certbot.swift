@@ -54,7 +54,7 @@ enum Certbot: ClientFiles {
         if lineage.certificates.isEmpty {
             lineage.certificates = try Lineage.certificates(at: path("cert", "live/\(name)/cert.pem"))
         }
-        lineage.key = Lineage.key(at: keyPath)
+        (lineage.key, lineage.origin) = (Lineage.key(at: keyPath), file.name)
         lineage.names = ([name.replacing(/-\d{4}$/, with: "")] + conf["webroot_map"].values.keys.sorted()).distinct
         lineage.livePaths = [keyPath.folder + "/"]
         lineage.earlier = versions(in: path("archive_dir", "archive/\(name)")).compactMap { version in

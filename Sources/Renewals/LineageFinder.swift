@@ -56,13 +56,13 @@ package struct LineageFinder {
         guard Files.isFolder(path) else {
             let file = try Files.read(path, mayBeEmpty: depth > 0)
             for client in LineageFinder.clients {
-                if let found = try client.lineages(in: file, on: machine) { return found }
+                if let found = try client.lineages(in: file, on: machine) { return found.map { $0.found(at: path) } }
             }
             return machine.schedules(path) ? [] : nil
         }
         try Files.requireListable(path)
         for client in LineageFinder.clients {
-            if let found = try client.lineages(inFolder: path, on: machine) { return found }
+            if let found = try client.lineages(inFolder: path, on: machine) { return found.map { $0.found(at: path) } }
         }
         let endings = [".conf", ".json", ".yaml", ".yml", "Caddyfile"]
         return Files.names(in: path).filter { $0 != ".git" }.map(path.joining)
@@ -81,6 +81,12 @@ package struct LineageFinder {
 }
 
 extension Lineage {
+    fileprivate func found(at path: String) -> Lineage {
+        var lineage = self
+        if origin.isEmpty { lineage.origin = path }
+        return lineage
+    }
+
     /// The certificates in a file, leaf first. None if it is absent.
     static func certificates(at path: String) throws -> [Certificate] {
         Files.exists(path) ? try KeyMaterial(try Files.read(path)).leafFirst : []

@@ -16,7 +16,8 @@ enum Pinwatch {
     static let commands: [any Command.Type] = [
         CheckCommand.self, GateCommand.self, RenewalCommand.self, HookCommand.self, ForecastCommand.self,
         RotateCommand.self, HistoryCommand.self, AckCommand.self, DaemonCommand.self, AlertsTestCommand.self,
-        SilenceCommand.self, ReportCommand.self, PinCommand.self, InspectCommand.self,
+        SilenceCommand.self, ReportCommand.self, PinCommand.self, InspectCommand.self, LintCommand.self,
+        InitCommand.self,
         DemoCommand.self, GenerateCommand.self,
     ]
 

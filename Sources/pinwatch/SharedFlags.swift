@@ -9,7 +9,8 @@ extension Flag {
         "config", "FILE",
         help: "Default: $PINWATCH_CONFIG, ./pinwatch.yaml, /etc/pinwatch/pinwatch.yaml; none with --app or --pin.")
     static let app: Flag = Flag(
-        "app", "SOURCE", isRepeatable: true, help: "An app's pin file. Beside --config it is an upcoming release.")
+        "app", "SOURCE", isRepeatable: true,
+        help: "An app's pin file, package or source tree. Beside --config it is an upcoming release.")
     static let pin: Flag = Flag(
         "pin", "PIN", isRepeatable: true, help: "A pin for every host, at any level; any one will do.")
     static let caFile: Flag = Flag(
@@ -24,6 +25,7 @@ extension Flag {
     static let format: Flag = Flag("format", choices: ["text", "json"], help: "Default: text.")
     static let findingsFormat: Flag = Flag(
         "format", choices: ["text", "json", "nagios", "junit", "sarif"], help: "Default: text.")
+    static let flavor: Flag = Flag("flavor", "NAME", help: "The Gradle flavour to read from a source tree.")
     static let listen: Flag = Flag(
         "listen", "ADDR:PORT", help: "Where to serve the dashboard. Default: 127.0.0.1:7469.")
     static let output: Flag = Flag("output", "FILE", help: "The file to write; - is stdout.")
@@ -48,6 +50,7 @@ extension Invocation {
     func options(_ console: Console) throws(Failure) -> Options {
         var options = Options(environment: console.environment)
         options.config = self[.config]
+        options.flavor = self[.flavor]
         options.state = self[.state]
         options.apps = all(.app)
         options.caFiles = all(.caFile)

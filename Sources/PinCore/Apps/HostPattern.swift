@@ -1,6 +1,6 @@
 /// The hosts that a policy is for.
-package struct HostPattern: Hashable, Sendable {
-    package enum Reach: Sendable {
+package struct HostPattern: Codable, Hashable, Sendable {
+    package enum Reach: String, Codable, Sendable {
         case exact
         /// One more label, and not the name itself.
         case children

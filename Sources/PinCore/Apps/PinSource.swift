@@ -1,5 +1,5 @@
 /// Something amiss in a source, seen while reading it.
-package struct SourceProblem: Hashable, Sendable {
+package struct SourceProblem: Codable, Hashable, Sendable {
     package let code: FindingCode
     package let place: Place
     package let host: String?
@@ -29,9 +29,15 @@ package final class PinSource: Sendable {
     package let unreadable: String?
     /// The first thing in the file that makes its client throw.
     package let crash: SourceProblem?
+    /// Pins seen in compiled code, without their hosts.
+    package var loosePins: Set<Pin> { draft.loosePins }
+    /// The hosts that failure reports go to.
+    package var reportHosts: [String] { draft.reportHosts }
+    package let draft: SourceDraft
     private let positions: [String: [Int]]
 
     init(draft: SourceDraft) {
+        self.draft = draft
         file = draft.file
         client = draft.client
         policies = draft.policies

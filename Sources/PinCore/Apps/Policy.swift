@@ -1,9 +1,17 @@
 /// A pin as an app declares it.
-package struct DeclaredPin: Hashable, Sendable {
-    package enum Level: String, CaseIterable, Sendable { case leaf, ca, any }
+package struct DeclaredPin: Codable, Hashable, Sendable {
+    package enum Level: String, Codable, CaseIterable, Sendable { case leaf, ca, any }
     package let pin: Pin
     package let level: Level
     package let place: Place
+
+    /// `pin` is then the SHA-256 of a whole certificate.
+    package var isWholeCertificate: Bool?
+
+    package init(certificate fingerprint: Pin, level: Level, place: Place) {
+        self.init(fingerprint, level: level, place: place)
+        isWholeCertificate = true
+    }
 
     package init(_ pin: Pin, level: Level, place: Place) {
         self.pin = pin
@@ -11,31 +19,18 @@ package struct DeclaredPin: Hashable, Sendable {
         self.place = place
     }
 
-    /// Whether it names `key`, standing `position` steps above the leaf.
-    package func matches(_ key: PublicKey, position: Int) -> Bool {
-        (pin == key.pin || pin == key.sha1Pin) && (level == .any || (level == .leaf) == (position == 0))
+    /// Whether it names `certificate`, standing `position` steps above the leaf.
+    package func matches(_ certificate: Certificate, position: Int) -> Bool {
+        let isNamed =
+            isWholeCertificate == true
+            ? pin == certificate.fingerprint : pin == certificate.pin || pin == certificate.key.sha1Pin
+        return isNamed && (level == .any || (level == .leaf) == (position == 0))
     }
 }
 
-/// The trust anchors that an Android config states for a host.
-package struct Anchors: Sendable {
-    package var trustsDevice: Bool = false
-    package var deviceOverridesPins: Bool = false
-    /// Certificates shipped in the app, each with its `overridePins`.
-    package var bundled: [Certificate: Bool] = [:]
-    /// References whose files could not be found.
-    package var missing: [String] = []
-    package let place: Place
-
-    package init(place: Place) { self.place = place }
-
-    /// Trusting only certificates of its own is pinning with no pin set.
-    package var restricts: Bool { !trustsDevice && !(bundled.isEmpty && missing.isEmpty) }
-}
-
 /// What one client demands of the hosts that match one pattern.
-package struct Policy: Sendable {
-    package enum Enforcement: Sendable {
+package struct Policy: Codable, Sendable {
+    package enum Enforcement: String, Codable, Sendable {
         case enforced, reportOnly
         /// Set by a build variable.
         case undecided
@@ -52,6 +47,10 @@ package struct Policy: Sendable {
     package var expires: Day?
     package var enforcement: Enforcement = .enforced
     package var anchors: Anchors?
+    /// The only types of key that a hand-written pinner can hash, as in "EC P-256".
+    package var keyTypes: [String]?
+    /// The condition in the code under which the pins are added. It is taken to hold.
+    package var condition: String?
 
     package init(pattern: HostPattern, place: Place) {
         self.pattern = pattern

@@ -1,5 +1,6 @@
 /// A source being read. Pins and patterns pass through its client's rules here, so none is dropped silently.
-package struct SourceDraft {
+/// Saved pin files hold it as JSON, so a new member, here or in a policy, must be optional.
+package struct SourceDraft: Codable, Sendable {
     package let file: String
     package let client: Client
     package var policies: [Policy] = []
@@ -7,6 +8,8 @@ package struct SourceDraft {
     package var baseAnchors: Anchors?
     package var blindSpot: String?
     package var unreadable: String?
+    package var loosePins: Set<Pin> = []
+    package var reportHosts: [String] = []
 
     package init(file: String, client: Client) {
         self.file = file

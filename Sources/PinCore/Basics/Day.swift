@@ -1,7 +1,7 @@
 import FoundationEssentials
 
 /// A calendar date, with no time zone of its own.
-package struct Day: Codable, Hashable, Comparable, Sendable, CustomStringConvertible {
+package struct Day: Hashable, Comparable, Sendable, CustomStringConvertible {
     /// 00:00 UTC on this date.
     package let start: Date
 
@@ -43,4 +43,13 @@ package struct Day: Codable, Hashable, Comparable, Sendable, CustomStringConvert
     package var end: Date { start + .day }
     package var description: String { String(start.iso.prefix { $0 != "T" }) }
     package static func < (left: Day, right: Day) -> Bool { left.start < right.start }
+}
+
+extension Day: Codable {
+    package init(from decoder: any Decoder) throws {
+        guard let day = Day(try String(from: decoder)) else { throw Failure.usage("a date is not YYYY-MM-DD") }
+        self = day
+    }
+
+    package func encode(to encoder: any Encoder) throws { try description.encode(to: encoder) }
 }

@@ -15,6 +15,14 @@ package struct Pin: Hashable, Sendable, CustomStringConvertible {
     }
 
     package var description: String { base64 }
-    /// Enough of the pin to tell it from others at a glance.
-    package var short: String { base64.prefix(12) + "..." }
+
+}
+
+extension Pin: Codable {
+    package init(from decoder: any Decoder) throws {
+        guard let digest = Base64.strict(try String(from: decoder)) else { throw Failure.usage("a pin is not base64") }
+        self.init(digest: digest)
+    }
+
+    package func encode(to encoder: any Encoder) throws { try base64.encode(to: encoder) }
 }

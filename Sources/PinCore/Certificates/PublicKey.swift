@@ -27,7 +27,16 @@ package struct PublicKey: Hashable, Sendable {
     package let pin: Pin
     package let sha1Pin: Pin
 
-    package init(kind: Kind, pin: Pin, sha1Pin: Pin) {
+    /// The SHA-256 of the key without its SubjectPublicKeyInfo header, which people pin by mistake.
+    package let bareHash: Pin?
+
+    package static func == (left: PublicKey, right: PublicKey) -> Bool { left.pin == right.pin }
+    package func hash(into hasher: inout Hasher) { hasher.combine(pin) }
+
+    package var isBreakable: Bool { if case .rsa(let bits) = kind { bits < 2048 } else { false } }
+
+    package init(kind: Kind, pin: Pin, sha1Pin: Pin, bareHash: Pin? = nil) {
+        self.bareHash = bareHash
         self.kind = kind
         self.pin = pin
         self.sha1Pin = sha1Pin

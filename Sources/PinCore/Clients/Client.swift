@@ -1,8 +1,8 @@
 import FoundationEssentials
 
 /// A TLS stack that enforces pins by rules of its own.
-package enum Client: String, CaseIterable, Sendable {
-    case generic, apple, android, trustkit, okhttp, curl
+package enum Client: String, Codable, CaseIterable, Sendable {
+    case generic, apple, android, trustkit, okhttp, curl, alamofire, afnetworking
     case okhttpLegacy = "okhttp-legacy"
 
     package var title: String { rules.title }
@@ -16,6 +16,8 @@ package enum Client: String, CaseIterable, Sendable {
         case .okhttp: OkHttpRules(isLegacy: false)
         case .okhttpLegacy: OkHttpRules(isLegacy: true)
         case .curl: CurlRules()
+        case .alamofire: GenericRules(title: "Alamofire", validator: AppleRules.validator)
+        case .afnetworking: GenericRules(title: "AFNetworking", validator: AppleRules.validator)
         }
     }
 

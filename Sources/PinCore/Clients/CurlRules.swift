@@ -40,3 +40,11 @@ struct CurlRules: ClientRules {
         return path
     }
 }
+
+extension Client {
+    /// curl before 8.18 splits its list only at `;sha256//`, so a stray space or `;` spoils the pin before it.
+    package static func curlPins(in list: String) -> [String] {
+        let parts = list.split(separator: ";sha256//", omittingEmptySubsequences: false)
+        return list.hasPrefix("sha256//") ? [String(parts[0])] + parts.dropFirst().map { "sha256//" + $0 } : [list]
+    }
+}

@@ -1,6 +1,7 @@
 /// Pins whose client is not named. Each matching policy must accept, on whichever path the system picks.
 struct GenericRules: ClientRules {
-    let title: String = "The client"
+    var title: String = "The client"
+    var validator: Validator = Validator()
 
     func read(pin text: String) -> PinReading { Pin(pasted: text).map(PinReading.usable) ?? .useless }
 
@@ -12,7 +13,7 @@ struct GenericRules: ClientRules {
     }
 
     func judge(_ attempt: Attempt) -> Judgement {
-        attempt.validated(by: Validator()) { paths in
+        attempt.validated(by: validator) { paths in
             .ofSystemPick(attempt.trustedFirst(paths).map { attempt.requireEach(of: attempt.enforced, on: $0) })
         }
     }

@@ -47,7 +47,7 @@ package struct Assessment: Sendable {
 
     /// All of the endpoint's findings beside `changes`, with waivers applied and its owner named.
     package func standingFindings(with changes: [Finding]) -> [Finding] {
-        (findings + outlookFindings + changes).map { fleet.waiving($0, at: time).owned(by: endpoint) }
+        (findings + outlookFindings + advice + changes).map { fleet.waiving($0, at: time).owned(by: endpoint) }
     }
 
     /// For each release, its worst verdict over all addresses.

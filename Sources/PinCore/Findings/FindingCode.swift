@@ -54,6 +54,13 @@ package enum FindingCode: String, Codable, CaseIterable, Sendable {
     case neverMatches = "never-matches"
     case unwatchedPattern = "unwatched-pattern"
     case pinsDisagree = "pins-disagree"
+    case dummyPin = "dummy-pin"
+    case leafAndCAPins = "leaf-and-ca-pins"
+    case certificatePin = "certificate-pin"
+    case keyTypeLimit = "key-type-limit"
+    case backupNotPinned = "backup-not-pinned"
+    case pinnedLifeline = "pinned-lifeline"
+    case pinsStale = "pins-stale"
     case monitorBehind = "monitor-behind"
     case testAlert = "test-alert"
 
@@ -61,6 +68,7 @@ package enum FindingCode: String, Codable, CaseIterable, Sendable {
     case renewed
     case addressSkipped = "address-skipped"
     case notPinned = "not-pinned"
+    case noOwner = "no-owner"
 
     var rank: Int { FindingCode.ranks[self] ?? 0 }
 

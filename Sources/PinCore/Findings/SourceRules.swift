@@ -71,7 +71,11 @@ extension Fleet {
 
 extension Release {
     fileprivate var missingPins: [SourceProblem] {
-        sources.grouped(by: \.file).compactMap { file in
+        // A config that only sets cleartext rules is no fault beside a package or tree that pins elsewhere.
+        sources.grouped(by: \.file).filter {
+            $0[0].policies.isEmpty && $0[0].baseAnchors == nil
+                || !sources.contains { $0.constrainsAnything || $0.blindSpot != nil }
+        }.compactMap { file in
             let isEmpty = file.allSatisfy { source in
                 !source.constrainsAnything && source.unreadable == nil && source.crash == nil && source.blindSpot == nil
             }

@@ -60,14 +60,21 @@ struct Attempt {
         guard let first = policies.first else { return .notPinned }
         let pins = policies.flatMap(\.pins).filter { level == nil || $0.level == level }
         let matched = path.enumerated().flatMap { position, certificate in
-            pins.filter { $0.matches(certificate.key, position: position) }.map(\.pin)
+            first.keyTypes?.contains(certificate.key.kind.description) == false
+                ? [] : pins.filter { $0.matches(certificate, position: position) }.map(\.pin)
         }
         var result = Judgement(outcome: .connects, pinned: true, matched: matched.distinct)
-        if matched.isEmpty {
+        if matched.isEmpty, first.keyTypes != nil,
+            let pinned = path.first(where: { certificate in pins.contains { $0.pin == certificate.pin } }),
+            first.keyTypes?.contains(pinned.key.kind.description) == false
+        {
+            result = .refused(
+                .unsupportedKey, stage: .pins, "The app's pinning code cannot hash a \(pinned.key.kind) key.")
+        } else if matched.isEmpty {
             let isOpen = policies.contains { $0.hasUndecidedPins || $0.enforcement == .undecided }
             result =
                 isOpen
-                ? .unknown(.pinsUnreadable, "No pin in the file matches, and a build variable decides the rest.")
+                ? .unknown(.pinsUnreadable, "No pin in the file matches, and the rest is decided at build or run time.")
                 : .refused(.pinMismatch, stage: .pins, mismatch(of: pins, on: path))
         }
         result.place = first.place
@@ -83,6 +90,9 @@ struct Attempt {
     private func mismatch(of pins: [DeclaredPin], on path: [Certificate]) -> String {
         let leaf = "\(chain.leaf.key.kind) key \(chain.leaf.pin)"
         if pins.isEmpty { return "The pin list holds no usable pin, so it refuses every chain." }
+        if pins.allSatisfy({ $0.isWholeCertificate == true }) {
+            return "Whole certificates are pinned, and none of them is on the path."
+        }
         let wanted = Set(pins.map(\.pin))
         if let stray = chain.served.first(where: { wanted.contains($0.pin) }) {
             let why = path.contains(stray) ? "at a level where its pin does not count" : "off the path that is checked"

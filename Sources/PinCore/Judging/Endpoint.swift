@@ -2,10 +2,14 @@
 package struct Endpoint: Sendable {
     package enum Authority: String, CaseIterable, Sendable { case `public`, letsencrypt, `private` }
 
+    /// What an app needs most when it is locked out of everything else.
+    package enum Role: String, CaseIterable, Sendable { case update, status, report }
+
     package let name: HostPort
     /// Probe these instead of resolving the host.
     package var connect: [HostPort] = []
     package var isWatched: Bool = true
+    package var role: Role?
     package var owner: String?
     package var why: String?
     package var runbook: String?

@@ -62,7 +62,8 @@ package struct Prospect: Sendable {
         }
         return Certificate(
             der: [],
-            fingerprint: key == certificate.key ? certificate.fingerprint : Pin(madeUpFrom: certificate.fingerprint),
+            fingerprint: key == certificate.key && certificate != base.leaf
+                ? certificate.fingerprint : Pin(madeUpFrom: certificate.fingerprint),
             names: certificate.names, key: key, notBefore: time - .day, notAfter: time + .day,
             traits: certificate.traits)
     }

@@ -56,6 +56,8 @@ package struct Lineage: Sendable {
 
     package let client: String
     package let name: String
+    /// The file or folder that it was read from.
+    package var origin: String = ""
     /// The setting that decides the next key.
     package var place: Place
     /// Its host names, for when there is no certificate to tell.

@@ -1,27 +1,62 @@
 import Arguments
 import Monitor
 import Output
+import PinCore
 
 enum InspectCommand: Command {
     private static let debuggable: Flag = Flag(
         "debuggable", help: "Read a network security config as a debuggable build would.")
+    private static let diff: Flag = Flag("diff", help: "Show what the second SOURCE adds and drops against the first.")
+    private static let save: Flag = Flag(
+        "save", "FILE", help: "Write the pins of the SOURCEs as one build; with no SOURCE, those of the whole config.")
+    private static let release: Flag = Flag(
+        "release", "VERSION", help: "The version to save, for files that do not tell it.")
 
     static let spec: CommandSpec = CommandSpec(
-        "inspect", operands: "SOURCE ...", count: 1...(.max), summary: "Show the pins that an app's files declare.",
-        details: """
-            Each pinned host is shown after inheritance, with the line of each pin. A pin or pattern that its \
-            client cannot use is a finding.
-            """, flags: [debuggable, .findingsFormat, .failOn(default: .critical)],
+        "inspect", operands: "SOURCE ...", count: 0...(.max),
+        summary: "Show the pins in an app's files, package or source tree.",
+        details:
+            "Each pinned host is shown after inheritance, with the line of each pin. A pin or pattern that its client cannot use is a finding.",
+        flags: [diff, save, release, debuggable, .flavor, .config, .at, .findingsFormat, .failOn(default: .critical)],
         examples: [
-            "An iOS app": "inspect Info.plist",
-            "An Android app, for a script": "inspect res/xml/network_security_config.xml --format json",
+            "The build that went to the store": "inspect Shop.ipa",
+            "What a release changes": "inspect --diff shop-4.1.apk shop-4.2.apk",
+            "Keep watching a release without its package": "inspect shop-4.1.apk --save pins/4.1.json",
         ])
 
     static func run(_ invocation: Invocation, console: Console) async throws -> Int32 {
-        let (sources, report) = inspect(
-            invocation.operands, isDebuggable: invocation.has(debuggable), options: try invocation.options(console))
+        let options = try invocation.options(console)
+        if let path = invocation[save], invocation.operands.isEmpty {
+            try console.write(try Setup(options).saved(), to: path)
+            return 0
+        }
+        guard invocation.has(diff) ? invocation.operands.count == 2 : !invocation.operands.isEmpty else {
+            throw Failure.usage(invocation.has(diff) ? "--diff needs two sources, OLD and NEW" : "inspect needs SOURCE")
+        }
+        let inspection = Inspection(invocation.operands, isDebuggable: invocation.has(debuggable), options: options)
+        let (sources, report) = (inspection.sources, inspection.report)
+        if let path = invocation[save] {
+            try console.write(try inspection.saved(version: invocation[release]), to: path)
+        }
+        guard invocation[save] != "-" else { return 0 }
+        if invocation.has(diff) {
+            if let error = report.errors.first { throw error }
+            let changes = PinDifference.between(inspection.builds[0].sources, inspection.builds[1].sources)
+            return try console.finish(
+                report, invocation, failOn: .critical, json: { report.envelope.adding(["changes": changes]) },
+                text: { report.findings.paragraphs(console.style).asLines + changes.text(console.style) })
+        }
+        let named = inspection.builds.filter { $0.id != nil }
         return try console.finish(
-            report, invocation, failOn: .critical, json: { sources.json(report: report) },
-            text: { sources.text(report: report, console.style) })
+            report, invocation, failOn: .critical,
+            json: {
+                sources.json(report: report).adding([
+                    "apps": named.map { JSON(["source": $0.path, "id": $0.id, "version": $0.version]) }
+                ])
+            },
+            text: {
+                named.map { console.style("\($0.path) is \($0.id ?? "") \($0.version ?? "")") }.asLines
+                    + sources.text(report: report, console.style)
+            })
     }
 }

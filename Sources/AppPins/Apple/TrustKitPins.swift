@@ -46,6 +46,7 @@ struct TrustKitPins {
             }
         }
         policy.expires = settings["TSKExpirationDate"]?.text.flatMap { $0.contains("T") ? nil : Day(leading: $0) }
+        draft.addReportURLs(settings["TSKReportUris"]?.list?.compactMap(\.text) ?? [])
         readPins(settings["TSKPublicKeyHashes"], into: &policy)
         draft.add(policy)
     }

@@ -113,6 +113,7 @@ struct AndroidConfig {
 
     /// The platform enforces the pins whatever TrustKit is told, except on TrustKit's own sockets.
     private mutating func noteTrustKit(_ element: Element, on policy: Policy) {
+        draft.addReportURLs(element.children(named: "report-uri").map { $0.texts.joined().trimmed })
         if element.attributes["enforcePinning"]?.lowercased() != "true" {
             draft.bypassed(
                 at: element.place, host: policy.pattern.name, "are only reported on connections made through TrustKit",

@@ -1,0 +1,16 @@
+import Documents
+import PKI
+import PinCore
+
+/// The readers of strangers' bytes that this project wrote itself, for the fuzzer. Each gives a result or an error.
+package let ownParsers: [String: @Sendable (InputFile) throws -> Void] = [
+    "bplist": { _ = try InfoPlist.sources(in: try PropertyList.binary($0)) },
+    "axml": { _ = try BinaryResources(table: nil).xml($0) },
+    "arsc": { _ = try BinaryResources(table: $0).values(of: 0x7f02_0000) },
+    "protoxml": { _ = try ProtoResources(table: nil).xml($0) },
+    "prototable": { _ = try ProtoResources(table: $0).values(of: 0x7f02_0000) },
+    "code": { _ = try CodeReader($0, tree: SourceTree(only: "")).sources() },
+    "shell": { _ = try LooseForms.sources(in: $0, isAlone: false) },
+    "csv": { _ = try adoptionShares(in: $0) },
+    "pem": { _ = try KeyMaterial($0) },
+]

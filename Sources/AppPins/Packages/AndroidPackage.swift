@@ -1,0 +1,106 @@
+import Documents
+import PKI
+import PinCore
+
+protocol CompiledResources {
+    func xml(_ file: InputFile) throws(InputError) -> Element
+    /// One value for each qualifier that the resource has.
+    func values(of id: Int) throws(InputError) -> [String]
+}
+
+/// The platform goes by these ids, whatever the names have been changed to.
+let manifestAttributes: [Int: String] = [
+    0x0101_0527: "networkSecurityConfig", 0x0101_000f: "debuggable", 0x0101_021b: "versionCode",
+    0x0101_021c: "versionName",
+]
+
+/// An APK or an app bundle, followed from its manifest through its resource table.
+struct AndroidPackage: AndroidResources {
+    private let archive: Archive
+    private let resources: any CompiledResources
+    private let prefix: String
+    private let manifestPath: String
+
+    /// Nil if the archive is neither.
+    init?(_ archive: Archive) throws(InputError) {
+        let isBundle = archive.has("base/manifest/AndroidManifest.xml")
+        guard isBundle || archive.has("AndroidManifest.xml") else { return nil }
+        (self.archive, prefix, manifestPath) = (
+            archive, isBundle ? "base/" : "", isBundle ? "base/manifest/AndroidManifest.xml" : "AndroidManifest.xml"
+        )
+        let isProto = isBundle || archive.has("resources.pb")
+        let tablePath = prefix + (isProto ? "resources.pb" : "resources.arsc")
+        let table = archive.has(tablePath) ? try archive.read(tablePath, limit: Limits.entryBytes) : nil
+        resources = isProto ? try ProtoResources(table: table) : try BinaryResources(table: table)
+    }
+
+    /// Nil for a split, which leaves the config to its base.
+    func contents() throws(InputError) -> AppContents? {
+        let manifest = try resources.xml(try archive.read(manifestPath))
+        guard manifest.attributes["split"] == nil else { return nil }
+        let application = manifest.children(named: "application").first
+        var contents = AppContents(id: manifest.attributes["package"])
+        contents.version = try resolve(manifest.attributes["versionName"] ?? manifest.attributes["versionCode"]).first
+        contents.isDebuggable = try resolve(application?.attributes["debuggable"]).contains("true")
+        if let reference = application?.attributes["networkSecurityConfig"] {
+            let paths = try resolve(reference)
+            guard !paths.isEmpty else {
+                throw InputError(manifest.place, "names a network security config that the resource table lacks")
+            }
+            for path in paths {
+                let root = try resources.xml(try archive.read(prefix + path))
+                contents.sources.append(
+                    try AndroidConfig.source(from: root, resources: self, isDebuggable: contents.isDebuggable))
+            }
+        }
+        contents.sources += try dexSources(in: archive)
+        return contents
+    }
+
+    /// Follows aliases, of which a sound package has few.
+    private func resolve(_ value: String?) throws(InputError) -> [String] {
+        var values = [value].compactMap(\.self)
+        for _ in 0..<8 {
+            guard values.contains(where: { $0.hasPrefix("@") && Int($0.dropFirst()) != nil }) else { return values }
+            guard values.count <= 64 else { break }
+            values = try values.map { text throws(InputError) in
+                try text.removingPrefix("@").flatMap { Int($0) }.map(resources.values) ?? [text]
+            }.flatMap(\.self).distinct
+        }
+        throw InputError(file: archive.name, "has a resource that refers to itself, or has too many variants")
+    }
+
+    func file(_ reference: String) throws(InputError) -> InputFile? {
+        guard let path = try resolve(reference).first, archive.has(prefix + path) else { return nil }
+        return try archive.read(prefix + path)
+    }
+
+    /// A companion is found by name, which a package need not keep. A debuggable build is reported in any case.
+    func debugCompanion() -> Element? { nil }
+}
+
+/// Pins among the strings of compiled code. Which hosts they are for cannot be seen.
+func dexSources(in archive: Archive) throws(InputError) -> [PinSource] {
+    var draft = SourceDraft(file: archive.name, client: .okhttp)
+    for entry in archive.entries where entry.hasSuffix(".dex") {
+        var window: [UInt8] = []
+        try archive.stream(entry) { piece in
+            window = window.suffix(52) + piece
+            var rest = window[...]
+            while let mark = rest.find(Array("sha256/".utf8)) {
+                rest = rest[mark.upperBound...]
+                let text = rest.prefix(44)
+                if text.count == 44, let digest = Base64.strict(String(decoding: text, as: UTF8.self)),
+                    digest.count == 32
+                {
+                    draft.loosePins.insert(Pin(digest: digest))
+                }
+            }
+        }
+    }
+    guard !draft.loosePins.isEmpty else { return [] }
+    draft.leaveOpen(
+        at: Place(archive.name), "which hosts its code pins to \(listed(draft.loosePins.map(\.base64).sorted()))",
+        fix: "Add the source file with the CertificatePinner to the release's `pins`, or write those pins there.")
+    return [draft.finish()]
+}

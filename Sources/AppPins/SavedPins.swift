@@ -1,0 +1,73 @@
+import Documents
+import FoundationEssentials
+import PKI
+import PinCore
+
+/// The file that `inspect --save` writes: the policies of one build, or of a whole config, without the packages.
+/// Users keep these for years, so a member is never renamed, and a new one is optional.
+package struct SavedPins: Codable, Sendable {
+    package struct Entry: Codable, Sendable {
+        package let audience: Audience
+        package let tolerate: Double
+        /// The release's own roots, as base64 DER.
+        package let roots: [Data]
+        let sources: [SourceDraft]
+
+        package var pinSources: [PinSource] { sources.map { $0.finish() } }
+    }
+
+    private enum CodingKeys: String, CodingKey {
+        case format = "pinwatchPins"
+        case saved, isWholeConfig, releases
+    }
+
+    private var format: Int = 1
+    package let saved: String
+    package let isWholeConfig: Bool
+    package let releases: [Entry]
+
+    /// `defaultRoots` are left to whoever reads the file.
+    package init(_ releases: [Release], defaultRoots: Roots, isWholeConfig: Bool, at time: Date) {
+        (saved, self.isWholeConfig) = (time.iso, isWholeConfig)
+        self.releases = releases.map { release in
+            let own = release.roots.label == defaultRoots.label ? [] : release.roots.certificates.map { Data($0.der) }
+            return Entry(
+                audience: release.audience, tolerate: release.tolerate, roots: own,
+                sources: release.sources.map(\.draft))
+        }
+    }
+
+    /// Nil if the file is something else.
+    package init?(_ file: InputFile) throws(InputError) {
+        guard let text = file.bytes.asUTF8, text[...].find(Array("\"pinwatchPins\"".utf8)) != nil else { return nil }
+        guard try YAML.document(in: file)["pinwatchPins"]?.text == "1" else {
+            throw InputError(file: file.name, "was saved by a newer pinwatch; upgrade this one")
+        }
+        let decoder = JSONDecoder()
+        let reader: CertificateReader = { (try? KeyMaterial(InputFile(name: "", bytes: $0)))?.certificates.first }
+        decoder.userInfo[.certificateReader] = reader
+        do { self = try decoder.decode(SavedPins.self, from: Data(text)) } catch {
+            throw InputError(
+                file: file.name, "is a damaged file of saved pins; save it again with `pinwatch inspect --save`")
+        }
+        guard Date(iso: saved) != nil, !releases.isEmpty, !releases.contains(where: \.sources.isEmpty) else {
+            throw InputError(file: file.name, "is a file of saved pins with no date or no release")
+        }
+    }
+
+    package var text: String {
+        let encoder = JSONEncoder()
+        encoder.outputFormatting = [.prettyPrinted, .sortedKeys, .withoutEscapingSlashes]
+        return String(decoding: (try? encoder.encode(self)) ?? Data(), as: UTF8.self) + "\n"
+    }
+
+    func soleBuild() throws(InputError) -> AppContents {
+        guard releases.count == 1 else {
+            throw InputError(
+                file: releases[0].sources[0].file,
+                "was saved with other releases; name that file in the config's `releases_from`")
+        }
+        return AppContents(
+            id: releases[0].audience.app, version: releases[0].audience.version, sources: releases[0].pinSources)
+    }
+}
