@@ -29,15 +29,18 @@ let package = Package(
         module("History", ["PinCore", "CSQLite"]),
         module("Transfer", ["PinCore", "CCurl"]),
         module("Alerts", ["PinCore", "OSSupport", "PKI", "Transfer"]),
+        module("Field", ["PinCore", "PKI", "Transfer"]),
         module("Output", ["PinCore"]),
         module("Config", ["PinCore", "Documents", "OSSupport"]),
         module(
             "Monitor",
             [
-                "PinCore", "Alerts", "Output", "AppPins", "Config", "Documents", "History", "Lab", "OSSupport", "PKI",
+                "PinCore", "Alerts", "Field", "Output", "AppPins", "Config", "Documents", "History", "Lab", "OSSupport",
+                "PKI",
                 "Probe", "Renewals",
             ]),
-        module("Daemon", ["PinCore", "CMicroHTTPD", "History", "Monitor", "OSSupport", "Output", "PKI"]),
+        module(
+            "Daemon", ["PinCore", "CMicroHTTPD", "Config", "Field", "History", "Monitor", "OSSupport", "Output", "PKI"]),
         module("Arguments", ["PinCore"]),
         .executableTarget(
             name: "pinwatch",

@@ -57,6 +57,7 @@ package struct ReleaseEntry: Sendable {
     /// Nil leaves it to the package.
     package let version: String?
     package var flavor: String?
+    package var remote: RemoteEntry?
     package var share: Double?
     package var status: Audience.Status = .live
     package var files: [String] = []
@@ -65,12 +66,13 @@ package struct ReleaseEntry: Sendable {
     package var caFiles: [String] = []
     package var isDebuggable: Bool = false
 
-    static let keys: [String] = ["version", "pins", "share", "status", "ca_files", "debuggable", "flavor"]
+    static let keys: [String] = ["version", "pins", "share", "status", "ca_files", "debuggable", "flavor", "remote"]
 
     package init(version: String) { self.version = version }
 
     fileprivate init(_ fields: Fields, version: String?, folder: String) throws(InputError) {
         flavor = try fields.text("flavor")
+        remote = try fields["remote"].map { node throws(InputError) in try RemoteEntry(node, folder: folder) }
         self.version = version
         share = try fields.percent("share")
         status = try fields.choice("status") ?? .live

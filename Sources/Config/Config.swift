@@ -11,6 +11,8 @@ package struct Config: Sendable {
     package var caFiles: [String] = []
     package var authorityChanges: [AuthorityChange] = []
     package var savedFiles: [String] = []
+    package var reports: ReportSettings?
+    package var feeds: [FeedEntry] = []
     package var state: String?
     package var channels: [ChannelEntry] = []
     package var daemon: DaemonSettings = DaemonSettings()
@@ -23,7 +25,8 @@ package struct Config: Sendable {
         let fields = try Fields(
             try YAML.document(in: file), of: "the config",
             keys: [
-                "apps", "endpoints", "waivers", "compromised_keys", "ca_files", "ca_changes", "releases_from", "state",
+                "apps", "endpoints", "waivers", "compromised_keys", "ca_files", "ca_changes", "reports", "ct",
+                "releases_from", "state",
                 "alerts",
             ]
                 + DaemonSettings.keys)
@@ -47,6 +50,8 @@ package struct Config: Sendable {
         authorityChanges = try fields.items("ca_changes").map(Config.authorityChange)
         state = try fields.text("state").map(folder.joining)
         channels = try ChannelEntry.all(fields.items("alerts"), folder: folder)
+        reports = try fields["reports"].map(ReportSettings.init)
+        feeds = try fields.items("ct").map { node throws(InputError) in try FeedEntry(node, folder: folder) }
         daemon = try DaemonSettings(fields, folder: folder)
     }
 

@@ -16,6 +16,9 @@ final class Board: Sendable {
         /// Findings about no single endpoint, by scope.
         var general: [String: [Finding]] = [:]
         var errors: [InputError] = []
+        var positions: [Host: [Int]] = [:]
+        var tally: ReportTally = ReportTally()
+        var droppedReports: Int = 0
         var probes: Int = 0
         var lastTick: Double = steadySeconds()
         var isConfigCurrent: Bool = true
@@ -46,6 +49,8 @@ final class Board: Sendable {
         let seen = now
         let history = try? ledger.read { state throws(InputError) in try state.entries(limit: Overview.mostHistory) }
         var overview = Overview(report: report(of: seen), standings: seen.standings, history: history)
+        overview.reports = seen.setup.config.reports.map { _ in seen.tally.totals(since: Date() - ReportTally.retention)
+        }
         overview.interval = seen.setup.config.daemon.interval
         // Keeps what was worked out, for each endpoint that has not been probed meanwhile.
         contents.withLock { contents in

@@ -1,3 +1,4 @@
+import Field
 import Monitor
 import OSSupport
 import PinCore
@@ -21,13 +22,19 @@ package struct Daemon {
     private let board: Board
     private let postroom: Postroom
     private let server: HTTPServer
+    private let reportServer: HTTPServer?
+    private let fieldWork: FieldWork = FieldWork()
+    /// Without its remote pin sets, which are in `remote`.
     private var setup: Setup
+    private var remote: RemotePins
     private var notifier: Notifier
     private var watcher: Watcher
     private var nextTimes: [String: Double] = [:]
 
-    package init(_ setup: Setup, _ own: DaemonOptions) throws {
+    package init(_ setup: Setup, _ own: DaemonOptions) async throws {
         Signals.catchAll()
+        remote = try await setup.fetchRemotePins()
+        let whole = setup.adding(remote)
         let environment = setup.options.environment
         guard !setup.fleet.releases.isEmpty else {
             throw Failure.usage("there is nothing to watch: give --config FILE")
@@ -39,13 +46,18 @@ package struct Daemon {
         )
         notifier = try Notifier(own.isStateless ? nil : setup.config, environment: environment)
         let contents = Board.Contents(
-            setup: setup, observer: try Observer(setup), token: try Daemon.token(for: address, setup, own))
+            setup: whole, observer: try Observer(whole), token: try Daemon.token(for: address, setup, own))
         board = Board(contents, ledger: try Ledger(path: own.isStateless ? nil : setup.statePath))
         postroom = Postroom(ledger: board.ledger, log: log)
         watcher = Watcher(
-            setup: setup, endpoints: own.isStateless ? [] : setup.endpoints(for: []), observer: contents.observer,
+            setup: whole, endpoints: own.isStateless ? [] : whole.endpoints(for: []), observer: contents.observer,
             routes: notifier.routes, board: board, log: log)
         server = try HTTPServer(address, mayBlock: true, handler: Routes(board: board).respond)
+        let desk = ReportDesk(board: board)
+        reportServer = try setup.config.reports.map {
+            try HTTPServer($0.listen, mayBlock: false, bodyLimit: FailureReport.mostBytes, handler: desk.respond)
+        }
+        for feed in setup.config.feeds { _ = try feed.token?.value(environment: environment) }
     }
 
     package var address: HostPort { server.address }
@@ -75,6 +87,10 @@ package struct Daemon {
         board.contents.withLock { $0.lastTick = steadySeconds() }
         if let period = manager.watchdogPeriod, isDue("watchdog", every: period / 2) { manager.notify("WATCHDOG=1") }
         if isDue("files", every: 0.5), await watcher.noticeFiles() { await reload(readingConfig: false) }
+        if let fetched = await fieldWork.takeRemotePins(), fetched.differs(from: remote) {
+            await reload(readingConfig: false)
+        }
+        await fieldWork.start(for: setup, watcher: watcher, board: board, log: log)
         await watcher.startDueProbes()
         if isDue("review", every: min(5, interval)) {
             let includesFleet = isDue("fleet", every: max(30, interval)) && !own.isStateless
@@ -102,17 +118,19 @@ package struct Daemon {
                 Result { try readingConfig ? Setup(setup.options) : setup.withFilesReread() }
             }.get()
             let channels = try Notifier(own.isStateless ? nil : new.config, environment: new.options.environment)
-            let (observer, token) = (try Observer(new), try Daemon.token(for: address, new, own))
+            let fetched = try await new.fetchRemotePins()
+            let whole = new.adding(fetched)
+            let (observer, token) = (try Observer(whole), try Daemon.token(for: address, new, own))
             if new.statePath != setup.statePath || new.config.daemon.listen != setup.config.daemon.listen {
                 log("a new `state` or `listen` takes a restart")
             }
             await watcher.retire()
-            (setup, notifier, nextTimes) = (new, channels, [:])
+            (setup, remote, notifier, nextTimes) = (new, fetched, channels, [:])
             watcher = Watcher(
-                setup: new, endpoints: own.isStateless ? [] : new.endpoints(for: []), observer: observer,
+                setup: whole, endpoints: own.isStateless ? [] : whole.endpoints(for: []), observer: observer,
                 routes: channels.routes, board: board, log: log)
             board.contents.withLock { ($0.token, $0.isConfigCurrent) = (token, readingConfig || $0.isConfigCurrent) }
-            log(readingConfig ? "reloaded the config" : "read the apps' files again, since one changed")
+            log(readingConfig ? "reloaded the config" : "read the apps' pins again, since some changed")
             for error in board.now.errors { log(error.description) }
             manager.notify("READY=1", "STATUS=")
         } catch {

@@ -67,6 +67,17 @@ struct Routes: Sendable {
         metrics.add(
             "pinwatch_config_last_reload_successful", "0 if the last reload was refused.",
             value: seen.isConfigCurrent ? 1 : 0)
+        metrics.add(
+            "pinwatch_failure_reports", "Reports from devices in the last 24 hours.",
+            seen.tally.totals(since: Date() - ReportTally.retention).map {
+                (
+                    [("host", $0.group.host.name), ("kind", $0.group.kind.rawValue), ("group", $0.group.label)],
+                    Double($0.count)
+                )
+            })
+        metrics.add(
+            "pinwatch_failure_reports_dropped_total", "Reports that were unreadable or over the rate limit.",
+            type: "counter", value: Double(seen.droppedReports))
         return Response(type: Metrics.contentType, body: metrics.text)
     }
 

@@ -30,6 +30,7 @@ actor Watcher {
         let pending = endpoints.map { Standing(Assessment(pending: $0, setup: setup), after: nil) }
         board.contents.withLock { [disk] in
             ($0.setup, $0.observer, $0.standings) = (setup, observer, pending)
+            $0.positions = Dictionary(grouping: endpoints.indices) { endpoints[$0].host }
             ($0.files, $0.errors) = (disk.files(at: 0), setup.errors + disk.errors)
         }
     }
@@ -92,7 +93,22 @@ actor Watcher {
             }
             looks.append(setup.look(Look.fleetScope, setup.fleetFindings(at: time) + unreadable, at: time))
         }
+        if let settings = setup.config.reports {
+            let surges = board.contents.withLock { contents in
+                if includingFleet { contents.tally.forget(before: time - ReportTally.retention) }
+                return contents.tally.findings(threshold: settings.threshold, window: settings.window, at: time)
+            }
+            looks.append(setup.look("failure reports", surges, at: time))
+        }
         await commit([:], beside: looks, isReview: true, prunes: includingFleet)
+    }
+
+    /// Takes findings from outside the schedule. A probe of `hosts` then picks up what was stored for them.
+    func take(_ findings: [Finding], scope: String, reprobing hosts: [String]) async {
+        for index in endpoints.indices where hosts.contains(endpoints[index].host.name) {
+            schedule.hasten(index, to: 0)
+        }
+        await commit([:], beside: [setup.look(scope, findings, at: Date())])
     }
 
     private func commit(

@@ -78,7 +78,8 @@ extension StateFile {
         }
     }
 
-    private func add(_ change: Finding, at time: Date) throws(InputError) {
+    /// One that warns stays open until it is acknowledged.
+    package func add(_ change: Finding, at time: Date) throws(InputError) {
         try database.run(
             """
             INSERT INTO entries (time, kind, code, host, port, message, severity, id, old, new, is_open, headline, subject, fix, addresses)

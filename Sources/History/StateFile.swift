@@ -24,6 +24,7 @@ package final class StateFile {
             PRIMARY KEY (id, channel)) WITHOUT ROWID;
         CREATE TABLE outbox (number INTEGER PRIMARY KEY, channel TEXT NOT NULL, id TEXT NOT NULL, alert TEXT NOT NULL);
         CREATE TABLE silences (host TEXT NOT NULL, port INTEGER, until TEXT NOT NULL);
+        CREATE TABLE marks (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
         """
     ]
 

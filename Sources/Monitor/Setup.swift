@@ -9,13 +9,15 @@ package struct Setup: Sendable {
     package let options: Options
     package let config: Config
     package let configPath: String?
-    package let fleet: Fleet
+    package internal(set) var fleet: Fleet
+    /// The releases that fetch a signed pin set.
+    private(set) var remotes: [(release: Release, entry: RemoteEntry)] = []
     /// The endpoints that the config lists, watched or not.
     package let listed: [Endpoint]
     /// Sources that did not parse. Their releases are unknown, and the others are still judged.
     package let errors: [InputError]
     /// Saved files that are stale, and packages that are debuggable.
-    package let notices: [Finding]
+    package internal(set) var notices: [Finding]
 
     /// `withoutApps` reads no default config, for a command that judges no release.
     package init(_ options: Options, withoutApps: Bool = false) throws(InputError) {
@@ -44,7 +46,9 @@ package struct Setup: Sendable {
         let roots = try loader.roots(options.caFiles.isEmpty ? config.caFiles : options.caFiles) ?? .system
         var releases: [Release] = []
         for app in config.apps + Setup.flagApps(options, besideConfig: path != nil) {
-            releases += try loader.releases(of: app, roots: roots, at: options.time)
+            let loaded = try loader.releases(of: app, roots: roots, at: options.time)
+            remotes += zip(loaded, app.releases).compactMap { release, entry in entry.remote.map { (release, $0) } }
+            releases += loaded
         }
         let own = Set(releases.map(\.audience.app))
         for app in try loader.saved(

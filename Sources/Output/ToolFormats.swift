@@ -69,15 +69,11 @@ extension Report {
     package func sarif(version: String, root: String, fallback: String) -> JSON {
         func location(_ place: Place?) -> JSON {
             let path = place.flatMap { $0.file == "--pin" ? nil : $0.file } ?? fallback
-            let uri = (path.removingPrefix(root + "/") ?? path).utf8.map { byte in
-                let letter = Character(Unicode.Scalar(byte))
-                return letter.isASCII && (letter.isLetter || letter.isNumber || "/._-~".contains(letter))
-                    ? String(letter) : "%" + [byte].hex.uppercased()
-            }
+            let uri = (path.removingPrefix(root + "/") ?? path).percentEncoded
             let region = JSON([
                 "startLine": place?.line ?? 1, "startColumn": 1, "endLine": place?.line ?? 1, "endColumn": 2,
             ])
-            return JSON(["physicalLocation": JSON(["artifactLocation": JSON(["uri": uri.joined()]), "region": region])])
+            return JSON(["physicalLocation": JSON(["artifactLocation": JSON(["uri": uri]), "region": region])])
         }
         let rules = findings.grouped(by: \.code).map { same in
             let title = JSON(["text": same[0].code.rawValue.replacing("-", with: " ")])

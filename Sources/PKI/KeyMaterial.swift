@@ -51,6 +51,12 @@ package struct KeyMaterial: Sendable {
         self.items = items
     }
 
+    /// Only tries for a certificate, so that a stranger cannot make it derive keys from passwords.
+    package static func firstCertificate(inPEM text: String) -> Certificate? {
+        let der = (try? PEMBlock.all(in: Array(text.utf8), file: ""))?.first?.der ?? Base64.tolerant(text)
+        return der.flatMap { ParsedCertificate(der: $0[...])?.value }
+    }
+
     package var certificates: [Certificate] {
         items.compactMap { if case .certificate(let certificate) = $0 { certificate } else { nil } }.distinct
     }

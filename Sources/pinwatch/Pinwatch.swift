@@ -18,7 +18,8 @@ enum Pinwatch {
         RotateCommand.self, HistoryCommand.self, AckCommand.self, DaemonCommand.self, AlertsTestCommand.self,
         SilenceCommand.self, ReportCommand.self, PinCommand.self, InspectCommand.self, LintCommand.self,
         InitCommand.self,
-        DemoCommand.self, GenerateCommand.self,
+        CTCommand.self, PinSetKeygenCommand.self, PinSetSignCommand.self, PinSetVerifyCommand.self, DemoCommand.self,
+        GenerateCommand.self,
     ]
 
     static let table: CommandTable = CommandTable(

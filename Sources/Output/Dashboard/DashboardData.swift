@@ -67,6 +67,9 @@ extension Overview {
                 "critical": groups.count { $0.first.severity == .critical },
                 "warning": groups.count { $0.first.severity == .warning }, "all": groups.count,
             ]),
+            "reports": reports?.prefix(50).map {
+                [$0.count.json, $0.group.kind.rawValue.json, $0.group.host.name.json, $0.group.label.json]
+            },
             "history": history.map { Array($0.reversed()) },
         ])
     }

@@ -48,6 +48,7 @@ extension Overview {
                 <section id="findings" class="panel"></section>
                 <section id="forecast" class="panel"></section>
               </div>
+              <section id="reports" class="panel" hidden></section>
               <section id="history" class="panel"></section>
             </main>
             <footer id="basis"></footer>

@@ -127,6 +127,11 @@ let dashboardScript: String = #"""
           make("b", event.date), " ", make("code.soft", event.kind), make("small", event.hosts),
           make("p", event.message), event.toll && make("p.toll", event.toll)))),
         more("forecast", data.events.length), unlisted(data.moreEvents, "forecast"));
+      byId("reports").hidden = !data.reports;
+      fill("reports", make("h2", "Failure reports from devices, last 24 hours"),
+        make("p.soft", data.reports?.length ? "Anyone can send these. They change no verdict." : "There are none."),
+        make("div.scroll", make("table", make("tbody",
+          (data.reports || []).map(row => make("tr", row.map(cell => make("td", cell))))))));
       const history = data.history || [];
       fill("history", make("h2", "History"),
         !history.length && make("p.soft", data.history ? "Nothing has changed yet." : "No state file is set."),

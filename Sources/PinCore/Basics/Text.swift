@@ -18,6 +18,16 @@ extension StringProtocol {
     /// The text in quotes, cut short enough for a one-line message.
     package var quoted: String { "\"\(prefix(80))\(dropFirst(80).isEmpty ? "" : "...")\"" }
 
+    /// Safe in a URL's path or query.
+    package var percentEncoded: String {
+        utf8.map { byte in
+            let letter = Character(Unicode.Scalar(byte))
+            return letter.isASCII && (letter.isLetter || letter.isNumber || "/._-~".contains(letter))
+                ? String(letter) : "%" + [byte].hex.uppercased()
+        }
+        .joined()
+    }
+
     /// The text as one word of a shell command.
     package var shellWord: String {
         let plain = !isEmpty && allSatisfy { $0.isASCII && ($0.isLetter || $0.isNumber || "/._-:=+,@".contains($0)) }

@@ -18,6 +18,7 @@ package enum FindingCode: String, Codable, CaseIterable, Sendable {
     case invalidChain = "invalid-chain"
     case unreachable
     case massFailure = "mass-failure"
+    case reportSurge = "report-surge"
     case keyMismatch = "key-mismatch"
     case nameDropped = "name-dropped"
     case renewalWillRekey = "renewal-will-rekey"
@@ -61,6 +62,13 @@ package enum FindingCode: String, Codable, CaseIterable, Sendable {
     case backupNotPinned = "backup-not-pinned"
     case pinnedLifeline = "pinned-lifeline"
     case pinsStale = "pins-stale"
+    case foreignReports = "foreign-reports"
+    case pinsetRefused = "pinset-refused"
+    case pinsetRollback = "pinset-rollback"
+    case killSwitch = "kill-switch"
+    case ctWouldLockOut = "ct-would-lock-out"
+    case ctUnknownKey = "ct-unknown-key"
+    case ctUnavailable = "ct-unavailable"
     case monitorBehind = "monitor-behind"
     case testAlert = "test-alert"
 

@@ -41,6 +41,8 @@ package struct Overview: Sendable {
     package let history: [HistoryEntry]?
     /// Seconds between probes, if a daemon keeps this fresh.
     package var interval: Double?
+    /// The last day's failure reports, if a daemon takes any.
+    package var reports: [(group: ReportTally.Group, count: Int)]?
 
     package init(report: Report, standings: [Standing], history: [HistoryEntry]?) {
         self.report = report

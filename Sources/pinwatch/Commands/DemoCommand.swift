@@ -34,7 +34,7 @@ enum DemoCommand: Command {
         if invocation.has(serve) {
             var own = DaemonOptions()
             own.listen = try invocation.listenAddress()
-            var daemon = try Daemon(demo.setup, own)
+            var daemon = try await Daemon(demo.setup, own)
             try console.print("\nThe dashboard is at http://\(daemon.address)/ until you press Ctrl-C.\n")
             await daemon.run()
             withExtendedLifetime(demo) {}

@@ -1,0 +1,137 @@
+import FoundationEssentials
+import PKI
+import PinCore
+import Transfer
+
+/// A service that searches Certificate Transparency logs. Polling blocks.
+package struct TransparencyFeed: Sendable {
+    /// What one poll got. With an `outage`, the issuances and cursor still stand for the part that came through.
+    package struct Page: Sendable {
+        package var issuances: [Issuance] = []
+        package var cursor: String?
+        package var outage: String?
+        package var retryAfter: Double?
+    }
+
+    private struct Outage: Error {
+        let cause: String
+        var retryAfter: Double?
+    }
+
+    /// Requests for one host in one poll. The rest waits for the next.
+    private static let mostRequests: Int = 50
+
+    package let name: String
+    private let base: String
+    private let headers: [String: String]
+    private let caFile: String?
+
+    /// `name` is `certspotter` or `crtsh`.
+    package init(name: String, url: String?, token: String?, caFile: String?) {
+        let base = url ?? (name == "crtsh" ? "https://crt.sh" : "https://api.certspotter.com")
+        (self.name, self.base, self.caFile) = (name, base.hasSuffix("/") ? String(base.dropLast()) : base, caFile)
+        headers = token.map { ["Authorization": "Bearer " + $0] } ?? [:]
+    }
+
+    /// What was logged for `host` after `cursor`. For a baseline, no certificate is downloaded.
+    package func poll(_ host: Host, after cursor: String?, isBaseline: Bool) -> Page {
+        var page = Page(cursor: cursor)
+        do {
+            if name == "crtsh" {
+                try crtSh(host, isBaseline: isBaseline, into: &page)
+            } else {
+                try certSpotter(host, into: &page)
+            }
+        } catch {
+            (page.outage, page.retryAfter) = (error.cause, error.retryAfter)
+        }
+        return page
+    }
+
+    private func certSpotter(_ host: Host, into page: inout Page) throws(Outage) {
+        struct Row: Decodable {
+            struct Issuer: Decodable {
+                let name: String?
+                let pubkeySha256: String?
+            }
+            let id: String
+            let pubkeySha256: String
+            let dnsNames: [String]?
+            let issuer: Issuer?
+        }
+        func pin(_ hex: String?) -> Pin? {
+            (hex?.pieces(ofBytes: 2).compactMap { UInt8($0, radix: 16) }).flatMap {
+                $0.count == 32 ? Pin(digest: $0) : nil
+            }
+        }
+        for _ in 0..<TransparencyFeed.mostRequests {
+            let after = page.cursor.map { "&after=" + $0.percentEncoded } ?? ""
+            let rows: [Row] = try list(
+                "/v1/issuances?domain=\(host)&match_wildcards=true&expand=dns_names&expand=issuer\(after)")
+            guard let last = rows.last, last.id != page.cursor else { return }
+            for row in rows
+            where row.dnsNames?.contains(where: { host.matches(certificateName: $0.lowercased()) }) ?? true {
+                guard let key = pin(row.pubkeySha256) else {
+                    throw Outage(cause: "a key in its reply is not a SHA-256 in hex")
+                }
+                page.issuances.append(
+                    Issuance(
+                        key: key, issuerName: row.issuer?.name ?? "unknown", issuerKey: pin(row.issuer?.pubkeySha256)))
+            }
+            page.cursor = last.id
+        }
+        throw Outage(cause: "it has more pages than one poll reads")
+    }
+
+    /// It has no paging and gives no keys. A wildcard shows only in a search for the parent domain.
+    private func crtSh(_ host: Host, isBaseline: Bool, into page: inout Page) throws(Outage) {
+        struct Row: Decodable {
+            let id: Int
+            let nameValue: String
+        }
+        var ids: Set<Int> = []
+        for query in [host.name] + host.parents.prefix(1).filter({ $0.contains(".") }) {
+            let rows: [Row] = try list("/?q=\(query)&output=json&exclude=expired&deduplicate=Y")
+            guard rows.count < 10_000 else { throw Outage(cause: "its search stopped at 10,000 matches") }
+            ids.formUnion(
+                rows.filter { $0.nameValue.lowercased().lines.contains(where: host.matches(certificateName:)) }.map(
+                    \.id))
+        }
+        let fresh = ids.filter { $0 > page.cursor.flatMap { Int($0) } ?? -1 }.sorted()
+        guard !isBaseline else { return page.cursor = fresh.last.map(String.init) ?? page.cursor }
+        for id in fresh.prefix(TransparencyFeed.mostRequests) {
+            guard
+                let certificate = try? KeyMaterial(InputFile(name: name, bytes: try get("/?d=\(id)"))).certificates
+                    .first
+            else { throw Outage(cause: "it did not give a certificate that it lists") }
+            page.issuances.append(Issuance(key: certificate.pin, issuerName: certificate.names.issuer, issuerKey: nil))
+            page.cursor = String(id)
+        }
+        guard fresh.count <= TransparencyFeed.mostRequests else {
+            throw Outage(cause: "it has more certificates than one poll reads")
+        }
+    }
+
+    /// Anything but a JSON array is an outage, and never "no certificates".
+    private func list<Row: Decodable>(_ path: String) throws(Outage) -> [Row] {
+        let (decoder, body) = (JSONDecoder(), try get(path))
+        decoder.keyDecodingStrategy = .convertFromSnakeCase
+        guard let rows = try? decoder.decode([Row].self, from: Data(body)) else {
+            throw Outage(cause: "its reply is not the documented JSON array")
+        }
+        return rows
+    }
+
+    private func get(_ path: String) throws(Outage) -> [UInt8] {
+        let reply: HTTPRequest.Reply
+        do { reply = try HTTPRequest(base + path, headers: headers, caFile: caFile).send() } catch {
+            throw Outage(cause: error.description)
+        }
+        guard reply.isSuccess else {
+            throw Outage(
+                cause: "it answered \(reply.status)",
+                retryAfter: reply.retryAfter ?? (reply.status == 429 ? .hour : nil))
+        }
+        return reply.body
+    }
+}

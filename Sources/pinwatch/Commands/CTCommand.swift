@@ -1,0 +1,17 @@
+import Arguments
+import Monitor
+import Output
+
+enum CTCommand: Command {
+    static let spec: CommandSpec = CommandSpec(
+        "ct", summary: "Report keys that were logged in Certificate Transparency since the last poll.",
+        details:
+            "It polls the config's `ct` sources once, as the daemon does by itself. The first poll only sets a baseline. A warning stays in `check` until it is acknowledged.",
+        flags: [.config, .caFile, .state] + .probing + [.findingsFormat, .failOn(default: .warning)],
+        examples: ["From an hourly timer": "ct"])
+
+    static func run(_ invocation: Invocation, console: Console) async throws -> Int32 {
+        let report = try await Setup(try invocation.options(console)).transparency(progress: console.progress())
+        return try console.finish(report, invocation, failOn: .warning, json: { report.envelope })
+    }
+}
