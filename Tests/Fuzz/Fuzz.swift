@@ -5,7 +5,8 @@ import PinCore
 private let parser: (@Sendable (InputFile) throws -> Void)? = ownParsers[
     ProcessInfo.processInfo.environment["PINWATCH_FUZZ"] ?? ""]
 
-private func fuzz(_ bytes: UnsafePointer<UInt8>?, _ count: Int) -> Int32 {
+@_cdecl("LLVMFuzzerTestOneInput")
+public func fuzz(_ bytes: UnsafePointer<UInt8>?, _ count: Int) -> Int32 {
     guard let parser else { fatalError("PINWATCH_FUZZ names no parser") }
     try? parser(InputFile(name: "input.kt", bytes: Array(UnsafeBufferPointer(start: bytes, count: count))))
     return 0
@@ -18,6 +19,7 @@ private func runDriver(
     _ callback: @convention(c) (UnsafePointer<UInt8>?, Int) -> Int32
 ) -> Int32
 
+/// The package manager replaces libFuzzer's own `main` with this one.
 @main
 enum Fuzz {
     static func main() {
