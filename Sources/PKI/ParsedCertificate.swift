@@ -1,4 +1,5 @@
 import COpenSSL
+import CSlimProvider
 import FoundationEssentials
 import Glibc
 import PinCore
@@ -10,9 +11,14 @@ struct ParsedCertificate {
 
     /// Reads the certificate at the start of `der`.
     init?(der: ArraySlice<UInt8>) {
-        guard let (pointer, length) = decode(der, { d2i_X509(nil, $0, $1) }),
+        // A failed parse either frees this and clears the variable, or leaves both.
+        var empty = der.isEmpty ? nil : X509_new_ex(pw_slim_context(), nil)
+        guard let (pointer, length) = decode(der, { d2i_X509(&empty, $0, $1) }),
             let handle = Handle(owning: pointer, release: X509_free)
-        else { return nil }
+        else {
+            X509_free(empty)
+            return nil
+        }
         defer { ERR_clear_error() }
         guard let notBefore = date(X509_get0_notBefore(pointer)), let notAfter = date(X509_get0_notAfter(pointer))
         else { return nil }

@@ -1,4 +1,5 @@
 import COpenSSL
+import CSlimProvider
 import PinCore
 
 /// The client's side of one TLS handshake, in memory. It proves that the server holds the leaf's key,
@@ -95,7 +96,7 @@ final class Handshake {
     /// Never changed once made, and OpenSSL lets threads share it. Every setting is stated, so that the machine's
     /// `openssl.cnf` can neither hide a weak chain nor slow the key exchange.
     private nonisolated(unsafe) static let context: OpaquePointer? = {
-        guard let context = SSL_CTX_new(TLS_client_method()) else { return nil }
+        guard let context = SSL_CTX_new_ex(pw_slim_context(), nil, TLS_client_method()) else { return nil }
         SSL_CTX_set_security_level(context, 0)
         SSL_CTX_set_cipher_list(context, "ECDHE:DHE:kRSA:!aNULL:!eNULL:!PSK:!aDSS")
         _ = pw_set_groups(context, "X25519:P-256:P-384:P-521")
