@@ -73,12 +73,12 @@ package struct Daemon {
         while !Signals.wantsStop {
             if Signals.takeReload() { await reload(readingConfig: true) }
             await step()
-            try? await Task.sleep(for: .seconds(min(Daemon.tick, (manager.watchdogPeriod ?? 1) / 2)))
+            await rest(seconds: min(Daemon.tick, max(0.01, (manager.watchdogPeriod ?? 1) / 2)))
         }
         manager.notify("STOPPING=1")
         await watcher.retire()
         // A message that is on its way gets a moment to arrive. Any other stays in the outbox.
-        for _ in 0..<40 where await !postroom.isIdle { try? await Task.sleep(for: .milliseconds(50)) }
+        for _ in 0..<40 where await !postroom.isIdle { await rest(seconds: 0.05) }
         log("stopped")
     }
 

@@ -1,4 +1,5 @@
 import Monitor
+import OSSupport
 import PinCore
 
 /// One scheduled batch of probes, and the further probes that its news calls for. Their results are told together,
@@ -35,7 +36,7 @@ struct Sweep {
             // A sample shows whether this is the start of a mass failure, without probing everything for one host.
             let sample = Array(others { !$0.isFailing }.shuffled().prefix(10))
             let doubtful = failing.filter { results[$0]?.needsConfirming == true }
-            if !doubtful.isEmpty { try? await Task.sleep(for: .seconds(1)) }
+            if !doubtful.isEmpty { await rest(seconds: 1) }
             await probe(doubtful + sample)
             if sample.count(where: { results[$0]?.isFailing == true }) * 2 > sample.count {
                 await probe(others { !$0.isFailing })

@@ -71,7 +71,7 @@ extension Setup {
     private func confirmed(_ assessments: [Assessment]) async throws -> [Assessment] {
         let doubtful = assessments.filter(\.needsConfirming).map(\.endpoint)
         guard !doubtful.isEmpty else { return assessments }
-        try await Task.sleep(for: .seconds(1))
+        await rest(seconds: 1)
         let second = Dictionary(
             uniqueKeysWithValues: try await survey(doubtful, at: nil).0.map { ($0.endpoint.name, $0) })
         return assessments.map { second[$0.endpoint.name] ?? $0 }

@@ -203,7 +203,7 @@ package struct Hook {
         let deadline = steadySeconds() + wait
         var live = await observer.assess(real)
         while live.contains(where: { $0.lag(behind: leaf) != nil }), steadySeconds() < deadline {
-            try await Task.sleep(for: .seconds(min(0.5, max(0, deadline - steadySeconds()))))
+            await rest(seconds: min(0.5, max(0, deadline - steadySeconds())))
             live = await observer.assess(real)
         }
         assessments = live

@@ -65,6 +65,9 @@ package func waitFor<Value: Sendable>(_ body: @escaping @Sendable () async -> Va
     }
 }
 
+/// Waits without holding a thread of the pool. `Task.sleep` is not used, since it can stall once the clock is set back.
+package func rest(seconds: Double) async { await offPool { pause(seconds: seconds) } }
+
 /// Blocks this thread.
 package func pause(seconds: Double) { usleep(UInt32(seconds * 1e6)) }
 
