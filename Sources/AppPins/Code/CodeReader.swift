@@ -5,10 +5,13 @@ import PinCore
 /// Finds every way of pinning that one file of code uses.
 struct CodeReader {
     /// A file with none of these is not read as code.
-    static let signs: [String] = [
-        "CertificatePinner", "kTSKPinnedDomains", "TrustEvaluator", "AFSSLPinningMode", "slPinning", "ssl-pinning",
-        "allowedSHAFingerprints",
-    ]
+    static let signs: [String] =
+        [
+            "CertificatePinner", "kTSKPinnedDomains", "TrustEvaluator", "AFSSLPinningMode", "slPinning", "ssl-pinning",
+            "allowedSHAFingerprints",
+        ] + unmodelled
+    /// Cordova and Capacitor plug-ins, whose effect depends on what the app does with their answer.
+    private static let unmodelled: [String] = ["setServerTrustMode", "sslCertificateChecker", "SSLCertificateChecker"]
 
     private let code: Code
     private let tree: SourceTree
@@ -17,7 +20,11 @@ struct CodeReader {
     init(_ file: InputFile, tree: SourceTree) throws(InputError) { (code, self.tree) = (try Code(file), tree) }
 
     func sources() throws(InputError) -> [PinSource] {
-        PinnerReader(code: code, tree: tree).sources() + trustKit() + reactNative() + flutter() + (try bundled())
+        let plugIns = CodeReader.unmodelled.compactMap { code.uses[$0]?.first }.map {
+            open(.generic, at: code.place($0), "what this plug-in pins")
+        }
+        return plugIns + PinnerReader(code: code, tree: tree).sources() + trustKit() + reactNative() + flutter()
+            + (try bundled())
     }
 
     /// What follows `name:`, wherever the file has that.

@@ -147,6 +147,7 @@ struct FieldTests {
                 "  - { name: shop, pins: [\(inline(site.pins))], remote: { url: \"\(receiver.url)/set\", public_key: k.pub } }"
         )
         #expect(try site.scratch.json("check").code == 0)
+        #expect(try site.scratch.json("gate --chain site.pem").problems == ["warning pins-unreadable"])
         _ = try sign(nil, "--not-after 2d")
         try publish()
         #expect(try site.scratch.json("check").problems == ["warning kill-switch", "warning pin-set-expiring"])
