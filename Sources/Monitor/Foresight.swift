@@ -53,6 +53,9 @@ extension Setup {
     package func rotation(of host: TypedHost, to target: String?, progress: @escaping Progress) async throws -> (
         Rotation, Report
     ) {
+        guard !fleet.releases.isEmpty else {
+            throw Failure.usage("there is no app to judge the rotation by: give a config or --app")
+        }
         let own = endpoints(for: [host])[0]
         let others = self.endpoints(for: []).filter { $0.name != own.name }
         let (assessments, errors) = try await survey([own] + others, at: options.at, progress: progress)

@@ -23,7 +23,7 @@ extension Setup {
                     "\(feed.name) could not tell what was issued for \(assessment.endpoint.host).",
                     detail: "The cause: \(cause).", fix: "Nothing is lost: the next poll goes on from the same place."))
         }
-        for assessment in assessments.filter({ fleet.pins($0.endpoint.host) && !$0.endpoint.host.isAddress }).grouped(
+        for assessment in assessments.filter(isLookedUpInLogs).grouped(
             by: \.endpoint.host
         ).map({ $0[0] }) {
             let (host, stem) = (assessment.endpoint.host, "ct \(feed.name) \(assessment.endpoint.host)")
@@ -64,12 +64,19 @@ extension Setup {
         return (news, outages)
     }
 
+    private func isLookedUpInLogs(_ assessment: Assessment) -> Bool {
+        fleet.pins(assessment.endpoint.host) && !assessment.endpoint.host.isAddress
+    }
+
     /// Polls every CT source once, after a probe to learn what is served.
     package func transparency(progress: @escaping Progress) async throws -> Report {
         guard !config.feeds.isEmpty, let path = statePath else {
             throw Failure.usage("ct needs `ct` sources in the config, and a state file for their cursors")
         }
         let (assessments, errors) = try await survey(endpoints(for: []), at: nil, progress: progress)
+        guard assessments.contains(where: isLookedUpInLogs) else {
+            throw Failure.usage("no watched host name is pinned, so there is nothing to look up")
+        }
         let ledger = try Ledger(path: path)
         var findings: [Finding] = []
         for entry in config.feeds {

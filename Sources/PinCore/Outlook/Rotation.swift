@@ -43,7 +43,13 @@ package struct Rotation: Sendable {
         let trials = ([own] + sharers).flatMap { assessment in target.map(assessment.trials) ?? [] }
         let verdicts = trials.flatMap(\.verdicts).filter { $0.judgement.pinned || $0.outcome == .unknown }
         let blockers = trials.flatMap { $0.blockers(fleet: fleet) }
-        var findings = own.unreachable + own.invalidChains + blockers
+        // A host that was not seen, and for which an app pins the present key, may well share it.
+        let unseen = others.filter { other in
+            fleet.releases.contains {
+                $0.pins(for: other.endpoint.host, at: other.time).contains { present.contains($0.pin) }
+            }
+        }.flatMap(\.unreachable)
+        var findings = own.unreachable + unseen + own.invalidChains + blockers
         if let pin = target?.pin, fleet.compromisedKeys.contains(pin) {
             findings.append(
                 Finding(

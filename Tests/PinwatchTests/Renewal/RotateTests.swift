@@ -28,3 +28,16 @@ import Testing
     try server.serve(try site.renewed(key: next, names: ["api.test", "pay.test"]))
     #expect(try standing(rotate("new share: 100")) == [5, true])
 }
+
+@Test func aRotationIsNotSafeWhileSomethingWasNotLookedAt() throws {
+    let site = try Site()
+    let server = try LabServer(site.chain)
+    let flags = "rotate api.test --to \(site.backup.pin)"
+    #expect(try site.scratch.pinwatch(flags + " --ca-file roots.pem --connect \(server.address)").code == 3)
+    try site.configure(
+        apps: "  - { name: shop, pins: [\(inline(site.pins, hosts: "api.test, pay.test"))] }",
+        "endpoints: [{ host: api.test, connect: \"\(server.address)\" }, { host: pay.test, connect: \"127.0.0.1:\(try freePort())\" }]"
+    )
+    let result = try site.scratch.json(flags)
+    #expect(result.json["rotation"]["safe"] == false && result.findings("unreachable").texts("host") == ["pay.test"])
+}

@@ -197,6 +197,13 @@ struct FieldTests {
         #expect(try site.scratch.json("check").findings("ct-would-lock-out").texts("new") == [strayPin(3).base64])
     }
 
+    @Test func pollingForNoHostIsNotFine() throws {
+        try configure(
+            apps: "  - { name: shop, pins: [\(inline(site.pins, hosts: "\"*.other.test\""))] }",
+            "ct: [{ type: crtsh, url: \"\(receiver.url)\" }]")
+        #expect(try site.scratch.pinwatch("ct").err.contains("nothing to look up"))
+    }
+
     @Test func anOutageIsNeverNothingNewAndCrtShIsReadToo() throws {
         try configure(
             apps: "  - { name: shop, pins: [\(inline([site.issuer.pin, strayPin()], "level: ca"))] }",
