@@ -2,13 +2,14 @@
 
 import json
 import os
+import shutil
 import socket
 import statistics
 import subprocess
 import time
 import zipfile
 from pathlib import Path
-from typing import NamedTuple
+from typing import Callable, NamedTuple
 
 from cryptography.hazmat.primitives.asymmetric import ec
 from farm import CORES, ENVIRONMENT, PINWATCH, Daemon, Farm, free_port, get, start, stop_all, until
@@ -20,16 +21,20 @@ class Cost(NamedTuple):
     mebibytes: float
 
 
-def cost(command: list[str], runs: int = 3, code: int = 0, **environment: str) -> Cost:
-    """The medians over `runs`. GNU time reads the memory, since a child of Python starts with Python's."""
-    costs = []
-    for _ in range(runs):
-        started = time.monotonic()
-        child = subprocess.Popen(["/usr/bin/time", "-qf", "%M", "-o", "memory", *command], env=ENVIRONMENT | environment, stdout=subprocess.DEVNULL)
-        _, status, usage = os.wait4(child.pid, 0)
-        assert os.waitstatus_to_exitcode(status) == code, f"{command[:4]} exited {os.waitstatus_to_exitcode(status)}"
-        costs.append((time.monotonic() - started, usage.ru_utime + usage.ru_stime, int(Path("memory").read_text()) / 1024))
-    return Cost(*map(statistics.median, zip(*costs)))
+def cost(command: list[str], code: int = 0, **environment: str) -> Cost:
+    """One run. GNU time reads the memory, since a child of Python starts with Python's."""
+    started = time.monotonic()
+    timed = ["/usr/bin/time", "-qf", "%M", "-o", "memory", *command]
+    child = subprocess.Popen(timed, env=ENVIRONMENT | environment, stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(child.pid, 0)
+    assert os.waitstatus_to_exitcode(status) == code, f"{command[:4]} exited {os.waitstatus_to_exitcode(status)}"
+    kibibytes = int(Path("memory").read_text())
+    return Cost(time.monotonic() - started, usage.ru_utime + usage.ru_stime, kibibytes / 1024)
+
+
+def in_turns(rounds: int, *trials: Callable[[], float]) -> list[float]:
+    """The median of each trial. They take turns, so that a slow spell of the machine hits them all."""
+    return [statistics.median(own) for own in zip(*([trial() for trial in trials] for _ in range(rounds)))]
 
 
 def cpu_of(pid: int) -> float:
@@ -42,7 +47,7 @@ def daemon_probe(farm: Farm) -> float:
     time.sleep(4)
     assert daemon.status()["status"] == "ok"
     first, before = daemon.probes(), cpu_of(daemon.process.pid)
-    time.sleep(8)
+    time.sleep(6)
     spent = cpu_of(daemon.process.pid) - before
     count = daemon.probes() - first
     daemon.kill()
@@ -51,9 +56,11 @@ def daemon_probe(farm: Farm) -> float:
 
 def blackbox_probe(farm: Farm) -> float:
     hosts, port = farm.hosts[:200], free_port()
-    modules = {host: {"prober": "tcp", "tcp": {"tls": True, "preferred_ip_protocol": "ip4", "tls_config": {"server_name": host}}} for host in hosts}
+    tcp = {"tls": True, "preferred_ip_protocol": "ip4"}
+    modules = {host: {"prober": "tcp", "tcp": tcp | {"tls_config": {"server_name": host}}} for host in hosts}
     Path("blackbox.yaml").write_text(json.dumps({"modules": modules}))
-    peer = start(["prometheus-blackbox-exporter", "--config.file=blackbox.yaml", f"--web.listen-address=127.0.0.1:{port}"], CORES[-1], SSL_CERT_FILE=farm.roots)
+    flags = ["--config.file=blackbox.yaml", f"--web.listen-address=127.0.0.1:{port}"]
+    peer = start(["prometheus-blackbox-exporter", *flags], SSL_CERT_FILE=farm.roots)
     until("the exporter answers", lambda: get(port, "/"))
     marks = []
     for rounds in (1, 5):
@@ -69,52 +76,79 @@ def row(work: str, own: str, peer: str, result: str, goal: str, is_met: bool) ->
 
 
 def compare(work: str, own: float, peer: str, theirs: float, goal: float) -> None:
-    row(work, f"{own * 1000:.2f} ms", f"{peer}: {theirs * 1000:.2f} ms", f"{own / theirs:.3f}", f"{goal:g}", own / theirs <= goal)
+    ratio = own / theirs
+    row(work, f"{own * 1000:.2f} ms", f"{peer}: {theirs * 1000:.2f} ms", f"{ratio:.3f}", f"{goal:g}", ratio <= goal)
 
 
-def against_peers(farm: Farm, slow: Farm) -> None:
-    probe, host = daemon_probe(farm), farm.hosts[0]
-    compare("CPU per probe in the daemon, P-256", probe, "blackbox exporter", blackbox_probe(farm), 0.5)
-    compare("the same under P-384 CAs", daemon_probe(slow), "blackbox exporter", blackbox_probe(slow), 0.25)
-    subprocess.run(["gcc", "-O2", "-o", "handshakes", str(Path(__file__).with_name("handshakes.c")), "-lssl", "-lcrypto"], check=True)
-    compare("the P-256 probe, against one handshake", probe, "C loop", cost(["./handshakes", farm.roots, str(farm.port), *farm.hosts[:1000]]).cpu / 1000, 0.6)
-    subprocess.run(f"cp -rL /etc/ssl/certs store && cat {farm.roots} >>store/ca-certificates.crt && cp {farm.roots} store"
-                   " && openssl rehash store 2>/dev/null; true", shell=True, check=True)
+def the_daemon(farm: Farm, slow: Farm) -> None:
+    source = str(Path(__file__).with_name("handshakes.c"))
+    subprocess.run(["gcc", "-O2", "-o", "handshakes", source, "-lssl", "-lcrypto"], check=True)
+    loop = ["./handshakes", farm.roots, str(farm.port), *farm.hosts[:1000]]
+    own, blackbox, bare = in_turns(
+        5, lambda: daemon_probe(farm), lambda: blackbox_probe(farm), lambda: cost(loop).cpu / 1000)
+    own_slow, blackbox_slow = in_turns(3, lambda: daemon_probe(slow), lambda: blackbox_probe(slow))
+    compare("CPU per probe in the daemon, P-256", own, "blackbox exporter", blackbox, 0.5)
+    compare("the same under P-384 CAs", own_slow, "blackbox exporter", blackbox_slow, 0.25)
+    compare("the P-256 probe, against one handshake", own, "C loop", bare, 0.6)
+
+
+def the_commands(farm: Farm) -> None:
+    shutil.copytree("/etc/ssl/certs", "store")
+    shutil.copy(farm.roots, "store")
+    with open("store/ca-certificates.crt", "a") as bundle:
+        bundle.write(farm.root.pem)
+    subprocess.run(["openssl", "rehash", "store"], stderr=subprocess.DEVNULL, check=False)
     store = {"SSL_CERT_DIR": "store", "SSL_CERT_FILE": "store/ca-certificates.crt"}
-    curl = cost(["curl", "-s", "--cacert", store["SSL_CERT_FILE"], "--pinnedpubkey", "sha256//" + farm.pins[host], "--connect-to", f"::127.0.0.1:{farm.port}", f"https://{host}/"], 21)
-    pipeline = cost(["sh", "-c", f"openssl s_client -connect 127.0.0.1:{farm.port} -servername {host} </dev/null 2>/dev/null"
-                     " | openssl x509 -pubkey -noout | openssl pkey -pubin -outform der | openssl dgst -sha256 -binary"], 11)
-    each = cost([PINWATCH, "check", "--config", farm.config(1000)]).cpu / 1000
-    compare("CPU per endpoint in `check` of 1,000", each, "`openssl` pipeline", pipeline.cpu, 0.01)
-    compare("the same", each, "curl", curl.cpu, 0.02)
-    for name, words in (("`check` of one host", ["check", host, "--connect", f"127.0.0.1:{farm.port}"]), ("`gate`", ["gate", "--chain", f"{farm.name}/{host}.pem"])):
-        compare(f"{name}, whole process", cost([PINWATCH, *words, "--pin", farm.pins[host]], 21, 0, **store).wall, "curl", curl.wall, 0.5)
+    host, address = farm.hosts[0], f"127.0.0.1:{farm.port}"
+    curl = ["curl", "-s", "--cacert", store["SSL_CERT_FILE"], "--pinnedpubkey", "sha256//" + farm.pins[host],
+            "--connect-to", f"::{address}", f"https://{host}/"]
+    pipeline = ["sh", "-c", f"openssl s_client -connect {address} -servername {host} </dev/null 2>/dev/null"
+                " | openssl x509 -pubkey -noout | openssl pkey -pubin -outform der | openssl dgst -sha256 -binary"]
+    many = [PINWATCH, "check", "--config", farm.config(1000)]
+    own, piped, curled = in_turns(15, lambda: cost(many).cpu / 1000, lambda: cost(pipeline).cpu, lambda: cost(curl).cpu)
+    compare("CPU per endpoint in `check` of 1,000", own, "`openssl` pipeline", piped, 0.01)
+    compare("the same", own, "curl", curled, 0.02)
+    check = [PINWATCH, "check", host, "--connect", address, "--pin", farm.pins[host]]
+    gate = [PINWATCH, "gate", "--chain", f"{farm.name}/{host}.pem", "--pin", farm.pins[host]]
+    checked, gated, curled = in_turns(
+        41, lambda: cost(check, 0, **store).wall, lambda: cost(gate, 0, **store).wall, lambda: cost(curl).wall)
+    compare("`check` of one host, whole process", checked, "curl", curled, 0.5)
+    compare("`gate`, whole process", gated, "curl", curled, 0.5)
 
 
 def at_scale(farm: Farm) -> None:
     with socket.create_server(("127.0.0.1", 0), backlog=4096) as silent:
         mute = {index: silent.getsockname()[1] for index in range(0, 10_000, 20)}
-        large = cost([PINWATCH, "check", "--config", farm.config(10_000, 20, mute)], 1, 2)
-    row("10,000 endpoints, 20 releases, 5% silent: memory", f"{large.mebibytes:.0f} MiB", "", "", "150 MiB", large.mebibytes <= 150)
-    row("the same: time", f"{large.wall:.1f} s", "", "", f"CPU + timeout: {large.cpu + 10:.1f} s", large.wall <= large.cpu + 10)
-    base = cost([PINWATCH, "check", "--config", farm.config(1000, 2)])
-    for name, size in (("endpoints", (10_000, 2)), ("releases", (1000, 20))):
-        grown = cost([PINWATCH, "check", "--config", farm.config(*size)], 1)
-        factors = (grown.wall / base.wall, grown.mebibytes / base.mebibytes)
+        large = cost([PINWATCH, "check", "--config", farm.config(10_000, 20, mute)], 2)
+    work = "10,000 endpoints, 20 releases, 5% silent: memory"
+    row(work, f"{large.mebibytes:.0f} MiB", "", "", "150 MiB", large.mebibytes <= 150)
+    allowed = large.cpu + 10
+    row("the same: time", f"{large.wall:.1f} s", "", "", f"CPU + timeout: {allowed:.1f} s", large.wall <= allowed)
+    sizes = ((1000, 2), (10_000, 2), (1000, 20))
+    rounds = [[cost([PINWATCH, "check", "--config", farm.config(*size)]) for size in sizes] for _ in range(3)]
+    base, *grown = (Cost(*map(statistics.median, zip(*own))) for own in zip(*rounds))
+    for name, more in zip(("endpoints", "releases"), grown):
+        factors = (more.wall / base.wall, more.mebibytes / base.mebibytes)
         row(f"ten times the {name}: time, memory", "", "", "{:.1f}, {:.1f}".format(*factors), "11", max(factors) <= 11)
+
+
+def a_large_package() -> None:
     with zipfile.ZipFile("big.ipa", "w", zipfile.ZIP_DEFLATED, compresslevel=1) as package:
         package.writestr("Payload/A.app/Info.plist", "<plist><dict/></plist>")
         for index in range(2048):
             package.writestr(f"Payload/A.app/{index}", bytes(1 << 20), zipfile.ZIP_STORED)
     big = cost([PINWATCH, "inspect", "big.ipa"])
-    row("`inspect` of a 2 GiB package", f"{big.wall:.2f} s, {big.mebibytes:.0f} MiB", "", "", "1 s, 100 MiB", big.wall < 1 and big.mebibytes < 100)
+    is_met = big.wall < 1 and big.mebibytes < 100
+    row("`inspect` of a 2 GiB package", f"{big.wall:.2f} s, {big.mebibytes:.0f} MiB", "", "", "1 s, 100 MiB", is_met)
 
 
 try:
-    farms = (Farm("quick", 10_000), Farm("slow", 1000, ec.SECP384R1()))
+    quick, p384 = Farm("quick", 10_000), Farm("slow", 1000, ec.SECP384R1())
     os.sched_setaffinity(0, [CORES[-1]])
     print("| work | pinwatch | peer | ratio | goal | met |\n|---|---|---|---|---|---|")
-    against_peers(*farms)
-    at_scale(farms[0])
+    the_daemon(quick, p384)
+    the_commands(quick)
+    at_scale(quick)
+    a_large_package()
 finally:
     stop_all()

@@ -67,7 +67,7 @@ extension CommandTable {
     /// The commands by their first word, with their second words and all their flags.
     private var families: [(name: String, words: [String], flags: [Flag])] {
         commands.grouped { $0.words[0] }.map {
-            ($0[0].words[0], $0.flatMap { $0.words.dropFirst() }, $0.flatMap(\.flags).grouped(by: \.name).map { $0[0] })
+            ($0[0].words[0], $0.flatMap { $0.words.dropFirst() }, $0.flatMap(\.flags).distinct(by: \.name))
         }
     }
 }

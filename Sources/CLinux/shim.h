@@ -7,3 +7,12 @@
 
 // A file in memory, closed on exec. <sys/mman.h> hides memfd_create unless the whole build defines _GNU_SOURCE.
 static inline int pw_memory_file(void) { return (int)syscall(SYS_memfd_create, "pinwatch", 1U); }
+
+// The processors that this process may run on, or 0 if there are too many to ask about.
+static inline int pw_usable_cores(void) {
+    unsigned long mask[16] = {0};
+    int count = 0;
+    if (syscall(SYS_sched_getaffinity, 0, sizeof mask, mask) > 0)
+        for (int word = 0; word < 16; word++) count += __builtin_popcountl(mask[word]);
+    return count;
+}

@@ -40,7 +40,7 @@ package struct Hook {
         guard let fallback = first else {
             throw InputError(file: call.chain, "names no host, so no client would take it")
         }
-        endpoints = hosts.isEmpty ? [Endpoint(HostPort(fallback))] : hosts.grouped(by: \.name).map { $0[0] }
+        endpoints = hosts.isEmpty ? [Endpoint(HostPort(fallback))] : hosts.distinct(by: \.name)
         self.renewed = renewed
         survey = try setup.diskSurvey()
         // The lineage only sharpens the advice, so a hook works without it.

@@ -12,7 +12,7 @@ extension Setup {
         var survey = DiskSurvey(finder: finder, builder: try chainBuilder())
         let named =
             paths.isEmpty ? listed.flatMap { survey.lineages(of: $0) } + finder.usual() : finder.lineages(at: paths)
-        let lineages = named.grouped { [$0.client, $0.name, $0.leaf?.fingerprint.base64] }.map { $0[0] }
+        let lineages = named.distinct(by: { [$0.client, $0.name, $0.leaf?.fingerprint.base64] })
         guard !lineages.isEmpty || !survey.errors.isEmpty else {
             throw Failure.usage(
                 "no ACME client's certificates were found\(paths.isEmpty ? " in the usual places; give a PATH" : "")")
@@ -25,7 +25,7 @@ extension Setup {
                 listed.filter { lineage.covers($0.host) }
                 + lineage.hostNames.compactMap(Host.init(typed:)).map { Endpoint(HostPort($0)) }
             let endpoints = (pinned + others.filter { $0.installTo != nil } + (pinned.isEmpty ? others.prefix(1) : []))
-                .grouped(by: \.name).map { $0[0] }
+                .distinct(by: \.name)
             let folder = installTo ?? endpoints.lazy.compactMap(\.installTo).first
             for var endpoint in endpoints {
                 endpoint.installTo = endpoint.installTo ?? folder

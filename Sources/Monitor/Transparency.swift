@@ -23,9 +23,7 @@ extension Setup {
                     "\(feed.name) could not tell what was issued for \(assessment.endpoint.host).",
                     detail: "The cause: \(cause).", fix: "Nothing is lost: the next poll goes on from the same place."))
         }
-        for assessment in assessments.filter(isLookedUpInLogs).grouped(
-            by: \.endpoint.host
-        ).map({ $0[0] }) {
+        for assessment in assessments.filter(isLookedUpInLogs).distinct(by: \.endpoint.host) {
             let (host, stem) = (assessment.endpoint.host, "ct \(feed.name) \(assessment.endpoint.host)")
             let (cursor, hasBaseline, pause) = try ledger.read { state throws(InputError) in
                 (

@@ -4,7 +4,7 @@ import PinCore
 extension String {
     /// The name with its international labels in their `xn--` form. A label that has none is left as it is.
     package var punycoded: String {
-        guard !allSatisfy(\.isASCII) else { return self }
+        guard utf8.contains(where: { $0 >= 128 }) else { return self }
         let labels = split(separator: ".", omittingEmptySubsequences: false).map { label -> String in
             var output: UnsafeMutablePointer<CChar>?
             defer { idn2_free(output) }
@@ -22,7 +22,7 @@ extension Host {
     package init?(typed text: String) {
         if let address = IPAddress(text) {
             self.init(canonical: address.text)
-        } else if text.contains(":") {
+        } else if text.utf8.contains(UInt8(ascii: ":")) {
             return nil
         } else {
             let name = text.punycoded.lowercased()
@@ -39,13 +39,13 @@ package struct TypedHost: Sendable {
     package init(_ text: String) throws(Failure) {
         var rest = Substring(text.trimmed)
         var scheme: String?
-        if let mark = rest.firstRange(of: "://") {
+        if rest.utf8.contains(UInt8(ascii: "/")), let mark = rest.firstRange(of: "://") {
             scheme = rest[..<mark.lowerBound].lowercased()
             rest = rest[mark.upperBound...].prefix { !"/?#".contains($0) }
         }
         // Credentials in a URL are dropped before anything can be quoted.
-        rest = rest.lastIndex(of: "@").map { rest[rest.index(after: $0)...] } ?? rest
-        let shown = rest.prefix { $0 != "?" }.quoted
+        rest = rest.utf8.lastIndex(of: UInt8(ascii: "@")).map { rest[rest.utf8.index(after: $0)...] } ?? rest
+        var shown: String { rest.prefix { $0 != "?" }.quoted }
         if let scheme, ["http", "ws"].contains(scheme) { throw .usage("\(scheme):// has no TLS to check: \(shown)") }
         var name = rest
         var portText: Substring?
@@ -53,7 +53,7 @@ package struct TypedHost: Sendable {
             name = rest[..<close].dropFirst()
             let tail = rest[close...].dropFirst()
             portText = tail.isEmpty ? nil : tail.hasPrefix(":") ? tail.dropFirst() : ""
-        } else if rest.count(where: { $0 == ":" }) == 1, let colon = rest.firstIndex(of: ":") {
+        } else if rest.utf8.count(where: { $0 == UInt8(ascii: ":") }) == 1, let colon = rest.firstIndex(of: ":") {
             (name, portText) = (rest[..<colon], rest[colon...].dropFirst())
         }
         guard let host = Host(typed: String(name)) else { throw .usage("\(shown) is not a host name, address or URL") }

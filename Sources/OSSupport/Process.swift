@@ -1,10 +1,14 @@
+import CLinux
 import FoundationEssentials
 import Glibc
 
 /// Facts and settings of this process.
 package enum ThisProcess {
     package static var environment: [String: String] { ProcessInfo.processInfo.environment }
-    package static var cores: Int { max(1, sysconf(Int32(_SC_NPROCESSORS_ONLN))) }
+    package static var cores: Int {
+        let usable = Int(pw_usable_cores())
+        return usable > 0 ? usable : max(1, sysconf(Int32(_SC_NPROCESSORS_ONLN)))
+    }
 
     /// OpenSSL writes to sockets with plain `write`, which would otherwise kill the process when a peer has gone.
     package static func ignoreBrokenPipes() { signal(SIGPIPE, SIG_IGN) }
@@ -20,20 +24,4 @@ package enum ThisProcess {
 
     /// Skips the libraries' exit handlers, which would free what other threads may still be using. Nothing is buffered.
     package static func exit(_ code: Int32) -> Never { _exit(code) }
-}
-
-/// Standard output or standard error.
-package struct Stream: Sendable {
-    private let descriptor: Int32
-
-    package static let output: Stream = Stream(descriptor: STDOUT_FILENO)
-    package static let error: Stream = Stream(descriptor: STDERR_FILENO)
-
-    package var isTerminal: Bool { isatty(descriptor) == 1 }
-
-    /// Returns the cause if the text was lost. A reader that has gone away, as `head` does, is no loss.
-    @discardableResult
-    package func write(_ text: String) -> String? {
-        writeAll(Array(text.utf8), to: descriptor) || errno == EPIPE ? nil : systemError()
-    }
 }

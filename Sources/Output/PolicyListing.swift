@@ -27,7 +27,7 @@ extension [PinSource] {
 }
 
 extension Policy {
-    package var distinctPins: [DeclaredPin] { pins.grouped { [$0.pin.base64, $0.level.rawValue] }.map { $0[0] } }
+    package var distinctPins: [DeclaredPin] { pins.distinct(by: { [$0.pin.base64, $0.level.rawValue] }) }
 
     fileprivate func json(in source: PinSource) -> JSON {
         JSON([

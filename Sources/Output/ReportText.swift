@@ -23,7 +23,7 @@ extension Report {
             counted(groups.count { $0 == .critical }, "critical finding"),
             counted(groups.count { $0 == .warning }, "warning"),
             counted(errors.count, "unreadable file"),
-            counted(observations.flatMap(\.verdicts).count { $0.outcome == .unknown }, "unknown outcome"),
+            counted(observations.lazy.flatMap(\.verdicts).count { $0.outcome == .unknown }, "unknown outcome"),
         ]
         .filter { !$0.hasPrefix("0 ") }
         let endpoints = counted(Set(observations.map(\.observation.endpoint)).count, "endpoint")

@@ -6,7 +6,7 @@ package enum Snippet: String, CaseIterable, Sendable {
 
     /// The snippet, and what its user should know. Certificates off the path are left out.
     package func render(_ listings: [KeyListing], host: Host?) -> (text: String, advice: [String]) {
-        let entries = listings.flatMap(\.entries).filter { $0.isOnPath != false }.grouped(by: \.key.pin).map { $0[0] }
+        let entries = listings.flatMap(\.entries).filter { $0.isOnPath != false }.distinct(by: \.key.pin)
         let all = entries.map(\.key.pin.base64)
         let leaves = entries.filter { $0.role != .intermediate && $0.role != .root }.map(\.key.pin.base64)
         // Names come from strangers' certificates: only a sound host name may enter code.

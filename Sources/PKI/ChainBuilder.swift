@@ -19,7 +19,7 @@ package final class ChainBuilder {
     private var system: SystemStore?
     private let anchors: Set<Certificate>
     private let anchorsByName: [UInt: [ParsedCertificate]]
-    private var issuers: [[UInt8]: ParsedCertificate] = [:]
+    private var issuers: [Pin: ParsedCertificate] = [:]
     private var signatures: [Link: Bool] = [:]
 
     /// `anchors` are all certificates that any release trusts besides those of `system`.
@@ -33,17 +33,21 @@ package final class ChainBuilder {
 
     /// `encodings` are DER certificates, leaf first.
     package func chain(from encodings: [[UInt8]]) throws(Failure) -> Chain {
-        guard encodings.count <= Limits.chainCertificates else {
+        try chain(of: encodings.map { RawCertificate(der: $0) })
+    }
+
+    package func chain(of certificates: [RawCertificate]) throws(Failure) -> Chain {
+        guard certificates.count <= Limits.chainCertificates else {
             throw .system(
-                "the chain has \(encodings.count) certificates, over the limit of \(Limits.chainCertificates)")
+                "the chain has \(certificates.count) certificates, over the limit of \(Limits.chainCertificates)")
         }
         if issuers.count + signatures.count > ChainBuilder.mostRemembered { (issuers, signatures) = ([:], [:]) }
         var served: [ParsedCertificate] = []
-        for der in encodings.distinct {
-            guard let certificate = issuers[der] ?? ParsedCertificate(der: der[...]) else {
+        for raw in certificates where !served.contains(where: { $0.value.fingerprint == raw.fingerprint }) {
+            guard let certificate = issuers[raw.fingerprint] ?? ParsedCertificate(raw) else {
                 throw .system("certificate \(served.count + 1) of the chain is malformed")
             }
-            if !served.isEmpty { issuers[der] = certificate }
+            if !served.isEmpty { issuers[raw.fingerprint] = certificate }
             served.append(certificate)
         }
         guard !served.isEmpty else { throw .system("no certificate was sent") }
@@ -59,9 +63,7 @@ package final class ChainBuilder {
             guard signers[child.value] == nil else { continue }
             let stored = system?.issuers(of: child) ?? []
             systemRoots.formUnion(stored.map(\.value))
-            let candidates = (served + anchorsByName[child.issuerHash, default: []] + stored).grouped(by: \.value).map {
-                $0[0]
-            }
+            let candidates = (served + anchorsByName[child.issuerHash, default: []] + stored).distinct(by: \.value)
             let found =
                 child.value.isSelfSigned && !served.contains { $0.value == child.value }
                 ? []

@@ -29,7 +29,7 @@ package struct PEMBlock {
                 throw InputError(place, "the PEM block \(label) has no END line: the file is truncated")
             }
             blocks.append(try PEMBlock(label: label, body: inside[..<end.lowerBound], place: place))
-            line += inside[..<end.lowerBound].count { $0 == 10 }
+            line += inside[..<end.lowerBound].withUnsafeBufferPointer { $0.reduce(0) { $0 &+ ($1 == 10 ? 1 : 0) } }
             rest = inside[end.upperBound...]
         }
         if rest.find("-----BEGIN") != nil {
@@ -43,8 +43,8 @@ package struct PEMBlock {
         self.place = place
         isEncrypted = body.find("ENCRYPTED") != nil && body.find("Proc-Type:") != nil
         // A `\n` written out is a line end that has passed through JSON or an environment variable.
-        let lines = body.contains(92) ? body.replacing("\\r".utf8, with: []).replacing("\\n".utf8, with: []) : body
-        guard let bytes = isEncrypted ? Data() : Data(base64Encoded: Data(lines.filter { $0 > 32 })) else {
+        let lines = body.find([92]) != nil ? body.replacing("\\r".utf8, with: []).replacing("\\n".utf8, with: []) : body
+        guard let bytes = isEncrypted ? Data() : Data(base64Encoded: Data(lines.withoutSpace)) else {
             throw InputError(place, "the PEM block \(label) is not valid base64")
         }
         der = Array(bytes)
@@ -61,6 +61,20 @@ extension Certificate {
 }
 
 extension ArraySlice<UInt8> {
+    /// With no branch for each byte, since every start may read the whole trust store.
+    fileprivate var withoutSpace: [UInt8] {
+        withUnsafeBufferPointer { input in
+            [UInt8](unsafeUninitializedCapacity: input.count) { output, count in
+                var kept = 0
+                for byte in input {
+                    output[kept] = byte
+                    kept &+= byte > 32 ? 1 : 0
+                }
+                count = kept
+            }
+        }
+    }
+
     fileprivate func find(_ text: String) -> Range<Int>? { find(Array(text.utf8)) }
 
     /// The first place where `needle` occurs.

@@ -1,5 +1,5 @@
 import COpenSSL
-import CSlimProvider
+import CTuning
 import FoundationEssentials
 import Glibc
 import PinCore
@@ -19,14 +19,23 @@ struct ParsedCertificate {
             X509_free(empty)
             return nil
         }
+        self.init(RawCertificate(der: Array(der.prefix(length))), handle: handle)
+    }
+
+    init?(_ raw: RawCertificate) {
+        if let handle = raw.handle { self.init(raw, handle: handle) } else { self.init(der: raw.der[...]) }
+    }
+
+    private init?(_ raw: RawCertificate, handle: Handle) {
+        let pointer = handle.pointer
         defer { ERR_clear_error() }
         guard let notBefore = date(X509_get0_notBefore(pointer)), let notAfter = date(X509_get0_notAfter(pointer))
         else { return nil }
-        let bytes = Array(der.prefix(length))
+
         let info = derEncoding { i2d_X509_PUBKEY(X509_get_X509_PUBKEY(pointer), $0) }
         self.handle = handle
         value = Certificate(
-            der: bytes, fingerprint: Pin(digest: Digest.sha256(bytes)), names: names(of: pointer),
+            der: raw.der, fingerprint: raw.fingerprint, names: names(of: pointer),
             key: PublicKey(
                 info: info, key: X509_get0_pubkey(pointer),
                 bare: X509_get0_pubkey_bitstr(pointer).map { PKI.bytes(of: $0) }), notBefore: notBefore,

@@ -55,10 +55,10 @@ package struct SystemStore {
         KnownAuthority.of(root.pin)?.isRoot == true || mozillaRoots.contains(root.der)
     }
 
-    private static let mozillaRoots: Set<[UInt8]> = {
+    private static let mozillaRoots: [[UInt8]] = {
         let folder = "/usr/share/ca-certificates/mozilla"
         let names = (try? FileManager.default.contentsOfDirectory(atPath: folder)) ?? []
-        return Set(names.flatMap { certificates(in: "\(folder)/\($0)") })
+        return names.flatMap { certificates(in: "\(folder)/\($0)") }
     }()
 
     private mutating func takeFromBundle(where isWanted: ([UInt8]) -> Bool) -> [[UInt8]] {
@@ -69,7 +69,7 @@ package struct SystemStore {
     }
 
     private mutating func add(_ encodings: [[UInt8]]) {
-        for certificate in encodings.distinct.compactMap({ ParsedCertificate(der: $0[...]) })
+        for certificate in encodings.compactMap({ ParsedCertificate(der: $0[...]) })
         where !parsed[certificate.subjectHash, default: []].contains(where: { $0.value == certificate.value }) {
             parsed[certificate.subjectHash, default: []].append(certificate)
         }

@@ -1,6 +1,7 @@
 import CLinux
 import Glibc
 import OSSupport
+import PKI
 import PinCore
 
 /// Fetches every certificate of one address: a first handshake, then one for each type of key not yet seen.
@@ -26,17 +27,20 @@ final class AddressProbe {
 
     private let host: Host
     private let poller: Poller
+    private let reader: ChainReader
     private(set) var route: Route
     private var phase: Phase = .connecting
     private var offered: [Handshake.Family] = Handshake.Family.allCases
     private var output: [UInt8] = []
     private var received: Int = 0
+    private var leaves: [Pin?] = []
     private(set) var socket: Int32 = -1
     private(set) var served: [Served] = []
     private(set) var hasNoRoute: Bool = false
     private(set) var isDone: Bool = false
 
-    init(host: Host, route: Route, poller: Poller) {
+    init(host: Host, route: Route, poller: Poller, reader: ChainReader) {
+        self.reader = reader
         self.host = host
         self.route = route
         self.poller = poller
@@ -48,8 +52,6 @@ final class AddressProbe {
         socket = Glibc.socket(
             address.family, Int32(SOCK_STREAM.rawValue | SOCK_NONBLOCK.rawValue | SOCK_CLOEXEC.rawValue), 0)
         if socket >= 0 {
-            var on: Int32 = 1
-            setsockopt(socket, Int32(IPPROTO_TCP), TCP_NODELAY, &on, 4)
             let status = address.withSocketAddress(port: route.port) { Glibc.connect(socket, $0, $1) == 0 ? 0 : errno }
             if status == 0 || status == EINPROGRESS { return poller.watch(socket, read: false, write: true) }
             errno = status
@@ -124,20 +126,25 @@ final class AddressProbe {
         case .incomplete:
             return
         case .complete:
-            served.append(Served(address: route.label, certificates: handshake.certificates, proxy: proxyLabel))
+            keep(handshake.certificates)
             // Edwards keys are asked for only at first: a client that takes them also takes the others.
             offered = offered.filter { $0 != handshake.family && $0 != .edwards }
             closeSocket()
             if offered.isEmpty || served.count == Handshake.Family.allCases.count { isDone = true } else { connect() }
         case .failed(let cause):
             // A server with no such key refuses the handshake, or sends what it sent before.
-            let isNew =
-                !handshake.certificates.isEmpty
-                && !served.contains { $0.certificates.first == handshake.certificates.first }
+            let isNew = handshake.certificates.first.map { !leaves.contains($0.fingerprint) } ?? false
             if served.isEmpty || isNew { return fail(cause) }
             closeSocket()
             isDone = true
         }
+    }
+
+    private func keep(_ certificates: [RawCertificate]) {
+        var seen = Served(address: route.label, proxy: proxyLabel)
+        do { seen.chain = try reader.chain(of: certificates) } catch { seen.error = error.description }
+        served.append(seen)
+        leaves.append(certificates.first?.fingerprint)
     }
 
     private func connectionFailed(_ code: Int32) {
@@ -169,6 +176,8 @@ final class AddressProbe {
     }
 
     private func closeSocket() {
+        // Frees the handshake, which a slow address of the same host would otherwise keep.
+        phase = .connecting
         guard socket >= 0 else { return }
         poller.forget(closing: socket)
         socket = -1

@@ -89,7 +89,7 @@ final class EventLoop {
                 job.lookupErrors.append(name == job.host ? error : "\(name): \(error)")
             }
             for route in routes where !job.probes.contains(where: { $0.route.label == route.label }) {
-                let probe = AddressProbe(host: job.host, route: route, poller: poller)
+                let probe = AddressProbe(host: job.host, route: route, poller: poller, reader: prober.reader)
                 job.probes.append(probe)
                 waiting.append(
                     Task(probe: probe, job: job, allowance: prober.timeout - (steadySeconds() - job.started)))

@@ -1,5 +1,6 @@
 import COpenSSL
-import CSlimProvider
+import CTuning
+import PKI
 import PinCore
 
 /// The client's side of one TLS handshake, in memory. It proves that the server holds the leaf's key,
@@ -24,7 +25,7 @@ final class Handshake {
 
     private let connection: OpaquePointer
     /// What the server sent, leaf first. Believed only once the handshake is complete.
-    private(set) var certificates: [[UInt8]] = []
+    private(set) var certificates: [RawCertificate] = []
     private(set) var family: Family?
     /// The server has signed the key exchange and asked for a client certificate.
     private var wasAskedForCertificate: Bool = false
@@ -82,12 +83,8 @@ final class Handshake {
 
     private func keep(_ store: OpaquePointer?) {
         let sent = X509_STORE_CTX_get0_untrusted(store)
-        certificates = (0..<pw_certificates_count(sent)).map { index in
-            var der: UnsafeMutablePointer<UInt8>?
-            let count = i2d_X509(pw_certificates_at(sent, index), &der)
-            defer { pw_free(der) }
-            return Array(UnsafeBufferPointer(start: der, count: max(0, Int(count))))
-        }
+        certificates = (0..<pw_certificates_count(sent)).compactMap { pw_certificates_at(sent, $0) }
+            .map(RawCertificate.init(sharing:))
         guard let key = X509_get0_pubkey(X509_STORE_CTX_get0_cert(store)) else { return }
         let isRSA = EVP_PKEY_is_a(key, "RSA") == 1 || EVP_PKEY_is_a(key, "RSA-PSS") == 1
         family = isRSA ? .rsa : EVP_PKEY_is_a(key, "EC") == 1 ? .ecdsa : .edwards
@@ -99,6 +96,8 @@ final class Handshake {
         guard let context = SSL_CTX_new_ex(pw_slim_context(), nil, TLS_client_method()) else { return nil }
         SSL_CTX_set_security_level(context, 0)
         SSL_CTX_set_cipher_list(context, "ECDHE:DHE:kRSA:!aNULL:!eNULL:!PSK:!aDSS")
+        // Phones put SHA-256 first too, and most processors have instructions for it.
+        SSL_CTX_set_ciphersuites(context, "TLS_AES_128_GCM_SHA256:TLS_AES_256_GCM_SHA384:TLS_CHACHA20_POLY1305_SHA256")
         _ = pw_set_groups(context, "X25519:P-256:P-384:P-521")
         pw_set_versions(context, TLS1_2_VERSION, TLS1_3_VERSION)
         pw_use_whole_handshakes(context)

@@ -1,12 +1,12 @@
 import OSSupport
+import PKI
 import PinCore
 
 /// What one address served for one type of key, or why it served nothing.
 package struct Served: Sendable {
     /// Nil if the name did not resolve.
     package let address: String?
-    /// DER certificates, leaf first.
-    package var certificates: [[UInt8]] = []
+    package var chain: Chain?
     package var error: String?
     package var proxy: String?
 }
@@ -25,8 +25,11 @@ package struct Prober: Sendable {
     let proxy: Proxy?
     /// Name servers to ask instead of the system's.
     let nameServers: [HostPort]
+    let reader: ChainReader
 
-    package init(timeout: Double, proxy: Proxy? = nil, nameServers: [HostPort] = []) {
+    /// It takes over `builder`, which nobody else may use afterwards.
+    package init(builder: ChainBuilder, timeout: Double, proxy: Proxy?, nameServers: [HostPort]) {
+        reader = ChainReader(builder)
         self.timeout = timeout
         self.proxy = proxy
         self.nameServers = nameServers
@@ -43,43 +46,5 @@ package struct Prober: Sendable {
             }
         }
         return batch.results
-    }
-}
-
-/// The work that the threads of one call share.
-final class Batch: Sendable {
-    private struct State {
-        var next: Int = 0
-        var done: Int = 0
-        var results: [ProbeResult]
-    }
-
-    private let endpoints: [Endpoint]
-    private let progress: @Sendable (Int) -> Void
-    private let state: Locked<State>
-
-    init(endpoints: [Endpoint], progress: @escaping @Sendable (Int) -> Void) {
-        self.endpoints = endpoints
-        self.progress = progress
-        state = Locked(State(results: endpoints.map { _ in ProbeResult() }))
-    }
-
-    var results: [ProbeResult] { state.withLock { $0.results } }
-    var hasWaiting: Bool { state.withLock { $0.next < endpoints.count } }
-
-    func take() -> (index: Int, endpoint: Endpoint)? {
-        state.withLock { state in
-            guard state.next < endpoints.count else { return nil }
-            state.next += 1
-            return (state.next - 1, endpoints[state.next - 1])
-        }
-    }
-
-    func finish(_ index: Int, with result: ProbeResult) {
-        state.withLock { state in
-            state.results[index] = result
-            state.done += 1
-            progress(state.done)
-        }
     }
 }

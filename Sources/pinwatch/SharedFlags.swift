@@ -36,7 +36,8 @@ extension Flag {
 
     static func failOn(default threshold: Severity) -> Flag {
         Flag(
-            "fail-on", choices: ["warning", "critical"], help: "The least severity that fails. Default: \(threshold).")
+            "fail-on", choices: ["warning", "critical"],
+            help: "The least severity that fails. Default: \(threshold.rawValue).")
     }
 }
 

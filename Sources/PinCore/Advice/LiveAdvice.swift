@@ -1,7 +1,7 @@
 extension Assessment {
     /// Mistakes in the pin set-up that only the served chain, or the keys on file, can show.
     package var advice: [Finding] {
-        guard fleet.pins(endpoint.host) else { return weakServedKeys }
+        guard isPinnedBy.contains(true) else { return weakServedKeys }
         var findings = weakServedKeys + unpinnedBackups + refusedPlans
         for release in fleet.releases where !release.isQuestion || !sightings.isEmpty {
             let pins = release.pins(for: endpoint.host, at: time)
@@ -49,9 +49,8 @@ extension Assessment {
     }
 
     private var unpinnedBackups: [Finding] {
-        let pins = fleet.releases.filter { $0.audience.status != .retired }.flatMap {
-            $0.pins(for: endpoint.host, at: time)
-        }
+        guard !endpoint.backupKeys.isEmpty else { return [] }
+        let pins = pinsInUse
         let pinsLeaves = pins.contains { pin in
             pin.level == .leaf || sightings.contains { $0.chain.leaf.pin == pin.pin }
         }

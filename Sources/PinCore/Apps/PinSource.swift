@@ -53,10 +53,16 @@ package final class PinSource: Sendable {
 
     /// Every policy whose pattern matches, the most specific first.
     package func matching(_ host: Host) -> [Policy] {
-        let named = ([host.name] + host.parents).enumerated().flatMap { depth, name in
-            positions[name, default: []].map { policies[$0] }.filter { $0.pattern.reaches(depth: depth) }
+        var found: [Policy] = []
+        var (name, depth) = (host.name.utf8[...], 0)
+        while true {
+            for index in positions[String(Substring(name))] ?? [] where policies[index].pattern.reaches(depth: depth) {
+                found.append(policies[index])
+            }
+            guard let dot = name.firstIndex(of: UInt8(ascii: ".")) else { break }
+            (name, depth) = (name[name.index(after: dot)...], depth + 1)
         }
-        return named + positions["*", default: []].map { policies[$0] }.filter { $0.pattern.reach == .everyHost }
+        return found + (positions["*"] ?? []).lazy.map { self.policies[$0] }.filter { $0.pattern.reach == .everyHost }
     }
 
     /// The policies that the client applies to `host`.

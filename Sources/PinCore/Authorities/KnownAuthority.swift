@@ -9,19 +9,16 @@ package struct KnownAuthority: Sendable {
     package let status: Status
     /// Intermediates of one operator, generation and key type share this.
     let group: String?
-    /// The last day of its last certificate.
-    package let end: Day
 
     static let letsEncrypt: String = "Let's Encrypt"
 
     package static let all: [KnownAuthority] = authorityTable.utf8.split(separator: 10).compactMap { line in
         let fields = line.split(separator: UInt8(ascii: "|")).map { String(decoding: $0, as: UTF8.self) }
-        guard fields.count == 7, let digest = Base64.strict(fields[0]), let status = Status(rawValue: fields[4]),
-            let end = Day(fields[6])
+        guard fields.count == 7, let digest = Base64.strict(fields[0]), let status = Status(rawValue: fields[4])
         else { return nil }
         return KnownAuthority(
             pin: Pin(digest: digest), owner: fields[1], name: fields[2], isRoot: fields[3] == "root", status: status,
-            group: fields[5] == "-" ? nil : fields[5], end: end)
+            group: fields[5] == "-" ? nil : fields[5])
     }
 
     private static let byPin: [Pin: KnownAuthority] = Dictionary(all.map { ($0.pin, $0) }) { first, _ in first }

@@ -35,32 +35,6 @@ extension StringProtocol {
     }
 }
 
-extension Sequence where Element: Hashable {
-    /// The elements in order, without repeats.
-    package var distinct: [Element] {
-        var seen: Set<Element> = []
-        return filter { seen.insert($0).inserted }
-    }
-}
-
-extension Sequence {
-    /// Groups in the order in which their keys first appear.
-    package func grouped<Key: Hashable>(by key: (Element) -> Key) -> [[Element]] {
-        var positions: [Key: Int] = [:]
-        var groups: [[Element]] = []
-        for element in self {
-            let name = key(element)
-            if let position = positions[name] {
-                groups[position].append(element)
-            } else {
-                positions[name] = groups.count
-                groups.append([element])
-            }
-        }
-        return groups
-    }
-}
-
 extension Sequence<UInt8> {
     package var hex: String { map { String($0, radix: 16).zeroPadded(to: 2) }.joined() }
 }

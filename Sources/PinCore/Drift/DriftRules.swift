@@ -30,9 +30,7 @@ extension Assessment {
     /// A change warns if a release pins that level, even while all still connect.
     func changes(from old: ChainRecord, to new: ChainRecord, keyCode: FindingCode) -> [Finding] {
         let label = endpoint.name.label
-        let pins = fleet.releases.filter { $0.audience.status != .retired }.flatMap {
-            $0.pins(for: endpoint.host, at: time)
-        }
+        let pins = pinsInUse
         func isPinned(_ keys: String?...) -> Bool { pins.contains { keys.contains($0.pin.base64) } }
         var findings: [Finding] = []
         func add(_ code: FindingCode, warns: Bool, from: String, to: String, _ headline: String, _ detail: String) {

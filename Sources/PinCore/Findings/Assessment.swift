@@ -13,6 +13,8 @@ package struct Assessment: Sendable {
     package var sequence: Int = 0
     /// Each distinct chain among the observations.
     package let sightings: [Sighting]
+    /// For each release, whether it has pins or restricting anchors for the host.
+    let isPinnedBy: [Bool]
 
     package init(
         _ endpoint: Endpoint, observations: [Observation], skipped: [String] = [],
@@ -25,6 +27,7 @@ package struct Assessment: Sendable {
         self.files = files
         self.observations = observations.map { JudgedObservation($0, fleet: fleet, at: time) }
         sightings = Assessment.sightings(in: self.observations)
+        isPinnedBy = fleet.releases.map { $0.constrains(endpoint.host) }
     }
 
     /// A chain that no server has yet.
@@ -83,12 +86,18 @@ package struct Assessment: Sendable {
 
     /// The apps that talk to this host: those that pin it, or all of them if none does.
     package var concernedApps: Set<String> {
-        let pinning = fleet.releases.filter { $0.constrains(endpoint.host) }
-        return Set((pinning.isEmpty ? fleet.releases : pinning).map(\.audience.app))
+        let isPinned = isPinnedBy.contains(true)
+        return Set(
+            fleet.releases.indices.lazy.filter { isPinnedBy[$0] || !isPinned }.map { fleet.releases[$0].audience.app })
+    }
+
+    /// The pins that the releases enforce for this host, less those of retired ones.
+    var pinsInUse: [DeclaredPin] {
+        fleet.releases.filter { $0.audience.status != .retired }.flatMap { $0.pins(for: endpoint.host, at: time) }
     }
 
     /// The refused releases whose loss the config accepts.
     var acceptedLosses: Set<Audience> {
-        fleet.accepted(among: observations.flatMap(\.verdicts).filter { $0.outcome == .refused }.map(\.audience))
+        fleet.accepted(among: observations.lazy.flatMap(\.verdicts).filter { $0.outcome == .refused }.map(\.audience))
     }
 }

@@ -1,6 +1,9 @@
 extension Assessment {
     /// The chain fails ordinary validation, for everyone or for some releases.
     var invalidChains: [Finding] {
+        guard sightings.contains(where: { $0.fault != nil || $0.verdicts.contains { $0.outcome == .refused } }) else {
+            return []
+        }
         let apps = concernedApps
         let accepted = acceptedLosses
         return sightings.flatMap { sighting -> [Finding] in

@@ -49,9 +49,10 @@ extension Assessment {
 
     /// A watched host that a release does not pin. It warns if the release pins a name one slip away.
     var unpinned: [Finding] {
+        guard isPinnedBy.contains(false) else { return [] }
         let apps = concernedApps
-        return fleet.releases.compactMap { release in
-            guard !release.constrains(endpoint.host), release.audience.status != .retired,
+        return zip(fleet.releases, isPinnedBy).compactMap { release, isPinned in
+            guard !isPinned, release.audience.status != .retired,
                 release.sources.allSatisfy({ $0.unreadable == nil && $0.crash == nil && $0.blindSpot == nil })
             else { return nil }
             let slip = release.takesAdvice ? nearestPinnedName(in: release) : nil

@@ -79,6 +79,7 @@ package struct Fleet: Sendable {
 
     /// Of the releases that one endpoint refuses, those whose loss is accepted: retired, or within `tolerate`.
     package func accepted(among refused: [Audience]) -> Set<Audience> {
+        guard !refused.isEmpty else { return [] }
         var accepted = Set(refused.filter { $0.status == .retired })
         for group in refused.distinct.filter({ $0.status == .live }).grouped(by: \.app) {
             let tolerate = releases.first { $0.audience.app == group[0].app }?.tolerate ?? 0

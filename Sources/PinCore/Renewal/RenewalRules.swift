@@ -7,7 +7,7 @@ extension Assessment {
     /// What the endpoint's renewal files foretell.
     package var renewalFindings: [Finding] {
         let served = sightings.compactMap(lineage)
-        let lineages = served.isEmpty ? files.lineages : served.grouped(by: \.place).map { $0[0] }
+        let lineages = served.isEmpty ? files.lineages : served.distinct(by: \.place)
         return lineages.flatMap { lineage in
             let problems = [lineage.failure].compactMap(\.self) + (files.installed == nil ? [] : lineage.bypasses)
             let stated = problems.map {
@@ -54,7 +54,7 @@ extension Assessment {
     /// The releases that refuse the coming key, and those for which that cannot be told.
     private func judge(nextKey: Prospect.Leaf, of lineage: Lineage) -> (refused: [Verdict], open: [Verdict]) {
         let own = lineage.leaf.flatMap { files.issued[$0] }
-        let concerned = fleet.releases.indices.filter { fleet.releases[$0].constrains(endpoint.host) }
+        let concerned = fleet.releases.indices.filter { isPinnedBy[$0] }
         guard let base = ([own].compactMap(\.self) + sightings.map(\.chain)).first(where: { !$0.paths.isEmpty }) else {
             let guesses = concerned.map {
                 fleet.releases[$0].verdict(onUnvalidated: lineage, nextKey: nextKey, host: endpoint.host, at: time)
