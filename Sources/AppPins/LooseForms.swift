@@ -66,19 +66,3 @@ enum LooseForms {
         return draft.finish()
     }
 }
-
-extension SourceDraft {
-    /// Adds one policy with these pins for each of `hosts`.
-    mutating func add(
-        _ texts: [String], level: DeclaredPin.Level = .any, hosts: [String], at place: Place,
-        adjust: (inout Policy) -> Void = { _ in }
-    ) {
-        let pins = texts.compactMap { pin($0, level: level, at: place, host: nil) }
-        for host in hosts {
-            var policy = Policy(pattern: pattern(host, includeSubdomains: false, at: place), place: place)
-            (policy.pins, policy.lists) = (pins, [level])
-            adjust(&policy)
-            add(policy)
-        }
-    }
-}

@@ -39,7 +39,7 @@ package struct SavedPins: Codable, Sendable {
 
     /// Nil if the file is something else.
     package init?(_ file: InputFile) throws(InputError) {
-        guard let text = file.bytes.asUTF8, text[...].find(Array("\"pinwatchPins\"".utf8)) != nil else { return nil }
+        guard let text = file.bytes.asUTF8, text[...].find("\"pinwatchPins\"") != nil else { return nil }
         guard try YAML.document(in: file)["pinwatchPins"]?.text == "1" else {
             throw InputError(file: file.name, "was saved by a newer pinwatch; upgrade this one")
         }

@@ -111,22 +111,3 @@ package struct SourceReader: Hashable {
 
     private static let kinds: String = "an Info.plist, a network security config, an app package, source code or a key"
 }
-
-extension String {
-    /// Xcode fills in `$(NAME)` and `${NAME}` when it builds.
-    var holdsBuildVariable: Bool { contains("$(") || contains("${") }
-}
-
-extension SourceDraft {
-    mutating func addReportURLs(_ urls: [String]) {
-        reportHosts = (reportHosts + urls.compactMap { try? TypedHost($0).host.name }).distinct
-    }
-
-    /// Records that something may be pinned which cannot be seen, so that no host counts as covered.
-    mutating func leaveOpen(
-        at place: Place, _ what: String, fix: String = "Write the pins in the config, or give the whole source tree."
-    ) {
-        problems.append(SourceProblem(.pinsUnreadable, at: place, "The file does not tell \(what).", fix: fix))
-        blindSpot = "\(place) does not tell \(what)."
-    }
-}

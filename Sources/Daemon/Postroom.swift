@@ -24,7 +24,7 @@ actor Postroom {
     var isIdle: Bool { !lines.values.contains(where: \.isBusy) }
 
     /// Starts every courier that is free and has waited out its last failure.
-    func dispatch(_ couriers: [Notifier.Courier], refreshEvery period: Double) {
+    func dispatch(_ couriers: [Courier], refreshEvery period: Double) {
         let now = steadySeconds()
         for courier in couriers {
             var line = lines[courier.route.channel] ?? Line()

@@ -60,7 +60,7 @@ package struct TransparencyFeed: Sendable {
             let issuer: Issuer?
         }
         func pin(_ hex: String?) -> Pin? {
-            (hex?.pieces(ofBytes: 2).compactMap { UInt8($0, radix: 16) }).flatMap {
+            hex.flatMap { [UInt8](hex: $0) }.flatMap {
                 $0.count == 32 ? Pin(digest: $0) : nil
             }
         }

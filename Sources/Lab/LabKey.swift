@@ -22,11 +22,7 @@ package final class LabKey: @unchecked Sendable {
     package var pin: Pin { Pin(digest: Digest.sha256(derEncoding { i2d_PUBKEY(pointer, $0) })) }
 
     /// The private key as PKCS#8.
-    package var pem: String {
-        let info = EVP_PKEY2PKCS8(pointer)
-        defer { PKCS8_PRIV_KEY_INFO_free(info) }
-        return PEMBlock.text(label: "PRIVATE KEY", der: derEncoding { i2d_PKCS8_PRIV_KEY_INFO(info, $0) })
-    }
+    package var pem: String { PEMBlock.text(ofPrivateKey: pointer) }
 }
 
 extension Failure {

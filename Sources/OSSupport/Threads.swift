@@ -1,29 +1,6 @@
 import CLinux
 import Glibc
 
-/// A value behind a lock. It uses `pthread_mutex_t`, because ThreadSanitizer misreads Swift's own `Mutex`.
-/// Sendable because the value is reached only while the lock is held.
-package final class Locked<Value>: @unchecked Sendable {
-    private let mutex: UnsafeMutablePointer<pthread_mutex_t> = .allocate(capacity: 1)
-    private var value: Value
-
-    package init(_ value: Value) {
-        self.value = value
-        pthread_mutex_init(mutex, nil)
-    }
-
-    deinit {
-        pthread_mutex_destroy(mutex)
-        mutex.deallocate()
-    }
-
-    package func withLock<Result, Problem>(_ body: (inout Value) throws(Problem) -> Result) throws(Problem) -> Result {
-        pthread_mutex_lock(mutex)
-        defer { pthread_mutex_unlock(mutex) }
-        return try body(&value)
-    }
-}
-
 private final class ThreadBody {
     let run: @Sendable () -> Void
     init(_ run: @escaping @Sendable () -> Void) { self.run = run }
@@ -65,15 +42,12 @@ package func waitFor<Value: Sendable>(_ body: @escaping @Sendable () async -> Va
     }
 }
 
-/// Waits without holding a thread of the pool. `Task.sleep` is not used, since it can stall once the clock is set back.
-package func rest(seconds: Double) async { await offPool { pause(seconds: seconds) } }
-
-/// Blocks this thread.
-package func pause(seconds: Double) { usleep(UInt32(seconds * 1e6)) }
-
-/// Seconds on a clock that never jumps.
-package func steadySeconds() -> Double {
-    var time = timespec()
-    clock_gettime(CLOCK_MONOTONIC, &time)
-    return Double(time.tv_sec) + Double(time.tv_nsec) / 1e9
+/// Runs blocking work for each item on a thread of its own, and keeps the order.
+package func sideBySide<Item: Sendable, Value: Sendable>(_ items: [Item], _ work: @escaping @Sendable (Item) -> Value)
+    async
+    -> [Value]
+{
+    var values: [Value] = []
+    for task in items.map({ item in Task { await offPool { work(item) } } }) { values.append(await task.value) }
+    return values
 }

@@ -18,7 +18,7 @@ extension Alert {
         guard kind == .firing else {
             return groups.map { "RESOLVED \($0.headline) [\($0.first.code.rawValue)]".printable }.asLines
         }
-        return findings.paragraphs(.plain).dropLast().map { $0 + "\n" }.joined()
+        return findings.paragraphs(.plain).dropLast().asLines
     }
 
     /// A webhook's body.

@@ -5,7 +5,7 @@ extension Report {
     package func labText(
         rows: [(title: String, host: String)], columns: [(name: String, title: String)], _ style: Style
     ) -> String {
-        var table: [[(text: String, ink: Style.Ink)]] = [[("scenario", .bold)] + columns.map { ($0.title, .bold) }]
+        var table: [[Style.Cell]] = [[("scenario", .bold)] + columns.map { ($0.title, .bold) }]
         for row in rows {
             let verdicts = observations.filter { $0.observation.endpoint.host.name == row.host }.flatMap(\.verdicts)
             let outcomes = columns.map { column in

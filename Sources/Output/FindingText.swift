@@ -25,7 +25,6 @@ extension FindingGroup {
     }
 
     package func lines(_ style: Style) -> [String] {
-
         let title = [
             style(first.severity.rawValue.uppercased(), first.severity.ink), style(headline, .bold),
             style("[\(first.code.rawValue)]", .dim),

@@ -56,8 +56,8 @@ extension [Event] {
         var lines = [style(headline, isGood ? .green : .red), ""] + report.findings.paragraphs(style)
         let covered = Dictionary(grouping: coverage, by: \.endpoint)
         for events in grouped(by: \.endpoint) {
-            let rows = events.flatMap { event -> [[(text: String, ink: Style.Ink)]] in
-                let toll: [(text: String, ink: Style.Ink)] = [
+            let rows = events.flatMap { event -> [[Style.Cell]] in
+                let toll: [Style.Cell] = [
                     ("", .plain), ("", .plain), (event.toll, event.lockedOut.isEmpty ? .yellow : .red),
                 ]
                 return [[("\(event.time.day)", .plain), (event.kind.rawValue, .dim), (event.message, .plain)]]
@@ -66,9 +66,9 @@ extension [Event] {
             lines += [style(events[0].endpoint.label, .bold)] + style.table(rows, indent: "    ") + [""]
             guard let own = covered[events[0].endpoint] else { continue }
             let words: [Outcome: String] = [.connects: "yes", .refused: "no", .unknown: "unknown"]
-            let header: [(text: String, ink: Style.Ink)] =
+            let header: [Style.Cell] =
                 [("survives", .dim)] + Coverage.Change.allCases.map { ($0.title, .dim) }
-            let cells = own.map { row -> [(text: String, ink: Style.Ink)] in
+            let cells = own.map { row -> [Style.Cell] in
                 [(row.audience.title, .plain)]
                     + Coverage.Change.allCases.map { row.outcomes[$0] ?? .unknown }.map { (words[$0] ?? "", $0.ink) }
             }
@@ -79,27 +79,5 @@ extension [Event] {
                 style("Renewal dates are the latest to expect: a CA may ask for one sooner.", .dim),
                 report.summary(style),
             ]).asLines
-    }
-
-    /// RFC 5545, one all-day entry for each event.
-    package func calendar(at time: Date) -> String {
-        func compact(_ text: String) -> String { text.filter { $0 != "-" && $0 != ":" } }
-        func escaped(_ text: String) -> String {
-            text.printable.map { "\\;,".contains($0) ? "\\\($0)" : String($0) }.joined()
-        }
-        let entries = grouped { "\($0.time.day)-\($0.kind.rawValue)-\($0.endpoint)" }.flatMap { same in
-            let event = same[0]
-            let warning = same.contains { !$0.lockedOut.isEmpty } ? "LOCKOUT: " : ""
-            return [
-                "BEGIN:VEVENT", "UID:\(event.time.day)-\(event.kind.rawValue)-\(event.endpoint)@pinwatch",
-                "DTSTAMP:\(compact(time.iso))",
-                "DTSTART;VALUE=DATE:\(compact("\(event.time.day)"))",
-                "SUMMARY:\(escaped("\(warning)\(event.endpoint.label) \(event.kind.rawValue)"))",
-                "DESCRIPTION:\(escaped(same.map { "\($0.message) \($0.toll)".trimmed }.joined(separator: " ")))",
-                "END:VEVENT",
-            ]
-        }
-        return (["BEGIN:VCALENDAR", "VERSION:2.0", "PRODID:-//pinwatch//forecast//EN"] + entries + ["END:VCALENDAR"])
-            .map { $0.pieces(ofBytes: 74).joined(separator: "\r\n ") + "\r\n" }.joined()
     }
 }

@@ -13,7 +13,7 @@ extension HistoryEntry: JSONValue {
 extension [HistoryEntry] {
     package func text(_ style: Style) -> String {
         guard !isEmpty else { return "Nothing has been recorded for that.\n" }
-        let rows = map { entry -> [(text: String, ink: Style.Ink)] in
+        let rows = map { entry -> [Style.Cell] in
             let what = entry.kind == .change ? entry.code : "\(entry.kind.rawValue) \(entry.code)"
             let id = entry.id.map { " [\(entry.isOpen ? "open " : "")\($0)]" } ?? ""
             return [
@@ -22,22 +22,5 @@ extension [HistoryEntry] {
             ]
         }
         return style.table(rows).asLines
-    }
-
-    /// RFC 4180. A cell that a spreadsheet would run as a formula gets a leading apostrophe.
-    package var csv: String {
-        let rows = map { entry in
-            [
-                entry.time.iso, entry.kind.rawValue, entry.code, entry.severity.rawValue, entry.host,
-                entry.port.map(String.init), entry.id,
-                entry.change?.old, entry.change?.new, String(entry.isOpen), entry.message,
-            ].map { value in
-                let text = (value ?? "").printable
-                let safe = text.trimmed.first.map("=+-@".contains) == true ? "'" + text : text
-                return safe.contains { "\",;".contains($0) } ? "\"" + safe.replacing("\"", with: "\"\"") + "\"" : safe
-            }
-        }
-        let header = ["time", "kind", "code", "severity", "host", "port", "id", "old", "new", "open", "message"]
-        return ([header] + rows).map { $0.joined(separator: ",") + "\r\n" }.joined()
     }
 }

@@ -6,7 +6,7 @@ extension [KeyListing] {
     package func text(_ style: Style) -> String {
         flatMap { listing -> [String] in
             guard !listing.addresses.isEmpty else { return listing.entries.map(\.key.pin.base64) }
-            let rows = listing.entries.map { entry -> [(text: String, ink: Style.Ink)] in
+            let rows = listing.entries.map { entry -> [Style.Cell] in
                 let isOff = entry.isOnPath == false
                 let note = isOff ? "off the path: do not pin it" : entry.isServed == false ? "not served" : ""
                 return [

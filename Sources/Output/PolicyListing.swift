@@ -22,7 +22,7 @@ extension [PinSource] {
     }
 
     package func text(report: Report, _ style: Style) -> String {
-        (flatMap { $0.lines(style) + [""] } + report.findings.paragraphs(style)).dropLast().map { $0 + "\n" }.joined()
+        (flatMap { $0.lines(style) + [""] } + report.findings.paragraphs(style)).dropLast().asLines
     }
 }
 
@@ -55,7 +55,7 @@ extension Policy {
             reach, condition.map { "if \($0)" }, hasPinList ? nil : "no pins", expires.map { "expires \($0)" },
             enforcement == .reportOnly ? "report only" : nil, place.line.map { "line \($0)" },
         ]
-        let rows = distinctPins.map { pin -> [(text: String, ink: Style.Ink)] in
+        let rows = distinctPins.map { pin -> [Style.Cell] in
             [
                 (pin.level.rawValue, .dim), (pin.pin.base64, .plain), (pin.place.line.map { "line \($0)" } ?? "", .dim),
                 KnownAuthority.of(pin.pin).map { ($0.description, $0.status == .retired ? .yellow : .plain) } ?? (

@@ -4,6 +4,8 @@ import PinCore
 package struct Style: Sendable {
     package enum Ink: Int, Sendable { case plain = 0, bold = 1, dim = 2, red = 31, green = 32, yellow = 33, cyan = 36 }
 
+    package typealias Cell = (text: String, ink: Ink)
+
     private let hasColour: Bool
 
     package static let plain: Style = Style(isTerminal: false, environment: [:])
@@ -20,7 +22,7 @@ package struct Style: Sendable {
     }
 
     /// Rows of cells in aligned columns.
-    package func table(_ rows: [[(text: String, ink: Ink)]], indent: String = "") -> [String] {
+    package func table(_ rows: [[Cell]], indent: String = "") -> [String] {
         var widths: [Int: Int] = [:]
         for row in rows {
             for (column, cell) in row.enumerated() {
@@ -52,7 +54,7 @@ extension String {
     }
 }
 
-extension [String] {
+extension Sequence<String> {
     /// The lines as one text, each ended.
     package var asLines: String { map { $0 + "\n" }.joined() }
 }

@@ -50,6 +50,13 @@ package struct PEMBlock {
         der = Array(bytes)
     }
 
+    /// An `EVP_PKEY` as unencrypted PKCS#8.
+    package static func text(ofPrivateKey key: OpaquePointer) -> String {
+        let info = EVP_PKEY2PKCS8(key)
+        defer { PKCS8_PRIV_KEY_INFO_free(info) }
+        return text(label: "PRIVATE KEY", der: derEncoding { i2d_PKCS8_PRIV_KEY_INFO(info, $0) })
+    }
+
     package static func text(label: String, der: [UInt8]) -> String {
         let body = Data(der).base64EncodedString(options: [.lineLength64Characters, .endLineWithLineFeed])
         return "-----BEGIN \(label)-----\n\(body)\n-----END \(label)-----\n"
@@ -75,15 +82,4 @@ extension ArraySlice<UInt8> {
         }
     }
 
-    fileprivate func find(_ text: String) -> Range<Int>? { find(Array(text.utf8)) }
-
-    /// The first place where `needle` occurs.
-    package func find(_ needle: [UInt8]) -> Range<Int>? {
-        withUnsafeBytes { haystack in
-            guard let base = haystack.baseAddress, let hit = pw_find(base, haystack.count, needle, needle.count)
-            else { return nil }
-            let start = startIndex + (hit - base)
-            return start..<start + needle.count
-        }
-    }
 }

@@ -5,10 +5,6 @@ import PinCore
 package struct SigningKey {
     private let handle: Handle
 
-    /// The SubjectPublicKeyInfo of a P-256 key, up to its point.
-    private static let header: [UInt8] = "3059301306072a8648ce3d020106082a8648ce3d030107034200".pieces(ofBytes: 2)
-        .compactMap { UInt8($0, radix: 16) }
-
     package init() throws(Failure) {
         guard let handle = Handle(owning: pw_generate_ec("P-256"), release: EVP_PKEY_free) else {
             throw .system("OpenSSL could not make a key")
@@ -22,7 +18,7 @@ package struct SigningKey {
         var der =
             try PEMBlock.all(in: text, file: file.name).last?.der ?? Base64.tolerant(
                 String(decoding: text, as: UTF8.self)) ?? file.bytes
-        if der.count == 65 { der = SigningKey.header + der }
+        if der.count == 65 { der = Curve.p256.header + der }
         let key = decode(der[...]) { needsPrivate ? d2i_AutoPrivateKey(nil, $0, $1) : d2i_PUBKEY(nil, $0, $1) }?.object
         guard let handle = Handle(owning: key, release: EVP_PKEY_free),
             handle.withPointer(PublicKey.init(of:)).kind == .ec(curve: "P-256")
@@ -38,13 +34,7 @@ package struct SigningKey {
     /// `04 || X || Y`, as an app embeds it.
     package var point: [UInt8] { handle.withPointer { key in Array(derEncoding { i2d_PUBKEY(key, $0) }.suffix(65)) } }
 
-    package var privatePEM: String {
-        handle.withPointer { key in
-            let info = EVP_PKEY2PKCS8(key)
-            defer { PKCS8_PRIV_KEY_INFO_free(info) }
-            return PEMBlock.text(label: "PRIVATE KEY", der: derEncoding { i2d_PKCS8_PRIV_KEY_INFO(info, $0) })
-        }
-    }
+    package var privatePEM: String { handle.withPointer(PEMBlock.text(ofPrivateKey:)) }
 
     package func signature(of bytes: [UInt8]) throws(Failure) -> [UInt8] {
         var (output, count) = ([UInt8](repeating: 0, count: 80), 80)

@@ -74,6 +74,13 @@ extension Invocation {
         return options
     }
 
+    /// A flag's date or instant, or its span from now: ahead, or with `isPast` ago.
+    func moment(_ flag: Flag, example: String, isPast: Bool = false) throws(Failure) -> Date? {
+        try all(flag, "a date, an instant or a span such as \(example)") { text in
+            Date(iso: text) ?? Double(span: text).map { Date() + (isPast ? -$0 : $0) }
+        }.first
+    }
+
     func hosts() throws(Failure) -> [TypedHost] { try operands.map(TypedHost.init) }
     func listenAddress() throws(Failure) -> HostPort? {
         try all(.listen, "an IP address and a port", HostPort.init(listening:)).first

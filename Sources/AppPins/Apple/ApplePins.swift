@@ -116,25 +116,3 @@ struct ApplePins {
         }
     }
 }
-
-extension SourceDraft {
-    mutating func undecidedHost(_ text: String, at place: Place) {
-        undecided(at: place, "which host \(text.quoted) stands for")
-        blindSpot = "The pinned host \(text.quoted) is decided when the app is built or run."
-    }
-
-    mutating func addPlistPin(_ text: String, level: DeclaredPin.Level, at place: Place, to policy: inout Policy) {
-        if text.holdsBuildVariable {
-            policy.hasUndecidedPins = true
-            undecided(at: place, host: policy.pattern.name, "which pin \(text.quoted) stands for")
-        } else if let pin = pin(text, level: level, at: place, host: policy.pattern.name) {
-            policy.pins.append(pin)
-        }
-    }
-
-    /// Records something that was meant to pin, and that the client passes over.
-    mutating func ignored(at place: Place, host: String?, _ what: String, fix: String) {
-        problems.append(
-            SourceProblem(.neverMatches, at: place, host: host, "\(client.title) ignores \(what).", fix: fix))
-    }
-}

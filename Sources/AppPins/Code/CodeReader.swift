@@ -111,7 +111,7 @@ struct CodeReader {
         }
         return arguments("allowedSHAFingerprints").map { list in
             let digests = Evaluator.strings(list)?.map {
-                ($0.text ?? "").filter(\.isHexDigit).pieces(ofBytes: 2).compactMap { UInt8($0, radix: 16) }
+                [UInt8](hex: ($0.text ?? "").filter(\.isHexDigit)) ?? []
             }
             guard let digests, digests.allSatisfy({ $0.count == 32 }), hosts.count == 1, let host = hosts[0] else {
                 return open(.generic, at: list.place, "which host is pinned to which certificate's fingerprint")

@@ -64,7 +64,7 @@ final class SourceTree {
             let text = (file.bytes.asUTF8 ?? file.bytes)[...]
             guard
                 (isMarkup ? ["PinnedDomains", "<network-security-config"] : isScript ? ["sha256"] : CodeReader.signs)
-                    .contains(where: { text.find(Array($0.utf8)) != nil })
+                    .contains(where: { text.find($0) != nil })
             else { continue }
             let sources =
                 isMarkup
@@ -98,7 +98,7 @@ final class SourceTree {
 
     private func files(mentioning name: String, where isWanted: (String) -> Bool) -> [InputFile] {
         paths.filter { isWanted($0) }.compactMap { try? Files.read($0) }.filter {
-            $0.bytes[...].find(Array(name.utf8)) != nil
+            $0.bytes[...].find(name) != nil
         }
     }
 

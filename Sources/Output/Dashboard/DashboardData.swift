@@ -9,7 +9,6 @@ extension Overview {
 
     /// Is anyone locked out?
     var headline: (text: String, tone: String) {
-
         if case let all = FindingGroup(findings: lockouts), !lockouts.isEmpty {
             return (
                 "Yes: \(counted(all.audiences.count, "release")), at \(counted(all.hosts.count, "endpoint")).",

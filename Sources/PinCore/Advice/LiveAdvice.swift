@@ -39,7 +39,7 @@ extension Assessment {
     private var weakServedKeys: [Finding] {
         let keys =
             sightings.flatMap(\.path).map(\.key)
-            + (endpoint.backupKeys + [endpoint.nextKey].compactMap(\.self)).map(\.key)
+            + endpoint.spareKeys.map(\.key)
         return keys.filter(\.isBreakable).map { key in
             Finding(
                 .weakKey, endpoint: endpoint.name, subject: key.pin.base64, cause: key.pin.base64,

@@ -1,20 +1,3 @@
-/// Something amiss in a source, seen while reading it.
-package struct SourceProblem: Codable, Hashable, Sendable {
-    package let code: FindingCode
-    package let place: Place
-    package let host: String?
-    package let message: String
-    package let fix: String
-
-    package init(_ code: FindingCode, at place: Place, host: String? = nil, _ message: String, fix: String) {
-        self.code = code
-        self.place = place
-        self.host = host
-        self.message = message
-        self.fix = fix
-    }
-}
-
 /// The policies that one client takes from one file. A class, because many releases share one.
 package final class PinSource: Sendable {
     package let file: String

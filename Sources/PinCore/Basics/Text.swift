@@ -39,31 +39,20 @@ extension Sequence<UInt8> {
     package var hex: String { map { String($0, radix: 16).zeroPadded(to: 2) }.joined() }
 }
 
+extension [UInt8] {
+    /// Nil unless the text is pairs of hex digits and nothing else.
+    package init?(hex text: some StringProtocol) {
+        let digits = text.compactMap { $0.isASCII ? $0.hexDigitValue : nil }
+        guard digits.count == text.utf8.count, digits.count % 2 == 0 else { return nil }
+        self = stride(from: 0, to: digits.count, by: 2).map { UInt8(digits[$0] << 4 | digits[$0 + 1]) }
+    }
+}
+
 extension String {
     package func zeroPadded(to width: Int) -> String {
         String(repeating: "0", count: Swift.max(0, width - count)) + self
     }
-}
 
-/// "a", "a and b", "a, b and c"; past `limit`, "a, b and 7 more".
-package func listed(_ items: [String], limit: Int = 5, joiner: String = "and") -> String {
-    let shown = items.count > limit ? items.prefix(limit) + ["\(items.count - limit) more"] : items
-    guard shown.count > 1, let last = shown.last else { return shown.joined() }
-    return shown.dropLast().joined(separator: ", ") + " \(joiner) " + last
-}
-
-/// "1 host", "2 hosts".
-package func counted(_ count: Int, _ noun: String, _ plural: String? = nil) -> String {
-    "\(count) \(count == 1 ? noun : plural ?? noun + "s")"
-}
-
-/// A number to at most three decimals, with no trailing ".0".
-package func plainNumber(_ value: Double) -> String {
-    let rounded = (value * 1000).rounded() / 1000
-    return Int(exactly: rounded).map(String.init) ?? String(rounded)
-}
-
-extension String {
     /// The text cut between code points into pieces of at most `limit` bytes.
     package func pieces(ofBytes limit: Int) -> [String] {
         var pieces = [""]

@@ -73,3 +73,10 @@ package final class Certificate: Hashable, Sendable {
 
     package func hash(into hasher: inout Hasher) { hasher.combine(fingerprint) }
 }
+
+extension Certificate {
+    package func sharesName(with other: Certificate) -> Bool {
+        hostNames.contains { other.hostNames.contains($0) || Host(canonical: $0).map(other.covers) == true }
+            || other.hostNames.contains { Host(canonical: $0).map(covers) == true }
+    }
+}

@@ -17,7 +17,7 @@ extension Assessment {
     package var ownKeys: Set<Pin> {
         Set(
             sightings.map(\.chain.leaf.pin) + files.lineages.compactMap(\.leaf?.pin)
-                + (files.archivedKeys + endpoint.backupKeys + [endpoint.nextKey].compactMap(\.self)).map(\.key.pin))
+                + (files.archivedKeys + endpoint.spareKeys).map(\.key.pin))
     }
 
     /// What the releases would make of a logged certificate whose key is not known. Nil if no chain was seen to go by.

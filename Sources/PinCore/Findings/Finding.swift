@@ -80,23 +80,13 @@ package func fingerprint(of fields: [String?]) -> String {
     return String((hash ^ hash >> 48) & 0xffff_ffff_ffff, radix: 16).zeroPadded(to: 12)
 }
 
-/// A finding that the team has decided to live with.
-package struct Waiver: Codable, Sendable {
-    package let code: FindingCode
-    package let reason: String
-    package var host: String?
-    package var app: String?
-    package var release: String?
-    /// The last day on which it holds.
-    package var until: Day?
-
-    package init(code: FindingCode, reason: String) {
-        self.code = code
-        self.reason = reason
-    }
-
-    package func covers(_ finding: Finding, at time: Date) -> Bool {
-        code == finding.code && until.map { time < $0.end } ?? true && (host == nil || host == finding.host)
-            && (app == nil || app == finding.audience?.app) && (release == nil || release == finding.audience?.version)
+extension [Finding] {
+    /// Joins findings that have one id, such as those for two certificates on one key.
+    package var merged: [Finding] {
+        grouped { [$0.code.rawValue, $0.hostLabel, $0.audience?.app, $0.audience?.version, $0.subject] }.map { group in
+            var finding = group[0]
+            finding.addresses = group.flatMap(\.addresses).distinct
+            return finding
+        }
     }
 }

@@ -17,14 +17,3 @@ extension Assessment {
         .merged
     }
 }
-
-extension [Finding] {
-    /// Joins findings that have one id, such as those for two certificates on one key.
-    package var merged: [Finding] {
-        grouped { [$0.code.rawValue, $0.hostLabel, $0.audience?.app, $0.audience?.version, $0.subject] }.map { group in
-            var finding = group[0]
-            finding.addresses = group.flatMap(\.addresses).distinct
-            return finding
-        }
-    }
-}

@@ -106,12 +106,3 @@ struct Attempt {
         return "The \(leaf) is not pinned\(isLeafOnly ? "" : ", nor is any CA on its path")."
     }
 }
-
-extension PinSource {
-    /// The policies with pins that apply to `host` and have not expired.
-    package func currentPolicies(for host: Host, at time: Date) -> [Policy] {
-        policies(for: host).filter { policy in
-            policy.hasPinList && policy.expires.map { time < client.lapse(of: $0) } ?? true
-        }
-    }
-}

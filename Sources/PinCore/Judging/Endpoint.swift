@@ -27,17 +27,6 @@ package struct Endpoint: Sendable {
     package init(_ name: HostPort) { self.name = name }
 
     package var host: Host { name.host }
-}
-
-/// A key on disk. Only its public half is kept.
-package struct KeyFile: Hashable, Sendable {
-    package let path: String
-    package let key: PublicKey
-    package let isPrivate: Bool
-
-    package init(path: String, key: PublicKey, isPrivate: Bool) {
-        self.path = path
-        self.key = key
-        self.isPrivate = isPrivate
-    }
+    /// The backup keys and the planned one.
+    package var spareKeys: [KeyFile] { backupKeys + [nextKey].compactMap(\.self) }
 }

@@ -37,3 +37,8 @@ extension Release {
         return judgement
     }
 }
+
+extension [Verdict] {
+    /// Those whom the pins refuse.
+    package var lockedOut: [Audience] { filter(\.isLockout).map(\.audience) }
+}

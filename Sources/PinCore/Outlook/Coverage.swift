@@ -25,9 +25,9 @@ extension Assessment {
     /// For each release that pins this host. Where the host serves several chains, the worst counts.
     package var coverage: [Coverage] {
         let bases = sightings.filter { !$0.chain.paths.isEmpty }.map(\.chain)
-        guard !bases.isEmpty, fleet.pins(endpoint.host) else { return [] }
+        guard !bases.isEmpty, isPinnedBy.contains(true) else { return [] }
         let columns = Coverage.Change.allCases.map { change in worst(bases.map { outcomes(of: change, from: $0) }) }
-        return fleet.releases.indices.filter { fleet.releases[$0].constrains(endpoint.host) }.map { index in
+        return fleet.releases.indices.filter { isPinnedBy[$0] }.map { index in
             Coverage(
                 endpoint: endpoint.name, audience: fleet.releases[index].audience,
                 outcomes: Dictionary(uniqueKeysWithValues: zip(Coverage.Change.allCases, columns.map { $0[index] })))
@@ -58,7 +58,7 @@ extension Assessment {
 
     /// With no backup key on file, a spare pin may be a backup's or a lost key's, so that is unknown.
     private func withBackupKey(_ base: Chain) -> [Outcome] {
-        let keys = (endpoint.backupKeys + [endpoint.nextKey].compactMap(\.self)).map(\.key)
+        let keys = endpoint.spareKeys.map(\.key)
             .filter { $0.pin != base.leaf.pin && !fleet.compromisedKeys.contains($0.pin) }
         let tries = keys.map { outcomes(with: Prospect(base, leaf: .key($0))) } + [outcomes(of: .newKey, from: base)]
         return fleet.releases.indices.map { index in

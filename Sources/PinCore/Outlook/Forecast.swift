@@ -16,36 +16,6 @@ extension Assessment {
             .sorted { $0.time < $1.time }
     }
 
-    func authority(of sighting: Sighting) -> Endpoint.Authority { endpoint.authority ?? sighting.chain.authority }
-    func keyManager(of sighting: Sighting) -> String? { endpoint.managedBy ?? sighting.chain.leaf.keyManager }
-
-    /// The lineage that renews what is served: the one with its key, else one with its type of key.
-    func lineage(of sighting: Sighting) -> Lineage? {
-        let leaf = sighting.chain.leaf
-        return files.lineages.first { $0.leaf == leaf } ?? files.lineages.first { $0.leaf?.pin == leaf.pin }
-            ?? files.lineages.first { $0.leaf?.key.kind.family == leaf.key.kind.family } ?? files.lineages.first
-    }
-
-    func timeline(of sighting: Sighting) -> Timeline {
-        let lineage = lineage(of: sighting)
-        return Timeline(
-            leaf: sighting.chain.leaf, schedule: lineage?.schedule ?? (endpoint.isRenewedByHand ? .byHand : .lastThird),
-            cuts: LifetimeCut.all(for: authority(of: sighting)), firstDue: lineage?.due)
-    }
-
-    /// The key that a renewal brings; nil if nothing tells.
-    func comingKey(of sighting: Sighting) -> Prospect.Leaf? {
-        if let lineage = lineage(of: sighting) { return lineage.nextKey.leaf }
-        return keyManager(of: sighting) == nil ? nil : .fresh
-    }
-
-    /// Those whom `prospect` refuses and whose loss the config does not accept.
-    func losses(_ prospect: Prospect, at date: Date) -> [Audience] {
-        let refused = verdicts(prospect, at: date).lockedOut
-        let accepted = fleet.accepted(among: refused)
-        return refused.filter { !accepted.contains($0) }
-    }
-
     private func renewalEvents(_ sighting: Sighting, from start: Date) -> [Event] {
         let timeline = timeline(of: sighting)
         let leaf = sighting.chain.leaf
@@ -161,44 +131,5 @@ extension Assessment {
                 message:
                     "The pins of \(Audience.title(of: same.map(\.audience))) expire, and stop protecting this host.")
         }
-    }
-}
-
-extension Assessment {
-    /// The endpoint judged at the moment nearest `start` at which its certificate is valid, since a forecast takes
-    /// later ones for renewed. If it could not be reached, its chain on disk stands in.
-    package func basisOfForecast(from start: Date) -> Assessment {
-        var seen = observations.map(\.observation)
-        if sightings.isEmpty,
-            let chain = files.installed?.chain
-                ?? files.lineages.lazy.compactMap({ $0.leaf.flatMap { files.issued[$0] } }).first
-        {
-            seen.append(Observation(endpoint: endpoint.name, address: nil, chain: chain))
-        }
-        let isCurrent = seen.compactMap(\.chain).allSatisfy { $0.leaf.isCurrent(at: start) }
-        return Assessment(
-            endpoint, observations: seen, files: files, fleet: fleet,
-            at: isCurrent ? start : min(time, max(start, seen.compactMap(\.chain?.leaf.notBefore).max() ?? time)))
-    }
-
-    /// Today's refusals, what `check` would warn of at `start`, and renewals of which nothing is known.
-    package func forecastFindings(from start: Date) -> [Finding] {
-        let then = Assessment(
-            endpoint, observations: observations.map(\.observation), files: files, fleet: fleet, at: start)
-        let blind = sightings.filter {
-            lineage(of: $0) == nil && keyManager(of: $0) == nil && !endpoint.isRenewedByHand && !$0.chain.paths.isEmpty
-        }
-        let exposed = blind.flatMap { sighting in
-            losses(Prospect(sighting.chain, leaf: .fresh), at: time).filter {
-                !sighting.verdicts.lockedOut.contains($0)
-            }
-        }
-        return lockouts + invalidChains + managedKeys + then.outlookFindings
-            + exposed.distinct.map { audience in
-                Finding(
-                    .renewalUnknown, endpoint: endpoint.name, audience: audience, cause: "unnamed",
-                    "A new key would lock users out of \(endpoint.name.label), and nothing tells whether its renewal keeps the key.",
-                    fix: "Name the ACME client's file as the endpoint's `renewal`, or write `renewal: manual`.")
-            }
     }
 }

@@ -88,15 +88,4 @@ extension Release {
             includesSystem: roots.includesSystem, certificates: roots.certificates.union(more), label: roots.label)
         return Release(audience: audience, sources: sources, roots: wider)
     }
-
-    /// The pins that it enforces for `host` at `time`.
-    package func pins(for host: Host, at time: Date) -> [DeclaredPin] {
-        sources.flatMap { $0.currentPolicies(for: host, at: time) }.filter { $0.enforcement != .reportOnly }.flatMap(
-            \.pins)
-    }
-}
-
-extension [Verdict] {
-    /// Those whom the pins refuse.
-    package var lockedOut: [Audience] { filter(\.isLockout).map(\.audience) }
 }

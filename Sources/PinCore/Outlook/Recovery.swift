@@ -7,7 +7,7 @@ extension Assessment {
         let isServed = !sighting.addresses.isEmpty
         if release.audience.status == .upcoming { return "Do not ship this build until its pins match the chain." }
         var steps = isServed ? [] : ["Do not deploy this chain."]
-        let keys = (files.archivedKeys + endpoint.backupKeys + [endpoint.nextKey].compactMap(\.self))
+        let keys = (files.archivedKeys + endpoint.spareKeys)
             .filter { !fleet.compromisedKeys.contains($0.key.pin) }.grouped(by: \.key).map {
                 $0.first(where: \.isPrivate) ?? $0[0]
             }

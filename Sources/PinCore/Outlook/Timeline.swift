@@ -1,33 +1,5 @@
 import FoundationEssentials
 
-/// Something that is coming, and who it locks out.
-package struct Event: Sendable {
-    package enum Kind: String, Sendable {
-        case renewal, expiry
-        case pinSetExpiry = "pin-set-expiry"
-        case lifetimeCut = "lifetime-cut"
-        case caChange = "ca-change"
-    }
-
-    package let kind: Kind
-    package let time: Date
-    package let endpoint: HostPort
-    package let message: String
-    package var lockedOut: [Audience] = []
-    /// Those whom it locks out if something that is not known goes the wrong way.
-    package var atRisk: [Audience] = []
-    package var cut: CutEffect?
-}
-
-/// What a lifetime cut means for one endpoint.
-package struct CutEffect: Sendable {
-    package let maxDays: Int
-    /// The first renewal that it shortens; nil if the certificates are short enough already.
-    package let firstRenewal: Day?
-    package let renewalsPerYearBefore: Double
-    package let renewalsPerYearAfter: Double
-}
-
 /// The certificates that will follow one leaf, if renewal goes on as it is set up.
 struct Timeline {
     struct Issue {

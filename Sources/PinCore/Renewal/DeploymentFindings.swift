@@ -32,38 +32,3 @@ package func unguarded(_ endpoint: HostPort, client: String, fix: String) -> Fin
         "The hook cannot stop this renewal: \(client)'s files have changed, and the server takes them at its next reload.",
         fix: "\(fix) Then give the hook --install-to DIR, and point the server there.")
 }
-
-extension Assessment {
-    /// The server has `issued`, which the hook did not install.
-    package func bypass(serving issued: Certificate, folder: String) -> Finding? {
-        let addresses = sightings.filter { $0.chain.leaf == issued }.flatMap(\.addresses)
-        guard !addresses.isEmpty else { return nil }
-        return Finding(
-            .hookIneffective, endpoint: endpoint.name, addresses: addresses, subject: "served",
-            "\(endpoint.name.label) serves a certificate that the hook did not install, so the hook protects nobody.",
-            fix: "Point the server at \(folder)/fullchain.pem and \(folder)/privkey.pem.")
-    }
-
-    /// Some address does not serve `leaf`, among its one or two certificates.
-    package func lag(behind leaf: Certificate) -> Finding? {
-        let behind = observations.grouped(by: \.observation.address).filter { !$0.contains { $0.chain?.leaf == leaf } }
-        guard !behind.isEmpty else { return nil }
-        return notDeployed(
-            endpoint.name, addresses: behind.compactMap { $0[0].observation.address }, leaf, "The wait for it ran out.",
-            fix: "Check that the server reads the installed files, and that every node was reloaded.")
-    }
-}
-
-extension Replacement {
-    /// How to get past a hold.
-    package func fix(for lineage: Lineage?) -> String {
-        let critical = findings.filter { $0.severity == .critical }
-        guard let lockout = critical.first(where: { $0.code == .lockout }) else {
-            return critical.first?.fix ?? "Renew again, so that key and certificate belong together."
-        }
-        guard let lineage, let hit = assessments.first(where: { $0.endpoint.host.name == lockout.host }) else {
-            return "Put the pinned key back in the ACME client's files, then renew with key reuse turned on."
-        }
-        return hit.fix(for: lineage)
-    }
-}

@@ -1,28 +1,5 @@
 import FoundationEssentials
 
-/// When an ACME client renews. With renewal information from the CA, it may come sooner on any day.
-package enum RenewalSchedule: Equatable, Sendable {
-    case timeLeft(Double)
-    case afterIssue(Double)
-    case partLeft(Double)
-    /// A third of the lifetime left, or half of one under ten days.
-    case lastThird
-    case byHand
-
-    /// The certificate's age when it is renewed. Clients run about twice a day, so it is never less than that.
-    func age(atRenewalOf lifetime: Double) -> Double {
-        let age =
-            switch self {
-            case .timeLeft(let left): lifetime - left
-            case .afterIssue(let age): age
-            case .partLeft(let part): lifetime * (1 - part)
-            case .lastThird: lifetime < 10 * .day ? lifetime / 2 : lifetime * 2 / 3
-            case .byHand: lifetime - min(lifetime / 6, 30 * .day)
-            }
-        return max(age, min(12 * .hour, lifetime / 2), 60)
-    }
-}
-
 /// One certificate that an ACME client keeps renewing, as its files describe it.
 package struct Lineage: Sendable {
     package enum NextKey: Sendable {
@@ -105,19 +82,4 @@ package struct Lineage: Sendable {
         return
             "Of the last \(counted(pins.count - 1, "renewal")), \(zip(pins, pins.dropFirst()).count(where: !=)) changed the key."
     }
-}
-
-/// What is on disk for one endpoint.
-package struct EndpointFiles: Sendable {
-    package var lineages: [Lineage] = []
-    /// The newest chain of each lineage, by its leaf.
-    package var issued: [Certificate: Chain] = [:]
-    /// The copy that the hook guards.
-    package var installed: (folder: String, chain: Chain, key: KeyFile?)?
-    /// Private keys of earlier and present certificates, newest first.
-    package var archivedKeys: [KeyFile] = []
-    /// A renewal has only just happened, and the server is still given time to take it up.
-    package var isSettling: Bool = false
-
-    package init() {}
 }

@@ -76,92 +76,6 @@ extension Assessment {
             isSame ? [] : concerned.map { coming[$0] }.filter { $0.outcome == .unknown }
         )
     }
-
-    /// Turning reuse on would keep the key on disk, so if that one is refused, a pinned key must come back first.
-    func fix(for lineage: Lineage) -> String {
-        guard let base = lineage.leaf.flatMap({ files.issued[$0] }), !base.paths.isEmpty else { return lineage.fix }
-        let present = lineage.key?.key ?? base.leaf.key
-        let lost = losses(Prospect(base, leaf: .key(present)), at: time)
-        guard !lost.isEmpty || fleet.compromisedKeys.contains(present.pin) else { return lineage.fix }
-        let keys = (files.archivedKeys + endpoint.backupKeys).filter {
-            $0.isPrivate && !fleet.compromisedKeys.contains($0.key.pin)
-        }
-        let ranked = keys.map { (file: $0, lost: losses(Prospect(base, leaf: .key($0.key)), at: time).count) }
-        guard let best = ranked.min(by: { $0.lost < $1.lost }), best.lost < max(1, lost.count) else {
-            let isAboutAuthority = keys.contains { $0.key == present } && files.installed?.chain.leaf.key == present
-            return isAboutAuthority
-                ? "The key is the same, so the issuer is at fault: renew again under a CA and intermediate that the releases pin."
-                : "Reusing the present key does not help. "
-                    + (lineage.restore?(KeyFile(path: "PINNED-KEY.pem", key: present, isPrivate: true))
-                        ?? "Restore a pinned key first.")
-        }
-        return lineage.restore?(best.file) ?? "Restore the key in \(best.file.path) first. \(lineage.fix)"
-    }
-
-    private func replacement(by lineage: Lineage) -> Replacement? {
-        guard let installed = files.installed?.chain, let issued = lineage.leaf.flatMap({ files.issued[$0] }),
-            issued.leaf != installed.leaf, issued.leaf.notBefore >= installed.leaf.notBefore,
-            issued.leaf.sharesName(with: installed.leaf)
-        else { return nil }
-        let names = fleet.pinnedHosts(named: issued.leaf.hostNames, known: [endpoint.host])
-        let endpoints =
-            names.isEmpty ? [endpoint] : names.map { $0 == endpoint.host ? endpoint : Endpoint(HostPort($0)) }
-        return Replacement(
-            new: issued, old: installed, endpoints: endpoints, known: [endpoint.host], files: files, fleet: fleet,
-            at: max(time, issued.leaf.notBefore))
-    }
-
-    /// The server has yet to take up a certificate that has just changed on disk.
-    package var awaitsDeployment: Bool {
-        guard files.isSettling else { return false }
-        let onDisk =
-            [files.installed?.chain.leaf].compactMap(\.self)
-            + files.lineages.filter { !isHeldBack($0) }.compactMap(\.leaf)
-        return onDisk.contains { lag(behind: $0) != nil }
-    }
-
-    func isHeldBack(_ lineage: Lineage) -> Bool { replacement(by: lineage)?.isHeldBack == true }
-
-    /// Compares the client's certificate with the installed one and with what is served. It needs no state.
-    private func deploymentFindings(_ lineage: Lineage) -> [Finding] {
-        guard let issued = lineage.leaf else { return [] }
-        let live = sightings.filter {
-            !$0.addresses.isEmpty
-                && $0.chain.leaf.key.kind.family == (files.installed?.chain.leaf ?? issued).key.kind.family
-        }
-        var findings: [Finding] = []
-        if let installed = files.installed, let replacement = replacement(by: lineage) {
-            if let bypass = bypass(serving: issued, folder: installed.folder) { return [bypass] }
-            if replacement.isHeldBack {
-                let end = (live.map(\.chain.leaf.notAfter).min() ?? installed.chain.leaf.notAfter)
-                return [
-                    renewalBlocked(
-                        endpoint.name, issued: issued, deadline: end, because: replacement.findings,
-                        fix: replacement.fix(for: lineage), at: time)
-                ]
-            }
-            if !files.isSettling {
-                findings.append(
-                    notDeployed(
-                        endpoint.name, addresses: [], issued, "It was never installed to \(installed.folder).",
-                        fix: "Run the hook again, and read its output."))
-            }
-        }
-        let expected = files.installed?.chain.leaf ?? issued
-        let stale = live.filter { $0.chain.leaf != expected && $0.chain.leaf.notBefore <= expected.notBefore }
-        if !stale.isEmpty, findings.isEmpty, keyManager(of: stale[0]) == nil, !files.isSettling {
-            let isSafe =
-                (files.installed?.chain ?? files.issued[issued]).map { losses(Prospect($0), at: time).isEmpty } ?? true
-            findings.append(
-                notDeployed(
-                    endpoint.name, addresses: stale.flatMap(\.addresses), expected,
-                    "The server still has an earlier one.",
-                    fix: isSafe
-                        ? "Reload the server."
-                        : "Do not reload the server: that would lock users out. " + fix(for: lineage)))
-        }
-        return findings
-    }
 }
 
 extension Release {
@@ -184,13 +98,6 @@ extension Release {
             judgement = mayMatchRoot ? .unknown(.pathDependent, "") : .refused(.pinMismatch, stage: .pins, "")
         }
         return Verdict(audience: audience, client: sources[0].client, judgement: judgement)
-    }
-}
-
-extension Certificate {
-    package func sharesName(with other: Certificate) -> Bool {
-        hostNames.contains { other.hostNames.contains($0) || Host(canonical: $0).map(other.covers) == true }
-            || other.hostNames.contains { Host(canonical: $0).map(covers) == true }
     }
 }
 

@@ -17,11 +17,9 @@ enum HistoryCommand: Command {
         examples: ["One host": "history api.example.com", "For an auditor": "history --since 2027-01-01 --format csv"])
 
     static func run(_ invocation: Invocation, console: Console) async throws -> Int32 {
-        let start = try invocation.all(since, "a date, an instant or a span such as 30d") {
-            Date(iso: $0) ?? Double(span: $0).map { Date() - $0 }
-        }
+        let start = try invocation.moment(since, example: "30d", isPast: true)
         let entries = try Records(try invocation.options(console)).history(
-            of: try invocation.hosts().first, since: start.first)
+            of: try invocation.hosts().first, since: start)
         switch invocation[format] {
         case "json": try console.print(JSON(["schema": 1, "entries": entries]).pretty)
         case "csv": try console.print(entries.csv)

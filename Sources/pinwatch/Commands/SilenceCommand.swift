@@ -19,9 +19,7 @@ enum SilenceCommand: Command {
         let (_, reason, host) = (
             try invocation.required(until), try invocation.required(.reason), try invocation.hosts()[0]
         )
-        let end = try invocation.all(until, "a date, an instant or a span such as 2h") {
-            Date(iso: $0) ?? Double(span: $0).map { Date() + $0 }
-        }[0]
+        let end = try invocation.moment(until, example: "2h") ?? Date()
         try Records(try invocation.options(console), mayCreate: true).silence(host, until: end, reason: reason)
         try console.print(
             end > Date() ? "\(host.host) is silenced until \(end.iso).\n" : "\(host.host) is not silenced.\n")

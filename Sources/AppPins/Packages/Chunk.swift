@@ -1,0 +1,73 @@
+import Documents
+import PinCore
+
+/// A piece of Android's compiled resources: little-endian, with its type and sizes first. Every read is checked.
+struct Chunk {
+    private let file: InputFile
+    private let range: Range<Int>
+    let type: Int
+    let headerSize: Int
+
+    init(_ file: InputFile) throws(InputError) { try self.init(file, within: file.bytes.indices) }
+
+    private init(_ file: InputFile, within bounds: Range<Int>) throws(InputError) {
+        let outer = Chunk(file: file, range: bounds, type: 0, headerSize: 0)
+        let (header, size) = (try outer.number(at: 2, size: 2), try outer.number(at: 4))
+        guard header >= 8, header <= size, size <= bounds.count else { throw outer.damaged(at: 0) }
+        self.init(
+            file: file, range: bounds.lowerBound..<bounds.lowerBound + size, type: try outer.number(at: 0, size: 2),
+            headerSize: header)
+    }
+
+    private init(file: InputFile, range: Range<Int>, type: Int, headerSize: Int) {
+        (self.file, self.range, self.type, self.headerSize) = (file, range, type, headerSize)
+    }
+
+    func bytes(at offset: Int, count: Int) throws(InputError) -> ArraySlice<UInt8> {
+        guard offset + count <= range.count else { throw damaged(at: min(offset, range.count)) }
+        return file.bytes[range.lowerBound + offset..<range.lowerBound + offset + count]
+    }
+
+    func number(at offset: Int, size: Int = 4) throws(InputError) -> Int {
+        try bytes(at: offset, count: size).reversed().reduce(0) { $0 << 8 | Int($1) }
+    }
+
+    func children() throws(InputError) -> [Chunk] {
+        var chunks: [Chunk] = []
+        while case let start = chunks.last?.range.upperBound ?? range.lowerBound + headerSize, start < range.upperBound
+        {
+            chunks.append(try Chunk(file, within: start..<range.upperBound))
+        }
+        return chunks
+    }
+
+    /// One string of a pool. A length has one unit, or two if its top bit is set.
+    func string(_ index: Int) throws(InputError) -> String {
+        guard type == 1, index < (try number(at: 8)) else { throw damaged(at: 8) }
+        var offset = try number(at: 20) + number(at: headerSize + 4 * index)
+        func length(unit: Int) throws(InputError) -> Int {
+            let (first, top) = (try number(at: offset, size: unit), 1 << (8 * unit - 1))
+            offset += first < top ? unit : 2 * unit
+            return first < top ? first : (first - top) << (8 * unit) | (try number(at: offset - unit, size: unit))
+        }
+        let isUTF8 = try number(at: 16) & 0x100 != 0
+        if isUTF8 { _ = try length(unit: 1) }
+        let count = try length(unit: isUTF8 ? 1 : 2)
+        guard count < 1 << 15 else { throw damaged(at: offset) }
+        let raw = try bytes(at: offset, count: isUTF8 ? count : 2 * count)
+        if isUTF8 { return String(decoding: raw, as: UTF8.self) }
+        return String(
+            decoding: stride(from: raw.startIndex, to: raw.endIndex, by: 2).map {
+                UInt16(raw[$0]) | UInt16(raw[$0 + 1]) << 8
+            }, as: UTF16.self)
+    }
+
+    /// A typed value as source XML would spell it. A reference is `@` and its id.
+    func value(type: Int, data: Int) throws(InputError) -> String {
+        type == 3 ? try string(data) : type == 1 ? "@\(data)" : type == 0x12 ? String(data != 0) : String(data)
+    }
+
+    func damaged(at offset: Int) -> InputError {
+        InputError(file: file.name, byte: range.lowerBound + offset, "is a truncated or damaged compiled resource")
+    }
+}

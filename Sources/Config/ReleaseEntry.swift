@@ -1,0 +1,35 @@
+import Documents
+import OSSupport
+import PinCore
+
+package struct ReleaseEntry: Sendable {
+    /// Nil leaves it to the package.
+    package let version: String?
+    package var flavor: String?
+    package var remote: RemoteEntry?
+    package var share: Double?
+    package var status: Audience.Status = .live
+    package var files: [String] = []
+    /// Pins written in the config itself.
+    package var inline: [PinSource] = []
+    package var caFiles: [String] = []
+    package var isDebuggable: Bool = false
+
+    static let keys: [String] = ["version", "pins", "share", "status", "ca_files", "debuggable", "flavor", "remote"]
+
+    package init(version: String) { self.version = version }
+
+    init(_ fields: Fields, version: String?, folder: String) throws(InputError) {
+        flavor = try fields.text("flavor")
+        remote = try fields["remote"].map { node throws(InputError) in try RemoteEntry(node, folder: folder) }
+        self.version = version
+        share = try fields.percent("share")
+        status = try fields.choice("status") ?? .live
+        caFiles = try fields.texts("ca_files").map(folder.joining)
+        isDebuggable = try fields.flag("debuggable") ?? false
+        let pins = fields.items("pins")
+        guard !pins.isEmpty else { throw fields.node.error("a release needs `pins`: a file, or pins written out") }
+        for item in pins where item.entries == nil { files.append(folder.joining(try item.scalar("pins"))) }
+        inline = try InlinePins.sources(pins.filter { $0.entries != nil })
+    }
+}

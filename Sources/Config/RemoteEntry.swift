@@ -1,0 +1,33 @@
+import Documents
+import OSSupport
+import PinCore
+
+/// `remote`: where a release fetches its signed pin set.
+package struct RemoteEntry: Sendable {
+    package let url: String
+    package let host: Host
+    /// The key itself in base64, or a file.
+    package let publicKey: String
+    package let place: Place
+
+    init(_ node: Node, folder: String) throws(InputError) {
+        let fields = try Fields(node, of: "`remote`", keys: ["url", "public_key"])
+        let (url, key) = (try fields.requiredText("url"), try fields.requiredText("public_key"))
+        guard let rest = url.removingPrefix("https://") ?? url.removingPrefix("http://"),
+            let typed = try? TypedHost("https://" + rest)
+        else {
+            throw node.error("`url` must start with https:// and name a host")
+        }
+        (self.url, host, place) = (url, typed.host, node.place)
+        publicKey = RemoteEntry.isKey(key) ? key : folder.joining(key)
+    }
+
+    private static func isKey(_ text: String) -> Bool {
+        Base64.tolerant(text)?.count == 65 || text.contains("-----BEGIN")
+    }
+
+    package func keyFile() throws(InputError) -> InputFile {
+        RemoteEntry.isKey(publicKey)
+            ? InputFile(name: "\(place)", bytes: Array(publicKey.utf8)) : try Files.read(publicKey)
+    }
+}

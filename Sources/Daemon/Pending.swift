@@ -1,0 +1,16 @@
+import Monitor
+import OSSupport
+import PinCore
+
+extension Assessment {
+    private static let pending: String = "not probed yet"
+
+    /// The stand-in for an endpoint before its first probe, whose outcomes are unknown.
+    init(pending endpoint: Endpoint, setup: Setup) {
+        let observation = Observation(endpoint: endpoint.name, address: nil, chain: nil, error: Assessment.pending)
+        self.init(endpoint, observations: [observation], fleet: setup.fleet, at: setup.options.time)
+    }
+
+    var isPending: Bool { observations.first?.observation.error == Assessment.pending }
+
+}

@@ -1,0 +1,58 @@
+import Alerts
+import Config
+import FoundationEssentials
+import History
+import OSSupport
+import Output
+import PinCore
+
+/// One channel's way out of the outbox. Everything here blocks.
+package struct Courier: Sendable {
+    package let route: Route
+    let channel: any Channel
+
+    /// Sends what is waiting, oldest first, until the outbox is empty or the service fails.
+    /// A message leaves the outbox only after it was taken, or refused for good.
+    package func drain(_ ledger: Ledger) -> [Undelivered] {
+        var problems: [Undelivered] = []
+        do {
+            guard try ledger.nextAlert(for: route.channel) != nil else { return [] }
+            let lock = ledger.path.map { FileLock(path: "\($0).\(fingerprint(of: [route.channel])).lock") }
+            defer { withExtendedLifetime(lock) {} }
+            var isFirst = true
+            while let alert = try ledger.nextAlert(for: route.channel) {
+                if !isFirst { pause(seconds: channel.pause) }
+                isFirst = false
+                if let problem = send(alert) {
+                    problems.append(problem)
+                    guard problem.isFinal else { break }
+                }
+                try ledger.remove(alert)
+            }
+        } catch {
+            problems.append(Undelivered(cause: "\(error)"))
+        }
+        return problems
+    }
+
+    /// Tells a forgetful service again of every open problem.
+    package func refresh(_ ledger: Ledger) -> Undelivered? {
+        guard channel.needsResending,
+            let open = try? ledger.read({ state throws(InputError) in
+                try state.openFindings(toldTo: route.channel, at: Date())
+            }), !open.isEmpty
+        else { return nil }
+        return send(Alert(.firing, open, at: Date()))
+    }
+
+    func send(_ alert: Alert) -> Undelivered? {
+        do { try channel.send(Message(alert, title: alert.title, text: alert.text, json: alert.json)) } catch {
+            return error
+        }
+        return nil
+    }
+
+    package func describe(_ problem: Undelivered) -> String {
+        "the channel \(route.channel) \(problem.isFinal ? "refused an alert for good" : "took no alert"): \(problem.cause)"
+    }
+}

@@ -1,0 +1,15 @@
+import CLinux
+import Glibc
+
+/// A lock between processes, which ends with its holder however that dies.
+package final class FileLock {
+    private let descriptor: Int32
+
+    /// Waits for the lock. If the file cannot be made, there is no lock, and the work goes on without one.
+    package init(path: String) {
+        descriptor = open(path, O_RDONLY | O_CREAT | O_CLOEXEC, 0o600)
+        flock(descriptor, LOCK_EX)
+    }
+
+    deinit { if descriptor >= 0 { close(descriptor) } }
+}

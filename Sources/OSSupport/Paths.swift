@@ -1,0 +1,20 @@
+import FoundationEssentials
+import Glibc
+import PinCore
+
+extension String {
+    /// The folder that holds this path; empty for a bare name.
+    package var folder: String {
+        guard let slash = withoutTrailingSlash.lastIndex(of: "/") else { return "" }
+        return slash == startIndex ? "/" : String(self[..<slash])
+    }
+
+    package var fileName: String { String(split(separator: "/").last ?? "") }
+
+    /// `path` as seen from this folder.
+    package func joining(_ path: String) -> String {
+        path.hasPrefix("/") || isEmpty || self == "." ? path : (hasSuffix("/") ? self : self + "/") + path
+    }
+
+    private var withoutTrailingSlash: Substring { count > 1 && hasSuffix("/") ? dropLast() : self[...] }
+}

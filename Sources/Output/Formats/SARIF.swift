@@ -1,0 +1,42 @@
+import PinCore
+
+extension Report {
+    /// SARIF 2.1.0. A result with no location is not shown, so a finding in no file points at `fallback`.
+    /// Paths under `root` are given from there.
+    package func sarif(version: String, root: String, fallback: String) -> JSON {
+        func location(_ place: Place?) -> JSON {
+            let path = place.flatMap { $0.file == "--pin" ? nil : $0.file } ?? fallback
+            let uri = (path.removingPrefix(root + "/") ?? path).percentEncoded
+            let region = JSON([
+                "startLine": place?.line ?? 1, "startColumn": 1, "endLine": place?.line ?? 1, "endColumn": 2,
+            ])
+            return JSON(["physicalLocation": JSON(["artifactLocation": JSON(["uri": uri]), "region": region])])
+        }
+        let rules = findings.grouped(by: \.code).map { same in
+            let title = JSON(["text": same[0].code.rawValue.replacing("-", with: " ")])
+            return JSON([
+                "id": same[0].code.rawValue, "shortDescription": title, "fullDescription": title,
+                "help": JSON(["text": same[0].fix]),
+            ])
+        }
+        let results = findings.map { finding in
+            JSON([
+                "ruleId": finding.code.rawValue,
+                "level": finding.severity == .critical ? "error" : finding.severity == .warning ? "warning" : "note",
+                "message": JSON([
+                    "text": "\(finding.message) \(finding.fix)".printable.replacing("[", with: "\\[").replacing(
+                        "]", with: "\\]")
+                ]),
+                "locations": [location(finding.place)],
+                "partialFingerprints": JSON(["primaryLocationLineHash": finding.id + ":1"]),
+            ])
+        }
+        let notes = errors.map { JSON(["level": "error", "message": JSON(["text": $0.description])]) }
+        let run = JSON([
+            "tool": JSON(["driver": JSON(["name": "pinwatch", "version": version, "rules": rules])]),
+            "results": results,
+            "invocations": [JSON(["executionSuccessful": errors.isEmpty, "toolExecutionNotifications": notes])],
+        ])
+        return JSON(["$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]])
+    }
+}

@@ -1,0 +1,26 @@
+import PinCore
+
+extension HookDecision: JSONValue {
+    package var json: JSON {
+        JSON([
+            "action": action.rawValue, "name": name, "pin": key, "keyReused": keepsKey, "installTo": folder,
+            "forced": isForced,
+        ])
+    }
+
+    package func line(_ style: Style) -> String {
+        let keyNote =
+            keepsKey.map { $0 ? "The key was reused." : "The key is new." }
+            ?? "There is no earlier key to compare with."
+        let outcome =
+            switch action {
+            case .passed: "passed"
+            case .installed: "was installed to \(folder ?? "")"
+            case .heldBack: "was held back"
+            case .notStopped: "is not safe to serve"
+            case .rolledBack: "could not be put in service"
+            case .unrelated: "was not installed: it shares no name with the one in \(folder ?? "")"
+            }
+        return style("The certificate for \(name) \(outcome)\(isForced ? ", by force" : ""). \(keyNote)", .bold)
+    }
+}

@@ -1,0 +1,31 @@
+import FoundationEssentials
+
+/// The latest that is known of one endpoint.
+package struct Standing: Sendable {
+    /// What lies ahead. It is dear to work out and seldom changes, so it is made when first asked for, and kept
+    /// for an hour while the chains stay.
+    package struct Ahead: Sendable {
+        package let events: [Event]
+        package let coverage: [Coverage]
+        package let time: Date
+
+        package init(_ assessment: Assessment) {
+            (events, coverage, time) = (assessment.events(from: assessment.time), assessment.coverage, assessment.time)
+        }
+    }
+
+    package let assessment: Assessment
+    /// When every address last gave a chain.
+    package let lastSuccess: Date?
+    package var findings: [Finding] = []
+    package var ahead: Ahead?
+
+    package init(_ assessment: Assessment, after earlier: Standing?) {
+        self.assessment = assessment
+        lastSuccess = assessment.observations.allSatisfy { $0.chain != nil } ? assessment.time : earlier?.lastSuccess
+        guard let earlier, let kept = earlier.ahead, abs(assessment.time.timeIntervalSince(kept.time)) < .hour,
+            earlier.assessment.sightings.elementsEqual(assessment.sightings, by: { $0.chain === $1.chain })
+        else { return }
+        ahead = kept
+    }
+}
