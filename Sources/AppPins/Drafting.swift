@@ -1,6 +1,4 @@
-import Documents
 import OSSupport
-import PKI
 import PinCore
 
 extension String {

@@ -1,6 +1,5 @@
 import Documents
 import OSSupport
-import PKI
 import PinCore
 
 /// What one file, package or source tree declares.

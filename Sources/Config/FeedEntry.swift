@@ -1,5 +1,4 @@
 import Documents
-import OSSupport
 import PinCore
 
 /// One entry under `ct`.

@@ -1,3 +1,4 @@
+import Config
 import Field
 import Monitor
 import OSSupport

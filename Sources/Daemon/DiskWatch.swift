@@ -1,3 +1,4 @@
+import Config
 import Monitor
 import OSSupport
 import PinCore

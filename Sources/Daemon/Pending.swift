@@ -1,5 +1,4 @@
 import Monitor
-import OSSupport
 import PinCore
 
 extension Assessment {

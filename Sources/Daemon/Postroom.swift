@@ -1,3 +1,4 @@
+import Alerts
 import Monitor
 import OSSupport
 import PinCore

@@ -1,9 +1,7 @@
 import FoundationEssentials
-import History
 import Monitor
 import OSSupport
 import Output
-import PKI
 import PinCore
 
 extension Routes {

@@ -1,4 +1,3 @@
-import FoundationEssentials
 import PinCore
 
 /// Messages wait here until their channel has taken them.

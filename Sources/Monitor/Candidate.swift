@@ -1,5 +1,3 @@
-import Documents
-import FoundationEssentials
 import OSSupport
 import PKI
 import PinCore

@@ -1,6 +1,4 @@
-import FoundationEssentials
 import OSSupport
-import PKI
 import PinCore
 
 /// What lies ahead for some endpoints.

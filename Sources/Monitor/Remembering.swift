@@ -1,4 +1,4 @@
-import FoundationEssentials
+import Config
 import History
 import OSSupport
 import PinCore

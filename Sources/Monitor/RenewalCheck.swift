@@ -1,4 +1,3 @@
-import FoundationEssentials
 import OSSupport
 import PinCore
 import Renewals

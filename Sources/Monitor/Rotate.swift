@@ -1,4 +1,3 @@
-import FoundationEssentials
 import OSSupport
 import PKI
 import PinCore

@@ -1,7 +1,4 @@
 import Documents
-import FoundationEssentials
-import OSSupport
-import PKI
 import PinCore
 
 /// A Kubernetes Secret of type `kubernetes.io/tls`, as a manifest or as kubectl prints it.

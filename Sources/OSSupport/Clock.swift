@@ -1,4 +1,3 @@
-import CLinux
 import Glibc
 
 /// Waits without holding a thread of the pool. `Task.sleep` is not used, since it can stall once the clock is set back.

@@ -1,4 +1,3 @@
-import CLinux
 import Glibc
 
 /// Notices changes to files by looking, which also sees through renamed links and works on any file system.

@@ -1,5 +1,4 @@
 import Glibc
-import PinCore
 
 /// An IPv4 or IPv6 address.
 package struct IPAddress: Hashable, Sendable {

@@ -1,4 +1,3 @@
-import CLinux
 import Glibc
 
 /// A value behind a lock. It uses `pthread_mutex_t`, because ThreadSanitizer misreads Swift's own `Mutex`.

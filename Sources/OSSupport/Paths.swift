@@ -1,7 +1,3 @@
-import FoundationEssentials
-import Glibc
-import PinCore
-
 extension String {
     /// The folder that holds this path; empty for a bare name.
     package var folder: String {

@@ -1,5 +1,4 @@
 import Glibc
-import Synchronization
 
 /// systemd's readiness protocol. Without `NOTIFY_SOCKET` it does nothing.
 package struct ServiceManager: Sendable {

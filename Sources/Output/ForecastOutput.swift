@@ -1,4 +1,3 @@
-import FoundationEssentials
 import PinCore
 
 extension Event: JSONValue {

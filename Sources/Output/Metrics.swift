@@ -1,4 +1,3 @@
-import FoundationEssentials
 import PinCore
 
 /// Prometheus's text format.

@@ -1,6 +1,4 @@
 import COpenSSL
-import FoundationEssentials
-import PinCore
 
 extension ArraySlice<UInt8> {
     package func find(_ text: String) -> Range<Int>? { find(Array(text.utf8)) }

@@ -1,5 +1,4 @@
 import COpenSSL
-import PinCore
 
 /// Hashes, from OpenSSL.
 package enum Digest {

@@ -1,5 +1,4 @@
 import COpenSSL
-import PinCore
 
 typealias Cursor = UnsafeMutablePointer<UnsafePointer<UInt8>?>
 

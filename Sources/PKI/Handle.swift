@@ -1,5 +1,4 @@
 import COpenSSL
-import PinCore
 
 /// Owns one reference to an OpenSSL object. Only plain values made from it leave `PKI`.
 final class Handle {

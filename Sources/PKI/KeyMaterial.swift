@@ -1,4 +1,3 @@
-import COpenSSL
 import PinCore
 
 /// The certificates and keys in one file: PEM or DER certificates, requests, keys, PKCS#7 or PKCS#12.

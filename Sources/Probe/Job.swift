@@ -1,3 +1,4 @@
+import OSSupport
 import PinCore
 
 /// One endpoint on its way through a loop: its name lookups, then a probe for each address.

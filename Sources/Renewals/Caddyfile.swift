@@ -1,5 +1,3 @@
-import Documents
-import OSSupport
 import PinCore
 
 /// The sites of a Caddyfile whose certificates Caddy obtains itself.

@@ -1,5 +1,4 @@
 import Documents
-import OSSupport
 import PinCore
 
 /// A certbot renewal conf or `cli.ini`, by section. The lines before any section are in "".

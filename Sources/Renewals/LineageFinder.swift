@@ -1,6 +1,4 @@
-import Documents
 import OSSupport
-import PKI
 import PinCore
 
 /// Finds the lineages in files and folders, whichever client they belong to.

@@ -1,7 +1,6 @@
 import Arguments
 import OSSupport
 import Output
-import PinCore
 
 /// A command: its declaration, and what it does. It returns the exit code.
 protocol Command: SendableMetatype {

@@ -1,5 +1,4 @@
 import Documents
-import PKI
 import PinCore
 
 /// Finds every way of pinning that one file of code uses.

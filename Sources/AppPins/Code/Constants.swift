@@ -1,6 +1,3 @@
-import Documents
-import PinCore
-
 extension Code {
     func declares(type: String) -> Bool {
         uses[type, default: []].contains {

@@ -1,5 +1,3 @@
-import PinCore
-
 /// A word, a string or a mark, in any of the languages with C's comments.
 struct Token {
     enum Kind { case word, string, mark }

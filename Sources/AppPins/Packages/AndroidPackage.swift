@@ -1,5 +1,4 @@
 import Documents
-import PKI
 import PinCore
 
 protocol CompiledResources {

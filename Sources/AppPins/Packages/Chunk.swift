@@ -1,4 +1,3 @@
-import Documents
 import PinCore
 
 /// A piece of Android's compiled resources: little-endian, with its type and sizes first. Every read is checked.

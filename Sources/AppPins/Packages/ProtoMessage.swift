@@ -1,4 +1,3 @@
-import Documents
 import PinCore
 
 /// A protobuf message, split into its fields. Zero values are left out of the format, so an absent number is 0.

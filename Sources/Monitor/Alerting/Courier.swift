@@ -1,5 +1,4 @@
 import Alerts
-import Config
 import FoundationEssentials
 import History
 import OSSupport

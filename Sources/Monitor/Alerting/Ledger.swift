@@ -1,4 +1,3 @@
-import FoundationEssentials
 import History
 import OSSupport
 import PinCore

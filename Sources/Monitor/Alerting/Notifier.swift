@@ -1,9 +1,7 @@
 import Alerts
 import Config
 import FoundationEssentials
-import History
 import OSSupport
-import Output
 import PinCore
 
 /// The config's alert channels, with their secrets fetched.

@@ -1,6 +1,6 @@
+import Config
 import FoundationEssentials
 import History
-import OSSupport
 import PinCore
 
 extension Setup {

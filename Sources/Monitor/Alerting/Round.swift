@@ -1,6 +1,5 @@
 import FoundationEssentials
 import History
-import OSSupport
 import PinCore
 
 /// One round's findings, with the changes that the state file adds to them.

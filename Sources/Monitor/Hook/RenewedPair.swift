@@ -1,5 +1,3 @@
-import FoundationEssentials
-import History
 import OSSupport
 import PKI
 import PinCore

@@ -1,4 +1,3 @@
-import FoundationEssentials
 import PinCore
 
 /// What the dashboard's script draws. It is private to the page, and no contract.

@@ -1,5 +1,3 @@
-import FoundationEssentials
-
 extension Assessment {
     /// The pins rest on a key that a provider replaces without notice.
     var managedKeys: [Finding] {

@@ -1,5 +1,3 @@
-import FoundationEssentials
-
 extension Pin {
     /// The SHA-256 of no bytes, which a failed pipeline prints.
     static let ofNothing: String = "47DEQpj8HBSa+/TImW+5JCeuQeRkm5NMpJWZG3hSuFU="

@@ -1,5 +1,3 @@
-import FoundationEssentials
-
 extension Policy {
     fileprivate func problem(_ code: FindingCode, at own: Place? = nil, _ message: String, fix: String) -> SourceProblem
     {

@@ -1,5 +1,3 @@
-import FoundationEssentials
-
 /// The findings of one look at one thing, such as an endpoint. An earlier finding that it lacks has ended,
 /// unless the look could not have seen it.
 package struct Look: Sendable {

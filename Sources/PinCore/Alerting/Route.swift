@@ -1,5 +1,3 @@
-import FoundationEssentials
-
 /// Which findings a channel takes.
 package struct Route: Sendable {
     package let channel: String

@@ -1,5 +1,3 @@
-import FoundationEssentials
-
 /// From `day` on, no certificate is issued for longer than `maxDays`.
 package struct LifetimeCut: Sendable {
     package let day: Day

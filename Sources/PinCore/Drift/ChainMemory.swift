@@ -1,5 +1,3 @@
-import FoundationEssentials
-
 /// The chains that one endpoint has served.
 package struct ChainMemory: Equatable, Sendable, Codable {
     private struct Entry: Equatable, Sendable, Codable {

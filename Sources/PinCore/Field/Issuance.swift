@@ -1,5 +1,3 @@
-import FoundationEssentials
-
 /// A certificate that a Certificate Transparency log has.
 package struct Issuance: Sendable {
     package let key: Pin

@@ -1,5 +1,3 @@
-import FoundationEssentials
-
 /// Everything that the dashboard and the metrics show.
 package struct Overview: Sendable {
     package static let mostHistory: Int = 200

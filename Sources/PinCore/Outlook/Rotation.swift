@@ -1,5 +1,3 @@
-import FoundationEssentials
-
 /// Where the move of a host to another key stands.
 package struct Rotation: Sendable {
     package enum Target: Sendable {

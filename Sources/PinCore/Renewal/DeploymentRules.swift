@@ -1,5 +1,3 @@
-import FoundationEssentials
-
 extension Assessment {
     private func replacement(by lineage: Lineage) -> Replacement? {
         guard let installed = files.installed?.chain, let issued = lineage.leaf.flatMap({ files.issued[$0] }),

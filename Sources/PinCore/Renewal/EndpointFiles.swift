@@ -1,5 +1,3 @@
-import FoundationEssentials
-
 /// What is on disk for one endpoint.
 package struct EndpointFiles: Sendable {
     package var lineages: [Lineage] = []

@@ -1,5 +1,3 @@
-import FoundationEssentials
-
 extension Assessment {
     /// Turning reuse on would keep the key on disk, so if that one is refused, a pinned key must come back first.
     func fix(for lineage: Lineage) -> String {

@@ -1,5 +1,3 @@
-import FoundationEssentials
-
 /// When an ACME client renews. With renewal information from the CA, it may come sooner on any day.
 package enum RenewalSchedule: Equatable, Sendable {
     case timeLeft(Double)

@@ -1,6 +1,7 @@
 import Arguments
 import Monitor
 import Output
+import PinCore
 
 enum CTCommand: Command {
     static let spec: CommandSpec = CommandSpec(

@@ -1,5 +1,6 @@
 import Arguments
 import Monitor
+import PinCore
 
 enum CheckCommand: Command {
     private static let notify: Flag = Flag(

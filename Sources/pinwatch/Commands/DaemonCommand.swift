@@ -2,7 +2,6 @@ import Arguments
 import Daemon
 import Monitor
 import OSSupport
-import PinCore
 
 enum DaemonCommand: Command {
     private static let open: Flag = Flag(

@@ -1,6 +1,7 @@
 import Arguments
 import Monitor
 import Output
+import PinCore
 
 enum ForecastCommand: Command {
     private static let chain: Flag = Flag("chain", "FILE", help: "Start from this chain, and probe nothing.")

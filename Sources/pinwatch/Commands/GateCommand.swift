@@ -1,5 +1,6 @@
 import Arguments
 import Monitor
+import PinCore
 
 enum GateCommand: Command {
     private static let chain: Flag = Flag(

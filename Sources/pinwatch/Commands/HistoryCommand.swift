@@ -1,5 +1,4 @@
 import Arguments
-import FoundationEssentials
 import Monitor
 import Output
 import PinCore

@@ -1,6 +1,7 @@
 import Arguments
 import Monitor
 import Output
+import PinCore
 
 enum LintCommand: Command {
     private static let against: Flag = Flag(

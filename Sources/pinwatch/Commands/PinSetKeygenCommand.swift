@@ -1,8 +1,5 @@
 import Arguments
-import FoundationEssentials
 import Monitor
-import OSSupport
-import Output
 import PinCore
 
 enum PinSetKeygenCommand: Command {

@@ -1,4 +1,5 @@
 import Arguments
+import Field
 import FoundationEssentials
 import Monitor
 import OSSupport

@@ -1,7 +1,6 @@
 import Arguments
-import FoundationEssentials
+import Field
 import Monitor
-import OSSupport
 import Output
 import PinCore
 

@@ -1,6 +1,7 @@
 import Arguments
 import Monitor
 import Output
+import PinCore
 
 enum RenewalCommand: Command {
     private static let installTo: Flag = Flag(

@@ -1,7 +1,7 @@
 import Arguments
 import Monitor
-import OSSupport
 import Output
+import PinCore
 
 enum ReportCommand: Command {
     static let spec: CommandSpec = CommandSpec(

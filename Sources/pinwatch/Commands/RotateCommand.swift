@@ -1,6 +1,7 @@
 import Arguments
 import Monitor
 import Output
+import PinCore
 
 enum RotateCommand: Command {
     private static let to: Flag = Flag(

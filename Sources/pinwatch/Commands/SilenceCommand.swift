@@ -1,6 +1,7 @@
 import Arguments
 import FoundationEssentials
 import Monitor
+import OSSupport
 import PinCore
 
 enum SilenceCommand: Command {

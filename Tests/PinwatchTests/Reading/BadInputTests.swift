@@ -1,5 +1,6 @@
 import Documents
 import Foundation
+import Lab
 import PinCore
 import Testing
 
