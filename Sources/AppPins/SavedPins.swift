@@ -40,18 +40,37 @@ package struct SavedPins: Codable, Sendable {
     /// Nil if the file is something else.
     package init?(_ file: InputFile) throws(InputError) {
         guard let text = file.bytes.asUTF8, text[...].find("\"pinwatchPins\"") != nil else { return nil }
-        guard try YAML.document(in: file)["pinwatchPins"]?.text == "1" else {
+        let document = try YAML.document(in: file)
+        guard document["pinwatchPins"]?.text == "1" else {
             throw InputError(file: file.name, "was saved by a newer pinwatch; upgrade this one")
         }
         let decoder = JSONDecoder()
         let reader: CertificateReader = { (try? KeyMaterial(InputFile(name: "", bytes: $0)))?.certificates.first }
         decoder.userInfo[.certificateReader] = reader
         do { self = try decoder.decode(SavedPins.self, from: Data(text)) } catch {
+            let (place, cause) = SavedPins.explain(error, in: document)
             throw InputError(
-                file: file.name, "is a damaged file of saved pins; save it again with `pinwatch inspect --save`")
+                place, "the saved pins are damaged: \(cause); save them again with `pinwatch inspect --save`")
         }
         guard Date(iso: saved) != nil, !releases.isEmpty, !releases.contains(where: \.sources.isEmpty) else {
             throw InputError(file: file.name, "is a file of saved pins with no date or no release")
+        }
+    }
+
+    private static func explain(_ error: any Error, in document: Node) -> (place: Place, cause: String) {
+        func at(_ path: [any CodingKey]) -> Place {
+            path.reduce(document) { node, key in
+                key.intValue.flatMap { node.list?.dropFirst($0).first } ?? node[key.stringValue] ?? node
+            }.place
+        }
+        switch error as? DecodingError {
+        case .keyNotFound(let key, let context):
+            return (at(context.codingPath), "\(key.stringValue.quoted) is missing")
+        case .typeMismatch(_, let context), .valueNotFound(_, let context), .dataCorrupted(let context):
+            let name = context.codingPath.last { $0.intValue == nil }?.stringValue
+            return (at(context.codingPath), name.map { "\($0.quoted) has a wrong value" } ?? "they are not valid JSON")
+        default:
+            return (document.place, "a bundled certificate cannot be read")
         }
     }
 

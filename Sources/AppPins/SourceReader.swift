@@ -42,11 +42,10 @@ package struct SourceReader: Hashable {
     }
 
     private func folder() throws(InputError) -> AppContents {
-        try Files.requireListable(path)
         guard path.fileName.hasSuffix(".app") || path.fileName.hasSuffix(".xcarchive") else {
             return AppContents(sources: try SourceTree(root: path, flavor: flavor).sources())
         }
-        let contents = try ApplePackage.contents(name: path, paths: Files.walk(path) { _ in true }) {
+        let contents = try ApplePackage.contents(name: path, paths: try Files.walk(path) { _ in true }) {
             file throws(InputError) in try Files.read(file)
         }
         guard let contents else { throw InputError(file: path, "holds no app with an Info.plist") }

@@ -30,7 +30,13 @@ final class Board: Sendable {
     /// Only one thread at a time works out a whole overview, which for many endpoints is large.
     private let rendering: Locked<Void> = Locked(())
 
-    init(_ contents: Contents, ledger: Ledger) {
+    private let isStateless: Bool
+
+    private static let nothingProbed: InputError = InputError(
+        file: "--stateless", "nothing is probed on a schedule, so there is no status; ask /probe")
+
+    init(_ contents: Contents, ledger: Ledger, isStateless: Bool) {
+        self.isStateless = isStateless
         self.contents = Locked(contents)
         self.ledger = ledger
     }
@@ -43,7 +49,7 @@ final class Board: Sendable {
         Report(
             time: Date(), fleet: seen.setup.fleet, observations: seen.standings.flatMap(\.assessment.observations),
             findings: seen.general.sorted { $0.key < $1.key }.flatMap(\.value) + seen.standings.flatMap(\.findings),
-            errors: seen.errors)
+            errors: seen.errors + (isStateless ? [Board.nothingProbed] : []))
     }
 
     func overview() -> Overview {

@@ -48,7 +48,8 @@ package struct Daemon {
         notifier = try Notifier(own.isStateless ? nil : setup.config, environment: environment)
         let contents = Board.Contents(
             setup: whole, observer: try Observer(whole), token: try Daemon.token(for: address, setup, own))
-        board = Board(contents, ledger: try Ledger(path: own.isStateless ? nil : setup.statePath))
+        board = Board(
+            contents, ledger: try Ledger(path: own.isStateless ? nil : setup.statePath), isStateless: own.isStateless)
         postroom = Postroom(ledger: board.ledger, log: log)
         watcher = Watcher(
             setup: whole, endpoints: own.isStateless ? [] : whole.endpoints(for: []), observer: contents.observer,

@@ -44,6 +44,6 @@ extension Setup {
             coverage: assessments.flatMap(\.coverage),
             report: Report(
                 time: start, fleet: fleet, observations: assessments.flatMap(\.observations),
-                findings: findings + unreadable, errors: errors))
+                findings: findings + unreadable + (candidate == nil ? [] : unfetchedRemotePins), errors: errors))
     }
 }

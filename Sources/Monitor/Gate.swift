@@ -19,12 +19,7 @@ extension Setup {
         }
         findings +=
             assessments.flatMap(\.findings) + notices + fleet.sourceFindings(for: endpoints.map(\.host), at: time)
-        findings += remotes.map { release, entry in
-            Finding(
-                .pinsUnreadable, audience: release.audience, place: entry.place, subject: "remote",
-                "Devices that took the remote pin set at \(entry.host) were not judged, since the gate is offline.",
-                fix: "Check the chain's key against that set with `pinwatch pinset verify --format json`.")
-        }
+        findings += unfetchedRemotePins
         let waived = Report(time: time, fleet: fleet, findings: findings)
         let decision =
             waived.worst == .critical

@@ -56,6 +56,16 @@ extension Setup {
         return wider
     }
 
+    /// What a command that stays offline must say of the releases that fetch their pins.
+    var unfetchedRemotePins: [Finding] {
+        remotes.map { release, entry in
+            Finding(
+                .pinsUnreadable, audience: release.audience, place: entry.place, subject: "remote",
+                "Devices that took the remote pin set at \(entry.host) were not judged, since this command is offline.",
+                fix: "Check the key against that set with `pinwatch pinset verify --format json`.")
+        }
+    }
+
     package func withRemotePins() async throws -> Setup { adding(try await fetchRemotePins()) }
 
     private func judge(

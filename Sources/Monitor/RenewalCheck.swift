@@ -38,6 +38,9 @@ extension Setup {
         findings += fleet.sourceFindings(for: hosts, at: time).filter {
             [.pinsUnreadable, .pinsMissing].contains($0.code)
         }
-        return (lineages, Report(time: time, fleet: fleet, findings: findings, errors: errors + survey.errors))
+        return (
+            lineages,
+            Report(time: time, fleet: fleet, findings: findings + unfetchedRemotePins, errors: errors + survey.errors)
+        )
     }
 }

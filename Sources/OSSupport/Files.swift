@@ -11,7 +11,9 @@ package func systemError(_ code: Int32 = errno) -> String {
 /// Reading files and folders.
 package enum Files {
     /// Reads a whole file, or stdin for `-`. An empty file is an error unless `mayBeEmpty`.
-    package static func read(_ path: String, mayBeEmpty: Bool = false) throws(InputError) -> InputFile {
+    package static func read(_ path: String, mayBeEmpty: Bool = false, limit: Int = Limits.fileBytes) throws(InputError)
+        -> InputFile
+    {
         let name = path == "-" ? "stdin" : path
         // Opened without blocking, so that a named pipe with no writer reads as empty instead of hanging.
         let descriptor = path == "-" ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK)
@@ -24,9 +26,7 @@ package enum Files {
             if count < 0, errno == EINTR { continue }
             guard count > 0 else { throw InputError(file: name, "cannot be read: \(systemError())") }
             bytes += buffer[..<count]
-            guard bytes.count <= Limits.fileBytes else {
-                throw InputError(file: name, "is over the limit of \(Limits.fileBytes >> 20) MiB")
-            }
+            guard bytes.count <= limit else { throw InputError(file: name, overLimit: limit) }
         }
         guard mayBeEmpty || !bytes.isEmpty else { throw InputError(file: name, "is empty") }
         return InputFile(name: name, bytes: bytes)
@@ -67,15 +67,32 @@ package enum Files {
         return Glibc.read(descriptor, &head, head.count) == head.count && head.elementsEqual(text.utf8)
     }
 
-    /// The files under a folder, in order. Links to folders are not followed, so there is no loop.
-    package static func walk(_ folder: String, entering isWanted: (String) -> Bool) -> [String] {
-        names(in: folder).map(folder.joining).flatMap { path -> [String] in
-            var status = stat()
-            guard lstat(path, &status) == 0, status.st_mode & S_IFMT == S_IFDIR else {
-                return size(path) > 0 ? [path] : []
-            }
-            return isWanted(path) ? walk(path, entering: isWanted) : []
+    /// The files under a folder, in order. A link to a folder is followed only if it leads to new ground: not into
+    /// what is walked anyway, and not to a folder above that. A folder that cannot be listed is an error.
+    package static func walk(_ root: String, entering isWanted: (String) -> Bool) throws(InputError) -> [String] {
+        var covered = [(resolved(root) ?? root).joining("")]
+        func isNewGround(_ link: String) -> Bool {
+            guard let target = resolved(link)?.joining(""),
+                !covered.contains(where: { target.hasPrefix($0) || $0.hasPrefix(target) })
+            else { return false }
+            covered.append(target)
+            return true
         }
+        func files(in folder: String) throws(InputError) -> [String] {
+            try requireListable(folder)
+            var found: [String] = []
+            for path in names(in: folder).map(folder.joining) {
+                var status = stat()
+                let isLink = lstat(path, &status) == 0 && status.st_mode & S_IFMT == S_IFLNK
+                if size(path) > 0 {
+                    found.append(path)
+                } else if isFolder(path), isWanted(path), !isLink || isNewGround(path) {
+                    found += try files(in: path)
+                }
+            }
+            return found
+        }
+        return try files(in: root)
     }
 
     /// The paths that a shell pattern matches, sorted.

@@ -19,9 +19,8 @@ struct CertbotOverrides {
             machine.path("/etc/letsencrypt/cli.ini"), folder.joining("cli.ini"), home.joining("letsencrypt/cli.ini"),
         ]
         for path in (files + commands.flatMap { $0.words.values(of: "-c", "--config") }).distinct
-        where Files.exists(path) {
-            guard let file = try? Files.read(path, mayBeEmpty: true) else { continue }
-            for (name, value) in try IniFile(file).sections.values.flatMap(\.values) {
+        where Files.size(path) > 0 {
+            for (name, value) in try IniFile(try Files.read(path)).sections.values.flatMap(\.values) {
                 settings.set(name.removingPrefix("--") ?? name, to: value.text, at: value.place)
             }
         }

@@ -12,29 +12,31 @@ final class SourceTree {
     ]
     private static let shared: Set<String> = ["main", "release", "commonMain", "androidMain", "iosMain"]
 
-    private let root: String
-    private let flavor: String?
+    let flavor: String?
     private let paths: [String]
     private var parsed: [String: Code] = [:]
     private var mentions: [String: [InputFile]] = [:]
+    /// The first file that a lookup needed and could not read.
+    private var unread: InputError?
     private var budget: Int = 2_000_000
 
-    init(root: String, flavor: String?) {
-        (self.root, self.flavor) = (root, flavor)
-        paths = Files.walk(root) { folder in
+    init(root: String, flavor: String?) throws(InputError) {
+        self.flavor = flavor
+        paths = try Files.walk(root) { folder in
             let name = folder.fileName
             let isSourceSet = folder.folder.fileName == "src" && ["Test", "Debug"].contains(where: name.contains)
             let isOtherFlavor = flavor != nil && SourceTree.flavor(of: folder + "/").map { $0 != flavor } == true
             // Under a language's folder, these names are packages and not build output.
             let isPackage = ["/java/", "/kotlin/"].contains(where: folder.dropFirst(root.count).contains)
             return isPackage
-                || !(name.hasPrefix(".") || name.hasSuffix("Tests") || SourceTree.skipped.contains(name.lowercased())
+                || !(name.hasPrefix(".") || name.hasPrefix("bazel-") || name.hasSuffix("Tests")
+                    || SourceTree.skipped.contains(name.lowercased())
                     || isSourceSet || isOtherFlavor)
         }
     }
 
     /// A file that was given alone, with no other to look in.
-    init(only path: String) { (root, flavor, paths) = (path, nil, [path]) }
+    init(only path: String) { (flavor, paths) = (nil, [path]) }
 
     static func isCode(_ path: String) -> Bool {
         [".kt", ".java", ".swift", ".m", ".mm", ".h", ".js", ".jsx", ".ts", ".tsx", ".dart"].contains(
@@ -57,22 +59,19 @@ final class SourceTree {
         for path in paths where path.firstMatch(of: /(?i)debug[^\/]*\.(plist|xml)$|[._](test|spec)\.\w+$/) == nil {
             let isMarkup = path.hasSuffix(".plist") || (path.hasSuffix(".xml") && path.folder.fileName.hasPrefix("xml"))
             let isScript = [".sh", ".bash", ".conf"].contains(where: path.hasSuffix)
-            guard isMarkup || isScript || SourceTree.isCode(path), Files.size(path) <= Limits.fileBytes else {
-                continue
-            }
-            let file = try Files.read(path, mayBeEmpty: true)
-            let text = (file.bytes.asUTF8 ?? file.bytes)[...]
-            guard
-                (isMarkup ? ["PinnedDomains", "<network-security-config"] : isScript ? ["sha256"] : CodeReader.signs)
-                    .contains(where: { text.find($0) != nil })
+            let signs =
+                isMarkup ? ["PinnedDomains", "<network-security-config"] : isScript ? ["sha256"] : CodeReader.signs
+            guard isMarkup || isScript || SourceTree.isCode(path),
+                let file = try SourceTree.read(path, ifItHolds: signs)
             else { continue }
             let sources =
                 isMarkup
                 ? try SourceReader(path).markup(file)
                 : isScript
                     ? try LooseForms.sources(in: file, isAlone: false) : try CodeReader(file, tree: self).sources()
-            found.append((path, sources ?? []))
+            found.append((path, try (sources ?? []).map(notingAnUnnamedConfig)))
         }
+        if let unread { throw unread }
         return found.grouped { $0.path.replacing(/src\/\w+\/(?=res\/)/, with: "") }.flatMap { same -> [PinSource] in
             // A resource in a build type or a flavour replaces the one of that name in main.
             let chosen =
@@ -96,58 +95,56 @@ final class SourceTree {
         return budget > 0
     }
 
-    private func files(mentioning name: String, where isWanted: (String) -> Bool) -> [InputFile] {
-        paths.filter { isWanted($0) }.compactMap { try? Files.read($0) }.filter {
-            $0.bytes[...].find(name) != nil
+    /// Nil if the file has none of `signs`. One that is too large to parse is still searched, since it may be passed
+    /// over only if it has nothing to say.
+    private static func read(_ path: String, ifItHolds signs: [String]) throws(InputError) -> InputFile? {
+        let file = try Files.read(path, mayBeEmpty: true, limit: Limits.entryBytes)
+        let text = (file.bytes.asUTF8 ?? file.bytes)[...]
+        guard signs.contains(where: { text.find($0) != nil }) else { return nil }
+        guard file.bytes.count <= Limits.fileBytes else { throw InputError(file: path, overLimit: Limits.fileBytes) }
+        return file
+    }
+
+    /// Android applies only the config that the manifest names. Its pins are judged all the same, since a build
+    /// step may add the name.
+    private func notingAnUnnamedConfig(_ source: PinSource) throws(InputError) -> PinSource {
+        guard source.client == .android, source.constrainsAnything else { return source }
+        let manifests = paths.filter { $0.fileName == "AndroidManifest.xml" }
+        let name = "@xml/" + source.file.fileName.prefix { $0 != "." }
+        let signs = [name + "\"", name + "'", "networkSecurityConfig=\"$"]
+        for path in manifests where try SourceTree.read(path, ifItHolds: signs) != nil { return source }
+        guard let manifest = manifests.first(where: { $0.contains("src/main/") }) ?? manifests.first else {
+            return source
         }
+        var draft = source.draft
+        draft.problems.append(
+            SourceProblem(
+                .pinningBypassed, at: Place(manifest),
+                "No manifest names \(source.file), so Android enforces none of its pins.",
+                fix: "Add android:networkSecurityConfig=\"\(name)\" to <application>, or delete the file."))
+        return draft.finish()
+    }
+
+    /// The files of one `kind` that hold `name`. Each question reads the tree once.
+    func files(mentioning name: String, kind: String, where isOfKind: (String) -> Bool) -> [InputFile] {
+        if let known = mentions["\(kind) \(name)"] { return known }
+        let found = paths.filter(isOfKind).compactMap { path in
+            do throws(InputError) { return try SourceTree.read(path, ifItHolds: [name]) } catch {
+                unread = unread ?? error
+                return nil
+            }
+        }
+        mentions["\(kind) \(name)"] = found
+        return found
+    }
+
+    func code(in file: InputFile) -> Code? {
+        parsed[file.name] = parsed[file.name] ?? (try? Code(file))
+        return parsed[file.name]
     }
 
     func code(mentioning name: String) -> [Code] {
-        mentions[name] = mentions[name] ?? files(mentioning: name, where: SourceTree.isCode)
-        return mentions[name, default: []].compactMap { file in
-            parsed[file.name] = parsed[file.name] ?? (try? Code(file))
-            return parsed[file.name]
-        }
-    }
-
-    /// A `buildConfigField` of the release build, if it has one literal value there.
-    func buildField(_ name: String) -> Node? {
-        var candidates: [(block: String, value: Node?)] = []
-        for code in files(mentioning: name, where: { $0.contains(".gradle") }).compactMap({ try? Code($0) }) {
-            for index in code.tokens.indices
-            where code[index].kind == .string && code[index].text == name && code[index - 3].is("buildConfigField", "(")
-            {
-                let open = sequence(first: index) { code.parent[$0] }.first { code[$0].is("{") } ?? 0
-                let literal =
-                    code.expression(from: index + 2).count == 1
-                    ? code[index + 2].text.wholeMatch(of: /\\?"([^"$\\]*)\\?"/)?.1 : nil
-                candidates.append(
-                    (
-                        code[open - 1].is(")") ? code[open - 2].text : code[open - 1].text,
-                        literal.map { Node(.text(String($0)), at: code.place(index)) }
-                    ))
-            }
-        }
-        let shipped = candidates.filter { $0.block != "debug" }
-        let chosen =
-            ["release", flavor].lazy.map { block in shipped.filter { $0.block == block } }.first { !$0.isEmpty }
-            ?? shipped
-        return Set(chosen.map(\.value?.text)).count == 1 ? chosen[0].value : nil
-    }
-
-    /// A string or string array in any `values` file, if it has one value.
-    func resource(_ name: String) -> Node? {
-        let roots = files(mentioning: name) { $0.hasSuffix(".xml") && $0.folder.fileName.hasPrefix("values") }
-            .compactMap { try? XML.root(of: $0) }
-        let elements = roots.flatMap(\.children).filter { $0.attributes["name"] == name }
-        func node(_ element: Element) -> Node {
-            let text = element.texts.joined().trimmed
-            return Node(
-                !element.children.isEmpty
-                    ? .list(element.children.map(node)) : text.hasPrefix("@") ? .opaque : .text(text), at: element.place
-            )
-        }
-        return Set(elements.map { ([$0] + $0.children).flatMap(\.texts) }).count == 1 ? node(elements[0]) : nil
+        files(mentioning: name, kind: "code", where: SourceTree.isCode).compactMap(code(in:))
     }
 
     /// Only DER counts: the libraries pass over PEM.

@@ -47,7 +47,9 @@ package struct Day: Hashable, Comparable, Sendable, CustomStringConvertible {
 
 extension Day: Codable {
     package init(from decoder: any Decoder) throws {
-        guard let day = Day(try String(from: decoder)) else { throw Failure.usage("a date is not YYYY-MM-DD") }
+        guard let day = Day(try String(from: decoder)) else {
+            throw DecodingError.dataCorrupted(.init(codingPath: decoder.codingPath, debugDescription: "not a date"))
+        }
         self = day
     }
 

@@ -30,5 +30,9 @@ package struct InputError: Error, Hashable, CustomStringConvertible {
         self.cause = cause
     }
 
+    package init(file: String, overLimit bytes: Int) {
+        self.init(file: file, "is over the limit of \(bytes >> 20) MiB")
+    }
+
     package var description: String { "\(place)\(byte.map { ", byte \($0)" } ?? ""): \(cause)" }
 }

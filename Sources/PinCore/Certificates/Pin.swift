@@ -20,7 +20,9 @@ package struct Pin: Hashable, Sendable, CustomStringConvertible {
 
 extension Pin: Codable {
     package init(from decoder: any Decoder) throws {
-        guard let digest = Base64.strict(try String(from: decoder)) else { throw Failure.usage("a pin is not base64") }
+        guard let digest = Base64.strict(try String(from: decoder)) else {
+            throw DecodingError.dataCorrupted(.init(codingPath: decoder.codingPath, debugDescription: "not base64"))
+        }
         self.init(digest: digest)
     }
 

@@ -57,6 +57,14 @@ struct RenewalFileTests {
         #expect(try verdict("le") == expected)
     }
 
+    @Test func settingsThatMayNotBeReadAreAnError() throws {
+        try site.certbot(versions: [site.chain], "key_type = ecdsa\nreuse_key = True")
+        try site.scratch.write("le/cli.ini", "new-key = true")
+        try site.scratch.shell("chmod 0 le/cli.ini")
+        let result = try site.scratch.withoutPrivilege("renewal le")
+        #expect(result.code == 3 && result.err.contains("cli.ini: cannot be read: permission denied"))
+    }
+
     @Test func certbotIsFoundInItsUsualPlaceWithTheFlagsOfItsTimer() throws {
         try site.certbot(versions: [site.chain])
         try site.scratch.shell("mkdir etc && mv le etc/letsencrypt")

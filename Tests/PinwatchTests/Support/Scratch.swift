@@ -57,6 +57,12 @@ final class Scratch: Sendable {
             [pinwatchPath] + line.split(separator: " ").map(String.init) + more, environment: environment, input: input)
     }
 
+    /// Runs pinwatch bound by file modes, even if the tests run as root.
+    func withoutPrivilege(_ line: String) throws -> Finished {
+        let prefix = getuid() == 0 ? ["setpriv", "--bounding-set=-dac_override,-dac_read_search"] : []
+        return try run(prefix + [pinwatchPath] + line.split(separator: " ").map(String.init))
+    }
+
     func json(_ line: String, environment: [String: String] = [:], input: String = "") throws -> Finished {
         try pinwatch(line + " --format json", environment: environment, input: input)
     }

@@ -205,6 +205,7 @@ struct DaemonTests {
                 daemon.get("/"), daemon.get("/", "-u", "x:wrong"), daemon.get("/", "-u", "x:s3cret"),
                 daemon.get("/healthz"),
             ].map(\.status) == [401, 401, 200, 200])
+        #expect(Tree(parsing: try daemon.get("/api/status", "-u", "x:s3cret").body)["status"] == "unknown")
         func probe(_ target: String) throws -> (status: Int, body: String) {
             try daemon.get("/probe?target=\(target)", "-H", "Authorization: Bearer s3cret")
         }

@@ -147,7 +147,16 @@ struct FieldTests {
                 "  - { name: shop, pins: [\(inline(site.pins))], remote: { url: \"\(receiver.url)/set\", public_key: k.pub } }"
         )
         #expect(try site.scratch.json("check").code == 0)
-        #expect(try site.scratch.json("gate --chain site.pem").problems == ["warning pins-unreadable"])
+        try site.certbot(versions: [site.chain], "key_type = ecdsa\nreuse_key = True")
+        for offline in ["gate --chain site.pem", "forecast --chain site.pem", "renewal le"] {
+            #expect(
+                try site.scratch.json(offline).findings("pins-unreadable").texts("severity") == ["warning"],
+                "\(offline)")
+        }
+        #expect(
+            try site.scratch.json("forecast").json["coverage"].list.texts("release") == [
+                "current", "current with the remote set",
+            ])
         _ = try sign(nil, "--not-after 2d")
         try publish()
         #expect(try site.scratch.json("check").problems == ["warning kill-switch", "warning pin-set-expiring"])
