@@ -12,24 +12,28 @@ from pathlib import Path
 from typing import Callable, NamedTuple
 
 from cryptography.hazmat.primitives.asymmetric import ec
-from farm import CORES, ENVIRONMENT, PINWATCH, Daemon, Farm, free_port, get, start, stop_all, until
+from farm import Farm
+from running import CORES, ENVIRONMENT, PINWATCH, Daemon, free_port, get, start, stop_all, until
 
 
 class Cost(NamedTuple):
     wall: float
     cpu: float
-    mebibytes: float
+    mebibytes: float = 0
 
 
 def cost(command: list[str], code: int = 0, **environment: str) -> Cost:
-    """One run. GNU time reads the memory, since a child of Python starts with Python's."""
     started = time.monotonic()
-    timed = ["/usr/bin/time", "-qf", "%M", "-o", "memory", *command]
-    child = subprocess.Popen(timed, env=ENVIRONMENT | environment, stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(child.pid, 0)
+    quiet = [(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
+    _, status, usage = os.wait4(os.posix_spawnp(command[0], command, ENVIRONMENT | environment, file_actions=quiet), 0)
     assert os.waitstatus_to_exitcode(status) == code, f"{command[:4]} exited {os.waitstatus_to_exitcode(status)}"
-    kibibytes = int(Path("memory").read_text())
-    return Cost(time.monotonic() - started, usage.ru_utime + usage.ru_stime, kibibytes / 1024)
+    return Cost(time.monotonic() - started, usage.ru_utime + usage.ru_stime)
+
+
+def cost_with_memory(command: list[str], code: int = 0) -> Cost:
+    """GNU time reads the memory, since a child of Python starts with Python's."""
+    timed = cost(["/usr/bin/time", "-qf", "%M", "-o", "memory", *command], code)
+    return timed._replace(mebibytes=int(Path("memory").read_text()) / 1024)
 
 
 def in_turns(rounds: int, *trials: Callable[[], float]) -> list[float]:
@@ -42,7 +46,7 @@ def cpu_of(pid: int) -> float:
 
 
 def daemon_probe(farm: Farm) -> float:
-    farm.config(1000, interval="2s", state=f"{farm.name}.db")
+    farm.config(min(1000, len(farm.hosts)), interval="2s", state=f"{farm.name}.db")
     daemon = Daemon()
     time.sleep(4)
     assert daemon.status()["status"] == "ok"
@@ -80,16 +84,16 @@ def compare(work: str, own: float, peer: str, theirs: float, goal: float) -> Non
     row(work, f"{own * 1000:.2f} ms", f"{peer}: {theirs * 1000:.2f} ms", f"{ratio:.3f}", f"{goal:g}", ratio <= goal)
 
 
-def the_daemon(farm: Farm, slow: Farm) -> None:
+def the_daemon(farm: Farm, slow: Farm, dual: Farm) -> None:
+    own, peer = in_turns(5, lambda: daemon_probe(farm), lambda: blackbox_probe(farm))
+    compare("CPU per probe in the daemon, P-256", own, "blackbox exporter", peer, 0.5)
+    own, peer = in_turns(3, lambda: daemon_probe(slow), lambda: blackbox_probe(slow))
+    compare("the same under P-384 CAs", own, "blackbox exporter", peer, 0.25)
     source = str(Path(__file__).with_name("handshakes.c"))
     subprocess.run(["gcc", "-O2", "-o", "handshakes", source, "-lssl", "-lcrypto"], check=True)
-    loop = ["./handshakes", farm.roots, str(farm.port), *farm.hosts[:1000]]
-    own, blackbox, bare = in_turns(
-        5, lambda: daemon_probe(farm), lambda: blackbox_probe(farm), lambda: cost(loop).cpu / 1000)
-    own_slow, blackbox_slow = in_turns(3, lambda: daemon_probe(slow), lambda: blackbox_probe(slow))
-    compare("CPU per probe in the daemon, P-256", own, "blackbox exporter", blackbox, 0.5)
-    compare("the same under P-384 CAs", own_slow, "blackbox exporter", blackbox_slow, 0.25)
-    compare("the P-256 probe, against one handshake", own, "C loop", bare, 0.6)
+    loop = ["./handshakes", dual.roots, str(dual.port), *dual.hosts]
+    own, peer = in_turns(5, lambda: daemon_probe(dual) / 2, lambda: cost(loop).cpu / len(dual.hosts) / 2)
+    compare("CPU per whole handshake, validated and judged", own, "C loop", peer, 0.6)
 
 
 def the_commands(farm: Farm) -> None:
@@ -119,13 +123,14 @@ def the_commands(farm: Farm) -> None:
 def at_scale(farm: Farm) -> None:
     with socket.create_server(("127.0.0.1", 0), backlog=4096) as silent:
         mute = {index: silent.getsockname()[1] for index in range(0, 10_000, 20)}
-        large = cost([PINWATCH, "check", "--config", farm.config(10_000, 20, mute)], 2)
+        large = cost_with_memory([PINWATCH, "check", "--config", farm.config(10_000, 20, mute)], 2)
     work = "10,000 endpoints, 20 releases, 5% silent: memory"
     row(work, f"{large.mebibytes:.0f} MiB", "", "", "150 MiB", large.mebibytes <= 150)
     allowed = large.cpu + 10
     row("the same: time", f"{large.wall:.1f} s", "", "", f"CPU + timeout: {allowed:.1f} s", large.wall <= allowed)
     sizes = ((1000, 2), (10_000, 2), (1000, 20))
-    rounds = [[cost([PINWATCH, "check", "--config", farm.config(*size)]) for size in sizes] for _ in range(3)]
+    rounds = [[cost_with_memory([PINWATCH, "check", "--config", farm.config(*size)]) for size in sizes]
+              for _ in range(3)]
     base, *grown = (Cost(*map(statistics.median, zip(*own))) for own in zip(*rounds))
     for name, more in zip(("endpoints", "releases"), grown):
         factors = (more.wall / base.wall, more.mebibytes / base.mebibytes)
@@ -137,16 +142,17 @@ def a_large_package() -> None:
         package.writestr("Payload/A.app/Info.plist", "<plist><dict/></plist>")
         for index in range(2048):
             package.writestr(f"Payload/A.app/{index}", bytes(1 << 20), zipfile.ZIP_STORED)
-    big = cost([PINWATCH, "inspect", "big.ipa"])
+    big = cost_with_memory([PINWATCH, "inspect", "big.ipa"])
     is_met = big.wall < 1 and big.mebibytes < 100
     row("`inspect` of a 2 GiB package", f"{big.wall:.2f} s, {big.mebibytes:.0f} MiB", "", "", "1 s, 100 MiB", is_met)
 
 
 try:
     quick, p384 = Farm("quick", 10_000), Farm("slow", 1000, ec.SECP384R1())
+    both = Farm("dual", 500, has_rsa=True)
     os.sched_setaffinity(0, [CORES[-1]])
     print("| work | pinwatch | peer | ratio | goal | met |\n|---|---|---|---|---|---|")
-    the_daemon(quick, p384)
+    the_daemon(quick, p384, both)
     the_commands(quick)
     at_scale(quick)
     a_large_package()

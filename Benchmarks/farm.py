@@ -1,33 +1,31 @@
-"""Certificates, servers and a way to run pinwatch, for the benchmark and the fault run. All is on loopback."""
+"""Thousands of TLS hosts on loopback, and configs that watch them."""
 
 import base64
 import datetime
 import hashlib
 import json
 import os
-import re
 import socket
-import subprocess
-import time
-import urllib.request
 from pathlib import Path
-from typing import Any, Callable
+from typing import Any
 
 from cryptography import x509
-from cryptography.hazmat.primitives import hashes, serialization
-from cryptography.hazmat.primitives.asymmetric import ec
+from cryptography.hazmat.primitives import hashes
+from cryptography.hazmat.primitives.asymmetric import ec, rsa
+from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat, PublicFormat
+from running import CORES, free_port, start, until
 
-PINWATCH = os.environ.get("PINWATCH", str(Path(__file__).resolve().parent.parent / ".build/release/pinwatch"))
-ENVIRONMENT = {"PATH": "/usr/sbin:/usr/bin:/bin", "OPENSSL_CONF": "/dev/null", "PINWATCH_ROOT": "/nonexistent"}
-CORES = sorted(os.sched_getaffinity(0))
-children: list["subprocess.Popen[bytes]"] = []
+
+def pin_of(data: bytes) -> str:
+    return base64.b64encode(hashlib.sha256(data).digest()).decode()
 
 
 class Identity:
-    """A key and its certificate: a CA's, unless the name has a dot."""
+    """A key and its certificate: a CA's, unless the name has a dot. The key is a new P-256 one unless given."""
 
-    def __init__(self, name: str, issuer: "Identity | None" = None, curve: ec.EllipticCurve = ec.SECP256R1()) -> None:
-        self.key = ec.generate_private_key(curve)
+    def __init__(self, name: str, issuer: "Identity | None" = None,
+                 key: ec.EllipticCurvePrivateKey | rsa.RSAPrivateKey | None = None) -> None:
+        self.key = key or ec.generate_private_key(ec.SECP256R1())
         self.name = x509.Name([x509.NameAttribute(x509.NameOID.COMMON_NAME, name)])
         signer, now = issuer or self, datetime.datetime.utcnow()
         builder = x509.CertificateBuilder(
@@ -36,103 +34,61 @@ class Identity:
         ).add_extension(x509.BasicConstraints("." not in name, None), True)
         if "." in name:
             builder = builder.add_extension(x509.SubjectAlternativeName([x509.DNSName(name)]), False)
-        self.pem = builder.sign(signer.key, hashes.SHA256()).public_bytes(serialization.Encoding.PEM).decode()
+        self.pem: str = builder.sign(signer.key, hashes.SHA256()).public_bytes(Encoding.PEM).decode()
         self.chain = self.pem + (issuer.pem if issuer else "")
-        info = self.key.public_key().public_bytes(serialization.Encoding.DER, serialization.PublicFormat.SubjectPublicKeyInfo)
-        self.pin = base64.b64encode(hashlib.sha256(info).digest()).decode()
+        self.pin = pin_of(self.key.public_key().public_bytes(Encoding.DER, PublicFormat.SubjectPublicKeyInfo))
 
     def save(self, stem: str) -> None:
         Path(stem + ".pem").write_text(self.chain)
-        Path(stem + ".key").write_bytes(self.key.private_bytes(
-            serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()))
-
-
-def free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as server:
-        return int(server.getsockname()[1])
-
-
-def start(command: list[str], core: int = CORES[-1], **environment: str) -> "subprocess.Popen[bytes]":
-    with open("children.log", "ab") as log:
-        children.append(subprocess.Popen(["taskset", "-c", str(core), *command], env=ENVIRONMENT | environment, stdout=log, stderr=log))
-    return children[-1]
-
-
-def stop_all() -> None:
-    for child in children:
-        child.kill()
-        child.wait()
-
-
-def until(what: str, condition: Callable[[], Any], seconds: float = 120) -> None:
-    deadline = time.monotonic() + seconds
-    while time.monotonic() < deadline:
-        try:
-            if condition():
-                return
-        except OSError:
-            pass
-        time.sleep(0.05)
-    raise AssertionError(f"never happened: {what}")
-
-
-def get(port: int, path: str) -> str:
-    opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-    return str(opener.open(f"http://127.0.0.1:{port}{path}", timeout=60).read().decode())
+        Path(stem + ".key").write_bytes(self.key.private_bytes(Encoding.PEM, PrivateFormat.PKCS8, NoEncryption()))
 
 
 class Farm:
-    """One nginx, on a core of its own, with a certificate for each of `count` hosts. It resumes no session."""
+    """One nginx, on a core of its own, with a certificate for each of `count` hosts. It resumes no session.
 
-    def __init__(self, name: str, count: int, curve: ec.EllipticCurve = ec.SECP256R1()) -> None:
+    `curve` is the CAs'. With `has_rsa`, each host also has an RSA certificate. All of those share one key.
+    """
+
+    def __init__(self, name: str, count: int, curve: ec.EllipticCurve = ec.SECP256R1(), has_rsa: bool = False) -> None:
         self.name, self.port = name, free_port()
-        self.root = Identity(f"{name} root", curve=curve)
-        self.issuer = Identity(f"{name} issuer", self.root, curve)
+        self.root = Identity(f"{name} root", key=ec.generate_private_key(curve))
+        self.issuer = Identity(f"{name} issuer", self.root, ec.generate_private_key(curve))
         self.hosts = [f"h{index}.{name}.test" for index in range(count)]
         self.roots = f"{name}-roots.pem"
+        self.pins: dict[str, str] = {}
         Path(self.roots).write_text(self.root.pem)
         Path(name).mkdir()
-        self.pins = {}
-        for host in self.hosts:
-            leaf = Identity(host, self.issuer)
-            leaf.save(f"{name}/{host}")
-            self.pins[host] = leaf.pin
-        servers = "".join(
-            f"server {{ listen 127.0.0.1:{self.port} ssl; server_name {host}; ssl_certificate {name}/{host}.pem;"
-            f" ssl_certificate_key {name}/{host}.key; return 204; }}\n" for host in self.hosts)
+        rsa_key = rsa.generate_private_key(65537, 2048) if has_rsa else None
+        servers = "".join(self.add_server(host, rsa_key) for host in self.hosts)
         folders = "".join(f"{kind}_temp_path temp;" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))
-        Path(f"{name}.conf").write_text(
-            f"daemon off; master_process off; pid {name}.pid; events {{ worker_connections 1000; }} http {{ access_log off;"
-            f"{folders} server_names_hash_max_size 65536; server_names_hash_bucket_size 128; ssl_protocols TLSv1.3;"
-            f"ssl_session_tickets off;\n{servers}}}")
+        Path(f"{name}.conf").write_text(f"""
+            daemon off; master_process off; pid {name}.pid; events {{ worker_connections 1000; }}
+            http {{ access_log off; {folders} server_names_hash_max_size 65536; server_names_hash_bucket_size 128;
+                    ssl_protocols TLSv1.3; ssl_session_tickets off; {servers} }}""")
         start(["nginx", "-e", "/dev/null", "-p", os.getcwd(), "-c", f"{name}.conf"], CORES[0])
         until("nginx listens", lambda: socket.create_connection(("127.0.0.1", self.port)))
 
+    def add_server(self, host: str, rsa_key: rsa.RSAPrivateKey | None) -> str:
+        """Writes the host's certificates, and returns its block for nginx."""
+        leaf, stems = Identity(host, self.issuer), [f"{self.name}/{host}"]
+        leaf.save(stems[0])
+        self.pins[host] = leaf.pin
+        if rsa_key:
+            stems.append(stems[0] + ".rsa")
+            Identity(host, self.issuer, rsa_key).save(stems[1])
+        pairs = "".join(f"ssl_certificate {stem}.pem; ssl_certificate_key {stem}.key;" for stem in stems)
+        return f"server {{ listen 127.0.0.1:{self.port} ssl; server_name {host}; {pairs} return 204; }}\n"
+
     def config(self, count: int, releases: int = 1, elsewhere: dict[int, int] | None = None, **more: Any) -> str:
-        """Each release has a spare pin of its own, so that no two are judged as one. `elsewhere` moves hosts to other ports."""
-        spares = [base64.b64encode(hashlib.sha256(bytes([index])).digest()).decode() for index in range(releases)]
-        entries = [{"version": str(index), "pins": {"hosts": f"*.{self.name}.test", "sha256": [self.root.pin, spare]}}
-                   for index, spare in enumerate(spares)]
+        """Writes ./pinwatch.yaml. `elsewhere` moves hosts to other ports.
+
+        Each release has a spare pin of its own, so that no two are judged as one.
+        """
+        sets = [{"hosts": f"*.{self.name}.test", "sha256": [self.root.pin, pin_of(bytes([index]))]}
+                for index in range(releases)]
+        app = {"name": "app", "releases": [{"version": str(index), "pins": pins} for index, pins in enumerate(sets)]}
         endpoints = [{"host": host, "connect": f"127.0.0.1:{(elsewhere or {}).get(index, self.port)}"}
                      for index, host in enumerate(self.hosts[:count])]
-        Path("pinwatch.yaml").write_text(json.dumps(
-            {"ca_files": self.roots, "apps": [{"name": "app", "releases": entries}], "endpoints": endpoints} | more))
+        whole = {"ca_files": self.roots, "apps": [app], "endpoints": endpoints} | more
+        Path("pinwatch.yaml").write_text(json.dumps(whole))
         return "pinwatch.yaml"
-
-
-class Daemon:
-    def __init__(self, prefix: list[str] | None = None, **environment: str) -> None:
-        self.port = free_port()
-        self.process = start([*(prefix or []), PINWATCH, "daemon", "--listen", f"127.0.0.1:{self.port}"], CORES[-1], **environment)
-        until("the daemon answers", lambda: get(self.port, "/healthz"))
-
-    def probes(self) -> int:
-        return int(re.findall(r"\npinwatch_probes_total (\d+)", get(self.port, "/metrics"))[0])
-
-    def status(self) -> dict[str, Any]:
-        return dict(json.loads(get(self.port, "/api/status")))
-
-    def kill(self) -> None:
-        assert self.process.poll() is None, "the daemon died"
-        self.process.kill()
-        self.process.wait()

@@ -9,31 +9,55 @@ struct ManualTests {
     let site = try! Site(names: ["api.example.com"])
     let pages: [String]
 
-    init() throws {
-        let paths = [repository.joining("README.md")] + Files.matching(repository.joining("docs/*.md"))
-        pages = try paths.map { try Files.read($0).text() }
-    }
+    static let paths = [repository.joining("README.md")] + Files.matching(repository.joining("docs/*.md"))
 
-    func blocks(_ language: String) -> [String] {
+    init() throws { pages = try ManualTests.paths.map { try Files.read($0).text() } }
+
+    func blocks(_ language: String, in pages: [String]) -> [String] {
         pages.flatMap { $0.split(separator: "```").compactMap { $0.removingPrefix(language + "\n") } }
     }
 
-    /// The examples name real-looking hosts and files that are not here, so each is parsed, and none is run.
-    @Test func everyCommandInTheManualHasKnownWordsAndFlags() throws {
-        let commands = blocks("sh").flatMap(\.lines).compactMap { $0.firstMatch(of: /\bpinwatch ([a-z][^#>|&]*)/)?.1 }
-        #expect(commands.count > 25)
-        for command in commands {
-            let words = command.split(separator: " ").map(String.init)
-            let help = try site.scratch.pinwatch(
-                words.prefix(words[0] == "pinset" ? 2 : 1).joined(separator: " ") + " --help")
-            #expect(
-                help.code == 0 && words.filter { $0.hasPrefix("--") }.allSatisfy { help.out.contains("  \($0)") },
-                "\(command)")
+    /// The blocks that build, test or install are what CI itself runs.
+    @Test(arguments: try ManualTests.paths.filter { try Files.read($0).text().contains("```sh") }.map(\.fileName))
+    func everyShellExampleWorks(page: String) throws {
+        let text = try Files.read(try #require(ManualTests.paths.first { $0.fileName == page })).text()
+        let world = try ExampleWorld()
+        for var block in blocks("sh", in: [text]) where !block.contains("scripts/") {
+            if let id = block.firstMatch(of: /pinwatch ack (\w+)/)?.1 {
+                block.replace(id, with: try world.changeTheKey())
+            }
+            // The example's date may lie outside the certificate's.
+            block.replace(/--at [\d-]+/, with: "--at \((Date() + 9 * .day).day)")
+            if block.contains("--config pinwatch.yaml") { try world.configureHere() }
+            let result = try world.run(block)
+            #expect(result.code == 0, "\(result.err)\n\(result.out)")
+        }
+    }
+
+    @Test func theReadmeShowsWhatTheDemoPrints() throws {
+        func shape(_ text: String) -> String { text.replacing(/[\w+\/]{43}=|127\.0\.0\.1:\d+/, with: "") }
+        let shown = try #require(blocks("text", in: [pages[0]]).first)
+        #expect(shape(try site.scratch.pinwatch("demo --keep lab").out).contains(shape(shown)))
+    }
+
+    @Test func everyLinkLeadsSomewhere() throws {
+        for (path, text) in zip(ManualTests.paths, pages) {
+            for link in text.matches(of: /\]\(([^):#]*)(?:#([\w-]+))?\)/) {
+                let target = link.1.isEmpty ? path : path.folder.joining(String(link.1))
+                try #require(Files.exists(target), "\(path): \(link.0)")
+                guard let anchor = link.2 else { continue }
+                let anchors = try Files.read(target).text().lines.filter { $0.hasPrefix("#") }.map {
+                    $0.lowercased().replacing(/[^\w -]/, with: "").trimmed.replacing(" ", with: "-")
+                }
+                #expect(anchors.contains(String(anchor)), "\(path): \(link.0)")
+            }
         }
     }
 
     @Test func everyConfigInTheManualIsAccepted() throws {
-        let configs = blocks("yaml").filter { $0.prefixMatch(of: /apps|alerts|ct|reports|ca_changes/) != nil }
+        let configs = blocks("yaml", in: pages).filter {
+            $0.prefixMatch(of: /apps|alerts|ct|reports|ca_changes/) != nil
+        }
         #expect(configs.count > 4)
         for config in configs {
             let apps = config.hasPrefix("apps") ? "" : "apps: [{ name: a, pins: x }]\n"

@@ -1,0 +1,102 @@
+import Foundation
+import Lab
+import OSSupport
+import PinCore
+import Testing
+
+/// A healthy shop with every file that the manual's examples name. `api.example.com` is a server on loopback, reached
+/// through a proxy, and `/etc` is a folder in the scratch folder. Only `kubectl` and `systemctl` are stand-ins.
+struct ExampleWorld {
+    let site = try! Site(names: ["api.example.com"])
+    private let server: LabServer
+    private let proxy: Listener
+    private var scratch: Scratch { site.scratch }
+    private let host = "api.example.com"
+
+    init() throws {
+        server = try LabServer(site.chain)
+        proxy = try tunnel(to: server.address.port)
+        try writeApps()
+        try writeCertificates()
+        try writeStandIns()
+        try scratch.write("pins.yaml", "\(host): [\"\(site.leaf.pin)\", \"\(site.backup.pin)\"]")
+        try scratch.write(
+            "etc/pinwatch/pinwatch.yaml",
+            "apps: [{ name: shop, share: 100, pins: \(scratch["Info.plist"]) }]\nstate: state.db\n"
+                + "endpoints: [{ host: \(host), owner: ops, renewal: ../letsencrypt/renewal/\(host).conf }]\n"
+                + "alerts: [{ type: command, command: \"cat >/dev/null\" }]")
+    }
+
+    /// Runs a block of the manual in a shell that stops at the first failure.
+    func run(_ block: String) throws -> Finished {
+        let environment = [
+            "PATH": scratch["bin"] + ":/usr/bin:/bin", "HTTPS_PROXY": "http://\(proxy.address)",
+            "SSL_CERT_FILE": scratch["roots.pem"], "PINWATCH_ROOT": scratch.path,
+            "PINWATCH_CONFIG": scratch["etc/pinwatch/pinwatch.yaml"],
+        ]
+        return try scratch.run(
+            ["bash", "-euxo", "pipefail", "-c", block.replacing("/etc/", with: scratch["etc/"])],
+            environment: environment)
+    }
+
+    /// Lets `check` see the backup key in service, and returns the id of that change.
+    func changeTheKey() throws -> String {
+        try #require(try run("pinwatch check").code == 0)
+        try server.serve(try site.renewed(key: site.backup, names: [host]))
+        defer { try? server.serve(site.chain) }
+        return try run("pinwatch check --format json").findings("key-changed")[0]["id"].text
+    }
+
+    func configureHere() throws {
+        try scratch.shell("echo 'apps: [{ name: shop, pins: Info.plist }]' >pinwatch.yaml")
+    }
+
+    private func writeApps() throws {
+        let plist = AppFiles.ats(AppFiles.atsDomain(host, leaf: site.pins))
+        let config = AppFiles.android(AppFiles.androidDomain(host, site.pins))
+        for path in ["Info.plist", "Payload/Shop.app/Info.plist"] { try scratch.write(path, plist) }
+        for path in ["res/xml/pins.xml", "app/src/main/res/xml/pins.xml"] { try scratch.write(path, config) }
+        try scratch.shell(
+            """
+            zip -qr Shop.ipa Payload; mkdir pins
+            \(repository)/Tests/PinwatchTests/Peers/make-android-packages
+            for name in shop shop-4.1 app-release old new; do cp app.apk $name.apk; done
+            """)
+    }
+
+    private func writeCertificates() throws {
+        try site.certbot(versions: [site.chain], name: host, "key_type = ecdsa\nreuse_key = True")
+        for folder in ["", "new/", "current/"] {
+            try scratch.write(folder + "fullchain.pem", site.chain.pem)
+            try scratch.write(folder + "privkey.pem", site.leaf.key.pem)
+        }
+        try scratch.write("cert.pem", site.leaf.pem)
+        try scratch.write("backup.key", site.backup.pem)
+        try scratch.shell(
+            "mkdir etc keys; mv le etc/letsencrypt; openssl pkey -in backup.key -pubout -out keys/next.pub.pem")
+    }
+
+    private func writeStandIns() throws {
+        func base64(_ text: String) -> String { Data(text.utf8).base64EncodedString() }
+        let secret = JSON([
+            "apiVersion": "v1", "kind": "Secret", "type": "kubernetes.io/tls", "metadata": JSON(["name": "api-tls"]),
+            "data": JSON(["tls.crt": base64(site.chain.pem), "tls.key": base64(site.leaf.key.pem)]),
+        ])
+        let certificate = JSON([
+            "apiVersion": "cert-manager.io/v1", "kind": "Certificate", "metadata": JSON(["name": "api"]),
+            "spec": JSON([
+                "secretName": "api-tls", "dnsNames": [host],
+                "privateKey": JSON(["rotationPolicy": "Never", "algorithm": "ECDSA"]),
+            ]),
+        ])
+        try scratch.write("secret.json", secret.pretty)
+        try scratch.write(
+            "all.json", JSON(["apiVersion": "v1", "kind": "List", "items": [certificate, secret]]).pretty)
+        let scripts = [
+            "kubectl": "case $2 in secret) cat secret.json ;; -f) grep -q tls.crt ;; *) cat all.json ;; esac",
+            "systemctl": "[ $1 = reload ] || [ -f \(repository)/systemd/$3 ]",
+        ]
+        for (name, script) in scripts { try scratch.write("bin/" + name, "#!/bin/sh\n\(script)\n") }
+        try scratch.shell("chmod +x bin/*; ln -s \(pinwatchPath) bin/pinwatch")
+    }
+}
