@@ -16,3 +16,9 @@ static inline int pw_usable_cores(void) {
         for (int word = 0; word < 16; word++) count += __builtin_popcountl(mask[word]);
     return count;
 }
+
+// LeakSanitizer looks in an exit handler, which _exit skips. The function exists only in a build that has it.
+__attribute__((weak)) extern int __lsan_do_recoverable_leak_check(void);
+static inline void pw_report_leaks(void) {
+    if (__lsan_do_recoverable_leak_check) __lsan_do_recoverable_leak_check();
+}

@@ -23,7 +23,9 @@ extension StateFile {
         for look in looks {
             var stored = try problems(in: look.scope)
             for var finding in look.findings where finding.severity >= lowest && finding.waiver == nil {
-                let before = stored.removeValue(forKey: finding.id)
+                // A renewal that the hook held back is open already, in the hook's scope, when a probe sees it.
+                var before = stored.removeValue(forKey: finding.id)
+                if before == nil { before = try problem(finding.id) }
                 finding.since = before?.since ?? finding.since ?? Date(iso: time.iso)
                 turnover.since[finding.id] = finding.since
                 if before?.severity != finding.severity { turnover.started.append(finding) }
@@ -103,6 +105,12 @@ extension StateFile {
 
     package func scopes() throws(InputError) -> [String] {
         try database.run("SELECT DISTINCT scope FROM problems").compactMap { $0[0] }
+    }
+
+    private func problem(_ id: String) throws(InputError) -> Finding? {
+        try database.run("SELECT finding FROM problems WHERE id = ?", id).first.map { row throws(InputError) in
+            try decoded(row[0])
+        }
     }
 
     private func problems(in scope: String) throws(InputError) -> [String: Finding] {

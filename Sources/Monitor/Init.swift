@@ -45,6 +45,7 @@ package func startingConfig(for paths: [String], renewals: [String], in folder: 
         "", "# Give each host an `owner` and a `why`. Set `watch: false` on one that has no server.",
         hosts.isEmpty ? "endpoints: []" : "endpoints:",
     ]
+    lines += finder.errors.map { "  # Not searched for renewal files: \(quoted($0.place.file))" }
     for host in hosts {
         lines.append("  - host: \(quoted(host.name))")
         guard let lineage = lineages.first(where: { $0.covers(host) }) else { continue }

@@ -35,6 +35,12 @@ package enum Files {
     /// True also if a folder on the way may not be searched, so that reading it then reports that cause.
     package static func exists(_ path: String) -> Bool { access(path, F_OK) == 0 || errno == EACCES }
 
+    /// The folder on the way to `path` that this user may not search, if there is one.
+    package static func closedFolder(above path: String) -> String? {
+        guard access(path, F_OK) != 0, errno == EACCES else { return nil }
+        return closedFolder(above: path.folder) ?? path.folder
+    }
+
     package static func isFolder(_ path: String) -> Bool {
         var status = stat()
         return stat(path, &status) == 0 && status.st_mode & S_IFMT == S_IFDIR

@@ -23,5 +23,8 @@ package enum ThisProcess {
     }
 
     /// Skips the libraries' exit handlers, which would free what other threads may still be using. Nothing is buffered.
-    package static func exit(_ code: Int32) -> Never { _exit(code) }
+    package static func exit(_ code: Int32) -> Never {
+        pw_report_leaks()
+        _exit(code)
+    }
 }

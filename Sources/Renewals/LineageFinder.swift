@@ -19,7 +19,18 @@ package struct LineageFinder {
     /// The lineages in the clients' usual places.
     package func usual() -> [Lineage] {
         let places = LineageFinder.clients.flatMap { $0.usualPlaces(on: machine) }.distinct.filter(Files.exists)
-        return combined(places.flatMap { place in machine.attempt { try search(place, depth: 0) } ?? [] })
+        let closed = places.compactMap(Files.closedFolder(above:)).distinct
+        machine.errors.withLock { errors in
+            errors += closed.map {
+                InputError(
+                    file: $0, "is closed to this user, and may hold an ACME client's files; run as root, or give a PATH"
+                )
+            }
+        }
+        return combined(
+            places.filter { Files.closedFolder(above: $0) == nil }.flatMap { place in
+                machine.attempt { try search(place, depth: 0) } ?? []
+            })
     }
 
     package func lineages(at paths: [String]) -> [Lineage] {

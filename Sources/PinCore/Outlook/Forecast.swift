@@ -57,7 +57,7 @@ extension Assessment {
         var event = Event(
             kind: .renewal, time: issue.time, endpoint: endpoint.name,
             message:
-                "The \(sighting.chain.leaf.key.kind.family) certificate is renewed by about now, for \(issue.lifetime.spanInWords). \(words)."
+                "The \(sighting.chain.leaf.key.kind.family) certificate is renewed by about this day, for \(issue.lifetime.spanInWords). \(words)."
         )
         let already = sighting.verdicts.lockedOut
         event.lockedOut = losses(Prospect(sighting.chain, leaf: key ?? .same), at: issue.time).filter {

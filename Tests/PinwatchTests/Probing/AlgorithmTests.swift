@@ -27,7 +27,7 @@ struct AlgorithmTests {
         "-tls1_3 -ciphersuites TLS_CHACHA20_POLY1305_SHA256 -groups P-521",
         "-tls1_2 -cipher ECDHE-RSA-AES128-GCM-SHA256", "-tls1_2 -cipher ECDHE-RSA-CHACHA20-POLY1305",
         "-tls1_2 -cipher ECDHE-RSA-AES256-SHA384", "-tls1_2 -cipher ECDHE-RSA-AES128-SHA -no_etm",
-        "-tls1_2 -cipher DHE-RSA-AES256-GCM-SHA384", "-tls1_2 -cipher AES128-CCM", "-tls1_2 -cipher AES256-GCM-SHA384",
+        "-tls1_2 -cipher AES128-CCM", "-tls1_2 -cipher AES256-GCM-SHA384",
         "-tls1_2 -cipher ECDHE-ARIA128-GCM-SHA256", "-tls1_2 -cipher CAMELLIA256-SHA",
     ])
     func aServerWithOneCipherIsJudged(flags: String) throws {

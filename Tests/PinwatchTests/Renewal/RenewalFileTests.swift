@@ -41,6 +41,12 @@ struct RenewalFileTests {
         #expect(result.code == 3 && result.err.contains("cli.ini: cannot be read: permission denied"))
     }
 
+    @Test func aClosedHomeIsOneError() throws {
+        try site.scratch.shell("mkdir -m 0 root")
+        let result = try site.scratch.withoutPrivilege("renewal", environment: ["PINWATCH_ROOT": site.scratch.path])
+        #expect(result.code == 3 && result.err.lines.count == 2 && result.err.contains("/root: is closed to this user"))
+    }
+
     @Test func certbotIsFoundInItsUsualPlaceWithTheFlagsOfItsTimer() throws {
         try site.certbot(versions: [site.chain])
         try site.scratch.shell("mkdir etc && mv le etc/letsencrypt")

@@ -12,7 +12,7 @@ let pinwatchPath = Bundle.main.executablePath!.folder.joining("pinwatch")
 let cleanEnvironment = [
     "PATH": "/usr/sbin:/usr/bin:/sbin:/bin", "LANG": "C.UTF-8", "OPENSSL_CONF": "/dev/null",
     "PINWATCH_ROOT": "/nonexistent",
-]
+].merging(ThisProcess.environment.filter { $0.key.hasSuffix("SAN_OPTIONS") }) { $1 }
 
 struct Finished {
     let code: Int32

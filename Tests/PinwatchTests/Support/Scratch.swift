@@ -58,9 +58,9 @@ final class Scratch: Sendable {
     }
 
     /// Runs pinwatch bound by file modes, even if the tests run as root.
-    func withoutPrivilege(_ line: String) throws -> Finished {
+    func withoutPrivilege(_ line: String, environment: [String: String] = [:]) throws -> Finished {
         let prefix = getuid() == 0 ? ["setpriv", "--bounding-set=-dac_override,-dac_read_search"] : []
-        return try run(prefix + [pinwatchPath] + line.split(separator: " ").map(String.init))
+        return try run(prefix + [pinwatchPath] + line.split(separator: " ").map(String.init), environment: environment)
     }
 
     func json(_ line: String, environment: [String: String] = [:], input: String = "") throws -> Finished {

@@ -197,6 +197,17 @@ struct DaemonTests {
         #expect(!receiver.requests("/beat").isEmpty)
     }
 
+    @Test func aRenewalThatTheHookHeldBackIsNoNewsAtEachProbe() throws {
+        try site.certbot(versions: [site.chain, try site.renewed()])
+        try configure(endpoint: "renewal: le, install_to: tls")
+        try #require(try site.scratch.pinwatch("hook --chain site.pem --key site.key").code == 0)
+        try #require(try site.scratch.pinwatch("hook", environment: ["RENEWED_LINEAGE": "le/live/api.test"]).code == 2)
+        let daemon = try RunningDaemon(in: site.scratch)
+        try daemon.waitForProbes(3)
+        #expect(daemon.status.problems.contains("critical renewal-blocked"))
+        #expect(!daemon.process.err.contains("renewal-blocked") && receiver.alerts().count == 1)
+    }
+
     @Test func probeAnswersOnlyForKnownHostsAndOnlyWithTheToken() throws {
         try configure(rest: "token_env: TOKEN")
         let daemon = try RunningDaemon(in: site.scratch, "--stateless", environment: ["TOKEN": "s3cret"])
