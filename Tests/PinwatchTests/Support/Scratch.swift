@@ -26,7 +26,7 @@ final class Scratch: Sendable {
         try write(name + ".key", chain[0].key.pem)
     }
 
-    func bytes(_ name: String) throws -> [UInt8] { Array(try Data(contentsOf: URL(filePath: self[name]))) }
+    func bytes(_ name: String) throws -> [UInt8] { try Files.read(self[name], mayBeEmpty: true, limit: .max).bytes }
     func read(_ name: String) throws -> String { String(decoding: try bytes(name), as: UTF8.self) }
 
     func start(_ command: [String], environment: [String: String] = [:], input: String = "") throws -> Running {

@@ -72,7 +72,9 @@ struct FieldTests {
 
     @Test func aMillionJunkReportsLeaveMemoryDiskAndProbesAlone() throws {
         try configure("reports: { listen: \"127.0.0.1:\(port)\", threshold: 1000000 }")
-        let daemon = try RunningDaemon(in: site.scratch)
+        // AddressSanitizer would otherwise hold on to what is freed.
+        let options = cleanEnvironment["ASAN_OPTIONS", default: ""] + " quarantine_size_mb=0"
+        let daemon = try RunningDaemon(in: site.scratch, environment: ["ASAN_OPTIONS": options])
         try daemon.waitFor(status: "ok")
         func memory() throws -> Int {
             Int(try site.scratch.shell("awk '/VmRSS/ { print $2 }' /proc/\(daemon.process.id)/status").trimmed)!
