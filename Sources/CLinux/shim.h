@@ -22,3 +22,6 @@ __attribute__((weak)) extern int __lsan_do_recoverable_leak_check(void);
 static inline void pw_report_leaks(void) {
     if (__lsan_do_recoverable_leak_check) __lsan_do_recoverable_leak_check();
 }
+
+extern char **environ;
+static inline char **pw_environment(void) { return environ; }

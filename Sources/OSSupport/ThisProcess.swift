@@ -1,10 +1,20 @@
 import CLinux
-import FoundationEssentials
 import Glibc
 
 /// Facts and settings of this process.
 package enum ThisProcess {
-    package static var environment: [String: String] { ProcessInfo.processInfo.environment }
+    /// Read directly, since setting up `ProcessInfo` is a fiftieth of a short run.
+    package static var environment: [String: String] {
+        var variables: [String: String] = [:]
+        var next = pw_environment()
+        while let entry = next?.pointee {
+            let parts = String(cString: entry).utf8.split(
+                separator: UInt8(ascii: "="), maxSplits: 1, omittingEmptySubsequences: false)
+            if parts.count == 2 { variables[String(Substring(parts[0]))] = String(Substring(parts[1])) }
+            next = next?.successor()
+        }
+        return variables
+    }
     package static var cores: Int {
         let usable = Int(pw_usable_cores())
         return usable > 0 ? usable : max(1, sysconf(Int32(_SC_NPROCESSORS_ONLN)))

@@ -93,7 +93,7 @@ package final class ChainBuilder {
             served: served.map(\.value), signers: signers.mapValues { $0.map(\.value) },
             systemRoots: reached, paths: paths,
             isExhaustive: steps <= ChainBuilder.mostSteps,
-            hasMozillaRoot: reached.contains(where: SystemStore.isInMozillaStore))
+            hasMozillaRoot: reached.contains { system?.isMozillas($0) == true })
     }
 
     private func isSigned(_ child: ParsedCertificate, by signer: ParsedCertificate, remember: Bool) -> Bool {

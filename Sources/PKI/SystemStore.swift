@@ -1,4 +1,5 @@
 import FoundationEssentials
+import Glibc
 import PinCore
 
 /// This machine's trusted roots. Only those that a chain asks for are parsed: parsing all takes 20 ms.
@@ -8,6 +9,9 @@ package struct SystemStore {
     private var unparsed: [[UInt8]]?
     private var parsed: [UInt: [ParsedCertificate]] = [:]
     private var searched: Set<UInt> = []
+    /// Debian keeps Mozilla's roots apart from those that an administrator has added.
+    private static let mozillaFolder: String = "/usr/share/ca-certificates/mozilla"
+    private var mozillas: [Certificate: Bool] = [:]
 
     /// `SSL_CERT_DIR` and `SSL_CERT_FILE` if either is set, else the distribution's own place.
     package init(environment: [String: String]) throws(InputError) {
@@ -50,16 +54,23 @@ package struct SystemStore {
         return !rest.isEmpty
     }
 
-    /// Debian keeps Mozilla's roots apart from those that an administrator has added.
-    static func isInMozillaStore(_ root: Certificate) -> Bool {
-        KnownAuthority.of(root.pin)?.isRoot == true || mozillaRoots.contains(root.der)
+    mutating func isMozillas(_ root: Certificate) -> Bool {
+        let answer =
+            mozillas[root] ?? (KnownAuthority.of(root.pin)?.isRoot == true || SystemStore.isInMozillaFolder(root))
+        mozillas[root] = answer
+        return answer
     }
 
-    private static let mozillaRoots: [[UInt8]] = {
-        let folder = "/usr/share/ca-certificates/mozilla"
-        let names = (try? FileManager.default.contentsOfDirectory(atPath: folder)) ?? []
-        return names.flatMap { certificates(in: "\(folder)/\($0)") }
-    }()
+    /// Each file there is one certificate in plain PEM, so only the few of about the right size are read.
+    private static func isInMozillaFolder(_ root: Certificate) -> Bool {
+        let folder = mozillaFolder
+        let base64 = root.der.count * 4 / 3
+        return ((try? FileManager.default.contentsOfDirectory(atPath: folder)) ?? []).contains { name in
+            var status = stat()
+            return stat("\(folder)/\(name)", &status) == 0 && (base64...base64 * 21 / 20 + 64).contains(status.st_size)
+                && certificates(in: "\(folder)/\(name)").contains(root.der)
+        }
+    }
 
     private mutating func takeFromBundle(where isWanted: ([UInt8]) -> Bool) -> [[UInt8]] {
         var all = unparsed ?? bundle.map(SystemStore.certificates) ?? []

@@ -14,10 +14,11 @@ package struct KnownAuthority: Sendable {
 
     package static let all: [KnownAuthority] = authorityTable.utf8.split(separator: 10).compactMap { line in
         let fields = line.split(separator: UInt8(ascii: "|")).map { String(decoding: $0, as: UTF8.self) }
-        guard fields.count == 7, let digest = Base64.strict(fields[0]), let status = Status(rawValue: fields[4])
+        guard fields.count == 7, let status = Status(rawValue: fields[4])
         else { return nil }
         return KnownAuthority(
-            pin: Pin(digest: digest), owner: fields[1], name: fields[2], isRoot: fields[3] == "root", status: status,
+            pin: Pin(canonical: fields[0]), owner: fields[1], name: fields[2], isRoot: fields[3] == "root",
+            status: status,
             group: fields[5] == "-" ? nil : fields[5])
     }
 

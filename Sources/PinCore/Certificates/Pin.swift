@@ -6,6 +6,9 @@ package struct Pin: Hashable, Sendable, CustomStringConvertible {
 
     package init(digest: some Sequence<UInt8>) { base64 = Data(digest).base64EncodedString() }
 
+    /// For text that pinwatch itself wrote.
+    init(canonical: String) { base64 = canonical }
+
     /// Reads a SHA-256 pin as a person would paste it: with any client's prefix, padded or not, URL-safe or not.
     package init?(pasted text: String) {
         let whole = text.trimmed
