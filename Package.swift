@@ -55,7 +55,7 @@ let package = Package(
                 "Lab", "Monitor",
                 "OSSupport",
                 "Output", "PKI", "Probe",
-            ], exclude: ["Peers"], swiftSettings: strict),
+            ], exclude: ["Peers", "Stored"], swiftSettings: strict),
 
         library("COpenSSL", pkgConfig: "openssl", debian: "libssl-dev"),
         library("CAres", pkgConfig: "libcares", debian: "libc-ares-dev"),

@@ -22,7 +22,7 @@ extension Report {
         let counts = [
             counted(groups.count { $0 == .critical }, "critical finding"),
             counted(groups.count { $0 == .warning }, "warning"),
-            counted(errors.count, "unreadable file"),
+            counted(errors.count, "error"),
             counted(observations.lazy.flatMap(\.verdicts).count { $0.outcome == .unknown }, "unknown outcome"),
         ]
         .filter { !$0.hasPrefix("0 ") }

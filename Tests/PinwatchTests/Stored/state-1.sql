@@ -1,0 +1,29 @@
+-- A state file of format 1, as pinwatch wrote it.
+BEGIN TRANSACTION;
+CREATE TABLE endpoints (name TEXT PRIMARY KEY, chains TEXT NOT NULL) WITHOUT ROWID;
+INSERT INTO "endpoints" VALUES('api.test:443','{"entries":[{"isCurrent":false,"record":{"family":"EC","fingerprint":"+pf6vAjalDYgxBPzDbYRnrZJQUwugtnS2F/LHBDcJA4=","notAfter":"2027-03-25","path":[{"name":"api.test","pin":"f2byqlsJqFvnTTBcEudoTS7MjfAvFb9I1RQJRvML+08="},{"name":"Stored Root","pin":"qknsFH0HWtGTaLG8fvM78+LQBm1wsqWlsPgnQph7kOs="}]}},{"isCurrent":true,"record":{"family":"EC","fingerprint":"BIoZY4CAavH2I65s2yReleSQcBd5Ayak66UBaZnIm8A=","notAfter":"2027-03-25","path":[{"name":"api.test","pin":"/iB2LXKe2bT53BhA0hK73aM7RUapwbhASZs/e3komyo="},{"name":"Stored Root","pin":"qknsFH0HWtGTaLG8fvM78+LQBm1wsqWlsPgnQph7kOs="}]}}]}');
+CREATE TABLE entries (
+    number INTEGER PRIMARY KEY, time TEXT NOT NULL, kind TEXT NOT NULL, code TEXT NOT NULL, host TEXT,
+    port INTEGER, message TEXT NOT NULL, severity TEXT NOT NULL, id TEXT, old TEXT, new TEXT,
+    is_open INTEGER NOT NULL, headline TEXT, subject TEXT, fix TEXT, addresses TEXT);
+INSERT INTO "entries" VALUES(1,'2026-12-25T10:16:09Z','change','key-changed','api.test',443,'api.test has a new key. It was f2byqlsJqFvnTTBcEudoTS7MjfAvFb9I1RQJRvML+08=, and is /iB2LXKe2bT53BhA0hK73aM7RUapwbhASZs/e3komyo=.','warning','335fadbfadbf','f2byqlsJqFvnTTBcEudoTS7MjfAvFb9I1RQJRvML+08=','/iB2LXKe2bT53BhA0hK73aM7RUapwbhASZs/e3komyo=',1,'api.test has a new key.','f2byqlsJqFvnTTBcEudoTS7MjfAvFb9I1RQJRvML+08= /iB2LXKe2bT53BhA0hK73aM7RUapwbhASZs/e3komyo= BIoZY4CAavH2I65s2yReleSQcBd5Ayak66UBaZnIm8A=','If it was meant, accept it with `pinwatch ack 335fadbfadbf`.','["127.0.0.1:18443"]');
+INSERT INTO "entries" VALUES(2,'2026-12-25T10:16:09Z','silence','until 2040-01-01T00:00:00Z','other.test',NULL,'moving','info',NULL,NULL,NULL,0,NULL,NULL,NULL,NULL);
+CREATE TABLE judged_keys (pin TEXT PRIMARY KEY) WITHOUT ROWID;
+CREATE TABLE marks (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
+CREATE TABLE outbox (number INTEGER PRIMARY KEY, channel TEXT NOT NULL, id TEXT NOT NULL, alert TEXT NOT NULL);
+INSERT INTO "outbox" VALUES(1,'command','msg_d6c56477c5ce466585c4ecd258958c42','{"findings":[{"addresses":["127.0.0.1:18443"],"audience":{"app":"shop","share":80,"status":"live","version":"4.2"},"cause":"qknsFH0HWtGTaLG8fvM78+LQBm1wsqWlsPgnQph7kOs=","code":"lockout","detail":"The EC P-256 key /iB2LXKe2bT53BhA0hK73aM7RUapwbhASZs/e3komyo= is not pinned, nor is any CA on its path.","fix":"Use a key that the release pins: the previous one, or its backup. If it pins a CA, get a certificate from that CA. Failing that, ship an emergency release.","headline":"shop 4.2 (80% of users) is locked out of api.test.","host":"api.test","place":{"file":"res/xml/pins.xml","line":1},"port":443,"severity":"critical","since":819886569,"subject":"/iB2LXKe2bT53BhA0hK73aM7RUapwbhASZs/e3komyo= qknsFH0HWtGTaLG8fvM78+LQBm1wsqWlsPgnQph7kOs="}],"id":"msg_d6c56477c5ce466585c4ecd258958c42","isReminder":false,"kind":"firing","stillOpen":[],"time":819886569.6190773}');
+CREATE TABLE problems (id TEXT PRIMARY KEY, scope TEXT NOT NULL, finding TEXT NOT NULL);
+INSERT INTO "problems" VALUES('4d06b602dc9b','fleet','{"addresses":[],"audience":{"app":"shop","share":80,"status":"live","version":"4.2"},"cause":"api.test has one usable pin, so losing that key locks everyone out.","code":"no-backup-pin","fix":"Make a key, keep it offline, and add its pin to the next release.","headline":"api.test has one usable pin, so losing that key locks everyone out.","host":"api.test","place":{"file":"res/xml/pins.xml","line":1},"severity":"warning","since":819886568,"subject":"res/xml/pins.xml api.test has one usable pin, so losing that key locks everyone out."}');
+INSERT INTO "problems" VALUES('30225cf7d399','api.test:443','{"addresses":["127.0.0.1:18443"],"audience":{"app":"shop","share":80,"status":"live","version":"4.2"},"cause":"qknsFH0HWtGTaLG8fvM78+LQBm1wsqWlsPgnQph7kOs=","code":"lockout","detail":"The EC P-256 key /iB2LXKe2bT53BhA0hK73aM7RUapwbhASZs/e3komyo= is not pinned, nor is any CA on its path.","fix":"Use a key that the release pins: the previous one, or its backup. If it pins a CA, get a certificate from that CA. Failing that, ship an emergency release.","headline":"shop 4.2 (80% of users) is locked out of api.test.","host":"api.test","place":{"file":"res/xml/pins.xml","line":1},"port":443,"severity":"critical","since":819886569,"subject":"/iB2LXKe2bT53BhA0hK73aM7RUapwbhASZs/e3komyo= qknsFH0HWtGTaLG8fvM78+LQBm1wsqWlsPgnQph7kOs="}');
+INSERT INTO "problems" VALUES('335fadbfadbf','api.test:443','{"addresses":["127.0.0.1:18443"],"cause":"f2byqlsJqFvnTTBcEudoTS7MjfAvFb9I1RQJRvML+08= /iB2LXKe2bT53BhA0hK73aM7RUapwbhASZs/e3komyo=","change":{"new":"/iB2LXKe2bT53BhA0hK73aM7RUapwbhASZs/e3komyo=","old":"f2byqlsJqFvnTTBcEudoTS7MjfAvFb9I1RQJRvML+08="},"code":"key-changed","detail":"It was f2byqlsJqFvnTTBcEudoTS7MjfAvFb9I1RQJRvML+08=, and is /iB2LXKe2bT53BhA0hK73aM7RUapwbhASZs/e3komyo=.","fix":"If it was meant, accept it with `pinwatch ack 335fadbfadbf`.","headline":"api.test has a new key.","host":"api.test","port":443,"severity":"warning","since":819886569,"subject":"f2byqlsJqFvnTTBcEudoTS7MjfAvFb9I1RQJRvML+08= /iB2LXKe2bT53BhA0hK73aM7RUapwbhASZs/e3komyo= BIoZY4CAavH2I65s2yReleSQcBd5Ayak66UBaZnIm8A="}');
+CREATE TABLE silences (host TEXT NOT NULL, port INTEGER, until TEXT NOT NULL);
+INSERT INTO "silences" VALUES('other.test',NULL,'2040-01-01T00:00:00Z');
+CREATE TABLE told (
+    id TEXT, channel TEXT, severity TEXT NOT NULL, cause TEXT NOT NULL, time REAL NOT NULL,
+    PRIMARY KEY (id, channel)) WITHOUT ROWID;
+INSERT INTO "told" VALUES('30225cf7d399','command','critical','37a88a316261',1.79819376961907720566e+09);
+CREATE INDEX open_entries ON entries (host, port) WHERE is_open;
+CREATE INDEX problems_by_scope ON problems (scope);
+COMMIT;
+PRAGMA application_id = 1885957751;
+PRAGMA user_version = 1;
