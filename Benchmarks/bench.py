@@ -50,7 +50,9 @@ def daemon_probe(farm: Farm) -> float:
     daemon = Daemon()
     time.sleep(4)
     assert daemon.status()["status"] == "ok"
-    first, before = daemon.probes(), cpu_of(daemon.process.pid)
+    # The first scrape works out every forecast. A later one is cheap, and counts the probes as of its start.
+    daemon.probes()
+    before, first = cpu_of(daemon.process.pid), daemon.probes()
     time.sleep(6)
     spent = cpu_of(daemon.process.pid) - before
     count = daemon.probes() - first

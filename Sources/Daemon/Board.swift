@@ -59,13 +59,9 @@ final class Board: Sendable {
         overview.reports = seen.setup.config.reports.map { _ in seen.tally.totals(since: Date() - ReportTally.retention)
         }
         overview.interval = seen.setup.config.daemon.interval
-        // Keeps what was worked out, for each endpoint that has not been probed meanwhile.
         contents.withLock { contents in
-            for (index, standing) in zip(contents.standings.indices, overview.standings)
-            where contents.standings[index].assessment.time == standing.assessment.time
-                && contents.standings[index].assessment.endpoint.name == standing.assessment.endpoint.name
-            {
-                contents.standings[index].ahead = standing.ahead
+            for (index, standing) in zip(contents.standings.indices, overview.standings) {
+                contents.standings[index].keepWhatLiesAhead(from: standing)
             }
         }
         return overview

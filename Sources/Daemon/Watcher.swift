@@ -158,6 +158,7 @@ actor Watcher {
             for (index, assessment) in fresh {
                 var standing = Standing(assessment, after: contents.standings[index])
                 standing.findings = round?.findings[assessment.endpoint.name] ?? assessment.standingFindings(with: [])
+                standing.keepWhatLiesAhead(from: contents.standings[index])
                 contents.standings[index] = standing
             }
             for look in looks { contents.general[look.scope] = look.findings }

@@ -3,7 +3,7 @@ import FoundationEssentials
 /// The latest that is known of one endpoint.
 package struct Standing: Sendable {
     /// What lies ahead. It is dear to work out and seldom changes, so it is made when first asked for, and kept
-    /// for an hour while the chains stay.
+    /// for an hour while the chains and findings stay.
     package struct Ahead: Sendable {
         package let events: [Event]
         package let coverage: [Coverage]
@@ -23,7 +23,15 @@ package struct Standing: Sendable {
     package init(_ assessment: Assessment, after earlier: Standing?) {
         self.assessment = assessment
         lastSuccess = assessment.observations.allSatisfy { $0.chain != nil } ? assessment.time : earlier?.lastSuccess
-        guard let earlier, let kept = earlier.ahead, abs(assessment.time.timeIntervalSince(kept.time)) < .hour,
+    }
+
+    /// Takes over what was worked out for `earlier`, if that still holds. A reload makes new chains, so it never
+    /// crosses one.
+    package mutating func keepWhatLiesAhead(from earlier: Standing) {
+        guard let kept = earlier.ahead, earlier.assessment.endpoint.name == assessment.endpoint.name,
+            earlier.findings.elementsEqual(findings, by: { $0.id == $1.id }),
+            !assessment.sightings.isEmpty || earlier.assessment.time == assessment.time,
+            abs(assessment.time.timeIntervalSince(kept.time)) < .hour,
             earlier.assessment.sightings.elementsEqual(assessment.sightings, by: { $0.chain === $1.chain })
         else { return }
         ahead = kept

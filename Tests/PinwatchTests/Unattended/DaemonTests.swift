@@ -208,6 +208,20 @@ struct DaemonTests {
         #expect(!daemon.process.err.contains("renewal-blocked") && receiver.alerts().count == 1)
     }
 
+    @Test func theForecastFollowsAChangedRenewalSetting() throws {
+        try site.certbot(versions: [site.chain], "key_type = ecdsa\nreuse_key = True")
+        try configure(endpoint: "renewal: le/renewal/api.test.conf")
+        let daemon = try RunningDaemon(in: site.scratch)
+        func foreseesALockout() throws -> Bool {
+            try daemon.get("/metrics").body.contains("\npinwatch_forecast_lockout_seconds{")
+        }
+        try daemon.waitFor(status: "ok")
+        #expect(try !foreseesALockout())
+        try site.scratch.shell("sed -i /reuse_key/d le/renewal/api.test.conf")
+        try daemon.waitFor(status: "warning")
+        #expect(try foreseesALockout())
+    }
+
     @Test func probeAnswersOnlyForKnownHostsAndOnlyWithTheToken() throws {
         try configure(rest: "token_env: TOKEN")
         let daemon = try RunningDaemon(in: site.scratch, "--stateless", environment: ["TOKEN": "s3cret"])
