@@ -11,9 +11,7 @@ struct AlgorithmTests {
         try site.scratch.write("own", chain: chain)
         try site.scratch.write("issuer.pem", site.issuer.pem)
         let port = try freePort()
-        let command =
-            "openssl s_server -www -accept 127.0.0.1:\(port) -cert own.pem -key own.key -cert_chain issuer.pem \(flags)"
-        let server = try site.scratch.serve(command.split(separator: " ").map(String.init), port: port)
+        let server = try site.scratch.opensslServer("own", port: port, "-cert_chain issuer.pem \(flags)")
         defer { withExtendedLifetime(server) {} }
         let result = try site.scratch.json(
             "check api.test --pin \(chain[0].pin) --ca-file roots.pem --connect 127.0.0.1:\(port)")

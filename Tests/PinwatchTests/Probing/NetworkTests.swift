@@ -83,8 +83,7 @@ struct NetworkTests {
         let thief = try site.renewed()
         try site.scratch.write("thief", chain: thief)
         let port = try freePort()
-        let command = "openssl s_server -www -tls1_2 -accept 127.0.0.1:\(port) -cert thief.pem -key thief.key"
-        let server = try site.scratch.serve(command.split(separator: " ").map(String.init), port: port)
+        let server = try site.scratch.opensslServer("thief", port: port, "-tls1_2")
         func point(_ der: [UInt8]) -> [UInt8] {
             Array(der[der.firstRange(of: [3, 0x42, 0, 4])!.upperBound...].prefix(64))
         }

@@ -56,9 +56,7 @@ struct NginxTests {
     {
         try site.scratch.write("issuer.pem", site.issuer.pem)
         let port = try freePort()
-        let command =
-            "openssl s_server -www -accept 127.0.0.1:\(port) -cert site.pem -key site.key -cert_chain issuer.pem -Verify 1 \(version)"
-        let server = try site.scratch.serve(command.split(separator: " ").map(String.init), port: port)
+        let server = try site.scratch.opensslServer("site", port: port, "-cert_chain issuer.pem -Verify 1 \(version)")
         defer { withExtendedLifetime(server) {} }
         let result = try site.scratch.json(
             "check api.test --pin \(site.leaf.pin) --ca-file roots.pem --connect 127.0.0.1:\(port)")

@@ -89,6 +89,12 @@ extension Scratch {
         return server
     }
 
+    /// Starts `openssl s_server` with `NAME.pem` and `NAME.key`.
+    func opensslServer(_ name: String, port: Int, _ flags: String) throws -> Running {
+        let command = "openssl s_server -www -accept 127.0.0.1:\(port) -cert \(name).pem -key \(name).key \(flags)"
+        return try serve(command.split(separator: " ").map(String.init), port: port)
+    }
+
     /// Starts nginx on `nginx.conf`, with `servers` in its `http` block.
     func nginx(port: Int, _ servers: String) throws -> Running {
         let temporary = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"].map { "\($0)_temp_path \(path)/temp;" }
