@@ -41,20 +41,25 @@ package struct SavedPins: Codable, Sendable {
     package init?(_ file: InputFile) throws(InputError) {
         guard let text = file.bytes.asUTF8, text[...].find("\"pinwatchPins\"") != nil else { return nil }
         let document = try YAML.document(in: file)
-        guard document["pinwatchPins"]?.text == "1" else {
-            throw InputError(file: file.name, "was saved by a newer pinwatch; upgrade this one")
+        let format = document.entries?.first { $0.key == "pinwatchPins" }
+        guard let number = format?.value.text.flatMap(Int.init), number >= 1 else {
+            throw SavedPins.damage(at: format?.place ?? document.place, "\"pinwatchPins\" is no format number")
         }
+        guard number == 1 else { throw InputError(file: file.name, "was saved by a newer pinwatch; upgrade this one") }
         let decoder = JSONDecoder()
         let reader: CertificateReader = { (try? KeyMaterial(InputFile(name: "", bytes: $0)))?.certificates.first }
         decoder.userInfo[.certificateReader] = reader
         do { self = try decoder.decode(SavedPins.self, from: Data(text)) } catch {
             let (place, cause) = SavedPins.explain(error, in: document)
-            throw InputError(
-                place, "the saved pins are damaged: \(cause); save them again with `pinwatch inspect --save`")
+            throw SavedPins.damage(at: place, cause)
         }
         guard Date(iso: saved) != nil, !releases.isEmpty, !releases.contains(where: \.sources.isEmpty) else {
             throw InputError(file: file.name, "is a file of saved pins with no date or no release")
         }
+    }
+
+    private static func damage(at place: Place, _ cause: String) -> InputError {
+        InputError(place, "the saved pins are damaged: \(cause); save them again with `pinwatch inspect --save`")
     }
 
     private static func explain(_ error: any Error, in document: Node) -> (place: Place, cause: String) {

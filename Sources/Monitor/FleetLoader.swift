@@ -62,7 +62,7 @@ struct FleetLoader {
     {
         var releases: [Release] = []
         for pattern in patterns {
-            let paths = Files.matching(pattern)
+            let paths = try Files.matching(pattern)
             guard !paths.isEmpty else { throw InputError(file: pattern, "matches no file") }
             for path in paths {
                 guard let file = try SavedPins(try Files.read(path)) else {

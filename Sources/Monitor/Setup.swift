@@ -31,9 +31,9 @@ package struct Setup: Sendable {
     /// The files that the releases' verdicts rest on.
     package var sourcePaths: [String] {
         let releases = config.apps.flatMap(\.releases)
-
+        let saved = (config.savedFiles + config.apps.flatMap(\.savedFiles)).flatMap { (try? Files.matching($0)) ?? [] }
         return
-            (releases.flatMap(\.files) + (config.savedFiles + config.apps.flatMap(\.savedFiles)).flatMap(Files.matching)
+            (releases.flatMap(\.files) + saved
             + config.apps.compactMap(\.adoption) + releases.flatMap(\.caFiles) + options.apps + options.caFiles
             + config.caFiles)
             .distinct
@@ -119,7 +119,7 @@ package struct Setup: Sendable {
                 let known = byHost[typed.host, default: []].filter { (typed.port ?? $0.name.port) == $0.name.port }
                 return known.isEmpty ? [Endpoint(typed.with())] : known
             }
-        return chosen.grouped(by: \.name).map { connected($0[0]) }
+        return chosen.distinct(by: \.name).map(connected)
     }
 
     /// The endpoint with the addresses of `--connect`, if there are any.

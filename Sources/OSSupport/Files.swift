@@ -51,6 +51,17 @@ package enum Files {
         ((try? FileManager.default.contentsOfDirectory(atPath: folder)) ?? []).sorted()
     }
 
+    /// The paths in a folder, sorted. None if it is absent, and an error if this user may not list it.
+    package static func paths(in folder: String) throws(InputError) -> [String] {
+        if isFolder(folder) || closedFolder(above: folder) != nil { try requireListable(folder) }
+        return names(in: folder).map(folder.joining)
+    }
+
+    /// Whether something may be at `path` that this user is not allowed to read.
+    package static func isDenied(_ path: String) -> Bool {
+        access(path, isFolder(path) ? R_OK | X_OK : R_OK) != 0 && errno == EACCES
+    }
+
     /// Tells a folder that this user may not list from an empty one.
     package static func requireListable(_ folder: String) throws(InputError) {
         guard access(folder, R_OK | X_OK) == 0 else {
@@ -71,42 +82,6 @@ package enum Files {
         defer { close(descriptor) }
         var head = [UInt8](repeating: 0, count: text.utf8.count)
         return Glibc.read(descriptor, &head, head.count) == head.count && head.elementsEqual(text.utf8)
-    }
-
-    /// The files under a folder, in order. A link to a folder is followed only if it leads to new ground: not into
-    /// what is walked anyway, and not to a folder above that. A folder that cannot be listed is an error.
-    package static func walk(_ root: String, entering isWanted: (String) -> Bool) throws(InputError) -> [String] {
-        var covered = [(resolved(root) ?? root).joining("")]
-        func isNewGround(_ link: String) -> Bool {
-            guard let target = resolved(link)?.joining(""),
-                !covered.contains(where: { target.hasPrefix($0) || $0.hasPrefix(target) })
-            else { return false }
-            covered.append(target)
-            return true
-        }
-        func files(in folder: String) throws(InputError) -> [String] {
-            try requireListable(folder)
-            var found: [String] = []
-            for path in names(in: folder).map(folder.joining) {
-                var status = stat()
-                let isLink = lstat(path, &status) == 0 && status.st_mode & S_IFMT == S_IFLNK
-                if size(path) > 0 {
-                    found.append(path)
-                } else if isFolder(path), isWanted(path), !isLink || isNewGround(path) {
-                    found += try files(in: path)
-                }
-            }
-            return found
-        }
-        return try files(in: root)
-    }
-
-    /// The paths that a shell pattern matches, sorted.
-    package static func matching(_ pattern: String) -> [String] {
-        var found = glob_t()
-        defer { globfree(&found) }
-        guard glob(pattern, 0, nil, &found) == 0 else { return [] }
-        return (0..<Int(found.gl_pathc)).compactMap { found.gl_pathv[$0].map { String(cString: $0) } }
     }
 
     /// The absolute path with every link followed, if it exists.

@@ -29,6 +29,7 @@ enum AcmeSh: ClientFiles {
             lineage.certificates = try Lineage.certificates(at: folder.joining(name + ".cer"))
         }
         lineage.key = Lineage.key(at: keyPath)
+        lineage.skipped = machine.skippedSchedules
         let flag = "--always-force-new-domain-key"
         let forcing = machine.commands(of: "acme.sh").map(\.command).first { $0.words.contains(flag) }
         if conf["Le_ForceNewDomainKey"] != "1", forcing == nil {

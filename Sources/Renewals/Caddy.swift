@@ -19,10 +19,8 @@ enum Caddy: ClientFiles {
 
     static func lineages(inFolder path: String, on machine: Machine) throws -> [Lineage]? {
         let root = path.fileName == "certificates" ? path : path.joining("certificates")
-        let stems = Files.names(in: root).map(root.joining).flatMap { issuer in
-            Files.names(in: issuer).map { issuer.joining("\($0)/\($0)") }
-        }
-        .filter { Files.exists($0 + ".crt") }
+        let stems = try Files.paths(in: root).flatMap(Files.paths).map { $0.joining($0.fileName) }
+            .filter { Files.exists($0 + ".crt") }
         guard !stems.isEmpty else { return nil }
         return try stems.map { stem in
             var lineage = site(stem.fileName.replacing("wildcard_", with: "*"), at: Place(stem + ".crt"), reuses: nil)
@@ -62,15 +60,21 @@ enum Caddy: ClientFiles {
     static func joiningStorage(_ lineages: [Lineage], on machine: Machine) -> [Lineage] {
         let sites = lineages.filter { $0.client == client && $0.leaf == nil }
         guard !sites.isEmpty else { return lineages }
-        let stored = lineages + storage(on: machine).flatMap { (try? self.lineages(inFolder: $0, on: machine)) ?? [] }
+        var (stored, skipped) = (lineages, [String]())
+        for folder in storage(on: machine) {
+            do { stored += try self.lineages(inFolder: folder, on: machine) ?? [] } catch { skipped.append(folder) }
+        }
         return lineages.compactMap { lineage in
             guard lineage.client == client else { return lineage }
             guard lineage.leaf == nil else { return sites.contains { $0.name == lineage.name } ? nil : lineage }
             let own = stored.filter { $0.client == client && $0.name == lineage.name }.compactMap { found in
                 found.leaf.map { (found, $0.notBefore) }
             }
-            guard let newest = own.max(by: { $0.1 < $1.1 })?.0 else { return lineage }
             var joined = lineage
+            guard let newest = own.max(by: { $0.1 < $1.1 })?.0 else {
+                joined.skipped = skipped
+                return joined
+            }
             (joined.certificates, joined.key) = (newest.certificates, newest.key)
             if case .kept = joined.nextKey { joined.keepKey(joined.reason) }
             return joined

@@ -64,6 +64,7 @@ enum Certbot: ClientFiles {
             return Lineage.Version(certificates: chain, key: Lineage.key(at: version.key))
         }
         let overrides = try CertbotOverrides(folder: folder, name: name, on: machine)
+        lineage.skipped = overrides.skipped + machine.skippedSchedules
         var rules = CertbotRules(lineage: lineage, conf: conf, overrides: overrides)
         rules.readKeySettings()
         rules.readSchedule()

@@ -5,6 +5,10 @@ import PinCore
 /// What beats a lineage's conf: each `cli.ini`, then the flags of the scheduled command. Names are the flags'.
 struct CertbotOverrides {
     private(set) var settings: Settings = Settings()
+    /// A command that runs without --reuse-key, where no `cli.ini` makes up for that.
+    private(set) var commandWithoutReuse: Place?
+    /// Places for a `cli.ini` that lie in a closed folder.
+    let skipped: [String]
 
     private static let switches: [String] = ["reuse-key", "no-reuse-key", "new-key"]
     private static let options: [String] = ["key-type", "rsa-key-size", "elliptic-curve", "deploy-hook", "installer"]
@@ -18,11 +22,17 @@ struct CertbotOverrides {
         let files = [
             machine.path("/etc/letsencrypt/cli.ini"), folder.joining("cli.ini"), home.joining("letsencrypt/cli.ini"),
         ]
-        for path in (files + commands.flatMap { $0.words.values(of: "-c", "--config") }).distinct
-        where Files.size(path) > 0 {
-            for (name, value) in try IniFile(try Files.read(path)).sections.values.flatMap(\.values) {
+        skipped = files.filter { Files.closedFolder(above: $0) != nil }.distinct
+        let named = commands.flatMap { $0.words.values(of: "-c", "--config") }.filter(Files.exists)
+        for path in (files.filter { Files.size($0) > 0 } + named).distinct {
+            for (name, value) in try IniFile(try Files.read(path, mayBeEmpty: true)).sections.values.flatMap(\.values) {
                 settings.set(name.removingPrefix("--") ?? name, to: value.text, at: value.place)
             }
+        }
+        if turnsOn("reuse-key") == nil {
+            let idle = CertbotOverrides.idleFiles(beside: commands, on: machine)
+            commandWithoutReuse =
+                commands.first { !idle.contains($0.place.file) && !$0.words.contains("--reuse-key") }?.place
         }
         for (words, place) in commands {
             for name in CertbotOverrides.switches where words.contains("--" + name) {
@@ -32,6 +42,15 @@ struct CertbotOverrides {
                 if let value = words.values(of: "--" + name).last { settings.set(name, to: value, at: place) }
             }
         }
+    }
+
+    /// Debian's package schedules certbot twice. Its cron job stands back under systemd, and its unit can be replaced.
+    private static func idleFiles(beside commands: [Machine.Command], on machine: Machine) -> [String] {
+        let (unit, units) = (machine.path("/lib/systemd/system/certbot.service"), machine.path("/etc/systemd/system"))
+        guard Files.exists(machine.path("/run/systemd/system")) else { return [unit] }
+        let isEnabled = Files.names(in: units.joining("timers.target.wants")).contains("certbot.timer")
+        let isReplaced = commands.contains { $0.place.file.hasPrefix(units.joining("certbot.service")) }
+        return [machine.path("/etc/cron.d/certbot")] + (isEnabled && !isReplaced ? [] : [unit])
     }
 
     /// Where a switch is turned on.

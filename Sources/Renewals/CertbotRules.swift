@@ -30,6 +30,9 @@ struct CertbotRules {
         } else if !isSaved, overrides.turnsOn("reuse-key") == nil {
             let slip = parameters.place(of: "reuse-key").map { " The name reuse-key at \($0) is ignored there." }
             lineage.makeNewKey("certbot makes a new key at each renewal, since reuse_key is not set.\(slip ?? "")")
+        } else if !isSaved, let place = overrides.commandWithoutReuse {
+            lineage.place = place
+            lineage.leaveOpen("Another scheduled command has --reuse-key, but the one at \(place) may renew first.")
         } else if parameters["allow_subset_of_names"]?.lowercased() == "true", isOlder(than: "3.2") {
             lineage.leaveOpen("With allow_subset_of_names, certbot before 3.2 may make a new key when one name fails.")
         } else {
@@ -93,7 +96,8 @@ struct CertbotRules {
 
     mutating func readHooks(folder: String) {
         let hooks = folder.joining("renewal-hooks/deploy")
-        for name in Files.names(in: hooks) { lineage.readHook((try? Files.read(hooks.joining(name)).text()) ?? "") }
+        if Files.isDenied(hooks) { lineage.skipped.append(hooks) }
+        for name in Files.names(in: hooks) { lineage.readHookScript(at: hooks.joining(name)) }
         lineage.readHook(setting("deploy-hook")?.text ?? parameters["renew_hook"] ?? "")
         guard let installer = setting("installer"), !["none", "null", ""].contains(installer.text.lowercased()) else {
             return

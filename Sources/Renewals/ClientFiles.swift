@@ -35,6 +35,10 @@ extension Lineage {
             ?? SourceProblem(.renewalWillFail, at: place, "\(client) will not renew \(name): \(cause).", fix: fix)
     }
 
+    mutating func readHookScript(at path: String) {
+        if Files.isDenied(path) { skipped.append(path) } else { readHook((try? Files.read(path).text()) ?? "") }
+    }
+
     /// Notes the folder that a hook command installs to, if it is pinwatch's.
     mutating func readHook(_ command: String) {
         let words = ShellText.commands(in: command, file: "").map(\.words).first {

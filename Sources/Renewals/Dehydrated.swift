@@ -37,7 +37,7 @@ enum Dehydrated: ClientFiles {
         guard let text = file.bytes.asText, signs.contains(where: text.contains) else { return nil }
         let settings = try read(config: file)
         let certs = settings["CERTDIR"] ?? (settings["BASEDIR"] ?? "").joining("certs")
-        return Files.names(in: certs).map(certs.joining).filter(Files.isFolder).compactMap { folder in
+        return try Files.paths(in: certs).filter(Files.isFolder).compactMap { folder in
             machine.attempt { try lineage(folder, settings: settings) }
         }
     }
@@ -56,8 +56,8 @@ enum Dehydrated: ClientFiles {
         settings.set("CONFIG", to: file.name, at: Place(file.name))
         try settings.readShell(file)
         if let more = settings["CONFIG_D"], !more.isEmpty {
-            for name in Files.names(in: more) where name.hasSuffix(".sh") {
-                try settings.readShell(try Files.read(more.joining(name), mayBeEmpty: true))
+            for path in try Files.paths(in: more) where path.hasSuffix(".sh") {
+                try settings.readShell(try Files.read(path, mayBeEmpty: true))
             }
         }
         return settings
@@ -86,7 +86,7 @@ enum Dehydrated: ClientFiles {
         if let linked = try Lineage.certificates(at: folder.joining("fullchain.pem")).first {
             lineage.statedDue = linked.notAfter - Double(settings["RENEW_DAYS"].flatMap(UInt16.init) ?? 30) * .day
         }
-        if let hook = settings["HOOK"] { lineage.readHook((try? Files.read(hook).text()) ?? "") }
+        if let hook = settings["HOOK"] { lineage.readHookScript(at: hook) }
         readKeySettings(settings, isKnown: shared != nil, folder: folder, into: &lineage)
         let fix = "Set PRIVATE_KEY_RENEW=\"no\" in \(shared == nil ? "dehydrated's config" : lineage.place.file)."
         let renewal = "dehydrated\(settings["CONFIG"].map { " -f " + $0.shellWord } ?? "") -c -x"

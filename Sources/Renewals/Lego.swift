@@ -54,7 +54,7 @@ enum Lego: ClientFiles {
         lineage.certificates =
             (try Lineage.certificates(at: stem + ".crt") + Lineage.certificates(at: stem + ".issuer.crt")).distinct
         lineage.key = Lineage.key(at: stem + ".key")
-        lineage.livePaths = [stem + "."]
+        (lineage.livePaths, lineage.skipped) = ([stem + "."], machine.skippedSchedules)
         lineage.schedule = .timeLeft(30 * .day)
         lineage.fix = "Add --reuse-key to the scheduled `lego ... renew` command (lego 5: `lego run`)."
         lineage.leaveOpen(

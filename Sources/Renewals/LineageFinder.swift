@@ -74,6 +74,7 @@ package struct LineageFinder {
             .grouped { [$0.client, $0.name, $0.leaf?.fingerprint.base64 ?? $0.place.description] }.map { same in
                 var lineage = same[0]
                 lineage.bypasses += machine.serversReading(lineage.livePaths)
+                if !lineage.livePaths.isEmpty { lineage.skipped += machine.skippedServerConfigs }
                 return lineage
             }
     }

@@ -1,4 +1,3 @@
-import Documents
 import OSSupport
 import PinCore
 
@@ -30,14 +29,14 @@ final class Machine {
 
     /// The scheduled commands that run `program`, each from that word on. Settings for it in the same file come too.
     func commands(of program: String) -> [(command: Command, variables: [String])] {
-        scheduled.compactMap { command in
+        scheduled.commands.compactMap { command in
             let start = command.words.firstIndex {
                 !$0.contains(" ") && $0.split { "/=".contains($0) }.last.map(String.init) == program
             }
             guard let start, !["test", "["].contains(where: command.words[..<start].contains),
                 command.words[start...].count > 1
             else { return nil }
-            let alone = scheduled.filter {
+            let alone = scheduled.commands.filter {
                 $0.place.file == command.place.file && $0.words.allSatisfy { $0.contains("=") || $0 == "export" }
             }
             let variables = (alone.flatMap(\.words) + command.words[..<start]).map {
@@ -54,7 +53,7 @@ final class Machine {
 
     /// Lines of nginx, Apache or HAProxy configs that name one of `paths`.
     func serversReading(_ paths: [String]) -> [SourceProblem] {
-        serverLines.compactMap { line in
+        servers.commands.compactMap { line in
             guard let path = paths.first(where: { path in line.words.contains { $0.hasPrefix(path) } }) else {
                 return nil
             }
@@ -65,35 +64,24 @@ final class Machine {
         }
     }
 
-    private lazy var scheduled: [Command] = {
+    var skippedSchedules: [String] { scheduled.skipped }
+    var skippedServerConfigs: [String] { servers.skipped }
+
+    private lazy var scheduled: CommandFiles = {
         let places = [
             "/etc/crontab", "/etc/cron.d", "/etc/cron.daily", "/etc/cron.weekly", "/var/spool/cron",
-            "/etc/systemd/system",
+            "/etc/systemd/system", "/lib/systemd/system/certbot.service",
         ]
-        let files = places.map(path) + [path("/lib/systemd/system/certbot.service")] + given
-        return Machine.lines(under: files, mentioning: ["certbot", "lego", "acme.sh"])
+        return CommandFiles(under: places.map(path) + given, mentioning: ["certbot", "lego", "acme.sh"])
     }()
 
-    private lazy var serverLines: [Command] = {
+    private lazy var servers: CommandFiles = {
         let places = [
             "/etc/nginx/nginx.conf", "/etc/nginx/conf.d", "/etc/nginx/sites-enabled", "/etc/apache2/sites-enabled",
             "/etc/haproxy",
         ]
-        return Machine.lines(under: places.map(path), mentioning: ["ssl", "SSL"])
+        return CommandFiles(under: places.map(path), mentioning: ["ssl", "SSL"])
     }()
-
-    private static func lines(under places: [String], mentioning words: [String], depth: Int = 0) -> [Command] {
-        places.flatMap { place -> [Command] in
-            if Files.isFolder(place) {
-                return depth < 2
-                    ? lines(under: Files.names(in: place).map(place.joining), mentioning: words, depth: depth + 1) : []
-            }
-            guard let file = try? Files.read(place), words.contains(where: { file.bytes.contains($0.utf8) }),
-                let text = try? file.text()
-            else { return [] }
-            return ShellText.commands(in: text, file: place)
-        }
-    }
 }
 
 func isSameFile(_ path: String, _ other: String) -> Bool {

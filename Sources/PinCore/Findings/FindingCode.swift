@@ -75,6 +75,7 @@ package enum FindingCode: String, Codable, CaseIterable, Sendable {
     case lockoutAccepted = "lockout-accepted"
     case renewed
     case addressSkipped = "address-skipped"
+    case filesSkipped = "files-skipped"
     case notPinned = "not-pinned"
     case noOwner = "no-owner"
 

@@ -62,6 +62,8 @@ package struct Lineage: Sendable {
     package var bypasses: [SourceProblem] = []
     /// Its files that a server could be reading directly.
     package var livePaths: [String] = []
+    /// Files that may bear on it and could not be read, such as crontabs, hooks and server configs.
+    package var skipped: [String] = []
 
     package init(client: String, name: String, place: Place) {
         self.client = client

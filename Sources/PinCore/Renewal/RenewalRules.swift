@@ -14,8 +14,20 @@ extension Assessment {
                 Finding($0.code, endpoint: endpoint.name, place: $0.place, subject: $0.message, $0.message, fix: $0.fix)
             }
             return stated + (lineage.failure == nil ? nextKeyFindings(lineage) : []) + deploymentFindings(lineage)
+                + skippedFiles(lineage)
         }
         .merged
+    }
+
+    /// Only `info`, because users' crontabs are closed on every machine, whether or not they renew anything.
+    private func skippedFiles(_ lineage: Lineage) -> [Finding] {
+        guard !lineage.skipped.isEmpty else { return [] }
+        return [
+            Finding(
+                .filesSkipped, endpoint: endpoint.name, subject: lineage.name,
+                "\(listed(lineage.skipped)) could not be read, so nothing there was counted for the next renewal.",
+                fix: "Run pinwatch as root.")
+        ]
     }
 
     private func nextKeyFindings(_ lineage: Lineage) -> [Finding] {

@@ -7,7 +7,7 @@ enum PinSetKeygenCommand: Command {
         "pinset keygen", operands: "--output FILE", summary: "Make a key for signing remote pin sets.",
         details: "It writes the private key, and prints the public key as base64 X9.63, for the app to embed.",
         flags: [.output],
-        examples: ["Once, on a machine that you trust": "pinset keygen --output signing.key"])
+        examples: ["Once, on a machine that you trust": "pinset keygen --output signing.key >signing.pub"])
 
     static func run(_ invocation: Invocation, console: Console) async throws -> Int32 {
         guard case let path = try invocation.required(.output), path != "-" else {

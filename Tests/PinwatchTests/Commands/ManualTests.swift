@@ -9,7 +9,7 @@ struct ManualTests {
     let site = try! Site(names: ["api.example.com"])
     let pages: [String]
 
-    static let paths = [repository.joining("README.md")] + Files.matching(repository.joining("docs/*.md"))
+    static let paths = [repository.joining("README.md")] + (try! Files.matching(repository.joining("docs/*.md")))
 
     init() throws { pages = try ManualTests.paths.map { try Files.read($0).text() } }
 
@@ -22,15 +22,24 @@ struct ManualTests {
     func everyShellExampleWorks(page: String) throws {
         let text = try Files.read(try #require(ManualTests.paths.first { $0.fileName == page })).text()
         let world = try ExampleWorld()
-        for var block in blocks("sh", in: [text]) where !block.contains("scripts/") {
-            if let id = block.firstMatch(of: /pinwatch ack (\w+)/)?.1 {
-                block.replace(id, with: try world.changeTheKey())
-            }
-            // The example's date may lie outside the certificate's.
-            block.replace(/--at [\d-]+/, with: "--at \((Date() + 9 * .day).day)")
-            if block.contains("--config pinwatch.yaml") { try world.configureHere() }
-            let result = try world.run(block)
-            #expect(result.code == 0, "\(result.err)\n\(result.out)")
+        for block in blocks("sh", in: [text]) where !block.contains("scripts/") { try world.expectToWork(block) }
+    }
+
+    @Test func theRecipesForCIWork() throws {
+        let steps = blocks("yaml", in: pages).flatMap { $0.matches(of: /(?:run|script): (pinwatch .*)/) }
+        #expect(steps.count == 2)
+        let world = try ExampleWorld()
+        for step in steps { try world.expectToWork(String(step.1)) }
+    }
+
+    /// `daemon` never ends and `ct` asks a public service, so their own suites stand in.
+    @Test func everyExampleInTheHelpWorks() throws {
+        let manual = try site.scratch.pinwatch("generate man").out.replacing("\\-", with: "-")
+        let examples = manual.matches(of: /\.IP\n\\&(pinwatch (\w+).*)/).filter { !["daemon", "ct"].contains($0.2) }
+        #expect(examples.count > 30)
+        for family in examples.grouped(by: \.2) {
+            let world = try ExampleWorld()
+            for example in family { try world.expectToWork(String(example.1)) }
         }
     }
 

@@ -37,6 +37,14 @@ struct SourceTreeTests {
         #expect(result.err == "pinwatch: repo/\(path): cannot be read: permission denied\n")
     }
 
+    @Test func aLinkIntoAClosedFolderIsAnError() throws {
+        try site.scratch.write("closed/net/Net.kt", refusingCode)
+        try site.scratch.shell("ln -s ../closed/net repo/net; chmod 0 closed")
+        let result = try judge()
+        try site.scratch.shell("chmod 700 closed")
+        #expect(result.code == 3 && result.err == "pinwatch: repo/net: cannot be read: permission denied\n")
+    }
+
     @Test func aLinkedFolderIsReadOnceAndALoopNever() throws {
         try site.scratch.write("shared/Net.kt", refusingCode)
         try site.scratch.shell("ln -s .. repo/up; ln -s . repo/here; ln -s ../repo shared/back")
@@ -51,15 +59,5 @@ struct SourceTreeTests {
         let attribute = value.map { "android:networkSecurityConfig=\"\($0)\"" } ?? ""
         try site.scratch.write("repo/AndroidManifest.xml", "<manifest><application \(attribute)/></manifest>")
         #expect(try judge().problems == (isNamed ? [] : ["warning pinning-bypassed"]))
-    }
-
-    @Test func damageInSavedPinsIsNamedWithItsLine() throws {
-        try site.scratch.pinwatch("inspect repo --release 1 --save saved.json")
-        let text = try site.scratch.read("saved.json")
-        let line = try #require(text.lines.firstIndex { $0.contains(site.leaf.pin.base64) }) + 1
-        try site.scratch.write("saved.json", text.replacing(site.leaf.pin.base64, with: "oops!"))
-        #expect(
-            try site.scratch.pinwatch("inspect saved.json").err.hasPrefix(
-                "pinwatch: saved.json:\(line): the saved pins are damaged: \"pin\" has a wrong value;"))
     }
 }

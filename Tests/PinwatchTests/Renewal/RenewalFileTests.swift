@@ -33,20 +33,6 @@ struct RenewalFileTests {
         #expect(try verdict("le") == expected)
     }
 
-    @Test func settingsThatMayNotBeReadAreAnError() throws {
-        try site.certbot(versions: [site.chain], "key_type = ecdsa\nreuse_key = True")
-        try site.scratch.write("le/cli.ini", "new-key = true")
-        try site.scratch.shell("chmod 0 le/cli.ini")
-        let result = try site.scratch.withoutPrivilege("renewal le")
-        #expect(result.code == 3 && result.err.contains("cli.ini: cannot be read: permission denied"))
-    }
-
-    @Test func aClosedHomeIsOneError() throws {
-        try site.scratch.shell("mkdir -m 0 root")
-        let result = try site.scratch.withoutPrivilege("renewal", environment: ["PINWATCH_ROOT": site.scratch.path])
-        #expect(result.code == 3 && result.err.lines.count == 2 && result.err.contains("/root: is closed to this user"))
-    }
-
     @Test func certbotIsFoundInItsUsualPlaceWithTheFlagsOfItsTimer() throws {
         try site.certbot(versions: [site.chain])
         try site.scratch.shell("mkdir etc && mv le etc/letsencrypt")
@@ -54,6 +40,24 @@ struct RenewalFileTests {
         try site.scratch.write(
             "etc/cron.d/certbot", "0 */12 * * * root test -x /usr/bin/certbot && certbot -q renew --reuse-key\n")
         #expect(try verdict("") == "fine")
+    }
+
+    @Test(arguments: [
+        ("etc/cron.d/certbot", "rm -r run", "fine"), ("etc/cron.d/certbot", "true", "unknown"),
+        ("etc/cron.d/own", "true", "unknown"), ("etc/cron.d/own", "rm -r run", "unknown"),
+        ("etc/cron.d/own", "rm etc/systemd/system/*/certbot.timer", "fine"),
+        ("etc/cron.d/own", "echo reuse-key >etc/letsencrypt/cli.ini", "fine"),
+        ("etc/cron.d/own", "echo reuse_key = True >>etc/letsencrypt/renewal/api.test.conf", "fine"),
+        ("etc/systemd/system/certbot.service.d/override.conf", "true", "fine"),
+    ])
+    func everyCertbotCommandThatRunsMustKeepTheKey(fileWithReuse: String, change: String, expected: String) throws {
+        try site.certbot(versions: [site.chain])
+        try site.scratch.write("etc/cron.d/certbot", "0 */12 * * * root certbot -q renew\n")
+        try site.scratch.write("lib/systemd/system/certbot.service", "ExecStart=/usr/bin/certbot -q renew\n")
+        try site.scratch.write("etc/systemd/system/timers.target.wants/certbot.timer", "")
+        try site.scratch.write(fileWithReuse, "/usr/bin/certbot renew --reuse-key\n")
+        try site.scratch.shell("mv le etc/letsencrypt; mkdir -p run/systemd/system; \(change)")
+        #expect(try verdict("") == expected)
     }
 
     @Test func reuseOfAKeyThatNobodyPinsIsNoComfort() throws {

@@ -27,46 +27,59 @@ struct ExampleWorld {
                 + "alerts: [{ type: command, command: \"cat >/dev/null\" }]")
     }
 
-    /// Runs a block of the manual in a shell that stops at the first failure.
-    func run(_ block: String) throws -> Finished {
+    /// Runs an example, with this world's values for those that it could only make up.
+    func expectToWork(_ example: String) throws {
+        var block = example.replacing("192.0.2.10:443", with: "\(server.address)")
+        if let id = block.firstMatch(of: /pinwatch ack (\w+)/)?.1 { block.replace(id, with: try changeTheKey()) }
+        block.replace(/--at [\d-]+/, with: "--at \((Date() + 9 * .day).day)")
+        block.replace("--current-version 7", with: "--current-version 0")
+        if block.hasPrefix("pinwatch history") { _ = try run("pinwatch check") }
+        if block.contains("--config pinwatch.yaml") {
+            try scratch.write("pinwatch.yaml", "apps: [{ name: shop, pins: Info.plist }]")
+        }
+        let result = try run(block)
+        #expect(result.code == 0, "\(result.err)\n\(result.out)")
+    }
+
+    /// The shell stops at the first failure. It has certbot's variable for a hook, and what `kubectl` lists on stdin.
+    private func run(_ block: String) throws -> Finished {
         let environment = [
             "PATH": scratch["bin"] + ":/usr/bin:/bin", "HTTPS_PROXY": "http://\(proxy.address)",
             "SSL_CERT_FILE": scratch["roots.pem"], "PINWATCH_ROOT": scratch.path,
             "PINWATCH_CONFIG": scratch["etc/pinwatch/pinwatch.yaml"],
+            "RENEWED_LINEAGE": scratch["etc/letsencrypt/live/\(host)"],
         ]
         return try scratch.run(
             ["bash", "-euxo", "pipefail", "-c", block.replacing("/etc/", with: scratch["etc/"])],
-            environment: environment)
+            environment: environment, input: try scratch.read("all.json"))
     }
 
     /// Lets `check` see the backup key in service, and returns the id of that change.
-    func changeTheKey() throws -> String {
+    private func changeTheKey() throws -> String {
         try #require(try run("pinwatch check").code == 0)
         try server.serve(try site.renewed(key: site.backup, names: [host]))
         defer { try? server.serve(site.chain) }
         return try run("pinwatch check --format json").findings("key-changed")[0]["id"].text
     }
 
-    func configureHere() throws {
-        try scratch.shell("echo 'apps: [{ name: shop, pins: Info.plist }]' >pinwatch.yaml")
-    }
-
     private func writeApps() throws {
         let plist = AppFiles.ats(AppFiles.atsDomain(host, leaf: site.pins))
         let config = AppFiles.android(AppFiles.androidDomain(host, site.pins))
         for path in ["Info.plist", "Payload/Shop.app/Info.plist"] { try scratch.write(path, plist) }
-        for path in ["res/xml/pins.xml", "app/src/main/res/xml/pins.xml"] { try scratch.write(path, config) }
+        for path in ["network_security_config.xml", "res/xml/pins.xml", "app/src/main/res/xml/pins.xml"] {
+            try scratch.write(path, config)
+        }
         try scratch.shell(
             """
             zip -qr Shop.ipa Payload; mkdir pins
             \(repository)/Tests/PinwatchTests/Peers/make-android-packages
-            for name in shop shop-4.1 app-release old new; do cp app.apk $name.apk; done
+            for name in shop shop-4.1 shop-4.2 app-release old new; do cp app.apk $name.apk; done
             """)
     }
 
     private func writeCertificates() throws {
         try site.certbot(versions: [site.chain], name: host, "key_type = ecdsa\nreuse_key = True")
-        for folder in ["", "new/", "current/"] {
+        for folder in ["", "new/", "current/", "tls/"] {
             try scratch.write(folder + "fullchain.pem", site.chain.pem)
             try scratch.write(folder + "privkey.pem", site.leaf.key.pem)
         }
@@ -89,7 +102,7 @@ struct ExampleWorld {
                 "privateKey": JSON(["rotationPolicy": "Never", "algorithm": "ECDSA"]),
             ]),
         ])
-        try scratch.write("secret.json", secret.pretty)
+        for name in ["secret.json", "secret.yaml"] { try scratch.write(name, secret.pretty) }
         try scratch.write(
             "all.json", JSON(["apiVersion": "v1", "kind": "List", "items": [certificate, secret]]).pretty)
         let scripts = [
