@@ -23,6 +23,9 @@ package enum ThisProcess {
     /// OpenSSL writes to sockets with plain `write`, which would otherwise kill the process when a peer has gone.
     package static func ignoreBrokenPipes() { signal(SIGPIPE, SIG_IGN) }
 
+    /// Once past its first reserve, glibc grows a thread's heap with one system call for each page.
+    package static func reserveHeap() { mallopt(M_TOP_PAD, 4 << 20) }
+
     /// Raises the limit on open files as far as it goes, and returns it.
     package static func raiseFileLimit() -> Int {
         var limit = rlimit()

@@ -51,6 +51,9 @@ final class AddressProbe {
         socket = Glibc.socket(
             address.family, Int32(SOCK_STREAM.rawValue | SOCK_NONBLOCK.rawValue | SOCK_CLOEXEC.rawValue), 0)
         if socket >= 0 {
+            // The first bytes follow at once, so they may as well carry the last packet of TCP's own handshake.
+            var off: Int32 = 0
+            setsockopt(socket, Int32(IPPROTO_TCP), TCP_QUICKACK, &off, 4)
             let status = address.withSocketAddress(port: route.port) { Glibc.connect(socket, $0, $1) == 0 ? 0 : errno }
             if status == 0 || status == EINPROGRESS { return poller.watch(socket, read: false, write: true) }
             errno = status
@@ -110,7 +113,7 @@ final class AddressProbe {
             if try Proxy.isTunnelOpen(reply: reply + bytes) { try startHandshake() }
         case .handshaking(let handshake):
             let step = handshake.advance(bytes, output: &output)
-            flush()
+            if case .complete = step { sendLast() } else { flush() }
             conclude(step, of: handshake)
         }
     }
@@ -172,6 +175,12 @@ final class AddressProbe {
             if count >= 0 { output.removeFirst(count) } else if errno != EAGAIN && errno != EINTR { output = [] }
         }
         poller.watch(socket, read: true, write: !output.isEmpty)
+    }
+
+    /// Holds the bytes back for the packet that ends the stream, so that both travel as one.
+    private func sendLast() {
+        send(socket, output, output.count, Int32(MSG_NOSIGNAL | MSG_MORE))
+        shutdown(socket, Int32(SHUT_WR))
     }
 
     private func closeSocket() {

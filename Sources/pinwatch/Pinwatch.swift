@@ -30,6 +30,7 @@ enum Pinwatch {
             """, commands: commands.map { $0.spec })
 
     static func main() async {
+        ThisProcess.reserveHeap()
         ThisProcess.ignoreBrokenPipes()
         let console = Console(environment: ThisProcess.environment)
         do {
