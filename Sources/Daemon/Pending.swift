@@ -11,5 +11,4 @@ extension Assessment {
     }
 
     var isPending: Bool { observations.first?.observation.error == Assessment.pending }
-
 }

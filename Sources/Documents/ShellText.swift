@@ -6,7 +6,8 @@ package enum ShellText {
     package static func commands(in text: String, file: String) -> [(words: [String], place: Place)] {
         var commands: [(words: [String], place: Place)] = []
         var (pending, start) = ("", 1)
-        for (index, line) in text.lines.enumerated() {
+        // A backslash continues neither a comment nor the end of the text.
+        for (index, line) in (text.lines + [""]).enumerated() where line.first(where: { !$0.isWhitespace }) != "#" {
             if pending.isEmpty { start = index + 1 }
             guard !line.hasSuffix("\\") else {
                 pending += line.dropLast() + " "
@@ -53,33 +54,6 @@ package enum ShellText {
         }
         endWord()
         return commands.filter { !$0.isEmpty }
-    }
-}
-
-/// Named values with the places where they are set. A later one wins.
-package struct Settings: Sendable {
-    package private(set) var values: [String: (text: String, place: Place)] = [:]
-
-    package init() {}
-
-    package subscript(name: String) -> String? { values[name]?.text }
-    package func place(of name: String) -> Place? { values[name]?.place }
-    package mutating func set(_ name: String, to text: String, at place: Place) { values[name] = (text, place) }
-
-    /// Takes in the `NAME=value` lines of a shell file. A variable set earlier is filled in; any other stays as written.
-    package mutating func readShell(_ file: InputFile) throws(InputError) {
-        for (words, place) in ShellText.commands(in: try file.text(), file: file.name) {
-            let isConditional = ["then", "else", "do"].contains(words[0])
-            for word in words.drop(while: { ["export", "readonly", "then", "else", "do"].contains($0) }) {
-                let name = word.prefix { $0.isLetter || $0.isNumber || $0 == "_" }
-                guard !name.isEmpty, var text = word.removingPrefix(name + "=") else { break }
-                for match in text.matches(of: /\$\{(\w+)\}|\$(\w+)/).reversed() {
-                    guard let known = self[String(match.1 ?? match.2 ?? "")], text.utf8.count < 4096 else { continue }
-                    text.replaceSubrange(match.range, with: known)
-                }
-                set(String(name), to: isConditional ? "$(conditional)" : text, at: place)
-            }
-        }
     }
 }
 

@@ -39,5 +39,4 @@ package actor Observer {
             return assessment
         }
     }
-
 }

@@ -81,5 +81,4 @@ extension ArraySlice<UInt8> {
             }
         }
     }
-
 }

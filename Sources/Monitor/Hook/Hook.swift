@@ -166,5 +166,4 @@ package struct Hook {
                 at: setup.options.time)
         ]
     }
-
 }

@@ -18,7 +18,6 @@ package struct Pin: Hashable, Sendable, CustomStringConvertible {
     }
 
     package var description: String { base64 }
-
 }
 
 extension Pin: Codable {

@@ -82,5 +82,4 @@ struct FailureReportTests: WatchedSite {
             receiver.alerts() == [] && daemon.status.json["status"] == "ok"
                 && !daemon.process.err.contains("monitor-behind"))
     }
-
 }

@@ -91,5 +91,4 @@ struct PinSetTests: WatchedSite {
         try receiver.reply(to: "set", with: #"{"status": 503}"#)
         #expect(try site.scratch.json("check").outcomes == ["refused", "unknown"])
     }
-
 }

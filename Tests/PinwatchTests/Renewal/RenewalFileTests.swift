@@ -116,6 +116,12 @@ struct RenewalFileTests {
         ("", "", "will-rekey"), ("PRIVATE_KEY_RENEW=YES", "", "fine"),
         ("PRIVATE_KEY_RENEW='no'", "PRIVATE_KEY_RENEW=yes", "will-rekey"),
         ("PRIVATE_KEY_RENEW=\"$(decide)\"", "", "unknown"), ("PRIVATE_KEY_ROLLOVER=yes", "", "fine"),
+        ("if [ -f x ]; then\n  PRIVATE_KEY_RENEW=no\nfi", "", "unknown"),
+        ("[ -f x ] && PRIVATE_KEY_RENEW=no", "", "unknown"),
+        ("PRIVATE_KEY_RENEW=no\ncase $1 in\n a|b) PRIVATE_KEY_RENEW=yes ;;\nesac", "", "unknown"),
+        ("if true; then\n  A=1\nfi\nB=2; PRIVATE_KEY_RENEW=no", "", "fine"),
+        ("PRIVATE_KEY_RENEW=no\n# old \\\nPRIVATE_KEY_RENEW=yes", "", "will-rekey"),
+        ("PRIVATE_KEY_RENEW=no\nPRIVATE_KEY_RENEW=yes \\", "", "will-rekey"),
     ])
     func dehydratedsSettings(shared: String, own: String, expected: String) throws {
         let files = [

@@ -15,5 +15,4 @@ extension WatchedSite {
             "state: state.db\ninterval: 1s\nendpoints: [{ host: api.test, connect: [\"\(server.address)\"] }]\n"
         try site.configure(apps: apps, common + "alerts: [{ type: webhook, url: \"\(receiver.url)/hook\" }]\n" + rest)
     }
-
 }
