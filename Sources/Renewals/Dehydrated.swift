@@ -37,6 +37,11 @@ enum Dehydrated: ClientFiles {
         guard let text = file.bytes.asText, signs.contains(where: text.contains) else { return nil }
         let settings = try read(config: file)
         let certs = settings["CERTDIR"] ?? (settings["BASEDIR"] ?? "").joining("certs")
+        guard !isDecidedAtRunTime(certs) else {
+            throw InputError(
+                settings.place(of: "CERTDIR") ?? settings.place(of: "BASEDIR") ?? Place(file.name),
+                "the certificates' folder is decided when the config runs; give the folder that holds certs/")
+        }
         return try Files.paths(in: certs).filter(Files.isFolder).compactMap { folder in
             machine.attempt { try lineage(folder, settings: settings) }
         }
@@ -55,7 +60,9 @@ enum Dehydrated: ClientFiles {
         settings.set("BASEDIR", to: file.name.folder, at: Place(file.name))
         settings.set("CONFIG", to: file.name, at: Place(file.name))
         try settings.readShell(file)
-        if let more = settings["CONFIG_D"], !more.isEmpty {
+        if let (more, place) = settings.values["CONFIG_D"], !more.isEmpty {
+            // Files that cannot be found may set anything.
+            if isDecidedAtRunTime(more) { settings.set("PRIVATE_KEY_RENEW", to: more, at: place) }
             for path in try Files.paths(in: more) where path.hasSuffix(".sh") {
                 try settings.readShell(try Files.read(path, mayBeEmpty: true))
             }
@@ -97,6 +104,8 @@ enum Dehydrated: ClientFiles {
         return lineage
     }
 
+    private static func isDecidedAtRunTime(_ value: String) -> Bool { value.contains { $0 == "$" || $0 == "`" } }
+
     /// Only exactly `yes` makes a new key.
     private static func readKeySettings(
         _ settings: Settings, isKnown: Bool, folder: String, into lineage: inout Lineage
@@ -104,7 +113,7 @@ enum Dehydrated: ClientFiles {
         let renew = settings["PRIVATE_KEY_RENEW"]
         if renew == nil, !isKnown {
             lineage.leaveOpen("dehydrated's config was not found; give its path instead of the folder's.")
-        } else if renew?.contains(where: { $0 == "$" || $0 == "`" }) == true {
+        } else if renew.map(isDecidedAtRunTime) == true {
             lineage.leaveOpen("PRIVATE_KEY_RENEW is decided when the config runs.")
         } else if renew ?? "yes" != "yes" {
             lineage.keepKey("PRIVATE_KEY_RENEW is off, so dehydrated uses the key that is on disk now.")

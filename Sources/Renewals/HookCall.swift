@@ -28,9 +28,7 @@ package struct HookCall: Sendable {
         if let live = variable("RENEWED_LINEAGE") {
             var call = HookCall(
                 client: "certbot", chain: live.joining("fullchain.pem"), key: live.joining("privkey.pem"))
-            let present = Files.resolved(call.chain) ?? call.chain
-            let versions = Certbot.versions(in: present.folder).map(\.chain)
-            call.previous = versions.contains(present) ? versions.prefix { $0 != present }.last : nil
+            call.previous = version(before: call.chain) { Certbot.versions(in: $0).map(\.chain) }
             call.lineage = live
             return call
         }
@@ -53,6 +51,13 @@ package struct HookCall: Sendable {
         return call
     }
 
+    /// `list` gives the chains in a folder, oldest first.
+    private static func version(before chain: String, list: (String) -> [String]) -> String? {
+        let present = Files.resolved(chain) ?? chain
+        let versions = list(present.folder)
+        return versions.firstIndex(of: present).flatMap { versions[..<$0].last }
+    }
+
     private static func dehydrated(_ event: [String], environment: [String: String]) throws(Failure) -> HookCall? {
         guard event[0] == "sync_cert" || event[0] == "deploy_cert" else { return nil }
         let isVeto = event[0] == "sync_cert"
@@ -63,12 +68,10 @@ package struct HookCall: Sendable {
         // With key reuse, the key file that sync_cert names does not exist.
         var call = HookCall(
             client: "dehydrated", chain: chain, key: Files.exists(key) ? key : chain.folder.joining("privkey.pem"))
-        let present = Files.resolved(chain) ?? chain
-        let versions = Dehydrated.versions(in: present.folder).map(\.chain)
         call.previous =
             isVeto
             ? chain.folder.joining("fullchain.pem")
-            : versions.contains(present) ? versions.prefix { $0 != present }.last : nil
+            : version(before: chain) { Dehydrated.versions(in: $0).map(\.chain) }
         (call.isVeto, call.lineage) = (isVeto, environment["CONFIG"] ?? chain.folder)
         return call
     }

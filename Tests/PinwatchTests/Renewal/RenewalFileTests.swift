@@ -118,6 +118,7 @@ struct RenewalFileTests {
         ("PRIVATE_KEY_RENEW=\"$(decide)\"", "", "unknown"), ("PRIVATE_KEY_ROLLOVER=yes", "", "fine"),
         ("if [ -f x ]; then\n  PRIVATE_KEY_RENEW=no\nfi", "", "unknown"),
         ("[ -f x ] && PRIVATE_KEY_RENEW=no", "", "unknown"),
+        ("PRIVATE_KEY_RENEW=no\nCONFIG_D=$HERE/conf.d", "", "unknown"),
         ("PRIVATE_KEY_RENEW=no\ncase $1 in\n a|b) PRIVATE_KEY_RENEW=yes ;;\nesac", "", "unknown"),
         ("if true; then\n  A=1\nfi\nB=2; PRIVATE_KEY_RENEW=no", "", "fine"),
         ("PRIVATE_KEY_RENEW=no\n# old \\\nPRIVATE_KEY_RENEW=yes", "", "will-rekey"),
@@ -130,6 +131,13 @@ struct RenewalFileTests {
         ]
         for (name, text) in files { try site.scratch.write("dh/" + name, text) }
         #expect(try verdict("dh") == expected && verdict("dh/config") == expected)
+    }
+
+    @Test func dehydratedsFolderMustBeKnownWithoutRunningItsConfig() throws {
+        try site.scratch.write("config", "# ours\nBASEDIR=$SCRIPTDIR\n")
+        #expect(
+            try site.scratch.pinwatch("renewal config").err.hasPrefix(
+                "pinwatch: config:2: the certificates' folder is decided"))
     }
 
     @Test(arguments: [
