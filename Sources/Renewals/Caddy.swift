@@ -6,6 +6,7 @@ import PinCore
 enum Caddy: ClientFiles {
     private static let client: String = "Caddy"
     private static let option: String = "reuse_private_keys"
+    static let windowOption: String = "renewal_window_ratio"
 
     static func usualPlaces(on machine: Machine) -> [String] {
         [machine.path("/etc/caddy/Caddyfile")] + storage(on: machine)
@@ -32,7 +33,7 @@ enum Caddy: ClientFiles {
 
     static func lineages(in file: InputFile, on machine: Machine) throws -> [Lineage]? {
         if file.name.fileName.lowercased().contains("caddyfile") {
-            return try Caddyfile(file).sites.map { site($0.name, at: $0.place, reuses: $0.reuses) }
+            return try Caddyfile(file).sites.map { site($0.name, at: $0.place, reuses: $0.reuses, window: $0.window) }
         }
         guard let text = file.bytes.asText, text.trimmed.hasPrefix("{"), text.contains("\"apps\""),
             let apps = try YAML.document(in: file)["apps"]
@@ -50,7 +51,9 @@ enum Caddy: ClientFiles {
                         $0 == name || Host(canonical: name)?.matches(certificateName: $0) == true
                     }
             }
-            var lineage = site(name, at: policy?.place ?? apps.place, reuses: policy?[option]?.text == "true")
+            var lineage = site(
+                name, at: policy?.place ?? apps.place, reuses: policy?[option]?.text == "true",
+                window: policy?[windowOption]?.text)
             lineage.fix = "Set \(option) to true in the automation policy for \(name). It needs Caddy 2.8 or later."
             return lineage
         }
@@ -81,9 +84,10 @@ enum Caddy: ClientFiles {
         }
     }
 
-    private static func site(_ name: String, at place: Place, reuses: Bool?) -> Lineage {
+    private static func site(_ name: String, at place: Place, reuses: Bool?, window: String? = nil) -> Lineage {
         var lineage = Lineage(client: client, name: name, place: place)
         lineage.names = [name]
+        if let part = window.flatMap(Double.init), part > 0, part < 1 { lineage.schedule = .partLeft(part) }
         lineage.fix = "Add `\(option)` on a line of its own in the site's `tls { }` block. It needs Caddy 2.8 or later."
         switch reuses {
         case true: lineage.keepKey("\(option) is on.")

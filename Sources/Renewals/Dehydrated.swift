@@ -37,7 +37,7 @@ enum Dehydrated: ClientFiles {
         guard let text = file.bytes.asText, signs.contains(where: text.contains) else { return nil }
         let settings = try read(config: file)
         let certs = settings["CERTDIR"] ?? (settings["BASEDIR"] ?? "").joining("certs")
-        guard !isDecidedAtRunTime(certs) else {
+        guard !certs.isDecidedByShell else {
             throw InputError(
                 settings.place(of: "CERTDIR") ?? settings.place(of: "BASEDIR") ?? Place(file.name),
                 "the certificates' folder is decided when the config runs; give the folder that holds certs/")
@@ -59,22 +59,25 @@ enum Dehydrated: ClientFiles {
         var settings = Settings()
         settings.set("BASEDIR", to: file.name.folder, at: Place(file.name))
         settings.set("CONFIG", to: file.name, at: Place(file.name))
-        try settings.readShell(file)
+        try settings.readShell(file, open: sourced)
         if let (more, place) = settings.values["CONFIG_D"], !more.isEmpty {
-            // Files that cannot be found may set anything.
-            if isDecidedAtRunTime(more) { settings.set("PRIVATE_KEY_RENEW", to: more, at: place) }
+            if more.isDecidedByShell { settings.noteUnseenCode(at: place) }
             for path in try Files.paths(in: more) where path.hasSuffix(".sh") {
-                try settings.readShell(try Files.read(path, mayBeEmpty: true))
+                try settings.readShell(try Files.read(path, mayBeEmpty: true), open: sourced)
             }
         }
         return settings
+    }
+
+    private static func sourced(_ path: String, mayBeAbsent: Bool) -> InputFile? {
+        mayBeAbsent && !Files.exists(path) ? InputFile(name: path, bytes: []) : try? Files.read(path, mayBeEmpty: true)
     }
 
     private static func lineage(_ folder: String, settings shared: Settings?) throws -> Lineage {
         let name = folder.fileName
         var settings = shared ?? Settings()
         let own = settings["DOMAINS_D"].flatMap { $0.isEmpty ? nil : $0.joining(name) } ?? folder.joining("config")
-        if Files.exists(own) { try settings.readShell(try Files.read(own, mayBeEmpty: true)) }
+        if Files.exists(own) { try settings.readShell(try Files.read(own, mayBeEmpty: true), open: sourced) }
         var lineage = Lineage(
             client: "dehydrated", name: name,
             place: settings.place(of: "PRIVATE_KEY_RENEW") ?? Place(settings["CONFIG"] ?? folder))
@@ -89,9 +92,10 @@ enum Dehydrated: ClientFiles {
         }
         lineage.certificates = try all.last?.certificates ?? Lineage.certificates(at: folder.joining("fullchain.pem"))
         lineage.earlier = all.dropLast()
-        lineage.schedule = .timeLeft(Double(settings["RENEW_DAYS"].flatMap(UInt16.init) ?? 30) * .day)
+        let timeLeft = Double(settings["RENEW_DAYS"].flatMap(UInt16.init) ?? 30) * .day
+        lineage.schedule = .timeLeft(timeLeft)
         if let linked = try Lineage.certificates(at: folder.joining("fullchain.pem")).first {
-            lineage.statedDue = linked.notAfter - Double(settings["RENEW_DAYS"].flatMap(UInt16.init) ?? 30) * .day
+            lineage.statedDue = linked.notAfter - timeLeft
         }
         if let hook = settings["HOOK"] { lineage.readHookScript(at: hook) }
         readKeySettings(settings, isKnown: shared != nil, folder: folder, into: &lineage)
@@ -104,8 +108,6 @@ enum Dehydrated: ClientFiles {
         return lineage
     }
 
-    private static func isDecidedAtRunTime(_ value: String) -> Bool { value.contains { $0 == "$" || $0 == "`" } }
-
     /// Only exactly `yes` makes a new key.
     private static func readKeySettings(
         _ settings: Settings, isKnown: Bool, folder: String, into lineage: inout Lineage
@@ -113,7 +115,9 @@ enum Dehydrated: ClientFiles {
         let renew = settings["PRIVATE_KEY_RENEW"]
         if renew == nil, !isKnown {
             lineage.leaveOpen("dehydrated's config was not found; give its path instead of the folder's.")
-        } else if renew.map(isDecidedAtRunTime) == true {
+        } else if let place = settings.unseenCode(after: "PRIVATE_KEY_RENEW") {
+            lineage.leaveOpen("\(place) runs code that could not be read, and PRIVATE_KEY_RENEW is not set after it.")
+        } else if renew?.isDecidedByShell == true {
             lineage.leaveOpen("PRIVATE_KEY_RENEW is decided when the config runs.")
         } else if renew ?? "yes" != "yes" {
             lineage.keepKey("PRIVATE_KEY_RENEW is off, so dehydrated uses the key that is on disk now.")

@@ -123,13 +123,25 @@ struct RenewalFileTests {
         ("if true; then\n  A=1\nfi\nB=2; PRIVATE_KEY_RENEW=no", "", "fine"),
         ("PRIVATE_KEY_RENEW=no\n# old \\\nPRIVATE_KEY_RENEW=yes", "", "will-rekey"),
         ("PRIVATE_KEY_RENEW=no\nPRIVATE_KEY_RENEW=yes \\", "", "will-rekey"),
+        ("keep() {\n  PRIVATE_KEY_RENEW=no\n}", "", "unknown"), ("keep(){ PRIVATE_KEY_RENEW=no; }", "", "unknown"),
+        ("function log {\n  echo\n}\nPRIVATE_KEY_RENEW=no", "", "fine"),
+        ("PRIVATE_KEY_RENEW=no\n. DIR/rekey", "", "will-rekey"), ("source DIR/keep", "", "fine"),
+        ("PRIVATE_KEY_RENEW=no", "D=DIR\n. \"$D/rekey\"", "will-rekey"),
+        ("PRIVATE_KEY_RENEW=no\n[ -f DIR/rekey ] && . DIR/rekey", "", "unknown"),
+        ("PRIVATE_KEY_RENEW=no\n[ -f DIR/absent ] && . DIR/absent", "", "fine"),
+        ("PRIVATE_KEY_RENEW=no\n. DIR/absent", "", "unknown"), ("PRIVATE_KEY_RENEW=no\n. ./keep", "", "unknown"),
+        ("PRIVATE_KEY_RENEW=no\neval \"$MORE\"", "", "unknown"), (". $HOME/tokens\nPRIVATE_KEY_RENEW=no", "", "fine"),
+        ("PRIVATE_KEY_RENEW=no\n. DIR/config\n. DIR/config", "", "unknown"),
     ])
     func dehydratedsSettings(shared: String, own: String, expected: String) throws {
         let files = [
             "config": "WELLKNOWN=/x\n" + shared, "certs/api.test/config": own,
             "certs/api.test/fullchain.pem": site.chain.pem, "certs/api.test/privkey.roll.pem": site.backup.pem,
+            "keep": "PRIVATE_KEY_RENEW=no", "rekey": "PRIVATE_KEY_RENEW=yes",
         ]
-        for (name, text) in files { try site.scratch.write("dh/" + name, text) }
+        for (name, text) in files {
+            try site.scratch.write("dh/" + name, text.replacing("DIR", with: site.scratch["dh"]))
+        }
         #expect(try verdict("dh") == expected && verdict("dh/config") == expected)
     }
 
@@ -161,6 +173,26 @@ struct RenewalFileTests {
         try site.scratch.write("data/certificates/ca/api.test/api.test.crt", try site.renewed().pem)
         #expect(
             try ["caddy.json", "data", "caddy.json data"].map { try verdict($0) } == ["fine", "unknown", "will-rekey"])
+    }
+
+    @Test(arguments: [
+        ("Caddyfile", "api.test {\n}", 1.0 / 3),
+        ("Caddyfile", "{\n renewal_window_ratio 0.5\n}\napi.test {\n}", 0.5),
+        ("Caddyfile", "{\n renewal_window_ratio 0.5\n}\napi.test {\n tls {\n  renewal_window_ratio 0.75\n }\n}", 0.75),
+        ("Caddyfile", "{\n pki {\n  ca {\n   renewal_window_ratio 0.5\n  }\n }\n}\napi.test {\n}", 1.0 / 3),
+        (
+            "caddy.json",
+            #"{"apps": {"tls": {"automation": {"policies": [{"subjects": ["api.test"], "renewal_window_ratio": 0.5}]}}}}"#,
+            0.5
+        ),
+    ])
+    func caddysWindowSetsTheDueDate(name: String, text: String, partLeft: Double) throws {
+        try site.scratch.write(name, text)
+        try site.scratch.write("data/certificates/ca/api.test/api.test.crt", site.chain.pem)
+        let renewal = try site.scratch.json("renewal \(name) data").json["renewals"][0]
+        let end = try #require(Date(iso: renewal["notAfter"].text))
+        let due = try #require(Date(iso: renewal["due"].text))
+        #expect(abs(end.timeIntervalSince(due) - partLeft * 90 * .day) < 2)
     }
 
     @Test func traefikKeepsItsKeyAndNeverShowsIt() throws {

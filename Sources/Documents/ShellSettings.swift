@@ -1,0 +1,70 @@
+import PinCore
+
+extension Settings {
+    /// Gives the file that a `source` command names, or nil if it cannot be read.
+    package typealias Opener = (_ path: String, _ mayBeAbsent: Bool) -> InputFile?
+
+    /// Ends a file that sources itself.
+    private static let mostSourced: Int = 32
+
+    /// Takes in the `NAME=value` lines of a shell file. A variable set earlier is filled in; any other stays as written.
+    /// A value that is set in a branch, a loop or a function, or after another command on its line, is known only
+    /// when it runs.
+    package mutating func readShell(_ file: InputFile, open: Opener = { _, _ in nil }) throws(InputError) {
+        var opened = 0
+        try readShell(file, inBranch: false) { path, mayBeAbsent in
+            opened += 1
+            return opened > Settings.mostSourced ? nil : open(path, mayBeAbsent)
+        }
+    }
+
+    private mutating func readShell(_ file: InputFile, inBranch: Bool, open: Opener) throws(InputError) {
+        var (depth, lastCommand): (Int, Place?) = (0, nil)
+        for (all, place) in ShellText.commands(in: try file.text(), file: file.name) {
+            var words = all.drop { ["then", "else", "do"].contains($0) }
+            if let brace = words.prefix(4).firstIndex(where: { $0 == "{" || $0.hasSuffix("(){") }) {
+                (depth, words) = (depth + 1, words[(brace + 1)...])
+            }
+            if ["if", "case", "for", "while", "until"].contains(words.first) { depth += 1 }
+            if ["fi", "esac", "done", "}"].contains(words.first) { depth = max(0, depth - 1) }
+            if depth > 0, let label = words.firstIndex(where: { $0.hasSuffix(")") && !$0.contains("=") }) {
+                words = words[(label + 1)...]
+            }
+            let isConditional = inBranch || depth > 0 || place == lastCommand
+            words = words.drop { ["export", "readonly"].contains($0) }
+            while let (name, text) = words.first.flatMap(Settings.assignment) {
+                set(name, to: isConditional ? "$(conditional)" : filledIn(text), at: place)
+                words.removeFirst()
+            }
+            guard let command = words.first else { continue }
+            lastCommand = place
+            guard [".", "source", "eval"].contains(command) else { continue }
+            // A relative path depends on the folder that the script is run from.
+            let path = filledIn(words.dropFirst().first ?? "")
+            if command != "eval", path.hasPrefix("/"), !path.isDecidedByShell, let sourced = open(path, isConditional) {
+                try readShell(sourced, inBranch: isConditional, open: open)
+            } else {
+                noteUnseenCode(at: place)
+            }
+        }
+    }
+
+    private static func assignment(_ word: String) -> (name: String, text: String)? {
+        let name = String(word.prefix { $0.isLetter || $0.isNumber || $0 == "_" })
+        return name.isEmpty ? nil : word.removingPrefix(name + "=").map { (name, $0) }
+    }
+
+    private func filledIn(_ written: String) -> String {
+        var text = written
+        for match in text.matches(of: /\$\{(\w+)\}|\$(\w+)/).reversed() {
+            guard let known = self[String(match.1 ?? match.2 ?? "")], text.utf8.count < 4096 else { continue }
+            text.replaceSubrange(match.range, with: known)
+        }
+        return text
+    }
+}
+
+extension String {
+    /// Whether a variable or a command is left in it.
+    package var isDecidedByShell: Bool { contains { $0 == "$" || $0 == "`" } }
+}
