@@ -11,6 +11,10 @@ package let ownParsers: [String: @Sendable (InputFile) throws -> Void] = [
     "prototable": { _ = try ProtoResources(table: $0).values(of: 0x7f02_0000) },
     "code": { _ = try CodeReader($0, tree: SourceTree(only: "/dev/null")).sources() },
     "shell": { _ = try LooseForms.sources(in: $0, isAlone: false) },
+    "settings": { file in
+        var settings = Settings()
+        try settings.readShell(file) { _, _ in file }
+    },
     "csv": { _ = try adoptionShares(in: $0) },
     "pem": { _ = try KeyMaterial($0) },
 ]
