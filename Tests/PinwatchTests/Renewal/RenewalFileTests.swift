@@ -134,14 +134,13 @@ struct RenewalFileTests {
         ("PRIVATE_KEY_RENEW=no\n. DIR/config\n. DIR/config", "", "unknown"),
     ])
     func dehydratedsSettings(shared: String, own: String, expected: String) throws {
+        func placed(_ text: String) -> String { text.replacing("DIR", with: site.scratch["dh"]) }
         let files = [
-            "config": "WELLKNOWN=/x\n" + shared, "certs/api.test/config": own,
+            "config": "WELLKNOWN=/x\n" + placed(shared), "certs/api.test/config": placed(own),
             "certs/api.test/fullchain.pem": site.chain.pem, "certs/api.test/privkey.roll.pem": site.backup.pem,
             "keep": "PRIVATE_KEY_RENEW=no", "rekey": "PRIVATE_KEY_RENEW=yes",
         ]
-        for (name, text) in files {
-            try site.scratch.write("dh/" + name, text.replacing("DIR", with: site.scratch["dh"]))
-        }
+        for (name, text) in files { try site.scratch.write("dh/" + name, text) }
         #expect(try verdict("dh") == expected && verdict("dh/config") == expected)
     }
 
