@@ -19,7 +19,7 @@ package struct Settings: Sendable {
     package mutating func noteUnseenCode(at place: Place) { unseen = (place, []) }
 
     /// Where code that was not seen has the last word on `name`.
-    package func unseenCode(after name: String) -> Place? {
+    func unseenCode(after name: String) -> Place? {
         unseen.flatMap { $0.setSince.contains(name) ? nil : $0.place }
     }
 }

@@ -18,6 +18,14 @@ extension Settings {
         }
     }
 
+    /// Why the value of `name` cannot be told from the files, as a sentence.
+    package func doubt(about name: String) -> String? {
+        if let place = unseenCode(after: name) {
+            return "\(place) runs code that could not be read, and \(name) is not set after it."
+        }
+        return self[name]?.isDecidedByShell == true ? "\(name) is decided when the config runs." : nil
+    }
+
     private mutating func readShell(_ file: InputFile, inBranch: Bool, open: Opener) throws(InputError) {
         var (depth, lastCommand): (Int, Place?) = (0, nil)
         for (all, place) in ShellText.commands(in: try file.text(), file: file.name) {
@@ -27,11 +35,9 @@ extension Settings {
             }
             if ["if", "case", "for", "while", "until"].contains(words.first) { depth += 1 }
             if ["fi", "esac", "done", "}"].contains(words.first) { depth = max(0, depth - 1) }
-            if depth > 0, let label = words.firstIndex(where: { $0.hasSuffix(")") && !$0.contains("=") }) {
-                words = words[(label + 1)...]
-            }
+            if depth > 0 { words = Settings.afterCaseLabel(words) }
             let isConditional = inBranch || depth > 0 || place == lastCommand
-            words = words.drop { ["export", "readonly"].contains($0) }
+            words = words.drop { ["if", "elif", "while", "until", "!", "export", "readonly"].contains($0) }
             while let (name, text) = words.first.flatMap(Settings.assignment) {
                 set(name, to: isConditional ? "$(conditional)" : filledIn(text), at: place)
                 words.removeFirst()
@@ -47,6 +53,16 @@ extension Settings {
                 noteUnseenCode(at: place)
             }
         }
+    }
+
+    /// A label ends at a bracket that closes no `$(`.
+    private static func afterCaseLabel(_ words: ArraySlice<String>) -> ArraySlice<String> {
+        var open = 0
+        let label = words.firstIndex { word in
+            open += word.ranges(of: "$(").count - word.count { $0 == ")" }
+            return open < 0 && word.hasSuffix(")") && !word.contains("=")
+        }
+        return label.map { words[($0 + 1)...] } ?? words
     }
 
     private static func assignment(_ word: String) -> (name: String, text: String)? {

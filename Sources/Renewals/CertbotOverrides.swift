@@ -23,16 +23,23 @@ struct CertbotOverrides {
             machine.path("/etc/letsencrypt/cli.ini"), folder.joining("cli.ini"), home.joining("letsencrypt/cli.ini"),
         ]
         skipped = files.filter { Files.closedFolder(above: $0) != nil }.distinct
-        let named = commands.flatMap { $0.words.values(of: "-c", "--config") }.filter(Files.exists)
-        for path in (files.filter { Files.size($0) > 0 } + named).distinct {
-            for (name, value) in try IniFile(try Files.read(path, mayBeEmpty: true)).sections.values.flatMap(\.values) {
-                settings.set(name.removingPrefix("--") ?? name, to: value.text, at: value.place)
-            }
+        let shared = files.distinct.filter { Files.size($0) > 0 }
+        for path in shared { try read(ini: path) }
+        let isReusedByAll = turnsOn("reuse-key") != nil
+        // An ini that is named with -c counts only for the commands that name it.
+        func inis(_ command: Machine.Command) -> [String] { command.words.values(of: "-c", "--config") }
+        var reusingInis: [String] = []
+        for path in commands.flatMap(inis).distinct where !shared.contains(path) && Files.exists(path) {
+            try read(ini: path)
+            if turnsOn("reuse-key")?.file == path { reusingInis.append(path) }
         }
-        if turnsOn("reuse-key") == nil {
+        if !isReusedByAll {
             let idle = CertbotOverrides.idleFiles(beside: commands, on: machine)
             commandWithoutReuse =
-                commands.first { !idle.contains($0.place.file) && !$0.words.contains("--reuse-key") }?.place
+                commands.first {
+                    !idle.contains($0.place.file) && !$0.words.contains("--reuse-key")
+                        && !inis($0).contains(where: reusingInis.contains)
+                }?.place
         }
         for (words, place) in commands {
             for name in CertbotOverrides.switches where words.contains("--" + name) {
@@ -41,6 +48,12 @@ struct CertbotOverrides {
             for name in CertbotOverrides.options {
                 if let value = words.values(of: "--" + name).last { settings.set(name, to: value, at: place) }
             }
+        }
+    }
+
+    private mutating func read(ini path: String) throws {
+        for (name, value) in try IniFile(try Files.read(path, mayBeEmpty: true)).sections.values.flatMap(\.values) {
+            settings.set(name.removingPrefix("--") ?? name, to: value.text, at: value.place)
         }
     }
 

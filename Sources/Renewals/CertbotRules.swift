@@ -32,7 +32,7 @@ struct CertbotRules {
             lineage.makeNewKey("certbot makes a new key at each renewal, since reuse_key is not set.\(slip ?? "")")
         } else if !isSaved, let place = overrides.commandWithoutReuse {
             lineage.place = place
-            lineage.leaveOpen("Another scheduled command has --reuse-key, but the one at \(place) may renew first.")
+            lineage.leaveOpen("Another scheduled command reuses the key, but the one at \(place) may renew first.")
         } else if parameters["allow_subset_of_names"]?.lowercased() == "true", isOlder(than: "3.2") {
             lineage.leaveOpen("With allow_subset_of_names, certbot before 3.2 may make a new key when one name fails.")
         } else {

@@ -60,13 +60,19 @@ enum Dehydrated: ClientFiles {
         settings.set("BASEDIR", to: file.name.folder, at: Place(file.name))
         settings.set("CONFIG", to: file.name, at: Place(file.name))
         try settings.readShell(file, open: sourced)
-        if let (more, place) = settings.values["CONFIG_D"], !more.isEmpty {
-            if more.isDecidedByShell { settings.noteUnseenCode(at: place) }
+        if let more = configFolder("CONFIG_D", in: &settings) {
             for path in try Files.paths(in: more) where path.hasSuffix(".sh") {
                 try settings.readShell(try Files.read(path, mayBeEmpty: true), open: sourced)
             }
         }
         return settings
+    }
+
+    /// A folder of further configs. If only the shell can name it, they are noted as unseen.
+    private static func configFolder(_ name: String, in settings: inout Settings) -> String? {
+        guard let (path, place) = settings.values[name], !path.isEmpty else { return nil }
+        if path.isDecidedByShell { settings.noteUnseenCode(at: place) }
+        return path
     }
 
     private static func sourced(_ path: String, mayBeAbsent: Bool) -> InputFile? {
@@ -76,7 +82,7 @@ enum Dehydrated: ClientFiles {
     private static func lineage(_ folder: String, settings shared: Settings?) throws -> Lineage {
         let name = folder.fileName
         var settings = shared ?? Settings()
-        let own = settings["DOMAINS_D"].flatMap { $0.isEmpty ? nil : $0.joining(name) } ?? folder.joining("config")
+        let own = configFolder("DOMAINS_D", in: &settings)?.joining(name) ?? folder.joining("config")
         if Files.exists(own) { try settings.readShell(try Files.read(own, mayBeEmpty: true), open: sourced) }
         var lineage = Lineage(
             client: "dehydrated", name: name,
@@ -115,15 +121,14 @@ enum Dehydrated: ClientFiles {
         let renew = settings["PRIVATE_KEY_RENEW"]
         if renew == nil, !isKnown {
             lineage.leaveOpen("dehydrated's config was not found; give its path instead of the folder's.")
-        } else if let place = settings.unseenCode(after: "PRIVATE_KEY_RENEW") {
-            lineage.leaveOpen("\(place) runs code that could not be read, and PRIVATE_KEY_RENEW is not set after it.")
-        } else if renew?.isDecidedByShell == true {
-            lineage.leaveOpen("PRIVATE_KEY_RENEW is decided when the config runs.")
+        } else if let doubt = settings.doubt(about: "PRIVATE_KEY_RENEW") {
+            lineage.leaveOpen(doubt)
         } else if renew ?? "yes" != "yes" {
             lineage.keepKey("PRIVATE_KEY_RENEW is off, so dehydrated uses the key that is on disk now.")
         } else if settings["PRIVATE_KEY_ROLLOVER"] == "yes",
             let next = Lineage.key(at: folder.joining("privkey.roll.pem"))
         {
+            if let doubt = settings.doubt(about: "PRIVATE_KEY_ROLLOVER") { return lineage.leaveOpen(doubt) }
             (lineage.nextKey, lineage.reason) = (
                 .staged(next.key), "dehydrated will use the rollover key \(next.path) (\(next.key.pin))."
             )

@@ -60,6 +60,18 @@ struct RenewalFileTests {
         #expect(try verdict("") == expected)
     }
 
+    @Test(arguments: [("", "unknown"), ("-c one.ini", "fine"), ("-c two.ini", "fine"), ("--reuse-key", "fine")])
+    func anIniKeepsTheKeyOnlyForTheCommandsThatNameIt(flags: String, expected: String) throws {
+        try site.certbot(versions: [site.chain])
+        for name in ["one.ini", "two.ini"] { try site.scratch.write(name, "reuse-key = true") }
+        try site.scratch.write(
+            "etc/cron.d/own",
+            ["-c one.ini", flags].map { "0 0 * * * root certbot renew --config-dir le \($0)\n" }.joined())
+        #expect(try verdict("le") == expected)
+        try site.scratch.write("le/cli.ini", "reuse-key = true")
+        #expect(try verdict("le") == "fine")
+    }
+
     @Test func reuseOfAKeyThatNobodyPinsIsNoComfort() throws {
         try site.certbot(versions: [site.chain, try site.renewed()], "key_type = ecdsa\nreuse_key = True")
         let result = try site.scratch.json("renewal le/live/api.test")
@@ -132,6 +144,12 @@ struct RenewalFileTests {
         ("PRIVATE_KEY_RENEW=no\n. DIR/absent", "", "unknown"), ("PRIVATE_KEY_RENEW=no\n. ./keep", "", "unknown"),
         ("PRIVATE_KEY_RENEW=no\neval \"$MORE\"", "", "unknown"), (". $HOME/tokens\nPRIVATE_KEY_RENEW=no", "", "fine"),
         ("PRIVATE_KEY_RENEW=no\n. DIR/config\n. DIR/config", "", "unknown"),
+        ("PRIVATE_KEY_RENEW=no\nif true; then\n PRIVATE_KEY_RENEW=$(cat choice)\nfi", "", "unknown"),
+        ("PRIVATE_KEY_RENEW=no\ncase $(hostname) in a) PRIVATE_KEY_RENEW=yes ;; esac", "", "unknown"),
+        ("PRIVATE_KEY_RENEW=no\ncase $1 in\n (a) PRIVATE_KEY_RENEW=yes ;;\nesac", "", "unknown"),
+        ("PRIVATE_KEY_RENEW=no\nif ! . DIR/rekey; then exit; fi", "", "unknown"),
+        ("PRIVATE_KEY_RENEW=no\nDOMAINS_D=$HERE/domains.d", "", "unknown"),
+        ("PRIVATE_KEY_ROLLOVER=yes\n. $HOME/more\nPRIVATE_KEY_RENEW=yes", "", "unknown"),
     ])
     func dehydratedsSettings(shared: String, own: String, expected: String) throws {
         func placed(_ text: String) -> String { text.replacing("DIR", with: site.scratch["dh"]) }
