@@ -20,12 +20,8 @@ package final class Archive {
     package convenience init(_ file: InputFile) throws(InputError) {
         let memory = UnsafeMutableRawBufferPointer.allocate(byteCount: file.bytes.count, alignment: 1)
         memory.copyBytes(from: file.bytes)
-        let source = zip_source_buffer_create(memory.baseAddress, UInt64(memory.count), 0, nil)
-        let opened = zip_open_from_source(source, ZIP_RDONLY, nil)
-        if opened == nil {
-            zip_source_free(source)
-            memory.deallocate()
-        }
+        let opened = pw_zip_open_memory(memory.baseAddress, memory.count)
+        if opened == nil { memory.deallocate() }
         try self.init(name: file.name, opened: opened, memory: memory)
     }
 

@@ -21,9 +21,9 @@ final class Resolver {
 
         func finishOne(status: Int32, addresses: [IPAddress]) {
             answer.addresses += addresses
-            if status == ARES_ENOTFOUND {
+            if status == pw_ares_no_such_name {
                 absence = "the name does not exist in DNS"
-            } else if status != ARES_SUCCESS, status != ARES_ENODATA {
+            } else if status != pw_ares_success, status != pw_ares_no_such_record {
                 answer.error = "a DNS lookup failed: \(String(cString: ares_strerror(status)))"
             }
             pending -= 1
@@ -49,8 +49,8 @@ final class Resolver {
             data.map { Unmanaged<Resolver>.fromOpaque($0).takeUnretainedValue() }?.watch(
                 socket, read: read != 0, write: write != 0)
         }
-        guard Resolver.initialised == ARES_SUCCESS,
-            ares_init_options(&channel, &options, ARES_OPT_SOCK_STATE_CB | ARES_OPT_TIMEOUTMS) == ARES_SUCCESS
+        guard Resolver.initialised == pw_ares_success,
+            ares_init_options(&channel, &options, ARES_OPT_SOCK_STATE_CB | ARES_OPT_TIMEOUTMS) == pw_ares_success
         else { return }
         if !servers.isEmpty { ares_set_servers_ports_csv(channel, servers.map(\.description).joined(separator: ",")) }
     }
@@ -97,7 +97,7 @@ final class Resolver {
 
     private func hostsFile(_ name: String, family: Int32) -> [IPAddress] {
         var entry: UnsafeMutablePointer<hostent>?
-        guard ares_gethostbyname_file(channel, name, family, &entry) == ARES_SUCCESS, let entry else { return [] }
+        guard ares_gethostbyname_file(channel, name, family, &entry) == pw_ares_success, let entry else { return [] }
         defer { ares_free_hostent(entry) }
         return (0...).lazy.map { entry.pointee.h_addr_list[$0] }.prefix { $0 != nil }.compactMap {
             IPAddress(bytes: Array(UnsafeRawBufferPointer(start: $0, count: Int(entry.pointee.h_length))))

@@ -27,10 +27,10 @@ package struct Mail: Sendable {
             guard !from.utf8.contains(where: { $0 < 32 }) else { throw .usage("an address holds a line break") }
             let own = try Session(url: server, protocols: "smtp,smtps", caFile: caFile, timeout: 30)
             session = own
-            own.set(CURLOPT_USE_SSL, Int(CURLUSESSL_ALL.rawValue))
+            own.set(CURLOPT_USE_SSL, pw_curl_require_tls)
             own.set(CURLOPT_MAIL_FROM, from)
             try own.set(CURLOPT_MAIL_RCPT, to)
-            own.set(CURLOPT_MAIL_RCPT_ALLLOWFAILS, 1)
+            own.set(pw_curl_allow_refused_recipients, 1)
             own.set(CURLOPT_UPLOAD, 1)
             if let login {
                 own.set(CURLOPT_USERNAME, login.user)
