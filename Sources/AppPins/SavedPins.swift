@@ -7,7 +7,7 @@ import PinCore
 /// Users keep these for years, so a member is never renamed, and a new one is optional.
 package struct SavedPins: Codable, Sendable {
     package struct Entry: Codable, Sendable {
-        package let audience: Audience
+        package let audience: ReleaseInfo
         package let tolerate: Double
         /// The release's own roots, as base64 DER.
         package let roots: [Data]

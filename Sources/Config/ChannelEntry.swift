@@ -22,7 +22,7 @@ package struct ChannelEntry: Sendable {
 
     package let kind: Kind
     package let place: Place
-    package var route: Route
+    package var route: AlertFilter
     package var secrets: [String: Secret] = [:]
     package var values: [String: [String]] = [:]
 
@@ -46,7 +46,7 @@ package struct ChannelEntry: Sendable {
             node, of: "a \(kind) channel", keys: common + kind.keys.plain + kind.keys.secret.flatMap(Secret.keys))
         let twins = earlier.count { $0.kind == kind }
         (self.kind, place) = (kind, node.place)
-        route = Route(channel: try fields.text("name") ?? (twins == 0 ? kind.rawValue : "\(kind)-\(twins + 1)"))
+        route = AlertFilter(channel: try fields.text("name") ?? (twins == 0 ? kind.rawValue : "\(kind)-\(twins + 1)"))
         route.minSeverity = try fields.choice("min_severity") ?? .warning
         if fields["remind"]?.text == "never" {
             route.reminder = nil
@@ -54,8 +54,8 @@ package struct ChannelEntry: Sendable {
             route.reminder = max(1, span)
         }
         if let match = fields["match"] {
-            let filter = try Fields(match, of: "`match`", keys: Route.matchKeys)
-            for key in Route.matchKeys where filter[key] != nil { route.match[key] = try filter.texts(key) }
+            let filter = try Fields(match, of: "`match`", keys: AlertFilter.matchKeys)
+            for key in AlertFilter.matchKeys where filter[key] != nil { route.match[key] = try filter.texts(key) }
             if filter["code"] != nil {
                 route.match["code"] = try filter.items("code").map { item throws(InputError) in
                     (try item.choice("code") as FindingCode).rawValue

@@ -8,7 +8,7 @@ package struct ReleaseEntry: Sendable {
     package var flavor: String?
     package var remote: RemoteEntry?
     package var share: Double?
-    package var status: Audience.Status = .live
+    package var status: ReleaseInfo.Status = .live
     package var files: [String] = []
     /// Pins written in the config itself.
     package var inline: [PinSource] = []

@@ -20,19 +20,19 @@ package struct Daemon {
     private let own: DaemonOptions
     private let log: Log
     private let manager: ServiceManager
-    private let board: Board
-    private let postroom: Postroom
+    private let board: SnapshotStore
+    private let dispatcher: AlertDispatcher
     private let server: HTTPServer
     private let reportServer: HTTPServer?
-    private let fieldWork: FieldWork = FieldWork()
+    private let feedPoller: FeedPoller = FeedPoller()
     /// Without its remote pin sets, which are in `remote`.
-    private var setup: Setup
+    private var setup: LoadedConfig
     private var remote: RemotePins
     private var notifier: Notifier
     private var watcher: Watcher
     private var nextTimes: [String: Double] = [:]
 
-    package init(_ setup: Setup, _ own: DaemonOptions) async throws {
+    package init(_ setup: LoadedConfig, _ own: DaemonOptions) async throws {
         Signals.catchAll()
         remote = try await setup.fetchRemotePins()
         let whole = setup.adding(remote)
@@ -46,16 +46,17 @@ package struct Daemon {
             setup, own, Log(environment: environment), ServiceManager(environment: environment)
         )
         notifier = try Notifier(own.isStateless ? nil : setup.config, environment: environment)
-        let contents = Board.Contents(
+        let contents = SnapshotStore.DaemonSnapshot(
             setup: whole, observer: try Observer(whole), token: try Daemon.token(for: address, setup, own))
-        board = Board(
-            contents, ledger: try Ledger(path: own.isStateless ? nil : setup.statePath), isStateless: own.isStateless)
-        postroom = Postroom(ledger: board.ledger, log: log)
+        board = SnapshotStore(
+            contents, store: try FailoverStore(path: own.isStateless ? nil : setup.statePath),
+            isStateless: own.isStateless)
+        dispatcher = AlertDispatcher(store: board.store, log: log)
         watcher = Watcher(
             setup: whole, endpoints: own.isStateless ? [] : whole.endpoints(for: []), observer: contents.observer,
             routes: notifier.routes, board: board, log: log)
         server = try HTTPServer(address, mayBlock: true, handler: Routes(board: board).respond)
-        let desk = ReportDesk(board: board)
+        let desk = ReportListener(board: board)
         reportServer = try setup.config.reports.map {
             try HTTPServer($0.listen, mayBlock: false, bodyLimit: FailureReport.mostBytes, handler: desk.respond)
         }
@@ -68,7 +69,7 @@ package struct Daemon {
     package mutating func run() async {
         log("watching \(counted(board.now.standings.count, "endpoint")); the dashboard is at http://\(address)/")
         for error in board.now.errors { log(error.description) }
-        if setup.statePath == nil, !notifier.couriers.isEmpty {
+        if setup.statePath == nil, !notifier.senders.isEmpty {
             log("no `state` is set, so a restart loses unsent alerts and repeats open ones")
         }
         manager.notify("READY=1")
@@ -80,7 +81,7 @@ package struct Daemon {
         manager.notify("STOPPING=1")
         await watcher.retire()
         // A message that is on its way gets a moment to arrive. Any other stays in the outbox.
-        for _ in 0..<40 where await !postroom.isIdle { await rest(seconds: 0.05) }
+        for _ in 0..<40 where await !dispatcher.isIdle { await rest(seconds: 0.05) }
         log("stopped")
     }
 
@@ -89,16 +90,16 @@ package struct Daemon {
         board.contents.withLock { $0.lastTick = steadySeconds() }
         if let period = manager.watchdogPeriod, isDue("watchdog", every: period / 2) { manager.notify("WATCHDOG=1") }
         if isDue("files", every: 0.5), await watcher.noticeFiles() { await reload(readingConfig: false) }
-        if let fetched = await fieldWork.takeRemotePins(), fetched.differs(from: remote) {
+        if let fetched = await feedPoller.takeRemotePins(), fetched.differs(from: remote) {
             await reload(readingConfig: false)
         }
-        await fieldWork.start(for: setup, watcher: watcher, board: board, log: log)
+        await feedPoller.start(for: setup, watcher: watcher, board: board, log: log)
         await watcher.startDueProbes()
         if isDue("review", every: min(5, interval)) {
             let includesFleet = isDue("fleet", every: max(30, interval)) && !own.isStateless
             Task { [watcher] in await watcher.review(includingFleet: includesFleet) }
         }
-        await postroom.dispatch(notifier.couriers, refreshEvery: min(60, interval))
+        await dispatcher.dispatch(notifier.senders, refreshEvery: min(60, interval))
         if steadySeconds() >= nextTimes["heartbeat", default: 0], await watcher.isKeepingUp,
             isDue("heartbeat", every: interval)
         {
@@ -117,7 +118,7 @@ package struct Daemon {
         if readingConfig { manager.notify("RELOADING=1", "MONOTONIC_USEC=\(Int(steadySeconds() * 1e6))") }
         do {
             let new = try await offPool { [setup] in
-                Result { try readingConfig ? Setup(setup.options) : setup.withFilesReread() }
+                Result { try readingConfig ? LoadedConfig(setup.options) : setup.withFilesReread() }
             }.get()
             let channels = try Notifier(own.isStateless ? nil : new.config, environment: new.options.environment)
             let fetched = try await new.fetchRemotePins()
@@ -142,7 +143,7 @@ package struct Daemon {
         }
     }
 
-    private static func token(for address: HostPort, _ setup: Setup, _ own: DaemonOptions) throws -> String? {
+    private static func token(for address: HostPort, _ setup: LoadedConfig, _ own: DaemonOptions) throws -> String? {
         let token = try setup.config.daemon.token?.value(environment: setup.options.environment)
         guard token != "" else { throw Failure.usage("the dashboard's token is empty") }
         guard

@@ -8,7 +8,7 @@ struct DiskWatch: Sendable {
     /// Settings such as `cli.ini` and crontabs are not watched, so everything is read again this often.
     private static let rereadPeriod: Double = 600
 
-    private let setup: Setup
+    private let setup: LoadedConfig
     private let local: [(index: Int, endpoint: Endpoint)]
     private var watch: FileWatch = FileWatch()
     private var current: [HostPort: EndpointFiles] = [:]
@@ -16,7 +16,7 @@ struct DiskWatch: Sendable {
     private var lastRead: Double = 0
     private(set) var errors: [InputError] = []
 
-    init(setup: Setup, endpoints: [Endpoint]) {
+    init(setup: LoadedConfig, endpoints: [Endpoint]) {
         self.setup = setup
         local = endpoints.enumerated().filter { $1.renewal != nil || $1.installTo != nil }.map { ($0, $1) }
         read()

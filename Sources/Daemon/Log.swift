@@ -19,13 +19,13 @@ struct Log: Sendable {
     func callAsFunction(_ round: Round) {
         let passing = round.findings.values.flatMap(\.self).filter { $0.severity == .info && $0.change != nil }
         for group in FindingGroup.groups(
-            of: (round.turnover.started.filter { $0.severity > .info } + passing).gravestFirst)
+            of: (round.changes.started.filter { $0.severity > .info } + passing).gravestFirst)
         {
             self(
                 "\(group.first.severity) \(group.first.code.rawValue): \(([group.headline] + group.details.prefix(1)).joined(separator: " "))"
             )
         }
-        for group in FindingGroup.groups(of: round.turnover.ended.filter { $0.severity > .info }) {
+        for group in FindingGroup.groups(of: round.changes.ended.filter { $0.severity > .info }) {
             self("resolved \(group.first.code.rawValue): \(group.headline)")
         }
     }

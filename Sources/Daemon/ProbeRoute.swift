@@ -27,7 +27,7 @@ extension Routes {
         let findings =
             assessment.standingFindings(with: [])
             + setup.fleet.sourceFindings(for: [endpoint.host], at: assessment.time)
-        let report = Report(
+        let report = Evaluation(
             time: assessment.time, fleet: setup.fleet, observations: assessment.observations, findings: findings)
         let isRefused = report.findings.contains {
             $0.severity == .critical && [.lockout, .invalidChain, .configRejected].contains($0.code)
@@ -41,7 +41,7 @@ extension Routes {
         metrics.add(
             "probe_ssl_earliest_cert_expiry", "The first end among the served certificates.",
             value: assessment.sightings.flatMap(\.chain.served).map(\.notAfter.timeIntervalSince1970).min())
-        metrics.add(Overview(report: report, standings: [Standing(assessment, after: nil)], history: nil))
+        metrics.add(Overview(report: report, standings: [EndpointStatus(assessment, after: nil)], history: nil))
         return Response(type: Metrics.contentType, body: metrics.text)
     }
 }

@@ -9,7 +9,7 @@ import PinCore
 
 /// The dashboard's listener. Its paths are a contract, except for `/api/dashboard`, which only the page uses.
 struct Routes: Sendable {
-    let board: Board
+    let board: SnapshotStore
 
     func respond(to request: Request) -> Response {
         guard request.method == "GET" || request.method == "HEAD" else {
@@ -47,7 +47,7 @@ struct Routes: Sendable {
     private func health() -> Response {
         board.contents.withLock { contents in
             if steadySeconds() - contents.lastTick > 60 { return .error(503, "the schedule has stopped") }
-            return contents.general[Look.monitorScope]?.contains { $0.code == .monitorBehind } == true
+            return contents.general[ScopeFindings.monitorScope]?.contains { $0.code == .monitorBehind } == true
                 ? .error(503, "behind") : Response(body: "ok\n")
         }
     }
@@ -56,7 +56,7 @@ struct Routes: Sendable {
         var metrics = Metrics()
         let seen = board.now
         metrics.add(board.overview())
-        let pending = (try? board.ledger.read { state throws(InputError) in try state.pendingCounts() }) ?? [:]
+        let pending = (try? board.store.read { state throws(InputError) in try state.pendingCounts() }) ?? [:]
         metrics.add(
             "pinwatch_alerts_pending", "Alerts that wait in the outbox.",
             (seen.setup.config.channels.map(\.route.channel) + pending.keys.sorted()).map {

@@ -8,20 +8,20 @@ struct Sweep {
     let observer: Observer
     let files: [HostPort: EndpointFiles]
     /// The latest standing of every endpoint.
-    let standings: () -> [Standing]
+    let standings: () -> [EndpointStatus]
 
     /// The assessments by their endpoints' positions.
-    func run(_ indices: [Int], endpoints: [Endpoint], earlier: [Assessment], wasMassFailure: Bool) async -> [Int:
-        Assessment]
+    func run(_ indices: [Int], endpoints: [Endpoint], earlier: [JudgedEndpoint], wasMassFailure: Bool) async -> [Int:
+        JudgedEndpoint]
     {
-        var results: [Int: Assessment] = [:]
+        var results: [Int: JudgedEndpoint] = [:]
         func probe(_ chosen: [Int]) async {
             guard !chosen.isEmpty else { return }
             for (index, result) in zip(chosen, await observer.assess(chosen.map { endpoints[$0] }, files: files)) {
                 results[index] = result
             }
         }
-        func others(_ isWanted: (Assessment) -> Bool) -> [Int] {
+        func others(_ isWanted: (JudgedEndpoint) -> Bool) -> [Int] {
             zip(endpoints.indices, standings()).filter { results[$0] == nil && isWanted($1.assessment) }.map(\.0)
         }
         await probe(indices)
@@ -49,7 +49,7 @@ struct Sweep {
     }
 }
 
-extension Assessment {
+extension JudgedEndpoint {
     var isFailing: Bool { observations.contains { $0.suspectFailure != nil } }
     fileprivate var servedKeys: Set<Pin> { Set(sightings.flatMap(\.path).map(\.pin)) }
 }

@@ -8,10 +8,10 @@ import PinCore
 /// Owns the daemon's state for one set-up: probes what is due, stores the results and publishes them.
 /// A reload makes a new one.
 actor Watcher {
-    private let setup: Setup
+    private let setup: LoadedConfig
     private let observer: Observer
-    private let routes: [Route]
-    private let board: Board
+    private let routes: [AlertFilter]
+    private let board: SnapshotStore
     private let log: Log
     private let endpoints: [Endpoint]
     private var schedule: Schedule
@@ -22,13 +22,16 @@ actor Watcher {
     private var lastCommit: Task<Void, Never>?
     private var stateError: InputError?
 
-    init(setup: Setup, endpoints: [Endpoint], observer: Observer, routes: [Route], board: Board, log: Log) {
+    init(
+        setup: LoadedConfig, endpoints: [Endpoint], observer: Observer, routes: [AlertFilter], board: SnapshotStore,
+        log: Log
+    ) {
         (self.setup, self.endpoints, self.observer, self.routes, self.board, self.log) = (
             setup, endpoints, observer, routes, board, log
         )
         schedule = Schedule(count: endpoints.count, interval: setup.config.daemon.interval, now: steadySeconds())
         disk = DiskWatch(setup: setup, endpoints: endpoints)
-        let pending = endpoints.map { Standing(Assessment(pending: $0, setup: setup), after: nil) }
+        let pending = endpoints.map { EndpointStatus(JudgedEndpoint(pending: $0, setup: setup), after: nil) }
         board.contents.withLock { [disk] in
             ($0.setup, $0.observer, $0.standings) = (setup, observer, pending)
             $0.positions = Dictionary(grouping: endpoints.indices) { endpoints[$0].host }
@@ -85,14 +88,14 @@ actor Watcher {
     /// Looks at what no probe shows: the apps' files, the daemon's own health, and reminders that are due.
     func review(includingFleet: Bool) async {
         let time = Date()
-        var looks: [Look] = []
+        var looks: [ScopeFindings] = []
         if includingFleet {
             let unreadable = disk.errors.map {
                 Finding(
                     .renewalUnknown, place: $0.place, subject: $0.description, "\($0).",
                     fix: "Correct the file, its path or its permissions.")
             }
-            looks.append(setup.look(Look.fleetScope, setup.fleetFindings(at: time) + unreadable, at: time))
+            looks.append(setup.look(ScopeFindings.fleetScope, setup.fleetFindings(at: time) + unreadable, at: time))
         }
         if let settings = setup.config.reports {
             let surges = board.contents.withLock { contents in
@@ -113,7 +116,7 @@ actor Watcher {
     }
 
     private func commit(
-        _ results: [Int: Assessment], beside looks: [Look], isReview: Bool = false, prunes: Bool = false
+        _ results: [Int: JudgedEndpoint], beside looks: [ScopeFindings], isReview: Bool = false, prunes: Bool = false
     ) async {
         let earlier = lastCommit
         lastCommit = Task {
@@ -123,7 +126,9 @@ actor Watcher {
         await lastCommit?.value
     }
 
-    private func store(_ results: [Int: Assessment], beside others: [Look], isReview: Bool, prunes: Bool) async {
+    private func store(_ results: [Int: JudgedEndpoint], beside others: [ScopeFindings], isReview: Bool, prunes: Bool)
+        async
+    {
         let fresh = board.contents.withLock { contents in
             let fresh = results.filter { $0.value.sequence > contents.standings[$0.key].assessment.sequence }.sorted {
                 $0.key < $1.key
@@ -140,10 +145,11 @@ actor Watcher {
         let looks =
             others
             + (isStarting
-                ? [] : [setup.look(Look.monitorScope, [massFinding, behindFinding].compactMap(\.self), at: time)])
+                ? []
+                : [setup.look(ScopeFindings.monitorScope, [massFinding, behindFinding].compactMap(\.self), at: time)])
         let outcome = await offPool { [board, routes, endpoints] in
             Result { () throws(InputError) in
-                try board.ledger.settle { state throws(InputError) in
+                try board.store.settle { state throws(InputError) in
                     let round = try state.settle(
                         assessments, beside: looks, watched: prunes ? endpoints.map(\.name) : nil,
                         isMassFailure: isMass, routes: routes, at: time)
@@ -153,10 +159,10 @@ actor Watcher {
             }
         }
         let round = try? outcome.get()
-        note(board.ledger.trouble)
+        note(board.store.trouble)
         board.contents.withLock { contents in
             for (index, assessment) in fresh {
-                var standing = Standing(assessment, after: contents.standings[index])
+                var standing = EndpointStatus(assessment, after: contents.standings[index])
                 standing.findings = round?.findings[assessment.endpoint.name] ?? assessment.standingFindings(with: [])
                 standing.keepWhatLiesAhead(from: contents.standings[index])
                 contents.standings[index] = standing

@@ -4,7 +4,7 @@ import PinCore
 extension StateFile {
     /// Remembers what the endpoints serve. Returns the changes just seen, and earlier ones that are still open.
     /// Call it in a transaction.
-    package func track(_ assessments: [Assessment]) throws(InputError) -> [Finding] {
+    package func track(_ assessments: [JudgedEndpoint]) throws(InputError) -> [Finding] {
         var findings: [Finding] = []
         for assessment in assessments {
             let name = assessment.endpoint.name

@@ -5,7 +5,7 @@ import PinCore
 /// a change and the message about it are stored together or not at all.
 extension StateFile {
     /// What one call of `reconcile` found.
-    package struct Turnover: Sendable {
+    package struct ProblemChanges: Sendable {
         package var started: [Finding] = []
         package var ended: [Finding] = []
         /// When each open problem was first seen, by its id.
@@ -15,8 +15,10 @@ extension StateFile {
     }
 
     /// Opens and closes problems by `looks`, and queues at most one firing and one resolved message for each route.
-    package func reconcile(_ looks: [Look], routes: [Route], at time: Date) throws(InputError) -> Turnover {
-        var turnover = Turnover()
+    package func reconcile(_ looks: [ScopeFindings], routes: [AlertFilter], at time: Date) throws(InputError)
+        -> ProblemChanges
+    {
+        var changes = ProblemChanges()
         var (firing, resolved): ([String: [Finding]], [String: [Finding]]) = ([:], [:])
         let silenced = try silences(at: time)
         let lowest = routes.map(\.minSeverity).reduce(.warning, min)
@@ -27,8 +29,8 @@ extension StateFile {
                 var before = stored.removeValue(forKey: finding.id)
                 if before == nil { before = try problem(finding.id) }
                 finding.since = before?.since ?? finding.since ?? Date(iso: time.iso)
-                turnover.since[finding.id] = finding.since
-                if before?.severity != finding.severity { turnover.started.append(finding) }
+                changes.since[finding.id] = finding.since
+                if before?.severity != finding.severity { changes.started.append(finding) }
                 if before?.message != finding.message || before?.severity != finding.severity
                     || before?.addresses != finding.addresses
                 {
@@ -44,7 +46,7 @@ extension StateFile {
                 }
             }
             for finding in stored.values.sorted(by: { $0.id < $1.id }) where !look.isBlindTo(finding) {
-                turnover.ended.append(finding)
+                changes.ended.append(finding)
                 for (channel, told) in try close(finding) { resolved[channel, default: []].append(told) }
             }
         }
@@ -60,12 +62,12 @@ extension StateFile {
             alert.stillOpen = Set(findings.map(\.causeKey)).intersection(open)
             try enqueue(alert, for: route.channel)
         }
-        return turnover
+        return changes
     }
 
     /// Queues one reminder for each route that has a problem due, unless it still has mail waiting.
     /// A hook's warnings tell of one moment, so they are not repeated.
-    package func remind(_ routes: [Route], at time: Date) throws(InputError) {
+    package func remind(_ routes: [AlertFilter], at time: Date) throws(InputError) {
         let silenced = try silences(at: time)
         for route in routes {
             guard let period = route.reminder, try nextAlert(for: route.channel) == nil else { continue }
@@ -79,7 +81,9 @@ extension StateFile {
                 try database.run(
                     "UPDATE told SET time = ? WHERE channel = ? AND id = ?", time.timeIntervalSince1970, route.channel,
                     finding.id)
-                if route.takes(finding), finding.severity == .critical || row[1]?.hasPrefix(Look.hookPrefix) != true {
+                if route.takes(finding),
+                    finding.severity == .critical || row[1]?.hasPrefix(ScopeFindings.hookPrefix) != true
+                {
                     due.append(finding)
                 }
             }

@@ -6,10 +6,10 @@ import PinCore
 
 package typealias Progress = @Sendable (_ done: Int, _ total: Int) -> Void
 
-extension Setup {
+extension LoadedConfig {
     /// Probes `hosts`, or everything that is watched, and judges it. `notifies` sends the alerts that follow.
     package func check(_ hosts: [TypedHost], notifies: Bool = false, progress: @escaping Progress = { _, _ in })
-        async throws -> (report: Report, assessments: [Assessment])
+        async throws -> (report: Evaluation, assessments: [JudgedEndpoint])
     {
         let endpoints = endpoints(for: hosts)
         let sends = notifies && options.at == nil
@@ -29,16 +29,16 @@ extension Setup {
         if sends {
             let looks =
                 hosts.isEmpty
-                ? [look(Look.fleetScope, general, at: time), look(Look.monitorScope, mass, at: time)]
-                : mass.map { look(Look.monitorScope, [$0], at: time) }
+                ? [look(ScopeFindings.fleetScope, general, at: time), look(ScopeFindings.monitorScope, mass, at: time)]
+                : mass.map { look(ScopeFindings.monitorScope, [$0], at: time) }
             findings += try await notify(assessments, beside: looks, isWhole: hosts.isEmpty, errors: &errors)
         } else {
-            let changes = remembering(errors: &errors) { state throws(InputError) in
+            let changes = withStateFile(errors: &errors) { state throws(InputError) in
                 try assessments.map { assessment throws(InputError) in try state.track([assessment]) }
             }
             findings += assessments.enumerated().flatMap { $1.standingFindings(with: changes?[$0] ?? []) }
         }
-        let report = Report(
+        let report = Evaluation(
             time: time, fleet: fleet, observations: assessments.flatMap(\.observations), findings: findings,
             errors: errors)
         guard !endpoints.isEmpty || report.exitCode(failOn: .warning) != 0 else {
@@ -56,7 +56,7 @@ extension Setup {
 
     /// Probes `endpoints` and reads their files. The errors include those of the set-up.
     func survey(_ endpoints: [Endpoint], at time: Date?, progress: @escaping Progress = { _, _ in }) async throws -> (
-        [Assessment], [InputError]
+        [JudgedEndpoint], [InputError]
     ) {
         guard endpoints.count <= Limits.endpoints else {
             throw Failure.usage("\(endpoints.count) endpoints are over the limit of \(Limits.endpoints)")
@@ -69,7 +69,7 @@ extension Setup {
     }
 
     /// Nobody is woken for one lost packet: what failed is probed once more.
-    private func confirmed(_ assessments: [Assessment]) async throws -> [Assessment] {
+    private func confirmed(_ assessments: [JudgedEndpoint]) async throws -> [JudgedEndpoint] {
         let doubtful = assessments.filter(\.needsConfirming).map(\.endpoint)
         guard !doubtful.isEmpty else { return assessments }
         await rest(seconds: 1)
@@ -82,9 +82,9 @@ extension Setup {
     package func overview(progress: @escaping Progress) async throws -> Overview {
         let (report, assessments) = try await check([], progress: progress)
         var errors: [InputError] = []
-        let history = remembering(errors: &errors) { state throws(InputError) in
+        let history = withStateFile(errors: &errors) { state throws(InputError) in
             try state.entries(limit: Overview.mostHistory)
         }
-        return Overview(report: report, standings: assessments.map { Standing($0, after: nil) }, history: history)
+        return Overview(report: report, standings: assessments.map { EndpointStatus($0, after: nil) }, history: history)
     }
 }

@@ -5,7 +5,7 @@ import PinCore
 /// The lab, running: its servers and its files. Both go when it is released, unless the files are to be kept.
 package final class Demo: Sendable {
     package let folder: String
-    package let setup: Setup
+    package let setup: LoadedConfig
     package let scenarios: [(title: String, host: String)]
     package let apps: [(name: String, title: String)] = PinLab.apps
     private let servers: [LabServer]
@@ -23,12 +23,12 @@ package final class Demo: Sendable {
         // With no environment there is no proxy, so nothing leaves this machine.
         var options = Options(environment: [:])
         options.config = try lab.write(to: folder, addresses: servers.map(\.address))
-        setup = try Setup(options)
+        setup = try LoadedConfig(options)
     }
 
     deinit { if !isKept { Files.remove(folder) } }
 
-    package func check() async throws -> Report {
+    package func check() async throws -> Evaluation {
         defer { withExtendedLifetime(servers) {} }
         return try await setup.check([]).report
     }

@@ -71,7 +71,7 @@ struct DiskSurvey {
     }
 }
 
-extension Setup {
+extension LoadedConfig {
     func diskSurvey(schedules: [String] = []) throws(InputError) -> DiskSurvey {
         DiskSurvey(
             finder: LineageFinder(environment: options.environment, paths: schedules), builder: try chainBuilder())

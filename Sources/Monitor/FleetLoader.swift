@@ -31,8 +31,8 @@ struct FleetLoader {
             let files = entry.files.distinct.map {
                 read(SourceReader($0, isDebuggable: entry.isDebuggable, flavor: entry.flavor))
             }
-            let version = entry.version ?? files.lazy.compactMap(\.version).first ?? Audience.soleVersion
-            let audience = Audience(app: app.name, version: version, share: entry.share, status: entry.status)
+            let version = entry.version ?? files.lazy.compactMap(\.version).first ?? ReleaseInfo.soleVersion
+            let audience = ReleaseInfo(app: app.name, version: version, share: entry.share, status: entry.status)
             guard !releases.contains(where: { $0.audience.version == version }) else {
                 throw InputError(
                     file: entry.files.first ?? app.name,
@@ -103,9 +103,9 @@ struct FleetLoader {
         return releases.map { release in
             let own = release.audience
             return Release(
-                audience: Audience(app: name, version: own.version, share: own.share, status: own.status),
+                audience: ReleaseInfo(app: name, version: own.version, share: own.share, status: own.status),
                 sources: release.sources, roots: release.roots,
-                tolerate: tolerate, takesAdvice: own.status == .upcoming || own.version == newest)
+                tolerate: tolerate, canStillChange: own.status == .upcoming || own.version == newest)
         }
     }
 
@@ -116,7 +116,7 @@ struct FleetLoader {
             let own = release.audience
             let share = shares.first { $0.version == own.version }?.share ?? own.share
             return Release(
-                audience: Audience(app: own.app, version: own.version, share: share, status: own.status),
+                audience: ReleaseInfo(app: own.app, version: own.version, share: share, status: own.status),
                 sources: release.sources, roots: release.roots)
         }
         let others = shares.filter { entry in
@@ -127,7 +127,7 @@ struct FleetLoader {
             InputError(file: path, "has users on \(listed(others.map(\.version))), for which no pins are given"))
         adopted.append(
             Release(
-                audience: Audience(app: "", version: "other versions", share: others.map(\.share).reduce(0, +)),
+                audience: ReleaseInfo(app: "", version: "other versions", share: others.map(\.share).reduce(0, +)),
                 sources: [source], roots: roots))
         return adopted
     }

@@ -29,12 +29,12 @@ package func startingConfig(for paths: [String], renewals: [String], in folder: 
             "    # Add each release that still has users, with its `share` in percent.", "    releases:",
         ]
         lines += same.map {
-            "      - { version: \(quoted($0.contents.version ?? Audience.soleVersion)), pins: \(path($0.path))\(options.flavor.map { ", flavor: " + quoted($0) } ?? "") }"
+            "      - { version: \(quoted($0.contents.version ?? ReleaseInfo.soleVersion)), pins: \(path($0.path))\(options.flavor.map { ", flavor: " + quoted($0) } ?? "") }"
         }
     }
     let fleet = Fleet(
         releases: builds.map {
-            Release(audience: Audience(app: $0.path, version: ""), sources: $0.contents.sources, roots: .system)
+            Release(audience: ReleaseInfo(app: $0.path, version: ""), sources: $0.contents.sources, roots: .system)
         }, roots: .system)
     let finder = LineageFinder(environment: options.environment, paths: renewals)
     let lineages = renewals.isEmpty ? finder.usual() : finder.lineages(at: renewals)

@@ -5,7 +5,7 @@ import PinCore
 /// What some sources declare. One that cannot be read is an error in the report, and the others are still shown.
 package struct Inspection {
     package private(set) var builds: [(path: String, id: String?, version: String?, sources: [PinSource])] = []
-    package let report: Report
+    package let report: Evaluation
     private let options: Options
 
     package init(_ paths: [String], isDebuggable: Bool, options: Options) {
@@ -20,7 +20,8 @@ package struct Inspection {
         }
         let findings = builds.flatMap(\.sources).flatMap(\.problems).map { Finding($0, audience: nil) }
         (report, self.options) = (
-            Report(time: options.time, fleet: Fleet(releases: [], roots: .system), findings: findings, errors: errors),
+            Evaluation(
+                time: options.time, fleet: Fleet(releases: [], roots: .system), findings: findings, errors: errors),
             options
         )
     }
@@ -34,13 +35,13 @@ package struct Inspection {
             throw Failure.usage("the files do not tell their version: give --release VERSION")
         }
         let release = Release(
-            audience: Audience(app: builds.lazy.compactMap(\.id).first ?? builds[0].path.fileName, version: version),
+            audience: ReleaseInfo(app: builds.lazy.compactMap(\.id).first ?? builds[0].path.fileName, version: version),
             sources: sources, roots: .system)
         return SavedPins([release], defaultRoots: .system, isWholeConfig: false, at: options.time).text
     }
 }
 
-extension Setup {
+extension LoadedConfig {
     /// Every release of the config, for machines that do not have the packages.
     package func saved() throws -> String {
         if let error = errors.first { throw error }

@@ -2,9 +2,9 @@ import AppPins
 import PKI
 import PinCore
 
-extension Setup {
+extension LoadedConfig {
     /// Audits the pin set-up, offline. With `source`, the apps must be release builds that hold all its pins.
-    package func lint(against source: String?) throws -> Report {
+    package func lint(against source: String?) throws -> Evaluation {
         guard !fleet.releases.isEmpty else {
             throw Failure.usage("there is nothing to lint: give a SOURCE or a config")
         }
@@ -13,7 +13,7 @@ extension Setup {
             fleet.sourceFindings(at: time) + fleet.advice(endpoints: listed, isAudit: true)
             + fleet.appsDriftingApart(at: time)
         findings += listed.flatMap { endpoint in
-            let offline = Assessment(endpoint, observations: [], fleet: fleet, at: time)
+            let offline = JudgedEndpoint(endpoint, observations: [], fleet: fleet, at: time)
             return (offline.findings.filter { $0.severity > .info } + offline.advice).map { $0.owned(by: endpoint) }
         }
         findings += listed.filter { $0.isWatched && $0.owner == nil && fleet.pins($0.host) }.map {
@@ -36,7 +36,7 @@ extension Setup {
                 fleet.releases.flatMap { missingPins(in: $0, from: wanted) }
                 + wanted.flatMap(\.problems).filter { $0.code == .pinsUnreadable }.map { Finding($0, audience: nil) }
         }
-        return Report(time: time, fleet: fleet, findings: findings.merged, errors: errors)
+        return Evaluation(time: time, fleet: fleet, findings: findings.merged, errors: errors)
     }
 
     private func guessableKeys(in release: Release) -> [Finding] {

@@ -14,7 +14,7 @@ package func listPins(_ operands: [String], options: Options) async throws -> (
                 listings.append(listing(of: try KeyMaterial(try Files.read(operand), password: options.password)))
                 continue
             }
-            let setup = try Setup(options, withoutApps: true)
+            let setup = try LoadedConfig(options, withoutApps: true)
             for assessment in try await Observer(setup).assess(
                 setup.endpoints(for: [try TypedHost(operand)]), at: options.at)
             {
@@ -56,7 +56,7 @@ private func listing(of material: KeyMaterial) -> KeyListing {
     return KeyListing(source: material.file, entries: entries, hosts: material.leafFirst.first?.hostNames ?? [])
 }
 
-private func listing(of sighting: Assessment.Sighting, in assessment: Assessment) -> KeyListing {
+private func listing(of sighting: JudgedEndpoint.ServedChain, in assessment: JudgedEndpoint) -> KeyListing {
     let path = sighting.chain.shortestValidPath(roots: assessment.fleet.roots, at: assessment.time)
     let entries = ((path ?? []) + sighting.chain.served).distinct.map { certificate in
         var entry = KeyListing.Entry(certificate)

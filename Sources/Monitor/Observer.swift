@@ -7,7 +7,7 @@ package actor Observer {
     private let fleet: Fleet
     private let prober: Prober
     private var batches: Int = 0
-    package init(_ setup: Setup) throws {
+    package init(_ setup: LoadedConfig) throws {
         fleet = setup.fleet
         prober = Prober(
             builder: try setup.chainBuilder(),
@@ -19,7 +19,7 @@ package actor Observer {
     package func assess(
         _ endpoints: [Endpoint], files: [HostPort: EndpointFiles] = [:], at time: Date? = nil, timeout: Double? = nil,
         progress: @escaping @Sendable (Int) -> Void = { _ in }
-    ) async -> [Assessment] {
+    ) async -> [JudgedEndpoint] {
         var prober = prober
         prober.timeout = timeout ?? prober.timeout
         batches += 1
@@ -32,7 +32,7 @@ package actor Observer {
                 Observation(
                     endpoint: endpoint.name, address: $0.address, chain: $0.chain, error: $0.error, proxy: $0.proxy)
             }
-            var assessment = Assessment(
+            var assessment = JudgedEndpoint(
                 endpoint, observations: observations, skipped: result.skipped,
                 files: files[endpoint.name] ?? EndpointFiles(), fleet: fleet, at: time)
             assessment.sequence = sequence

@@ -33,8 +33,8 @@ package enum PinSets {
     /// The next version after the set at `previous`, if there is one. Its text is nil unless every host in it was seen to
     /// connect, and has a backup. With no `pinsPath` it is the kill switch.
     package static func sign(
-        _ pinsPath: String?, keyPath: String, previous: String?, version: Int?, until end: Date, setup: Setup
-    ) async throws -> (set: PinSet, text: String?, report: Report) {
+        _ pinsPath: String?, keyPath: String, previous: String?, version: Int?, until end: Date, setup: LoadedConfig
+    ) async throws -> (set: PinSet, text: String?, report: Evaluation) {
         let keyFile = try Files.read(keyPath)
         let last = try previous.map { path in
             let (file, key) = (try Files.read(path), try SigningKey(keyFile, needsPrivate: true))
@@ -49,7 +49,7 @@ package enum PinSets {
         }
         var trial = setup
         let release = Release(
-            audience: Audience(app: "the new set", version: Audience.soleVersion),
+            audience: ReleaseInfo(app: "the new set", version: ReleaseInfo.soleVersion),
             sources: [set.source(named: pinsPath ?? "")], roots: setup.fleet.roots)
         trial.fleet = Fleet(
             releases: pinsPath == nil ? [] : [release], roots: setup.fleet.roots,
@@ -64,7 +64,7 @@ package enum PinSets {
         where [.noBackupPin, .unwatchedPattern, .unreachable, .neverMatches].contains(findings[index].code) {
             findings[index].severity = .critical
         }
-        let report = Report(
+        let report = Evaluation(
             time: time, fleet: trial.fleet, observations: assessments.flatMap(\.observations), findings: findings)
         return (
             set,

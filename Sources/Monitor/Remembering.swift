@@ -3,12 +3,12 @@ import History
 import OSSupport
 import PinCore
 
-extension Setup {
+extension LoadedConfig {
     package var statePath: String? { options.state ?? config.state }
 
     /// Runs `body` in one transaction on the state file, if there is one. Under `--at` nothing is written.
     /// A state file that cannot be used is added to `errors`, since the verdicts hold without it.
-    func remembering<Value>(errors: inout [InputError], _ body: (StateFile) throws(InputError) -> Value) -> Value? {
+    func withStateFile<Value>(errors: inout [InputError], _ body: (StateFile) throws(InputError) -> Value) -> Value? {
         guard let path = statePath, options.at == nil || Files.exists(path) else { return nil }
         do throws(InputError) {
             try Files.makeFolder(path.folder)

@@ -19,7 +19,7 @@ package struct RemotePins: Sendable {
     }
 }
 
-extension Setup {
+extension LoadedConfig {
     private static let remoteSuffix: String = " with the remote set"
 
     /// Fetches each release's remote set. The devices that took one are a release of their own, of unknown share.
@@ -33,7 +33,7 @@ extension Setup {
             var highest: Int?
             if case .signed(let set) = result {
                 var unreported: [InputError] = []
-                highest = remembering(errors: &unreported) { state throws(InputError) in
+                highest = withStateFile(errors: &unreported) { state throws(InputError) in
                     let name = "pin set " + fingerprint(of: [url])
                     let highest = max(set.version, try state.mark(name).flatMap { Int($0) } ?? set.version)
                     try state.setMark(name, to: String(highest))
@@ -46,7 +46,7 @@ extension Setup {
         return remote
     }
 
-    package func adding(_ remote: RemotePins) -> Setup {
+    package func adding(_ remote: RemotePins) -> LoadedConfig {
         guard !remote.results.isEmpty else { return self }
         var wider = self
         wider.fleet = Fleet(
@@ -66,7 +66,7 @@ extension Setup {
         }
     }
 
-    package func withRemotePins() async throws -> Setup { adding(try await fetchRemotePins()) }
+    package func withRemotePins() async throws -> LoadedConfig { adding(try await fetchRemotePins()) }
 
     private func judge(
         _ result: RemoteSet, highest: Int?, of release: Release, entry: RemoteEntry, into remote: inout RemotePins
@@ -78,11 +78,12 @@ extension Setup {
                     code, audience: own, place: entry.place, "The remote pin set at \(entry.host) \(what).", fix: fix))
         }
         func add(_ source: PinSource) {
-            let audience = Audience(app: own.app, version: own.version + Setup.remoteSuffix, status: own.status)
+            let audience = ReleaseInfo(
+                app: own.app, version: own.version + LoadedConfig.remoteSuffix, status: own.status)
             remote.releases.append(
                 Release(
                     audience: audience, sources: [source], roots: release.roots, tolerate: release.tolerate,
-                    takesAdvice: release.takesAdvice))
+                    canStillChange: release.canStillChange))
         }
         if release.constrains(entry.host) {
             warn(

@@ -2,10 +2,12 @@ import OSSupport
 import PinCore
 import Renewals
 
-extension Setup {
+extension LoadedConfig {
     /// Judges the next renewal of each lineage at `paths`; with none, of those that the config names or that lie
     /// in the clients' usual places. It needs no network.
-    package func renewal(_ paths: [String], installTo: String? = nil) throws -> (lineages: [Lineage], report: Report) {
+    package func renewal(_ paths: [String], installTo: String? = nil) throws -> (
+        lineages: [Lineage], report: Evaluation
+    ) {
         let time = options.time
         let finder = LineageFinder(environment: options.environment, paths: paths)
         var survey = DiskSurvey(finder: finder, builder: try chainBuilder())
@@ -29,7 +31,8 @@ extension Setup {
             for var endpoint in endpoints {
                 endpoint.installTo = endpoint.installTo ?? folder
                 let files = survey.files(of: endpoint, lineages: [lineage])
-                findings += Assessment(endpoint, observations: [], files: files, fleet: fleet, at: time).renewalFindings
+                findings +=
+                    JudgedEndpoint(endpoint, observations: [], files: files, fleet: fleet, at: time).renewalFindings
             }
             if endpoints.isEmpty, let failure = lineage.failure { findings.append(Finding(failure, audience: nil)) }
             if fleet.releases.isEmpty, let doubt = lineage.doubtWithoutApps { findings.append(doubt) }
@@ -40,7 +43,8 @@ extension Setup {
         }
         return (
             lineages,
-            Report(time: time, fleet: fleet, findings: findings + unfetchedRemotePins, errors: errors + survey.errors)
+            Evaluation(
+                time: time, fleet: fleet, findings: findings + unfetchedRemotePins, errors: errors + survey.errors)
         )
     }
 }

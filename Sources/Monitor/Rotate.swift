@@ -2,10 +2,10 @@ import OSSupport
 import PKI
 import PinCore
 
-extension Setup {
+extension LoadedConfig {
     /// Where the move of `host` to the key in `target`, or to its `next_key`, stands.
     package func rotation(of host: TypedHost, to target: String?, progress: @escaping Progress) async throws -> (
-        Rotation, Report
+        Rotation, Evaluation
     ) {
         guard !fleet.releases.isEmpty else {
             throw Failure.usage("there is no app to judge the rotation by: give a config or --app")
@@ -17,7 +17,7 @@ extension Setup {
         let rotation = Rotation(assessments[0], others: Array(assessments.dropFirst()), to: goal)
         return (
             rotation,
-            Report(
+            Evaluation(
                 time: options.time, fleet: fleet, observations: assessments[0].observations,
                 findings: rotation.findings, errors: errors)
         )
@@ -25,7 +25,7 @@ extension Setup {
 
     /// A key, request or lone certificate stands for its key. A chain stands for itself, and a bare pin for a key
     /// of the present type.
-    private func rotationTarget(_ text: String, now: Assessment) throws -> Rotation.Target {
+    private func rotationTarget(_ text: String, now: JudgedEndpoint) throws -> Rotation.Target {
         if !Files.exists(text), let pin = Pin(pasted: text) {
             return .key(
                 PublicKey(kind: now.sightings.first?.chain.leaf.key.kind ?? .ec(curve: "P-256"), pin: pin, sha1Pin: pin)

@@ -5,10 +5,10 @@ import History
 import OSSupport
 import PinCore
 
-extension Setup {
+extension LoadedConfig {
     /// Polls one CT source for every pinned host, and stores what is new with the cursor, in one transaction.
     /// Returns the new findings and the outages. It blocks.
-    package func poll(_ entry: FeedEntry, for assessments: [Assessment], ledger: Ledger) throws -> (
+    package func poll(_ entry: FeedEntry, for assessments: [JudgedEndpoint], store: FailoverStore) throws -> (
         news: [Finding], outages: [Finding]
     ) {
         let environment = options.environment
@@ -16,7 +16,7 @@ extension Setup {
             name: entry.kind.rawValue, url: entry.url, token: try entry.token?.value(environment: environment),
             caFile: environment["SSL_CERT_FILE"])
         var (news, outages): ([Finding], [Finding]) = ([], [])
-        func missed(_ assessment: Assessment, _ cause: String) {
+        func missed(_ assessment: JudgedEndpoint, _ cause: String) {
             outages.append(
                 Finding(
                     .ctUnavailable, endpoint: assessment.endpoint.name, subject: feed.name, cause: feed.name,
@@ -25,7 +25,7 @@ extension Setup {
         }
         for assessment in assessments.filter(isLookedUpInLogs).distinct(by: \.endpoint.host) {
             let (host, stem) = (assessment.endpoint.host, "ct \(feed.name) \(assessment.endpoint.host)")
-            let (cursor, hasBaseline, pause) = try ledger.read { state throws(InputError) in
+            let (cursor, hasBaseline, pause) = try store.read { state throws(InputError) in
                 (
                     try state.mark(stem), try state.mark(stem + " baseline") != nil,
                     try state.mark("ct \(feed.name) pause").flatMap(Date.init(iso:))
@@ -40,7 +40,7 @@ extension Setup {
                 continue
             }
             let page = feed.poll(host, after: cursor, isBaseline: !hasBaseline)
-            news += try ledger.settle { state throws(InputError) in
+            news += try store.settle { state throws(InputError) in
                 var found: [Finding] = []
                 // One key is one event, whichever source shows it, and whether as certificate or precertificate.
                 for issuance in page.issuances where try state.mark("ct key \(host) \(issuance.key)") == nil {
@@ -62,12 +62,12 @@ extension Setup {
         return (news, outages)
     }
 
-    private func isLookedUpInLogs(_ assessment: Assessment) -> Bool {
+    private func isLookedUpInLogs(_ assessment: JudgedEndpoint) -> Bool {
         fleet.pins(assessment.endpoint.host) && !assessment.endpoint.host.isAddress
     }
 
     /// Polls every CT source once, after a probe to learn what is served.
-    package func transparency(progress: @escaping Progress) async throws -> Report {
+    package func transparency(progress: @escaping Progress) async throws -> Evaluation {
         guard !config.feeds.isEmpty, let path = statePath else {
             throw Failure.usage("ct needs `ct` sources in the config, and a state file for their cursors")
         }
@@ -75,13 +75,13 @@ extension Setup {
         guard assessments.contains(where: isLookedUpInLogs) else {
             throw Failure.usage("no watched host name is pinned, so there is nothing to look up")
         }
-        let ledger = try Ledger(path: path)
+        let store = try FailoverStore(path: path)
         var findings: [Finding] = []
         for entry in config.feeds {
-            let result = try await offPool { Result { try poll(entry, for: assessments, ledger: ledger) } }.get()
+            let result = try await offPool { Result { try poll(entry, for: assessments, store: store) } }.get()
             findings += result.news + result.outages
         }
-        return Report(
-            time: Date(), fleet: fleet, findings: findings, errors: errors + [ledger.trouble].compactMap(\.self))
+        return Evaluation(
+            time: Date(), fleet: fleet, findings: findings, errors: errors + [store.trouble].compactMap(\.self))
     }
 }

@@ -1,6 +1,6 @@
 import PinCore
 
-extension Report {
+extension Evaluation {
     /// The outcomes as a table of hosts by apps, and the first lockout explained.
     package func labText(
         rows: [(title: String, host: String)], columns: [(name: String, title: String)], _ style: Style

@@ -10,7 +10,7 @@ extension FindingGroup {
         }
         func addList(_ label: String, _ items: [String]) { if !items.isEmpty { facts.append((label, listed(items))) } }
         add("why", details)
-        if case let who = Audience.title(of: audiences), !isLockout, !who.isEmpty, !headline.contains(who) {
+        if case let who = ReleaseInfo.title(of: audiences), !isLockout, !who.isEmpty, !headline.contains(who) {
             facts.append(("who", who))
         }
         if !hosts.allSatisfy(headline.contains) { addList(hosts.count == 1 ? "host" : "hosts", hosts) }

@@ -13,7 +13,7 @@ extension Event: JSONValue {
     /// Who it hits, as sentences.
     var toll: String {
         let parts = [("Locks out", lockedOut), ("May lock out", atRisk)].filter { !$1.isEmpty }
-        return parts.map { "\($0) \(Audience.title(of: $1))." }.joined(separator: " ")
+        return parts.map { "\($0) \(ReleaseInfo.title(of: $1))." }.joined(separator: " ")
     }
 }
 
@@ -28,18 +28,18 @@ extension Coverage: JSONValue {
 
 extension [Event] {
     /// The first lockout date, or why there is none to give.
-    package func headline(report: Report) -> (text: String, isGood: Bool) {
+    package func headline(report: Evaluation) -> (text: String, isGood: Bool) {
         let today = report.findings.filter { $0.code == .lockout }
         if let group = FindingGroup.groups(of: today).first { return ("Locked out already: \(group.headline)", false) }
         if let first = first(where: { !$0.lockedOut.isEmpty }) {
             return (
-                "First lockout: \(first.time.day), \(first.endpoint.label), \(Audience.title(of: first.lockedOut)).",
+                "First lockout: \(first.time.day), \(first.endpoint.label), \(ReleaseInfo.title(of: first.lockedOut)).",
                 false
             )
         }
         if let first = first(where: { !$0.atRisk.isEmpty }) {
             return (
-                "First possible lockout: \(first.time.day), \(first.endpoint.label), \(Audience.title(of: first.atRisk)).",
+                "First possible lockout: \(first.time.day), \(first.endpoint.label), \(ReleaseInfo.title(of: first.atRisk)).",
                 false
             )
         }
@@ -50,7 +50,7 @@ extension [Event] {
             : ("The forecast is incomplete: not everything could be judged.", false)
     }
 
-    package func text(coverage: [Coverage], report: Report, _ style: Style) -> String {
+    package func text(coverage: [Coverage], report: Evaluation, _ style: Style) -> String {
         let (headline, isGood) = headline(report: report)
         var lines = [style(headline, isGood ? .green : .red), ""] + report.findings.paragraphs(style)
         let covered = Dictionary(grouping: coverage, by: \.endpoint)

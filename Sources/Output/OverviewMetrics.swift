@@ -4,7 +4,7 @@ import PinCore
 extension Metrics {
     /// The names and labels here are a contract.
     package mutating func add(_ overview: Overview) {
-        func each(_ samples: (Standing) -> [([(String, String)], Double)]) -> [(
+        func each(_ samples: (EndpointStatus) -> [([(String, String)], Double)]) -> [(
             labels: [(String, String)], value: Double
         )] {
             overview.standings.flatMap { standing in

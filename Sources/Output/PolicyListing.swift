@@ -3,7 +3,7 @@ import PinCore
 /// What `inspect` prints.
 extension [PinSource] {
     /// A file that crashes its client has no policy in force, and lists none.
-    package func json(report: Report) -> JSON {
+    package func json(report: Evaluation) -> JSON {
         let sound = filter { $0.crash == nil }
         let policies = sound.flatMap { source in source.policies.filter(\.hasPinList).map { $0.json(in: source) } }
         let domains = sound.flatMap { source in
@@ -21,7 +21,7 @@ extension [PinSource] {
         ])
     }
 
-    package func text(report: Report, _ style: Style) -> String {
+    package func text(report: Evaluation, _ style: Style) -> String {
         (flatMap { $0.lines(style) + [""] } + report.findings.paragraphs(style)).dropLast().asLines
     }
 }

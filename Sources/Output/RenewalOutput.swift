@@ -32,7 +32,7 @@ extension Lineage: JSONValue {
     }
 }
 
-extension Report {
+extension Evaluation {
     package func text(lineages: [Lineage], _ style: Style) -> String {
         (findings.paragraphs(style) + lineages.flatMap { $0.lines(style) } + [summary(style)]).asLines
     }

@@ -2,7 +2,7 @@ import PinCore
 
 // The shapes in this file are a contract. Members may be added; none is renamed or removed.
 
-extension Report {
+extension Evaluation {
     /// What every command that gives findings prints.
     package var envelope: JSON {
         JSON(["schema": 1, "at": time, "status": status, "findings": findings, "errors": errors.map(\.description)])
@@ -31,15 +31,15 @@ extension Certificate: JSONValue {
     }
 }
 
-extension Audience: JSONValue {
+extension ReleaseInfo: JSONValue {
     package var json: JSON { JSON(["app": app, "release": version, "share": share]) }
 }
 
 extension Verdict: JSONValue {
     package var json: JSON {
         audience.json.adding([
-            "client": client.rawValue, "outcome": outcome.rawValue, "pinned": judgement.pinned,
-            "reason": judgement.reason?.rawValue, "matched": judgement.matched,
+            "client": client.rawValue, "outcome": outcome.rawValue, "pinned": result.pinned,
+            "reason": result.reason?.rawValue, "matched": result.matched,
         ])
     }
 }

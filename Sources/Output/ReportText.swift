@@ -1,6 +1,6 @@
 import PinCore
 
-extension Report {
+extension Evaluation {
     /// The worst news first, then what was seen, then one line of summary. Unless `isVerbose`, a long run shows
     /// only the first few chains that have a problem.
     package func text(_ style: Style, isVerbose: Bool = false) -> String {
@@ -8,7 +8,7 @@ extension Report {
             Alike(served: $0.chain?.served, error: $0.observation.error, notes: $0.verdicts.map(\.note))
         }
         let troubled = all.filter { $0[0].isUndecided || $0[0].verdicts.contains { $0.outcome != .connects } }
-        let shown = isVerbose || all.count <= Report.mostShown ? all : Array(troubled.prefix(Report.mostShown))
+        let shown = isVerbose || all.count <= Evaluation.mostShown ? all : Array(troubled.prefix(Evaluation.mostShown))
         var lines = findings.paragraphs(style) + shown.flatMap { self.lines(for: $0, style) + [""] }
         if shown.count < all.count {
             lines += [style("\(all.count - shown.count) more not shown; --verbose lists all.", .dim), ""]
@@ -71,7 +71,8 @@ extension Report {
         lines.append("    " + style("\(leaf.key.kind) \(leaf.pin), from \(issuer), until \(leaf.notAfter.day)", .dim))
         let rows = first.verdicts.grouped { [$0.audience.app, $0.outcome.rawValue, $0.note] }.map { alike in
             [
-                (alike[0].outcome.rawValue, alike[0].outcome.ink), (Audience.title(of: alike.map(\.audience)), .plain),
+                (alike[0].outcome.rawValue, alike[0].outcome.ink),
+                (ReleaseInfo.title(of: alike.map(\.audience)), .plain),
                 (alike[0].note, .dim),
             ]
         }
@@ -81,5 +82,5 @@ extension Report {
 
 extension Verdict {
     /// Why it came out as it did, in a word or two.
-    var note: String { judgement.reason?.rawValue ?? (judgement.pinned ? "pin matched" : "not pinned") }
+    var note: String { result.reason?.rawValue ?? (result.pinned ? "pin matched" : "not pinned") }
 }

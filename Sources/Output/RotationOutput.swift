@@ -9,7 +9,7 @@ extension Rotation: JSONValue {
         ])
     }
 
-    package func text(report: Report, _ style: Style) -> String {
+    package func text(report: Evaluation, _ style: Style) -> String {
         let answer =
             target == nil
             ? "No new key is named: give --to KEY, or set `next_key`."
@@ -17,7 +17,7 @@ extension Rotation: JSONValue {
         var facts = [("served", listed(present.map(\.base64)))]
         if let target {
             facts += [
-                ("new key", target.base64), ("refused", refused.isEmpty ? "nobody" : Audience.title(of: refused)),
+                ("new key", target.base64), ("refused", refused.isEmpty ? "nobody" : ReleaseInfo.title(of: refused)),
             ]
         }
         facts.append(

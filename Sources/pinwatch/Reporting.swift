@@ -7,7 +7,7 @@ extension Console {
     /// Prints a report in the format that was asked for, and returns its exit code.
     /// `json` and `text` stand in for the usual forms, for a command that has more to say.
     func finish(
-        _ report: Report, _ invocation: Invocation, failOn fallback: Severity, json: (() -> JSON)? = nil,
+        _ report: Evaluation, _ invocation: Invocation, failOn fallback: Severity, json: (() -> JSON)? = nil,
         text: (() -> String)? = nil
     ) throws(Failure) -> Int32 {
         let threshold = invocation[.failOn(default: fallback)].flatMap(Severity.init) ?? fallback

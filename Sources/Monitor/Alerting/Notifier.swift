@@ -6,7 +6,7 @@ import PinCore
 
 /// The config's alert channels, with their secrets fetched.
 package struct Notifier: Sendable {
-    package private(set) var couriers: [Courier] = []
+    package private(set) var senders: [ChannelSender] = []
     private var heartbeats: [(name: String, heartbeat: Heartbeat)] = []
 
     /// With no config, it has no channel.
@@ -18,7 +18,7 @@ package struct Notifier: Sendable {
             let settings = ChannelSettings(values: values, interval: config.daemon.interval, environment: environment)
             do throws(Failure) {
                 if let type = channelTypes[entry.kind.rawValue] {
-                    couriers.append(Courier(route: entry.route, channel: try type.init(settings)))
+                    senders.append(ChannelSender(route: entry.route, channel: try type.init(settings)))
                 } else {
                     heartbeats.append((entry.route.channel, try Heartbeat(settings)))
                 }
@@ -28,13 +28,13 @@ package struct Notifier: Sendable {
         }
     }
 
-    package var routes: [Route] { couriers.map(\.route) }
+    package var routes: [AlertFilter] { senders.map(\.route) }
 
     /// Empties the outbox once, all channels side by side. Returns what went wrong.
-    package func deliver(_ ledger: Ledger) async -> [String] {
-        await sideBySide(couriers) { courier in
-            let problems = courier.drain(ledger)
-            return (problems.isEmpty ? [courier.refresh(ledger)].compactMap(\.self) : problems).map(courier.describe)
+    package func deliver(_ store: FailoverStore) async -> [String] {
+        await sideBySide(senders) { sender in
+            let problems = sender.drain(store)
+            return (problems.isEmpty ? [sender.refresh(store)].compactMap(\.self) : problems).map(sender.describe)
         }
         .flatMap(\.self)
     }
@@ -46,12 +46,12 @@ package struct Notifier: Sendable {
     /// Sends every channel a made-up problem and its end. The cause is nil for each that took both.
     package func test() async -> [(channel: String, cause: String?)] {
         let finding = Finding(.testAlert, "This is a test of pinwatch's alerts. Nothing is wrong.", fix: "Nothing.")
-        let results = await sideBySide(couriers) { courier in
-            if let problem = courier.send(Alert(.firing, [finding], at: Date())) {
-                return (courier.route.channel, Optional(problem.cause))
+        let results = await sideBySide(senders) { sender in
+            if let problem = sender.send(Alert(.firing, [finding], at: Date())) {
+                return (sender.route.channel, Optional(problem.cause))
             }
-            pause(seconds: courier.channel.pause)
-            return (courier.route.channel, courier.send(Alert(.resolved, [finding], at: Date()))?.cause)
+            pause(seconds: sender.channel.pause)
+            return (sender.route.channel, sender.send(Alert(.resolved, [finding], at: Date()))?.cause)
         }
         return results + (await pings())
     }

@@ -8,7 +8,7 @@ struct Deployment {
 
     let renewed: RenewedPair
     let endpoints: [Endpoint]
-    let setup: Setup
+    let setup: LoadedConfig
 
     /// Nil if all went well. If the reload fails, the earlier pair is put back.
     func install(to folder: InstallFolder?, then: String?) async throws -> Finding? {
@@ -37,7 +37,7 @@ struct Deployment {
     /// Polls every address until it serves the new certificate. After a hold, one look shows whether it was bypassed.
     /// `live` is nil if there was nothing to wait for.
     func confirm(_ decisions: [HookDecision], within wait: Double) async throws -> (
-        live: [Assessment]?, findings: [Finding]
+        live: [JudgedEndpoint]?, findings: [Finding]
     ) {
         let real = endpoints.filter { $0.isWatched && !$0.host.name.hasPrefix(Fleet.standInLabel + ".") }
             .map(setup.connected)

@@ -18,17 +18,17 @@ package struct HookSettings: Sendable {
 
 /// Judges a renewed chain, and puts it in service only if it locks nobody out.
 package struct Hook {
-    private let setup: Setup
+    private let setup: LoadedConfig
     private let call: HookCall
     private let settings: HookSettings
     private let renewed: RenewedPair
     private let endpoints: [Endpoint]
     private let lineage: Lineage?
     private var survey: DiskSurvey
-    private var assessments: [Assessment] = []
+    private var assessments: [JudgedEndpoint] = []
     private var findings: [Finding] = []
 
-    package init(_ call: HookCall, settings: HookSettings, setup: Setup) throws {
+    package init(_ call: HookCall, settings: HookSettings, setup: LoadedConfig) throws {
         (self.setup, self.call, self.settings) = (setup, call, settings)
         let renewed = try RenewedPair(call, builder: try setup.chainBuilder())
         let leaf = renewed.chain.leaf
@@ -47,7 +47,7 @@ package struct Hook {
         lineage = found.first { $0.leaf == leaf }
     }
 
-    package mutating func run() async throws -> (decisions: [HookDecision], report: Report) {
+    package mutating func run() async throws -> (decisions: [HookDecision], report: Evaluation) {
         var decisions: [HookDecision] = []
         for (folder, then) in destinations { decisions.append(try await decide(folder: folder, then: then)) }
         if let wait = settings.wait ?? endpoints.compactMap(\.wait).max(), !call.isVeto {
@@ -61,7 +61,7 @@ package struct Hook {
             setup.entries(
                 .hook, $0.action.rawValue, about: endpoints.map(\.name), leaf: renewed.chain.leaf, findings: findings)
         }
-        _ = setup.remembering(errors: &errors) { state throws(InputError) in
+        _ = setup.withStateFile(errors: &errors) { state throws(InputError) in
             try state.record(entries, key: renewed.chain.leaf.pin)
         }
         if !setup.config.channels.isEmpty, setup.options.at == nil,
@@ -71,7 +71,7 @@ package struct Hook {
                 as InputError
             { errors.append(error) }
         }
-        let report = Report(
+        let report = Evaluation(
             time: setup.options.time, fleet: setup.fleet, observations: assessments.flatMap(\.observations),
             findings: findings.merged, errors: errors)
         return (decisions, report)
@@ -81,14 +81,15 @@ package struct Hook {
 
     /// What the hook found stays open until it next runs for this certificate. Its ids differ from a probe's, so
     /// that "would be locked out" never stands in for "is locked out".
-    private var look: Look {
+    private var look: ScopeFindings {
         let own = findings.merged.map { finding in
             var marked = finding
             if finding.code != .renewalBlocked { marked.subject += " in the hook" }
             return marked
         }
         return setup.look(
-            Look.hookPrefix + endpoints[0].name.description + " " + renewed.chain.leaf.key.kind.family, own, at: Date())
+            ScopeFindings.hookPrefix + endpoints[0].name.description + " " + renewed.chain.leaf.key.kind.family, own,
+            at: Date())
     }
 
     /// An endpoint's folder counts also if the new certificate has lost its name, so that this is noticed.

@@ -82,7 +82,7 @@ extension Event {
     }
 }
 
-extension Standing {
+extension EndpointStatus {
     /// Outcomes are letters, to keep the page small: p pinned and connects, n not pinned, r refused, u unknown.
     fileprivate func json(certificates: inout [Certificate: Int]) -> JSON {
         let releases = assessment.fleet.releases.map(\.audience)
@@ -90,7 +90,7 @@ extension Standing {
             let links = (sighting.path + sighting.chain.served).distinct.map { certificate in
                 certificates[certificate] = certificates[certificate] ?? certificates.count
                 let hits = sighting.verdicts.indices.filter {
-                    sighting.verdicts[$0].judgement.matched.contains {
+                    sighting.verdicts[$0].result.matched.contains {
                         $0 == certificate.pin || $0 == certificate.key.sha1Pin
                     }
                 }
@@ -99,8 +99,8 @@ extension Standing {
                     ? "off the path" : sighting.chain.served.contains(certificate) ? "" : "not served"
                 return JSON.array([certificates[certificate, default: 0].json, hits.json, note.json])
             }
-            let refusals = sighting.verdicts.filter { $0.outcome != .connects }.grouped(by: \.judgement.detail).map {
-                "\(Audience.title(of: $0.map(\.audience))): \($0[0].judgement.detail)"
+            let refusals = sighting.verdicts.filter { $0.outcome != .connects }.grouped(by: \.result.detail).map {
+                "\(ReleaseInfo.title(of: $0.map(\.audience))): \($0[0].result.detail)"
             }
             return JSON(["at": listed(sighting.addresses), "links": links, "notes": refusals])
         }
@@ -110,7 +110,7 @@ extension Standing {
             "name": assessment.endpoint.name.label, "owner": assessment.endpoint.owner, "why": assessment.endpoint.why,
             "seen": assessment.time,
             "cells": assessment.outcomes.map {
-                $0.outcome == .connects && !$0.judgement.pinned ? "n" : letters[$0.outcome] ?? "u"
+                $0.outcome == .connects && !$0.result.pinned ? "n" : letters[$0.outcome] ?? "u"
             }.joined(),
             "until": assessment.sightings.map(\.chain.leaf.notAfter).min()?.day,
             "danger": ahead?.events.first { !$0.lockedOut.isEmpty }?.time.day,

@@ -1,6 +1,6 @@
 import PinCore
 
-extension Report {
+extension Evaluation {
     /// One case for each release at each endpoint, so that a fix shows as a pass, and one for each other finding.
     package func junit(failOn threshold: Severity) -> String {
         func verdict(_ findings: [Finding]) -> (tag: String, text: String)? {
@@ -18,7 +18,7 @@ extension Report {
             let label = same[0].observation.endpoint.label
             for own in same.flatMap(\.verdicts).grouped(by: \.audience) {
                 let open = own.first { $0.outcome != .connects }.map {
-                    ($0.outcome == .unknown ? "error" : "skipped", $0.judgement.detail)
+                    ($0.outcome == .unknown ? "error" : "skipped", $0.result.detail)
                 }
                 cases.append(
                     (label, own[0].audience.name, verdict(lockouts[[label, own[0].audience.name]] ?? []) ?? open))

@@ -1,6 +1,6 @@
 import PinCore
 
-extension Report {
+extension Evaluation {
     /// A monitoring plug-in's output. A `|` would start its performance data, so none stays in a message.
     package func nagios(exitCode: Int32) -> String {
         let groups = FindingGroup.groups(of: findings).filter { $0.first.severity > .info }

@@ -1,6 +1,6 @@
 import PinCore
 
-extension Report {
+extension Evaluation {
     /// SARIF 2.1.0. A result with no location is not shown, so a finding in no file points at `fallback`.
     /// Paths under `root` are given from there.
     package func sarif(version: String, root: String, fallback: String) -> JSON {

@@ -1,13 +1,13 @@
-extension Assessment {
+extension JudgedEndpoint {
     /// Mistakes in the pin set-up that only the served chain, or the keys on file, can show.
     package var advice: [Finding] {
         guard isPinnedBy.contains(true) else { return weakServedKeys }
         var findings = weakServedKeys + unpinnedBackups + refusedPlans
-        for release in fleet.releases where !release.isQuestion || !sightings.isEmpty {
+        for release in fleet.releases where !release.isFromPinFlag || !sightings.isEmpty {
             let pins = release.pins(for: endpoint.host, at: time)
             findings += pins.compactMap { wrongHash($0, in: release) }
             let keys = Set(pins.map(\.pin))
-            guard release.takesAdvice, !release.isQuestion, keys.count > 1,
+            guard release.canStillChange, !release.isFromPinFlag, keys.count > 1,
                 sightings.contains(where: { keys.isSubset(of: $0.path.lazy.map(\.pin)) })
             else { continue }
             findings.append(
@@ -69,14 +69,16 @@ extension Assessment {
         guard let next = endpoint.nextKey, let base = sightings.first(where: { !$0.chain.paths.isEmpty })?.chain,
             base.leaf.pin != next.key.pin
         else { return [] }
-        return verdicts(Prospect(base, leaf: .key(next.key))).filter { $0.isLockout && $0.audience.status == .upcoming }
-            .map { verdict in
-                Finding(
-                    .lockout, endpoint: endpoint.name, audience: verdict.audience, place: verdict.judgement.place,
-                    subject: "planned", cause: "planned",
-                    lockoutHeadline([verdict.audience], hosts: [endpoint.name.label], isLive: false),
-                    detail: "It refuses the planned key in \(next.path).",
-                    fix: "Add \(next.key.pin) before this build ships.")
-            }
+        return verdicts(HypotheticalChain(base, leaf: .key(next.key))).filter {
+            $0.isLockout && $0.audience.status == .upcoming
+        }
+        .map { verdict in
+            Finding(
+                .lockout, endpoint: endpoint.name, audience: verdict.audience, place: verdict.result.place,
+                subject: "planned", cause: "planned",
+                lockoutHeadline([verdict.audience], hosts: [endpoint.name.label], isLive: false),
+                detail: "It refuses the planned key in \(next.path).",
+                fix: "Add \(next.key.pin) before this build ships.")
+        }
     }
 }

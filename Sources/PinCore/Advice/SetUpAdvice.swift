@@ -5,7 +5,7 @@ extension Fleet {
     /// Placeholders are looked for only in an audit, since a served chain shows nothing new about them.
     package func advice(for hosts: [Host]? = nil, endpoints: [Endpoint], isAudit: Bool = false) -> [Finding] {
         var known: [ObjectIdentifier: [SourceProblem]] = [:]
-        return releases.filter { !$0.isQuestion }.flatMap { release -> [Finding] in
+        return releases.filter { !$0.isFromPinFlag }.flatMap { release -> [Finding] in
             let own = release.sources.flatMap { source in
                 let problems = known[ObjectIdentifier(source)] ?? source.advice(for: hosts, findsDummies: isAudit)
                 known[ObjectIdentifier(source)] = problems
@@ -14,7 +14,7 @@ extension Fleet {
             let problems =
                 own + release.disagreements.filter { problem in hosts?.contains { $0.name == problem.host } ?? true }
                 + release.pinnedLifelines(among: endpoints)
-            guard release.takesAdvice || problems.isEmpty else {
+            guard release.canStillChange || problems.isEmpty else {
                 let codes = listed(problems.map(\.code.rawValue).distinct)
                 return [
                     Finding(
@@ -32,9 +32,10 @@ extension Fleet {
     /// Two apps pin one host, both to CAs or both to keys of their own, and share no pin.
     package func appsDriftingApart(at time: Date) -> [Finding] {
         exactHosts.compactMap { host in
-            let sets = releases.filter(\.takesAdvice).map { (release: $0, pins: $0.pins(for: host, at: time)) }.filter {
-                !$0.pins.isEmpty
-            }
+            let sets = releases.filter(\.canStillChange).map { (release: $0, pins: $0.pins(for: host, at: time)) }
+                .filter {
+                    !$0.pins.isEmpty
+                }
             func isOfCAs(_ pins: [DeclaredPin]) -> Bool {
                 pins.allSatisfy { $0.level == .ca || KnownAuthority.of($0.pin) != nil }
             }
@@ -66,7 +67,7 @@ extension PinSource {
 
 extension Release {
     /// `--pin` asks a question about a key. It is no set-up that anybody ships.
-    var isQuestion: Bool { sources.first?.file == "--pin" }
+    var isFromPinFlag: Bool { sources.first?.file == "--pin" }
 
     fileprivate var disagreements: [SourceProblem] {
         guard sources.count > 1 else { return [] }

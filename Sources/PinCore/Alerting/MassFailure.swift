@@ -8,7 +8,7 @@ extension JudgedObservation {
 }
 
 /// Nine in ten of at least ten addresses fail alike.
-package func massFailure(in assessments: some Sequence<Assessment>) -> Finding? {
+package func massFailure(in assessments: some Sequence<JudgedEndpoint>) -> Finding? {
     let addresses = assessments.flatMap {
         $0.observations.grouped(by: \.observation.address).map { $0[0].suspectFailure }
     }

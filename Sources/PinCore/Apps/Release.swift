@@ -1,20 +1,21 @@
 package struct Release: Sendable {
-    package let audience: Audience
+    package let audience: ReleaseInfo
     /// Never empty. They stack: all must accept.
     package let sources: [PinSource]
     package let roots: Roots
     /// Percent of the app's users that may be refused.
     package let tolerate: Double
     /// Whether its pin set-up can still change: it is upcoming, or its app's newest.
-    package let takesAdvice: Bool
+    package let canStillChange: Bool
 
-    package init(audience: Audience, sources: [PinSource], roots: Roots, tolerate: Double = 0, takesAdvice: Bool = true)
-    {
+    package init(
+        audience: ReleaseInfo, sources: [PinSource], roots: Roots, tolerate: Double = 0, canStillChange: Bool = true
+    ) {
         self.audience = audience
         self.sources = sources
         self.roots = roots
         self.tolerate = tolerate
-        self.takesAdvice = takesAdvice
+        self.canStillChange = canStillChange
     }
 
     package func policies(for host: Host) -> [Policy] { sources.flatMap { $0.policies(for: host) } }
@@ -41,5 +42,5 @@ package func isOlder(_ version: String, than other: String) -> Bool {
 
 extension Release {
     /// Advice warns only while the release can still be changed.
-    var adviceSeverity: Severity { takesAdvice ? .warning : .info }
+    var adviceSeverity: Severity { canStillChange ? .warning : .info }
 }

@@ -13,23 +13,24 @@ struct AndroidRules: ClientRules {
         HostPattern(name: text.trimmed.lowercased(), reach: includeSubdomains ? .selfAndDescendants : .exact)
     }
 
-    func judge(_ attempt: Attempt) -> Judgement {
-        AndroidRules.onPlatformPath(of: attempt, config: attempt.source) { path, overridesPins in
-            overridesPins ? .notPinned : attempt.requireAny(of: attempt.enforced, on: path)
+    func judge(_ connection: ClientConnection) -> ClientResult {
+        AndroidRules.onPlatformPath(of: connection, config: connection.source) { path, overridesPins in
+            overridesPins ? .notPinned : connection.requireAny(of: connection.enforced, on: path)
         }
     }
 
     /// Validates as the platform does under `config`, and hands the path that it takes to `check`.
     static func onPlatformPath(
-        of attempt: Attempt, config: PinSource, check: ([Certificate], _ overridesPins: Bool) -> Judgement
-    ) -> Judgement {
-        let anchors = config.policies(for: attempt.host).first.map(\.anchors) ?? config.baseAnchors
-        var own = attempt
-        if let anchors { own.roots = roots(anchors, device: attempt.roots) }
+        of connection: ClientConnection, config: PinSource,
+        check: ([Certificate], _ overridesPins: Bool) -> ClientResult
+    ) -> ClientResult {
+        let anchors = config.policies(for: connection.host).first.map(\.anchors) ?? config.baseAnchors
+        var own = connection
+        if let anchors { own.roots = roots(anchors, device: connection.roots) }
         var result = own.validated(by: validator) { paths in
             let path = own.trustedFirst(paths)[0]
             let anchor = path[path.count - 1]
-            let byDevice = anchors?.deviceOverridesPins == true && attempt.roots.trusts(anchor, in: attempt.chain)
+            let byDevice = anchors?.deviceOverridesPins == true && connection.roots.trusts(anchor, in: connection.chain)
             return check(path, byDevice || anchors?.bundled[anchor] == true)
         }
         guard let anchors else { return result }

@@ -12,27 +12,27 @@ struct AppleRules: ClientRules {
         HostPattern(name: text.lowercased(), reach: includeSubdomains ? .selfAndChildren : .exact)
     }
 
-    func judge(_ attempt: Attempt) -> Judgement {
-        let leafLists = attempt.enforced.filter { $0.lists.contains(.leaf) }
-        let caLists = attempt.enforced.filter { $0.lists.contains(.ca) }
-        let onLeaf = attempt.requireAny(of: leafLists, level: .leaf, on: [attempt.chain.leaf])
-        let result = attempt.validated(by: AppleRules.validator) { paths in
+    func judge(_ connection: ClientConnection) -> ClientResult {
+        let leafLists = connection.enforced.filter { $0.lists.contains(.leaf) }
+        let caLists = connection.enforced.filter { $0.lists.contains(.ca) }
+        let onLeaf = connection.requireAny(of: leafLists, level: .leaf, on: [connection.chain.leaf])
+        let result = connection.validated(by: AppleRules.validator) { paths in
             let shortestFirst = paths.sorted { $0.certificates.count < $1.certificates.count }
-            let tries = shortestFirst.map { attempt.requireAny(of: caLists, level: .ca, on: $0.certificates) }
+            let tries = shortestFirst.map { connection.requireAny(of: caLists, level: .ca, on: $0.certificates) }
             var onPath = tries.first { $0.outcome == .connects } ?? tries[0]
             onPath = onPath.doubtingMismatch(under: paths)
-            return Judgement.all([onLeaf, onPath])
+            return ClientResult.all([onLeaf, onPath])
         }
         // No issuer that the device could fetch would mend a wrong leaf.
         return result.outcome == .unknown && onLeaf.outcome == .refused ? onLeaf : result
     }
 }
 
-extension Judgement {
+extension ClientResult {
     /// Whether Apple's systems climb past an anchor that is no root is unconfirmed, so a mismatch below one is open.
-    func doubtingMismatch(under paths: [Path]) -> Judgement {
+    func doubtingMismatch(under paths: [Path]) -> ClientResult {
         guard reason == .pinMismatch, paths.allSatisfy({ !$0.anchor.isSelfSigned }) else { return self }
-        var open = Judgement.unknown(
+        var open = ClientResult.unknown(
             .pathDependent, "The trust anchor is not a root, and the device may or may not look above it.")
         open.place = place
         return open

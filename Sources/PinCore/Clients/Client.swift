@@ -47,7 +47,7 @@ protocol ClientRules: Sendable {
 
     func read(pin text: String) -> PinReading
     func read(pattern text: String, includeSubdomains: Bool) -> HostPattern
-    func judge(_ attempt: Attempt) -> Judgement
+    func judge(_ connection: ClientConnection) -> ClientResult
 }
 
 extension ClientRules {

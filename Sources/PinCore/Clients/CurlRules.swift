@@ -14,27 +14,27 @@ struct CurlRules: ClientRules {
         GenericRules().read(pattern: text, includeSubdomains: includeSubdomains)
     }
 
-    func judge(_ attempt: Attempt) -> Judgement {
+    func judge(_ connection: ClientConnection) -> ClientResult {
         let validator = Validator(smallestRSA: 2048, fallsBackToCommonName: true)
-        return attempt.validated(by: validator) { paths in
-            let built = builtPath(attempt)
-            guard paths.contains(where: { $0.certificates == built }) || attempt.trusts(attempt.chain.leaf) else {
-                let reason: Reason = built.contains { $0.hasExpired(at: attempt.time) } ? .expired : .untrusted
+        return connection.validated(by: validator) { paths in
+            let built = builtPath(connection)
+            guard paths.contains(where: { $0.certificates == built }) || connection.trusts(connection.chain.leaf) else {
+                let reason: Reason = built.contains { $0.hasExpired(at: connection.time) } ? .expired : .untrusted
                 let detail = "curl follows the first served signer at each step, and that gives no valid path."
                 return .refused(reason, stage: .chain, detail)
             }
-            return attempt.requireEach(of: attempt.enforced, on: [attempt.chain.leaf])
+            return connection.requireEach(of: connection.enforced, on: [connection.chain.leaf])
         }
     }
 
     /// OpenSSL takes a trusted signer, else a served one, the first that is in date, and never backtracks.
-    private func builtPath(_ attempt: Attempt) -> [Certificate] {
-        var path = [attempt.chain.leaf]
-        while let top = path.last, !top.isSelfSigned, path.count == 1 || !attempt.trusts(top) {
-            let signers = attempt.chain.signers[top, default: []].filter { !path.contains($0) }
-            let trusted = signers.filter(attempt.trusts)
-            let choices = trusted.isEmpty ? signers.filter(attempt.chain.served.contains) : trusted
-            guard let next = choices.first(where: { $0.isCurrent(at: attempt.time) }) ?? choices.first else { break }
+    private func builtPath(_ connection: ClientConnection) -> [Certificate] {
+        var path = [connection.chain.leaf]
+        while let top = path.last, !top.isSelfSigned, path.count == 1 || !connection.trusts(top) {
+            let signers = connection.chain.signers[top, default: []].filter { !path.contains($0) }
+            let trusted = signers.filter(connection.trusts)
+            let choices = trusted.isEmpty ? signers.filter(connection.chain.served.contains) : trusted
+            guard let next = choices.first(where: { $0.isCurrent(at: connection.time) }) ?? choices.first else { break }
             path.append(next)
         }
         return path

@@ -12,9 +12,10 @@ struct GenericRules: ClientRules {
             wildcard: name.hasSuffix(".") ? String(name.dropLast()) : name, includeSubdomains: includeSubdomains)
     }
 
-    func judge(_ attempt: Attempt) -> Judgement {
-        attempt.validated(by: validator) { paths in
-            .ofSystemPick(attempt.trustedFirst(paths).map { attempt.requireEach(of: attempt.enforced, on: $0) })
+    func judge(_ connection: ClientConnection) -> ClientResult {
+        connection.validated(by: validator) { paths in
+            .ofSystemPick(
+                connection.trustedFirst(paths).map { connection.requireEach(of: connection.enforced, on: $0) })
         }
     }
 }

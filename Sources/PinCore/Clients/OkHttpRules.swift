@@ -24,38 +24,38 @@ struct OkHttpRules: ClientRules {
         return HostPattern(wildcard: String(host), includeSubdomains: includeSubdomains)
     }
 
-    func judge(_ attempt: Attempt) -> Judgement {
-        if let config = attempt.androidConfig {
-            return AndroidRules.onPlatformPath(of: attempt, config: config) { path, _ in
-                attempt.requireAny(of: attempt.enforced, on: path)
+    func judge(_ connection: ClientConnection) -> ClientResult {
+        if let config = connection.androidConfig {
+            return AndroidRules.onPlatformPath(of: connection, config: config) { path, _ in
+                connection.requireAny(of: connection.enforced, on: path)
             }
         }
-        return attempt.validated(by: Validator(checksAnchorDates: false)) { paths in
-            if let taken = pathTakenAsServed(attempt),
+        return connection.validated(by: Validator(checksAnchorDates: false)) { paths in
+            if let taken = pathTakenAsServed(connection),
                 !paths.contains(where: {
                     $0.certificates.starts(with: taken)
-                        && $0.certificates.dropFirst(taken.count).allSatisfy(attempt.trusts)
+                        && $0.certificates.dropFirst(taken.count).allSatisfy(connection.trusts)
                 })
             {
-                let reason: Reason = taken.contains { $0.hasExpired(at: attempt.time) } ? .expired : .untrusted
+                let reason: Reason = taken.contains { $0.hasExpired(at: connection.time) } ? .expired : .untrusted
                 return .refused(
                     reason, stage: .chain,
                     "The JVM validates a chain that is in order as it stands, and this one fails.")
             }
-            guard !attempt.enforced.isEmpty else { return .notPinned }
-            guard let path = cleanedPath(attempt) else {
+            guard !connection.enforced.isEmpty else { return .notPinned }
+            guard let path = cleanedPath(connection) else {
                 let detail = "OkHttp follows the first served signer at each step, and that leads to no trusted root."
-                return .refused(.untrusted, stage: .pins, detail, at: attempt.enforced.first?.place)
+                return .refused(.untrusted, stage: .pins, detail, at: connection.enforced.first?.place)
             }
-            return attempt.requireAny(of: attempt.enforced, on: path)
+            return connection.requireAny(of: connection.enforced, on: path)
         }
     }
 
     /// The served certificates below the anchor, if they are in order up to one. The JVM then tries no other path.
-    private func pathTakenAsServed(_ attempt: Attempt) -> [Certificate]? {
-        let served = attempt.chain.served
-        let anchors = attempt.chain.signers.keys.filter(attempt.trusts)
-        if attempt.trusts(served[0]) { return nil }
+    private func pathTakenAsServed(_ connection: ClientConnection) -> [Certificate]? {
+        let served = connection.chain.served
+        let anchors = connection.chain.signers.keys.filter(connection.trusts)
+        if connection.trusts(served[0]) { return nil }
         for position in served.indices.dropFirst() {
             let next = served[position]
             guard next.names.subject == served[position - 1].names.issuer else { return nil }
@@ -67,15 +67,15 @@ struct OkHttpRules: ClientRules {
     }
 
     /// The JVM's rebuilt path. It never backtracks and never looks at dates.
-    private func cleanedPath(_ attempt: Attempt) -> [Certificate]? {
-        var path = [attempt.chain.leaf]
-        var unused = Array(attempt.chain.served.dropFirst())
+    private func cleanedPath(_ connection: ClientConnection) -> [Certificate]? {
+        var path = [connection.chain.leaf]
+        var unused = Array(connection.chain.served.dropFirst())
         var reachedTrust = false
         for _ in 0..<OkHttpRules.mostSigners {
             let top = path[path.count - 1]
-            if top.isSelfSigned, attempt.trusts(top) { return path }
-            let signers = attempt.chain.signers[top, default: []]
-            if let trusted = signers.first(where: attempt.trusts) {
+            if top.isSelfSigned, connection.trusts(top) { return path }
+            let signers = connection.chain.signers[top, default: []]
+            if let trusted = signers.first(where: connection.trusts) {
                 path.append(trusted)
                 if trusted.isSelfSigned { return path }
                 reachedTrust = true

@@ -13,17 +13,17 @@ struct TrustKitRules: ClientRules {
         HostPattern(name: text, reach: includeSubdomains ? .selfAndDescendants : .exact)
     }
 
-    func judge(_ attempt: Attempt) -> Judgement {
-        attempt.validated(by: AppleRules.validator) { paths in
-            guard let policy = attempt.current.first else { return .notPinned }
-            return Judgement.ofSystemPick(
-                attempt.trustedFirst(paths).map { walk($0, policy: policy, attempt: attempt) }
+    func judge(_ connection: ClientConnection) -> ClientResult {
+        connection.validated(by: AppleRules.validator) { paths in
+            guard let policy = connection.current.first else { return .notPinned }
+            return ClientResult.ofSystemPick(
+                connection.trustedFirst(paths).map { walk($0, policy: policy, connection: connection) }
             )
             .doubtingMismatch(under: paths)
         }
     }
 
-    private func walk(_ path: [Certificate], policy: Policy, attempt: Attempt) -> Judgement {
+    private func walk(_ path: [Certificate], policy: Policy, connection: ClientConnection) -> ClientResult {
         for certificate in path.reversed() {
             guard TrustKitRules.hashable.contains(certificate.key.kind) else {
                 let detail = "TrustKit cannot hash the \(certificate.key.kind) key of \(certificate.label.quoted)."
@@ -31,6 +31,6 @@ struct TrustKitRules: ClientRules {
             }
             if policy.pins.contains(where: { $0.pin == certificate.pin }) { break }
         }
-        return attempt.requireAny(of: attempt.enforced, on: path)
+        return connection.requireAny(of: connection.enforced, on: path)
     }
 }

@@ -9,7 +9,7 @@ package struct Change: Codable, Sendable {
     }
 }
 
-extension Assessment {
+extension JudgedEndpoint {
     /// Updates `memory` with the valid chains that were seen, and returns what changed.
     package func drift(updating memory: inout ChainMemory) -> [Finding] {
         let valid = sightings.filter {

@@ -10,7 +10,7 @@ package struct Issuance: Sendable {
     }
 }
 
-extension Assessment {
+extension JudgedEndpoint {
     /// The leaf keys that are served, on disk or planned.
     package var ownKeys: Set<Pin> {
         Set(
@@ -37,8 +37,8 @@ extension Assessment {
             if let present = base.issuer { exchanged.updateValue(issuer, forKey: present.pin) }
         }
         let leaf = PublicKey(kind: base.leaf.key.kind, pin: issuance.key, sha1Pin: issuance.key)
-        let all = verdicts(Prospect(base, leaf: .key(leaf), exchanging: exchanged)).filter {
-            $0.judgement.pinned && $0.audience.status != .retired
+        let all = verdicts(HypotheticalChain(base, leaf: .key(leaf), exchanging: exchanged)).filter {
+            $0.result.pinned && $0.audience.status != .retired
         }
         // A log does not show the root, so under an unfamiliar issuer a pin on one may match or not.
         let isRootUnseen = issuer != base.issuer?.pin && !isSibling
@@ -54,7 +54,7 @@ extension Assessment {
         .map(\.audience)
         let refusing = all.lockedOut.filter { !open.contains($0) }
         let accepting = all.filter { $0.outcome == .connects }
-        let isPinnedKey = accepting.contains { $0.judgement.matched.contains(issuance.key) }
+        let isPinnedKey = accepting.contains { $0.result.matched.contains(issuance.key) }
         let parts = [("Refused by", refusing), ("Accepted by", accepting.map(\.audience)), ("Not known for", open)]
             .filter { !$1.isEmpty }
         var finding = Finding(
@@ -64,9 +64,9 @@ extension Assessment {
             endpoint: endpoint.name, subject: issuance.key.base64, cause: issuance.key.base64,
             refusing.isEmpty
                 ? "A certificate for \(endpoint.host) was issued for \(isPinnedKey ? "a pinned key" : "an unknown key that your CA pin \(open.isEmpty ? "would" : "may") accept")."
-                : "A certificate for \(endpoint.host) was issued, is not yet served, and would lock out \(Audience.title(of: refusing)).",
+                : "A certificate for \(endpoint.host) was issued, is not yet served, and would lock out \(ReleaseInfo.title(of: refusing)).",
             detail: (["Its key is \(issuance.key), and its issuer \(issuance.issuerName.quoted)."]
-                + parts.map { "\($0) \(Audience.title(of: $1))." }).joined(separator: " "), fix: "")
+                + parts.map { "\($0) \(ReleaseInfo.title(of: $1))." }).joined(separator: " "), fix: "")
         finding.fix =
             "Find out who ordered it; if it was not you, ask the CA to revoke it. Then `pinwatch ack \(finding.id)`."
         (finding.since, finding.change) = (time, Change(old: base.leaf.pin.base64, new: issuance.key.base64))

@@ -1,4 +1,4 @@
-extension Assessment {
+extension JudgedEndpoint {
     /// Critical if no address gave a chain; a warning if only some failed.
     var unreachable: [Finding] {
         let failed = observations.map(\.observation).filter { $0.error != nil }

@@ -1,6 +1,6 @@
 import FoundationEssentials
 
-extension Assessment {
+extension JudgedEndpoint {
     /// Both are measured in parts of the lifetime, so a certificate of a few days is not always in alarm.
     var ageing: [Finding] {
         sightings.compactMap { sighting in
@@ -19,7 +19,7 @@ extension Assessment {
     }
 
     /// With no lineage to tell, a certificate of up to 100 days is taken to be renewed by a client's defaults.
-    private func isOverdue(_ sighting: Sighting) -> Bool {
+    private func isOverdue(_ sighting: ServedChain) -> Bool {
         let timeline = timeline(of: sighting)
         guard timeline.schedule != .byHand else { return false }
         let isAutomatic =

@@ -32,7 +32,7 @@ extension Fleet {
             return Finding(
                 .nameDropped, severity: users.allSatisfy { $0.status == .retired } ? .info : .critical,
                 endpoint: HostPort(host), "The new certificate no longer covers \(host).",
-                detail: "It is pinned by \(Audience.title(of: users)).",
+                detail: "It is pinned by \(ReleaseInfo.title(of: users)).",
                 fix: "Order the certificate again with that name.")
         }
     }

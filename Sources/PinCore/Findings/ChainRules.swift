@@ -1,4 +1,4 @@
-extension Assessment {
+extension JudgedEndpoint {
     /// The chain fails ordinary validation, for everyone or for some releases.
     var invalidChains: [Finding] {
         guard sightings.contains(where: { $0.fault != nil || $0.verdicts.contains { $0.outcome == .refused } }) else {
@@ -7,20 +7,21 @@ extension Assessment {
         let apps = concernedApps
         let accepted = acceptedLosses
         return sightings.flatMap { sighting -> [Finding] in
-            let verdicts = sighting.verdicts.filter { apps.contains($0.audience.app) && $0.judgement.stage != .setUp }
-            let refused = verdicts.filter { $0.outcome == .refused && $0.judgement.stage == .chain }
+            let verdicts = sighting.verdicts.filter { apps.contains($0.audience.app) && $0.result.stage != .setUp }
+            let refused = verdicts.filter { $0.outcome == .refused && $0.result.stage == .chain }
             if let fault = sighting.fault, fault.outcome == .refused, verdicts.allSatisfy({ $0.outcome == .refused }) {
                 return [invalidChain(sighting, fault: fault, audience: nil, isAccepted: false)]
             }
             return refused.map {
                 invalidChain(
-                    sighting, fault: $0.judgement, audience: $0.audience, isAccepted: accepted.contains($0.audience))
+                    sighting, fault: $0.result, audience: $0.audience, isAccepted: accepted.contains($0.audience))
             }
         }
         .merged
     }
 
-    private func invalidChain(_ sighting: Sighting, fault: Judgement, audience: Audience?, isAccepted: Bool) -> Finding
+    private func invalidChain(_ sighting: ServedChain, fault: ClientResult, audience: ReleaseInfo?, isAccepted: Bool)
+        -> Finding
     {
         let fix =
             switch fault.reason {
@@ -42,7 +43,7 @@ extension Assessment {
     /// so there it counts only if some client would go and fetch the issuer.
     var incompleteChains: [Finding] {
         sightings.compactMap { sighting in
-            let mayFetch = sighting.verdicts.contains { $0.outcome == .unknown && $0.judgement.reason == .untrusted }
+            let mayFetch = sighting.verdicts.contains { $0.outcome == .unknown && $0.result.reason == .untrusted }
             let lacksIssuer = sighting.chain.issuer == nil && sighting.chain.paths.isEmpty
             guard mayFetch || lacksIssuer, let end = sighting.chain.looseEnds.first else { return nil }
             return Finding(

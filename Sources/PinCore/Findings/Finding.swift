@@ -8,7 +8,7 @@ package struct Finding: Codable, Sendable {
     package var host: String?
     package var port: Int?
     package var addresses: [String]
-    package var audience: Audience?
+    package var audience: ReleaseInfo?
     package var place: Place?
     package var since: Date?
     /// When it turns into an outage, if nothing is done.
@@ -28,7 +28,7 @@ package struct Finding: Codable, Sendable {
 
     package init(
         _ code: FindingCode, severity: Severity? = nil, endpoint: HostPort? = nil, addresses: [String] = [],
-        audience: Audience? = nil, place: Place? = nil, subject: String = "", cause: String? = nil,
+        audience: ReleaseInfo? = nil, place: Place? = nil, subject: String = "", cause: String? = nil,
         _ headline: String, detail: String? = nil, fix: String
     ) {
         self.code = code

@@ -10,7 +10,7 @@ package struct FindingGroup: Sendable {
     }
 
     package var first: Finding { findings[0] }
-    package var audiences: [Audience] { findings.compactMap(\.audience).distinct }
+    package var audiences: [ReleaseInfo] { findings.compactMap(\.audience).distinct }
     package var hosts: [String] { findings.compactMap(\.hostLabel).distinct }
     package var addresses: [String] { findings.flatMap(\.addresses).distinct }
     package var places: [Place] { findings.compactMap(\.place).distinct }
@@ -28,7 +28,7 @@ package struct FindingGroup: Sendable {
 }
 
 /// The headline of a lockout is who, and what percent.
-func lockoutHeadline(_ audiences: [Audience], hosts: [String], isLive: Bool) -> String {
+func lockoutHeadline(_ audiences: [ReleaseInfo], hosts: [String], isLive: Bool) -> String {
     let verb = isLive ? (audiences.count == 1 ? "is" : "are") : "would be"
-    return "\(Audience.title(of: audiences)) \(verb) locked out of \(listed(hosts, limit: 3))."
+    return "\(ReleaseInfo.title(of: audiences)) \(verb) locked out of \(listed(hosts, limit: 3))."
 }

@@ -1,4 +1,4 @@
-extension Assessment {
+extension JudgedEndpoint {
     /// A release is refused by its pins, or by the anchors that stand in for them.
     var lockouts: [Finding] {
         let accepted = acceptedLosses
@@ -8,10 +8,10 @@ extension Assessment {
                 let issuer = sighting.chain.issuer ?? sighting.chain.leaf
                 return Finding(
                     accepted.contains(verdict.audience) ? .lockoutAccepted : .lockout, endpoint: endpoint.name,
-                    addresses: sighting.addresses, audience: verdict.audience, place: verdict.judgement.place,
+                    addresses: sighting.addresses, audience: verdict.audience, place: verdict.result.place,
                     subject: "\(sighting.chain.leaf.pin) \(issuer.pin)", cause: issuer.pin.base64,
                     lockoutHeadline([verdict.audience], hosts: [endpoint.name.label], isLive: isLive),
-                    detail: verdict.judgement.detail, fix: recovery(for: index, from: sighting))
+                    detail: verdict.result.detail, fix: recovery(for: index, from: sighting))
             }
         }
         .merged

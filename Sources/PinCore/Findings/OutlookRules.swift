@@ -1,6 +1,6 @@
 import FoundationEssentials
 
-extension Assessment {
+extension JudgedEndpoint {
     /// How far ahead a lifetime cut or a change of CA is warned of.
     private static let notice: Double = 90 * .day
 
@@ -8,7 +8,7 @@ extension Assessment {
         sightings.flatMap { sighting in
             let timeline = timeline(of: sighting)
             return timeline.cuts.compactMap { cut -> Finding? in
-                guard cut.day.start <= time + Assessment.notice, cut.day.start > timeline.leaf.notBefore,
+                guard cut.day.start <= time + JudgedEndpoint.notice, cut.day.start > timeline.leaf.notBefore,
                     Double(cut.maxDays) * .day < timeline.lifetime(at: cut.day.start - 1),
                     let harm = harm(of: cut, to: sighting)
                 else { return nil }
@@ -21,7 +21,7 @@ extension Assessment {
         .merged
     }
 
-    private func harm(of cut: LifetimeCut, to sighting: Sighting) -> (detail: String, fix: String)? {
+    private func harm(of cut: LifetimeCut, to sighting: ServedChain) -> (detail: String, fix: String)? {
         let schedule = timeline(of: sighting).schedule
         let lifetime = Double(cut.maxDays) * .day
         let adapt = "Renew at a part of the lifetime, not after a fixed number of days; newer ACME clients do."
@@ -41,18 +41,19 @@ extension Assessment {
                 "Automate the renewal, and name its file as the endpoint's `renewal`."
             )
         }
-        guard case .fresh = key, case let hit = losses(Prospect(sighting.chain, leaf: .fresh), at: cut.day.start),
+        guard case .fresh = key,
+            case let hit = losses(HypotheticalChain(sighting.chain, leaf: .fresh), at: cut.day.start),
             !hit.isEmpty
         else { return nil }
         return (
-            "Each renewal makes a new key, which \(Audience.title(of: hit)) would refuse, and renewals will come sooner.",
+            "Each renewal makes a new key, which \(ReleaseInfo.title(of: hit)) would refuse, and renewals will come sooner.",
             lineage(of: sighting).map(fix) ?? "Upload a certificate for a key of your own."
         )
     }
 
     /// An announced change, or a pinned CA's own end, that would lock a release out.
     var comingAuthorityChanges: [Finding] {
-        sightings.flatMap(authorityEvents).filter { $0.time <= time + Assessment.notice }.flatMap { event in
+        sightings.flatMap(authorityEvents).filter { $0.time <= time + JudgedEndpoint.notice }.flatMap { event in
             event.lockedOut.map { audience in
                 Finding(
                     .caChangeAhead, endpoint: endpoint.name, audience: audience, subject: "\(event.time.day)",

@@ -1,15 +1,15 @@
-extension Assessment {
+extension JudgedEndpoint {
     /// Verdicts that are open because the path is. Those left open by a file are that file's finding.
     var undecided: [Finding] {
         sightings.flatMap { sighting in
-            let doubts = sighting.verdicts.map { ($0.audience, $0.judgement) }.filter { $1.reason == .pathDependent }
+            let doubts = sighting.verdicts.map { ($0.audience, $0.result) }.filter { $1.reason == .pathDependent }
             let general = sighting.fault.flatMap { $0.reason == .pathDependent && doubts.isEmpty ? $0 : nil }
-            return (general.map { [(Audience?.none, $0)] } ?? doubts).map { audience, judgement in
+            return (general.map { [(ReleaseInfo?.none, $0)] } ?? doubts).map { audience, result in
                 Finding(
                     .pathDependent, endpoint: endpoint.name, addresses: sighting.addresses, audience: audience,
-                    place: judgement.place, subject: "undecided", cause: judgement.detail,
+                    place: result.place, subject: "undecided", cause: result.detail,
                     "Whether \(audience?.title ?? "a client") connects to \(endpoint.name.label) depends on the path.",
-                    detail: judgement.detail, fix: "Serve one path only, or pin a key that lies on every path.")
+                    detail: result.detail, fix: "Serve one path only, or pin a key that lies on every path.")
             }
         }
         .merged
@@ -19,15 +19,15 @@ extension Assessment {
     var crossSignedRoots: [Finding] {
         sightings.flatMap { sighting in
             zip(fleet.releases, sighting.verdicts).compactMap { release, verdict -> Finding? in
-                guard verdict.outcome == .connects, verdict.judgement.pinned, release.audience.status != .retired,
-                    let root = verdict.judgement.path.dropFirst(2).dropLast().first(where: { candidate in
+                guard verdict.outcome == .connects, verdict.result.pinned, release.audience.status != .retired,
+                    let root = verdict.result.path.dropFirst(2).dropLast().first(where: { candidate in
                         mayBeRoot(candidate, in: sighting.chain)
                             && refuses(release, sighting.chain, trusting: candidate)
                     })
                 else { return nil }
                 return Finding(
                     .pathDependent, endpoint: endpoint.name, addresses: sighting.addresses, audience: verdict.audience,
-                    place: verdict.judgement.place, subject: root.pin.base64, cause: root.pin.base64,
+                    place: verdict.result.place, subject: root.pin.base64, cause: root.pin.base64,
                     "\(verdict.audience.title) connects to \(endpoint.name.label) with these roots, "
                         + "but not on a device that trusts \(root.label.quoted) itself.",
                     detail: "That certificate looks like a cross-signed root, and the pins lie above it.",

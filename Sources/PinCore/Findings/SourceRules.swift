@@ -1,7 +1,7 @@
 import FoundationEssentials
 
 extension Finding {
-    package init(_ problem: SourceProblem, audience: Audience?) {
+    package init(_ problem: SourceProblem, audience: ReleaseInfo?) {
         self.init(
             problem.code, audience: audience, place: problem.place, subject: "\(problem.place.file) \(problem.message)",
             problem.message, fix: problem.fix)
@@ -25,7 +25,7 @@ extension Fleet {
                 var finding = Finding(problem, audience: release.audience)
                 let isFelt = [.configRejected, .pinsUnreadable, .pinsMissing, .compromisedKey].contains(problem.code)
                 let isLost = accepted.contains(release.audience) || release.audience.status == .retired
-                if isFelt ? isLost && problem.code != .pinsUnreadable : !release.takesAdvice {
+                if isFelt ? isLost && problem.code != .pinsUnreadable : !release.canStillChange {
                     finding.severity = .info
                 }
                 return finding

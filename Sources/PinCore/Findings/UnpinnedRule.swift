@@ -1,4 +1,4 @@
-extension Assessment {
+extension JudgedEndpoint {
     /// A watched host that a release does not pin. It warns if the release pins a name one slip away.
     var unpinned: [Finding] {
         guard isPinnedBy.contains(false) else { return [] }
@@ -7,7 +7,7 @@ extension Assessment {
             guard !isPinned, release.audience.status != .retired,
                 release.sources.allSatisfy({ $0.unreadable == nil && $0.crash == nil && $0.blindSpot == nil })
             else { return nil }
-            let slip = release.takesAdvice ? nearestPinnedName(in: release) : nil
+            let slip = release.canStillChange ? nearestPinnedName(in: release) : nil
             guard slip != nil || apps.contains(release.audience.app) else { return nil }
             return Finding(
                 .notPinned, severity: slip == nil ? .info : .warning, endpoint: endpoint.name,

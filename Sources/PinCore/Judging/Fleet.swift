@@ -51,7 +51,7 @@ package struct Fleet: Sendable {
         return zip(releases, profiles).map { release, profile in
             let verdict = known[profile] ?? judge(release)
             known[profile] = verdict
-            return Verdict(audience: release.audience, client: verdict.client, judgement: verdict.judgement)
+            return Verdict(audience: release.audience, client: verdict.client, result: verdict.result)
         }
     }
 
@@ -78,7 +78,7 @@ package struct Fleet: Sendable {
     }
 
     /// Of the releases that one endpoint refuses, those whose loss is accepted: retired, or within `tolerate`.
-    package func accepted(among refused: [Audience]) -> Set<Audience> {
+    package func accepted(among refused: [ReleaseInfo]) -> Set<ReleaseInfo> {
         guard !refused.isEmpty else { return [] }
         var accepted = Set(refused.filter { $0.status == .retired })
         for group in refused.distinct.filter({ $0.status == .live }).grouped(by: \.app) {

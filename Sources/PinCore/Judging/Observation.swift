@@ -25,7 +25,7 @@ package struct JudgedObservation: Sendable {
     /// The shortest valid path with its root; what was served if none is valid.
     package let path: [Certificate]
     /// Why a client with the default roots and no pins would refuse the chain.
-    package let fault: Judgement?
+    package let fault: ClientResult?
     /// In the order of the releases.
     package let verdicts: [Verdict]
 
@@ -47,7 +47,7 @@ package struct JudgedObservation: Sendable {
 
 extension Chain {
     /// Why a client with these roots and no pins would refuse the chain. A nil `host` skips the name check.
-    package func fault(host: Host?, roots: Roots, at time: Date) -> Judgement? {
+    package func fault(host: Host?, roots: Roots, at time: Date) -> ClientResult? {
         guard case .invalid(let fault) = Validator().validate(self, host: host, roots: roots, at: time) else {
             return nil
         }

@@ -4,7 +4,7 @@ import FoundationEssentials
 struct Validator {
     enum Result {
         case valid([Path])
-        case invalid(Judgement)
+        case invalid(ClientResult)
     }
 
     var fetchesIssuers: Bool = false
@@ -33,7 +33,7 @@ struct Validator {
         return .invalid(faults.lazy.compactMap(\.self).first ?? noPath(chain, roots: roots))
     }
 
-    private func noPath(_ chain: Chain, roots: Roots) -> Judgement {
+    private func noPath(_ chain: Chain, roots: Roots) -> ClientResult {
         guard let end = chain.looseEnds.first else {
             return refusal(.untrusted, "The chain ends at a self-signed certificate that is not in \(roots.label).")
         }
@@ -44,7 +44,7 @@ struct Validator {
         return leafUsageFault(chain.leaf) ?? .unknown(.untrusted, stage: .chain, missing + "; the device may fetch it.")
     }
 
-    private func fault(of path: Path, trusts: (Certificate) -> Bool, at time: Date) -> Judgement? {
+    private func fault(of path: Path, trusts: (Certificate) -> Bool, at time: Date) -> ClientResult? {
         if let defect = path.defect { return refusal(.untrusted, "The path is not valid: \(defect).") }
         for certificate in path.certificates {
             let isAnchor = trusts(certificate)
@@ -54,7 +54,7 @@ struct Validator {
         return leafUsageFault(path.leaf)
     }
 
-    private func dateFault(_ certificate: Certificate, at time: Date) -> Judgement? {
+    private func dateFault(_ certificate: Certificate, at time: Date) -> ClientResult? {
         if certificate.hasExpired(at: time) {
             return refusal(
                 .expired, "The certificate \(certificate.label.quoted) expired at \(certificate.notAfter.iso).")
@@ -65,7 +65,7 @@ struct Validator {
         )
     }
 
-    private func nameFault(_ leaf: Certificate, host: Host) -> Judgement? {
+    private func nameFault(_ leaf: Certificate, host: Host) -> ClientResult? {
         if leaf.covers(host) { return nil }
         guard leaf.hostNames.isEmpty else {
             return refusal(.wrongHost, "The certificate is for \(listed(leaf.hostNames)), not for \(host).")
@@ -77,7 +77,7 @@ struct Validator {
             .wrongHost, "The certificate has no subject alternative name, and its common name does not count.")
     }
 
-    private func strengthFault(_ certificate: Certificate) -> Judgement? {
+    private func strengthFault(_ certificate: Certificate) -> ClientResult? {
         if certificate.traits.contains(.weakSignature) {
             return refusal(.untrusted, "The certificate \(certificate.label.quoted) is signed with SHA-1 or MD5.")
         }
@@ -93,7 +93,7 @@ struct Validator {
         )
     }
 
-    private func leafUsageFault(_ leaf: Certificate) -> Judgement? {
+    private func leafUsageFault(_ leaf: Certificate) -> ClientResult? {
         if let longestLeafDays, leaf.lifetimeDays > longestLeafDays {
             return refusal(
                 .untrusted,
@@ -103,5 +103,5 @@ struct Validator {
         return refusal(.untrusted, "The certificate lacks the serverAuth extended key usage, which this client needs.")
     }
 
-    private func refusal(_ reason: Reason, _ detail: String) -> Judgement { .refused(reason, stage: .chain, detail) }
+    private func refusal(_ reason: Reason, _ detail: String) -> ClientResult { .refused(reason, stage: .chain, detail) }
 }

@@ -2,43 +2,43 @@ import FoundationEssentials
 
 /// What one release makes of one chain.
 package struct Verdict: Sendable {
-    package let audience: Audience
+    package let audience: ReleaseInfo
     /// The client that decided it.
     package let client: Client
-    package let judgement: Judgement
+    package let result: ClientResult
 
-    package var outcome: Outcome { judgement.outcome }
-    package var isLockout: Bool { outcome == .refused && judgement.stage == .pins }
+    package var outcome: Outcome { result.outcome }
+    package var isLockout: Bool { outcome == .refused && result.stage == .pins }
 }
 
 extension Release {
     /// The function behind every command. `chain` is nil for an address that gave none.
     package func verdict(host: Host, chain: Chain?, at time: Date) -> Verdict {
         let parts = sources.map { judge($0, host: host, chain: chain, at: time) }
-        let client = sources[Judgement.decisive(among: parts) ?? 0].client
-        return Verdict(audience: audience, client: client, judgement: .all(parts))
+        let client = sources[ClientResult.decisive(among: parts) ?? 0].client
+        return Verdict(audience: audience, client: client, result: .all(parts))
     }
 
-    private func judge(_ source: PinSource, host: Host, chain: Chain?, at time: Date) -> Judgement {
+    private func judge(_ source: PinSource, host: Host, chain: Chain?, at time: Date) -> ClientResult {
         if let cause = source.unreadable { return .unknown(.pinsUnreadable, stage: .setUp, cause) }
         if let crash = source.crash { return .refused(.appCrashes, stage: .setUp, crash.message, at: crash.place) }
         guard let chain else {
-            var unseen = Judgement.unknown(.unreachable, stage: .chain, "No chain was seen.")
+            var unseen = ClientResult.unknown(.unreachable, stage: .chain, "No chain was seen.")
             unseen.pinned = source.currentPolicies(for: host, at: time).contains { $0.enforcement != .reportOnly }
             return unseen
         }
-        let attempt = Attempt(
+        let connection = ClientConnection(
             source: source, host: host, chain: chain, time: time, roots: roots,
             androidConfig: sources.first { $0.client == .android && $0.unreadable == nil })
-        let judgement = source.client.rules.judge(attempt)
-        if let cause = source.blindSpot, judgement.outcome == .connects, source.policies(for: host).isEmpty {
+        let result = source.client.rules.judge(connection)
+        if let cause = source.blindSpot, result.outcome == .connects, source.policies(for: host).isEmpty {
             return .unknown(.pinsUnreadable, stage: .setUp, cause)
         }
-        return judgement
+        return result
     }
 }
 
 extension [Verdict] {
     /// Those whom the pins refuse.
-    package var lockedOut: [Audience] { filter(\.isLockout).map(\.audience) }
+    package var lockedOut: [ReleaseInfo] { filter(\.isLockout).map(\.audience) }
 }

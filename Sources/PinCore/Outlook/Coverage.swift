@@ -17,11 +17,11 @@ package struct Coverage: Sendable {
     }
 
     package let endpoint: HostPort
-    package let audience: Audience
+    package let audience: ReleaseInfo
     package let outcomes: [Change: Outcome]
 }
 
-extension Assessment {
+extension JudgedEndpoint {
     /// For each release that pins this host. Where the host serves several chains, the worst counts.
     package var coverage: [Coverage] {
         let bases = sightings.filter { !$0.chain.paths.isEmpty }.map(\.chain)
@@ -34,33 +34,35 @@ extension Assessment {
         }
     }
 
-    func verdicts(_ prospect: Prospect, at date: Date? = nil) -> [Verdict] {
-        prospect.verdicts(fleet: fleet, host: endpoint.host, at: date ?? time)
+    func verdicts(_ hypothetical: HypotheticalChain, at date: Date? = nil) -> [Verdict] {
+        hypothetical.verdicts(fleet: fleet, host: endpoint.host, at: date ?? time)
     }
 
     /// One outcome for each release.
     func outcomes(of change: Coverage.Change, from base: Chain) -> [Outcome] {
         switch change {
-        case .sameKey: verdicts(Prospect(base)).map(\.outcome)
-        case .newKey: verdicts(Prospect(base, leaf: .fresh)).map(\.outcome)
+        case .sameKey: verdicts(HypotheticalChain(base)).map(\.outcome)
+        case .newKey: verdicts(HypotheticalChain(base, leaf: .fresh)).map(\.outcome)
         case .backupKey: withBackupKey(base)
         case .siblingIntermediate: worst(siblings(of: base).map { verdicts($0).map(\.outcome) })
         case .otherCA: underAnotherAuthority(base)
         }
     }
 
-    private func siblings(of base: Chain) -> [Prospect] {
-        guard let issuer = base.issuer, !issuer.isSelfSigned else { return [Prospect(base)] }
+    private func siblings(of base: Chain) -> [HypotheticalChain] {
+        guard let issuer = base.issuer, !issuer.isSelfSigned else { return [HypotheticalChain(base)] }
         let known = KnownAuthority.of(issuer.pin)?.siblings ?? []
         return known.isEmpty
-            ? [Prospect(base, without: [issuer.pin])] : known.map { Prospect(base, exchanging: [issuer.pin: $0.pin]) }
+            ? [HypotheticalChain(base, without: [issuer.pin])]
+            : known.map { HypotheticalChain(base, exchanging: [issuer.pin: $0.pin]) }
     }
 
     /// With no backup key on file, a spare pin may be a backup's or a lost key's, so that is unknown.
     private func withBackupKey(_ base: Chain) -> [Outcome] {
         let keys = endpoint.spareKeys.map(\.key)
             .filter { $0.pin != base.leaf.pin && !fleet.compromisedKeys.contains($0.pin) }
-        let tries = keys.map { outcomes(with: Prospect(base, leaf: .key($0))) } + [outcomes(of: .newKey, from: base)]
+        let tries =
+            keys.map { outcomes(with: HypotheticalChain(base, leaf: .key($0))) } + [outcomes(of: .newKey, from: base)]
         return fleet.releases.indices.map { index in
             if tries.contains(where: { $0[index] == .connects }) { return .connects }
             let hasSpare =
@@ -74,7 +76,7 @@ extension Assessment {
     private func underAnotherAuthority(_ base: Chain) -> [Outcome] {
         let present = Set(base.signers.keys.map(\.pin)).subtracting([base.leaf.pin])
         let owners = Set(present.compactMap(KnownAuthority.of).map(\.owner))
-        return outcomes(with: Prospect(base, without: present)).enumerated().map { index, outcome in
+        return outcomes(with: HypotheticalChain(base, without: present)).enumerated().map { index, outcome in
             guard outcome == .refused else { return outcome }
             let spares = spares(of: index, beside: base).filter { $0.level != .leaf }
             let others = spares.compactMap { KnownAuthority.of($0.pin) }.filter {
@@ -82,14 +84,15 @@ extension Assessment {
             }
             if let other = others.first {
                 return outcomes(
-                    with: Prospect(base, exchanging: Dictionary(uniqueKeysWithValues: present.map { ($0, other.pin) })))[
+                    with: HypotheticalChain(
+                        base, exchanging: Dictionary(uniqueKeysWithValues: present.map { ($0, other.pin) })))[
                         index]
             }
             return spares.contains { $0.level == .ca && KnownAuthority.of($0.pin) == nil } ? .unknown : .refused
         }
     }
 
-    private func outcomes(with prospect: Prospect) -> [Outcome] { verdicts(prospect).map(\.outcome) }
+    private func outcomes(with hypothetical: HypotheticalChain) -> [Outcome] { verdicts(hypothetical).map(\.outcome) }
 
     private func spares(of release: Int, beside base: Chain) -> [DeclaredPin] {
         fleet.releases[release].pins(for: endpoint.host, at: time).filter { pin in

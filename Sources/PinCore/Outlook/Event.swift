@@ -13,9 +13,9 @@ package struct Event: Sendable {
     package let time: Date
     package let endpoint: HostPort
     package let message: String
-    package var lockedOut: [Audience] = []
+    package var lockedOut: [ReleaseInfo] = []
     /// Those whom it locks out if something that is not known goes the wrong way.
-    package var atRisk: [Audience] = []
+    package var atRisk: [ReleaseInfo] = []
     package var cut: CutEffect?
 }
 

@@ -1,6 +1,6 @@
 import FoundationEssentials
 
-extension Assessment {
+extension JudgedEndpoint {
     /// What is coming in the three years from `start`, by date.
     package func events(from start: Date) -> [Event] {
         let perChain = sightings.filter { !$0.chain.paths.isEmpty }.flatMap { sighting in
@@ -16,7 +16,7 @@ extension Assessment {
             .sorted { $0.time < $1.time }
     }
 
-    private func renewalEvents(_ sighting: Sighting, from start: Date) -> [Event] {
+    private func renewalEvents(_ sighting: ServedChain, from start: Date) -> [Event] {
         let timeline = timeline(of: sighting)
         let leaf = sighting.chain.leaf
         let apps = concernedApps
@@ -45,7 +45,7 @@ extension Assessment {
         return events + [expiry]
     }
 
-    private func renewalEvent(_ issue: Timeline.Issue, of sighting: Sighting) -> Event {
+    private func renewalEvent(_ issue: Timeline.Issue, of sighting: ServedChain) -> Event {
         let key = comingKey(of: sighting)
         let words =
             switch key {
@@ -60,20 +60,22 @@ extension Assessment {
                 "The \(sighting.chain.leaf.key.kind.family) certificate is renewed by about this day, for \(issue.lifetime.spanInWords). \(words)."
         )
         let already = sighting.verdicts.lockedOut
-        event.lockedOut = losses(Prospect(sighting.chain, leaf: key ?? .same), at: issue.time).filter {
+        event.lockedOut = losses(HypotheticalChain(sighting.chain, leaf: key ?? .same), at: issue.time).filter {
             !already.contains($0)
         }
-        var risks = key == nil ? losses(Prospect(sighting.chain, leaf: .fresh), at: issue.time) : []
+        var risks = key == nil ? losses(HypotheticalChain(sighting.chain, leaf: .fresh), at: issue.time) : []
         if let issuer = sighting.chain.issuer, let known = KnownAuthority.of(issuer.pin), known.isDrawnAtRandom {
             risks += known.siblings.flatMap {
-                losses(Prospect(sighting.chain, leaf: key ?? .same, exchanging: [issuer.pin: $0.pin]), at: issue.time)
+                losses(
+                    HypotheticalChain(sighting.chain, leaf: key ?? .same, exchanging: [issuer.pin: $0.pin]),
+                    at: issue.time)
             }
         }
         event.atRisk = risks.distinct.filter { !(already + event.lockedOut).contains($0) }
         return event
     }
 
-    private func cutEvents(_ sighting: Sighting) -> [Event] {
+    private func cutEvents(_ sighting: ServedChain) -> [Event] {
         let timeline = timeline(of: sighting)
         return timeline.cuts.map { cut in
             let effect = timeline.effect(of: cut, now: min(time, cut.day.start))
@@ -89,7 +91,7 @@ extension Assessment {
     }
 
     /// Announced changes that touch this chain, and the end of each pinned CA certificate in it.
-    func authorityEvents(_ sighting: Sighting) -> [Event] {
+    func authorityEvents(_ sighting: ServedChain) -> [Event] {
         let authorities = sighting.chain.signers.keys.filter { $0 != sighting.chain.leaf }
         let changes = (AuthorityChange.announced + fleet.authorityChanges).filter { change in
             authorities.contains { change.leaving.contains($0.pin) }
@@ -100,7 +102,7 @@ extension Assessment {
                 message: "The CA changes: \(change.note).",
                 lockedOut: newLosses(sighting, without: change.leaving, at: change.day.start))
         }
-        let pinned = Set(sighting.verdicts.flatMap(\.judgement.matched))
+        let pinned = Set(sighting.verdicts.flatMap(\.result.matched))
         let ends = authorities.filter { pinned.contains($0.pin) }.grouped(by: \.pin).compactMap { twins -> Event? in
             guard let last = twins.max(by: { $0.notAfter < $1.notAfter }), last.notAfter < time + 2 * Timeline.horizon,
                 !changes.contains(where: { $0.leaving.contains(last.pin) && $0.day == last.notAfter.day })
@@ -114,9 +116,9 @@ extension Assessment {
         return announced + ends
     }
 
-    private func newLosses(_ sighting: Sighting, without pins: Set<Pin>, at date: Date) -> [Audience] {
+    private func newLosses(_ sighting: ServedChain, without pins: Set<Pin>, at date: Date) -> [ReleaseInfo] {
         let already = sighting.verdicts.lockedOut
-        return losses(Prospect(sighting.chain, without: pins), at: date).filter { !already.contains($0) }
+        return losses(HypotheticalChain(sighting.chain, without: pins), at: date).filter { !already.contains($0) }
     }
 
     private var pinSetEvents: [Event] {
@@ -129,7 +131,7 @@ extension Assessment {
             Event(
                 kind: .pinSetExpiry, time: same[0].day.start, endpoint: endpoint.name,
                 message:
-                    "The pins of \(Audience.title(of: same.map(\.audience))) expire, and stop protecting this host.")
+                    "The pins of \(ReleaseInfo.title(of: same.map(\.audience))) expire, and stop protecting this host.")
         }
     }
 }

@@ -1,9 +1,9 @@
 import FoundationEssentials
 
-extension Assessment {
+extension JudgedEndpoint {
     /// The endpoint judged at the moment nearest `start` at which its certificate is valid, since a forecast takes
     /// later ones for renewed. If it could not be reached, its chain on disk stands in.
-    package func basisOfForecast(from start: Date) -> Assessment {
+    package func basisOfForecast(from start: Date) -> JudgedEndpoint {
         var seen = observations.map(\.observation)
         if sightings.isEmpty,
             let chain = files.installed?.chain
@@ -12,20 +12,20 @@ extension Assessment {
             seen.append(Observation(endpoint: endpoint.name, address: nil, chain: chain))
         }
         let isCurrent = seen.compactMap(\.chain).allSatisfy { $0.leaf.isCurrent(at: start) }
-        return Assessment(
+        return JudgedEndpoint(
             endpoint, observations: seen, files: files, fleet: fleet,
             at: isCurrent ? start : min(time, max(start, seen.compactMap(\.chain?.leaf.notBefore).max() ?? time)))
     }
 
     /// Today's refusals, what `check` would warn of at `start`, and renewals of which nothing is known.
     package func forecastFindings(from start: Date) -> [Finding] {
-        let then = Assessment(
+        let then = JudgedEndpoint(
             endpoint, observations: observations.map(\.observation), files: files, fleet: fleet, at: start)
         let blind = sightings.filter {
             lineage(of: $0) == nil && keyManager(of: $0) == nil && !endpoint.isRenewedByHand && !$0.chain.paths.isEmpty
         }
         let exposed = blind.flatMap { sighting in
-            losses(Prospect(sighting.chain, leaf: .fresh), at: time).filter {
+            losses(HypotheticalChain(sighting.chain, leaf: .fresh), at: time).filter {
                 !sighting.verdicts.lockedOut.contains($0)
             }
         }

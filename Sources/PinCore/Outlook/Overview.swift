@@ -2,9 +2,9 @@
 package struct Overview: Sendable {
     package static let mostHistory: Int = 200
 
-    package let report: Report
+    package let report: Evaluation
     /// Each with what lies ahead of it.
-    package let standings: [Standing]
+    package let standings: [EndpointStatus]
     /// Nil if there is no state file.
     package let history: [HistoryEntry]?
     /// Seconds between probes, if a daemon keeps this fresh.
@@ -12,12 +12,12 @@ package struct Overview: Sendable {
     /// The last day's failure reports, if a daemon takes any.
     package var reports: [(group: ReportTally.Group, count: Int)]?
 
-    package init(report: Report, standings: [Standing], history: [HistoryEntry]?) {
+    package init(report: Evaluation, standings: [EndpointStatus], history: [HistoryEntry]?) {
         self.report = report
         self.history = history
         self.standings = standings.map { standing in
             var whole = standing
-            whole.ahead = standing.ahead ?? Standing.Ahead(standing.assessment)
+            whole.ahead = standing.ahead ?? EndpointStatus.Ahead(standing.assessment)
             return whole
         }
     }

@@ -1,8 +1,8 @@
 import FoundationEssentials
 
-extension Assessment {
+extension JudgedEndpoint {
     /// The ways out of a lockout that apply to this release, quickest first.
-    func recovery(for index: Int, from sighting: Sighting) -> String {
+    func recovery(for index: Int, from sighting: ServedChain) -> String {
         let release = fleet.releases[index]
         let isServed = !sighting.addresses.isEmpty
         if release.audience.status == .upcoming { return "Do not ship this build until its pins match the chain." }
@@ -11,7 +11,7 @@ extension Assessment {
             .filter { !fleet.compromisedKeys.contains($0.key.pin) }.grouped(by: \.key).map {
                 $0.first(where: \.isPrivate) ?? $0[0]
             }
-            .filter { verdicts(Prospect(sighting.chain, leaf: .key($0.key)))[index].outcome == .connects }
+            .filter { verdicts(HypotheticalChain(sighting.chain, leaf: .key($0.key)))[index].outcome == .connects }
         for key in keys.prefix(2) {
             steps.append(
                 files.archivedKeys.contains(key)

@@ -29,17 +29,17 @@ package struct Rotation: Sendable {
     /// Other endpoints that serve the present key, and so would move with it.
     package let sharing: [HostPort]
     /// Who would be refused if the switch were made today.
-    package let refused: [Audience]
+    package let refused: [ReleaseInfo]
     package let isSafe: Bool
     package let findings: [Finding]
 
     /// `others` are all the other watched endpoints.
-    package init(_ own: Assessment, others: [Assessment], to target: Target?) {
+    package init(_ own: JudgedEndpoint, others: [JudgedEndpoint], to target: Target?) {
         let fleet = own.fleet
         let present = own.sightings.map(\.chain.leaf.pin).distinct
         let sharers = others.filter { $0.sightings.contains { present.contains($0.chain.leaf.pin) } }
         let trials = ([own] + sharers).flatMap { assessment in target.map(assessment.trials) ?? [] }
-        let verdicts = trials.flatMap(\.verdicts).filter { $0.judgement.pinned || $0.outcome == .unknown }
+        let verdicts = trials.flatMap(\.verdicts).filter { $0.result.pinned || $0.outcome == .unknown }
         let blockers = trials.flatMap { $0.blockers(fleet: fleet) }
         // A host that was not seen, and for which an app pins the present key, may well share it.
         let unseen = others.filter { other in
@@ -81,7 +81,7 @@ private struct Trial {
     let isServedAlready: Bool
 
     func blockers(fleet: Fleet) -> [Finding] {
-        let apps = Set(verdicts.filter(\.judgement.pinned).map(\.audience.app))
+        let apps = Set(verdicts.filter(\.result.pinned).map(\.audience.app))
         let failing = verdicts.filter {
             $0.outcome == .unknown || $0.outcome == .refused && (apps.isEmpty || apps.contains($0.audience.app))
         }
@@ -92,17 +92,17 @@ private struct Trial {
             let isAccepted = accepted.contains(verdict.audience)
             return Finding(
                 isOpen ? .pinsUnreadable : isAccepted ? .lockoutAccepted : .lockout, severity: isAccepted ? .info : nil,
-                endpoint: endpoint, audience: verdict.audience, place: verdict.judgement.place, subject: "rotation",
+                endpoint: endpoint, audience: verdict.audience, place: verdict.result.place, subject: "rotation",
                 cause: "rotation",
                 isOpen
                     ? "Nothing tells whether \(verdict.audience.title) takes the new key."
                     : lockoutHeadline([verdict.audience], hosts: [endpoint.label], isLive: false),
-                detail: verdict.judgement.detail, fix: isServedAlready ? "Put the old key back." : "Do not switch yet.")
+                detail: verdict.result.detail, fix: isServedAlready ? "Put the old key back." : "Do not switch yet.")
         }
     }
 }
 
-extension Assessment {
+extension JudgedEndpoint {
     /// The target in place of each served chain that it would replace: those of its type of key, if there are any.
     fileprivate func trials(_ target: Rotation.Target) -> [Trial] {
         let family =
@@ -112,13 +112,13 @@ extension Assessment {
             }
         let alike = sightings.filter { $0.chain.leaf.key.kind.family == family }
         return (alike.isEmpty ? sightings : alike).map { sighting in
-            let (prospect, sameIssuer) =
+            let (hypothetical, sameIssuer) =
                 switch target {
-                case .key(let key): (Prospect(sighting.chain, leaf: .key(key)), true)
-                case .chain(let chain): (Prospect(chain), chain.issuer?.pin == sighting.chain.issuer?.pin)
+                case .key(let key): (HypotheticalChain(sighting.chain, leaf: .key(key)), true)
+                case .chain(let chain): (HypotheticalChain(chain), chain.issuer?.pin == sighting.chain.issuer?.pin)
                 }
             return Trial(
-                endpoint: endpoint.name, verdicts: verdicts(prospect),
+                endpoint: endpoint.name, verdicts: verdicts(hypothetical),
                 isServedAlready: sighting.chain.leaf.pin == target.pin && sameIssuer)
         }
     }

@@ -1,4 +1,4 @@
-extension Assessment {
+extension JudgedEndpoint {
     private func replacement(by lineage: Lineage) -> Replacement? {
         guard let installed = files.installed?.chain, let issued = lineage.leaf.flatMap({ files.issued[$0] }),
             issued.leaf != installed.leaf, issued.leaf.notBefore >= installed.leaf.notBefore,
@@ -52,7 +52,8 @@ extension Assessment {
         let stale = live.filter { $0.chain.leaf != expected && $0.chain.leaf.notBefore <= expected.notBefore }
         if !stale.isEmpty, findings.isEmpty, keyManager(of: stale[0]) == nil, !files.isSettling {
             let isSafe =
-                (files.installed?.chain ?? files.issued[issued]).map { losses(Prospect($0), at: time).isEmpty } ?? true
+                (files.installed?.chain ?? files.issued[issued]).map { losses(HypotheticalChain($0), at: time).isEmpty }
+                ?? true
             findings.append(
                 notDeployed(
                     endpoint.name, addresses: stale.flatMap(\.addresses), expected,
@@ -65,7 +66,7 @@ extension Assessment {
     }
 }
 
-extension Assessment {
+extension JudgedEndpoint {
     /// The server has `issued`, which the hook did not install.
     package func bypass(serving issued: Certificate, folder: String) -> Finding? {
         let addresses = sightings.filter { $0.chain.leaf == issued }.flatMap(\.addresses)

@@ -10,9 +10,9 @@ package struct Lineage: Sendable {
         case fresh
         case unknown
 
-        package var leaf: Prospect.Leaf? {
+        package var leaf: HypotheticalChain.Leaf? {
             switch self {
-            case .kept(let key): key.map(Prospect.Leaf.key) ?? .same
+            case .kept(let key): key.map(HypotheticalChain.Leaf.key) ?? .same
             case .staged(let key): .key(key)
             case .fresh: .fresh
             case .unknown: nil

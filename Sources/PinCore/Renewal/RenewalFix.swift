@@ -1,14 +1,14 @@
-extension Assessment {
+extension JudgedEndpoint {
     /// Turning reuse on would keep the key on disk, so if that one is refused, a pinned key must come back first.
     func fix(for lineage: Lineage) -> String {
         guard let base = lineage.leaf.flatMap({ files.issued[$0] }), !base.paths.isEmpty else { return lineage.fix }
         let present = lineage.key?.key ?? base.leaf.key
-        let lost = losses(Prospect(base, leaf: .key(present)), at: time)
+        let lost = losses(HypotheticalChain(base, leaf: .key(present)), at: time)
         guard !lost.isEmpty || fleet.compromisedKeys.contains(present.pin) else { return lineage.fix }
         let keys = (files.archivedKeys + endpoint.backupKeys).filter {
             $0.isPrivate && !fleet.compromisedKeys.contains($0.key.pin)
         }
-        let ranked = keys.map { (file: $0, lost: losses(Prospect(base, leaf: .key($0.key)), at: time).count) }
+        let ranked = keys.map { (file: $0, lost: losses(HypotheticalChain(base, leaf: .key($0.key)), at: time).count) }
         guard let best = ranked.min(by: { $0.lost < $1.lost }), best.lost < max(1, lost.count) else {
             let isAboutAuthority = keys.contains { $0.key == present } && files.installed?.chain.leaf.key == present
             return isAboutAuthority

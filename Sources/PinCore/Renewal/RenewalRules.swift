@@ -1,6 +1,6 @@
 import FoundationEssentials
 
-extension Assessment {
+extension JudgedEndpoint {
     /// A renewal that is this near is critical.
     private static let urgency: Double = 14 * .day
 
@@ -35,7 +35,7 @@ extension Assessment {
         let accepted = fleet.accepted(among: refused.map(\.audience))
         let title = "The next renewal of \(lineage.name) by \(lineage.client)"
         func finding(
-            _ code: FindingCode, _ severity: Severity, _ audience: Audience, _ headline: String, detail: String
+            _ code: FindingCode, _ severity: Severity, _ audience: ReleaseInfo, _ headline: String, detail: String
         ) -> Finding {
             Finding(
                 code, severity: severity, endpoint: endpoint.name, audience: audience, place: lineage.place,
@@ -51,20 +51,20 @@ extension Assessment {
         if case .unknown = lineage.nextKey {
             return (refused + open).map { doubt($0, "\(lineage.reason) \(lineage.evidence)") }
         }
-        let isNear = lineage.due.map { $0.timeIntervalSince(time) <= Assessment.urgency } ?? false
+        let isNear = lineage.due.map { $0.timeIntervalSince(time) <= JudgedEndpoint.urgency } ?? false
         let when = lineage.due.map { $0 <= time ? ", which is due now," : ", due by about \($0.day)," } ?? ""
         return open.map { doubt($0, "\(lineage.reason) Its chain could not be judged for this release.") }
             + refused.map { verdict in
                 finding(
                     .renewalWillRekey, accepted.contains(verdict.audience) ? .info : isNear ? .critical : .warning,
                     verdict.audience,
-                    "\(title)\(when) brings a key that \(refused.count == 1 ? verdict.audience.title + " refuses" : Audience.title(of: refused.map(\.audience)) + " refuse").",
+                    "\(title)\(when) brings a key that \(refused.count == 1 ? verdict.audience.title + " refuses" : ReleaseInfo.title(of: refused.map(\.audience)) + " refuse").",
                     detail: lineage.reason)
             }
     }
 
     /// The releases that refuse the coming key, and those for which that cannot be told.
-    private func judge(nextKey: Prospect.Leaf, of lineage: Lineage) -> (refused: [Verdict], open: [Verdict]) {
+    private func judge(nextKey: HypotheticalChain.Leaf, of lineage: Lineage) -> (refused: [Verdict], open: [Verdict]) {
         let own = lineage.leaf.flatMap { files.issued[$0] }
         let concerned = fleet.releases.indices.filter { isPinnedBy[$0] }
         guard let base = ([own].compactMap(\.self) + sightings.map(\.chain)).first(where: { !$0.paths.isEmpty }) else {
@@ -73,11 +73,11 @@ extension Assessment {
             }
             return (guesses.filter(\.isLockout), guesses.filter { $0.outcome == .unknown })
         }
-        let coming = verdicts(Prospect(base, leaf: nextKey))
+        let coming = verdicts(HypotheticalChain(base, leaf: nextKey))
         // A release that no key could satisfy is refused for its CA pins, which is another finding.
         let isAboutKey = concerned.filter { index in
             fleet.releases[index].pins(for: endpoint.host, at: time).contains { $0.level != .ca }
-                || coming[index].judgement.reason == .unsupportedKey
+                || coming[index].result.reason == .unsupportedKey
         }
         let isSame =
             if case .key(let key) = nextKey { key == base.leaf.key } else if case .same = nextKey { true } else {
@@ -93,23 +93,23 @@ extension Assessment {
 extension Release {
     /// A verdict by pins alone, for a lineage whose chain is absent or leads to no known root. A pin that could be
     /// the unseen CA's leaves it open; one that is no known CA's, and not declared as one, is taken for a leaf's.
-    fileprivate func verdict(onUnvalidated lineage: Lineage, nextKey: Prospect.Leaf, host: Host, at time: Date)
+    fileprivate func verdict(onUnvalidated lineage: Lineage, nextKey: HypotheticalChain.Leaf, host: Host, at time: Date)
         -> Verdict
     {
         var leaf = lineage.leaf?.key
         if case .key(let key) = nextKey { leaf = key }
         let pins = pins(for: host, at: time)
         let issuers = Set(lineage.certificates.dropFirst().map(\.pin))
-        var judgement = Judgement.notPinned
+        var result = ClientResult.notPinned
         let isFresh = if case .fresh = nextKey { true } else { false }
         let isUnchanged = !isFresh && (leaf == nil || pins.contains { $0.pin == leaf?.pin })
         if !isUnchanged, pins.contains(where: { $0.level != .ca }),
             !pins.contains(where: { $0.level == .any && issuers.contains($0.pin) })
         {
             let mayMatchRoot = pins.contains { $0.level == .any && KnownAuthority.of($0.pin) != nil }
-            judgement = mayMatchRoot ? .unknown(.pathDependent, "") : .refused(.pinMismatch, stage: .pins, "")
+            result = mayMatchRoot ? .unknown(.pathDependent, "") : .refused(.pinMismatch, stage: .pins, "")
         }
-        return Verdict(audience: audience, client: sources[0].client, judgement: judgement)
+        return Verdict(audience: audience, client: sources[0].client, result: result)
     }
 }
 

@@ -2,7 +2,7 @@ import FoundationEssentials
 
 /// Whether a renewed chain may take the place of the one in use.
 package struct Replacement: Sendable {
-    package let assessments: [Assessment]
+    package let assessments: [JudgedEndpoint]
     /// Only what holds the chain back is critical here.
     package let findings: [Finding]
     /// Nil if there was nothing to compare with.
@@ -18,7 +18,7 @@ package struct Replacement: Sendable {
         let isPinned = endpoints.contains { whole.pins($0.host) }
         let fleet =
             isPinned ? whole : whole.keeping { $0.sources.contains { $0.unreadable != nil || $0.blindSpot != nil } }
-        assessments = endpoints.map { Assessment(candidate: new, for: $0, files: files, fleet: fleet, at: time) }
+        assessments = endpoints.map { JudgedEndpoint(candidate: new, for: $0, files: files, fleet: fleet, at: time) }
         keepsKey = old.map { $0.leaf.pin == new.leaf.pin }
         var findings = old.map { whole.droppedNames(from: $0.leaf, to: new.leaf, known: known) } ?? []
         for assessment in assessments {
@@ -32,7 +32,7 @@ package struct Replacement: Sendable {
     }
 }
 
-extension Assessment {
+extension JudgedEndpoint {
     /// Lowers a critical finding that was as true of the old chain: holding the new one back would help nobody.
     fileprivate func excusing(_ finding: Finding, old: Chain?) -> Finding {
         guard finding.severity == .critical, let old, old.leaf.covers(endpoint.host) else { return finding }
@@ -53,11 +53,11 @@ extension Assessment {
         observations.flatMap(\.verdicts).filter { $0.outcome == .unknown && $0.audience.status != .retired }.map {
             verdict in
             Finding(
-                verdict.judgement.reason == .pinsUnreadable ? .pinsUnreadable : .pathDependent, severity: .critical,
+                verdict.result.reason == .pinsUnreadable ? .pinsUnreadable : .pathDependent, severity: .critical,
                 endpoint: endpoint.name, audience: verdict.audience, subject: "changed",
-                cause: verdict.judgement.detail,
+                cause: verdict.result.detail,
                 "A key on the path changed, and nothing tells whether \(verdict.audience.title) would connect.",
-                detail: verdict.judgement.detail,
+                detail: verdict.result.detail,
                 fix: "Make the release's pins readable, or pass --force if you know them.")
         }
     }

@@ -12,7 +12,7 @@ enum CTCommand: Command {
         examples: ["From an hourly timer": "ct"])
 
     static func run(_ invocation: Invocation, console: Console) async throws -> Int32 {
-        let report = try await Setup(try invocation.options(console)).transparency(progress: console.progress())
+        let report = try await LoadedConfig(try invocation.options(console)).transparency(progress: console.progress())
         return try console.finish(report, invocation, failOn: .warning, json: { report.envelope })
     }
 }

@@ -22,7 +22,7 @@ enum CheckCommand: Command {
 
     static func run(_ invocation: Invocation, console: Console) async throws -> Int32 {
         let hosts = try invocation.hosts()
-        let setup = try await Setup(try invocation.options(console)).withRemotePins()
+        let setup = try await LoadedConfig(try invocation.options(console)).withRemotePins()
         let report = try await setup.check(hosts, notifies: invocation.has(notify), progress: console.progress()).report
         if invocation.has(notify), setup.statePath == nil {
             console.complain("note: no `state` is set, so every run sends its alerts again")

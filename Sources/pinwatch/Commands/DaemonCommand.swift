@@ -24,7 +24,7 @@ enum DaemonCommand: Command {
         (own.listen, own.mayListenWithoutToken, own.isStateless) = (
             try invocation.listenAddress(), invocation.has(open), invocation.has(stateless)
         )
-        var daemon = try await Daemon(try Setup(try invocation.options(console)), own)
+        var daemon = try await Daemon(try LoadedConfig(try invocation.options(console)), own)
         await daemon.run()
         // Ends here, without waiting for requests that are still being served.
         return withExtendedLifetime(daemon) { () -> Int32 in ThisProcess.exit(0) }

@@ -20,7 +20,7 @@ enum ForecastCommand: Command {
     static func run(_ invocation: Invocation, console: Console) async throws -> Int32 {
         let options = try invocation.options(console)
         let candidate = try invocation[chain].map { try Candidate(path: $0, options: options) }
-        let setup = try Setup(options)
+        let setup = try LoadedConfig(options)
         let sight = try await (candidate == nil ? setup.withRemotePins() : setup).forecast(
             try invocation.hosts(), from: candidate, progress: console.progress())
         let (events, report) = (sight.events, sight.report)

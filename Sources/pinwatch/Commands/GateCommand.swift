@@ -23,7 +23,7 @@ enum GateCommand: Command {
         let options = try invocation.options(console)
         let candidate = try Candidate(path: try invocation.required(chain), keyPath: invocation[key], options: options)
         let old = try invocation[replaces].map { try Candidate(path: $0, options: options) }
-        let report = try Setup(options).gate(candidate, hosts: try invocation.hosts(), replacing: old)
+        let report = try LoadedConfig(options).gate(candidate, hosts: try invocation.hosts(), replacing: old)
         return try console.finish(report, invocation, failOn: .critical)
     }
 }

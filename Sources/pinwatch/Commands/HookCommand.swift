@@ -47,7 +47,7 @@ enum HookCommand: Command {
         )
         settings.wait = try invocation.all(wait, "a number of seconds", Double.init(span:)).first
         var hook = try Hook(
-            call, settings: settings, setup: try await Setup(try invocation.options(console)).withRemotePins())
+            call, settings: settings, setup: try await LoadedConfig(try invocation.options(console)).withRemotePins())
         let (decisions, report) = try await hook.run()
         let code = try console.finish(
             report, invocation, failOn: .critical, json: { report.json.adding(["decisions": decisions]) },

@@ -27,7 +27,7 @@ enum InspectCommand: Command {
     static func run(_ invocation: Invocation, console: Console) async throws -> Int32 {
         let options = try invocation.options(console)
         if let path = invocation[save], invocation.operands.isEmpty {
-            try console.write(try Setup(options).saved(), to: path)
+            try console.write(try LoadedConfig(options).saved(), to: path)
             return 0
         }
         guard invocation.has(diff) ? invocation.operands.count == 2 : !invocation.operands.isEmpty else {

@@ -20,7 +20,7 @@ enum LintCommand: Command {
     static func run(_ invocation: Invocation, console: Console) async throws -> Int32 {
         var options = try invocation.options(console)
         options.apps += invocation.operands
-        let report = try Setup(options).lint(against: invocation[against])
+        let report = try LoadedConfig(options).lint(against: invocation[against])
         return try console.finish(report, invocation, failOn: .warning, json: { report.envelope })
     }
 }

@@ -33,7 +33,7 @@ enum PinSetSignCommand: Command {
             invocation.operands.first, keyPath: try invocation.required(key),
             previous: invocation[previous] ?? (Files.exists(output) ? output : nil),
             version: try invocation.all(version, "a whole number") { Int($0) }.first, until: end ?? Date() + 90 * .day,
-            setup: try Setup(try invocation.options(console)))
+            setup: try LoadedConfig(try invocation.options(console)))
         if let text { try console.write(text, to: output) }
         guard output != "-" || text == nil else { return 0 }
         let line =

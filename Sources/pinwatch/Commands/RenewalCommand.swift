@@ -23,7 +23,7 @@ enum RenewalCommand: Command {
         ])
 
     static func run(_ invocation: Invocation, console: Console) async throws -> Int32 {
-        let (lineages, report) = try Setup(try invocation.options(console)).renewal(
+        let (lineages, report) = try LoadedConfig(try invocation.options(console)).renewal(
             invocation.operands, installTo: invocation[installTo])
         return try console.finish(
             report, invocation, failOn: .warning, json: { report.envelope.adding(["renewals": lineages]) },

@@ -12,7 +12,7 @@ enum ReportCommand: Command {
 
     static func run(_ invocation: Invocation, console: Console) async throws -> Int32 {
         let path = try invocation.required(.output)
-        let overview = try await Setup(try invocation.options(console)).withRemotePins().overview(
+        let overview = try await LoadedConfig(try invocation.options(console)).withRemotePins().overview(
             progress: console.progress())
         try console.write(overview.dashboardPage, to: path)
         return try console.finish(

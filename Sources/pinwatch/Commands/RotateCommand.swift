@@ -16,7 +16,7 @@ enum RotateCommand: Command {
         examples: ["Before switching to a new key": "rotate api.example.com --to keys/next.pub.pem"])
 
     static func run(_ invocation: Invocation, console: Console) async throws -> Int32 {
-        let setup = try await Setup(try invocation.options(console)).withRemotePins()
+        let setup = try await LoadedConfig(try invocation.options(console)).withRemotePins()
         let (rotation, report) = try await setup.rotation(
             of: try invocation.hosts()[0], to: invocation[to], progress: console.progress())
         let code = try console.finish(

@@ -21,7 +21,7 @@ enum SilenceCommand: Command {
             try invocation.required(until), try invocation.required(.reason), try invocation.hosts()[0]
         )
         let end = try invocation.moment(until, example: "2h") ?? Date()
-        try Records(try invocation.options(console), mayCreate: true).silence(host, until: end, reason: reason)
+        try HistoryCommands(try invocation.options(console), mayCreate: true).silence(host, until: end, reason: reason)
         try console.print(
             end > Date() ? "\(host.host) is silenced until \(end.iso).\n" : "\(host.host) is not silenced.\n")
         return 0

@@ -1,7 +1,7 @@
 import FoundationEssentials
 
 /// A chain that could come: the present one with some of its keys exchanged, and with dates that fit any time.
-package struct Prospect: Sendable {
+package struct HypotheticalChain: Sendable {
     package enum Leaf: Sendable {
         case same
         case key(PublicKey)

@@ -13,7 +13,7 @@ package enum Reason: String, Sendable {
 }
 
 /// What one client makes of one chain.
-package struct Judgement: Sendable {
+package struct ClientResult: Sendable {
     /// The step at which a connection ends.
     package enum Stage: Sendable { case setUp, chain, pins }
 
@@ -30,24 +30,25 @@ package struct Judgement: Sendable {
     /// The path on which the pins were tried.
     package var path: [Certificate] = []
 
-    static let notPinned: Judgement = Judgement(outcome: .connects)
+    static let notPinned: ClientResult = ClientResult(outcome: .connects)
 
-    static func refused(_ reason: Reason, stage: Stage, _ detail: String, at place: Place? = nil) -> Judgement {
-        Judgement(outcome: .refused, pinned: stage == .pins, reason: reason, stage: stage, detail: detail, place: place)
+    static func refused(_ reason: Reason, stage: Stage, _ detail: String, at place: Place? = nil) -> ClientResult {
+        ClientResult(
+            outcome: .refused, pinned: stage == .pins, reason: reason, stage: stage, detail: detail, place: place)
     }
 
-    static func unknown(_ reason: Reason, stage: Stage = .pins, _ detail: String) -> Judgement {
-        Judgement(outcome: .unknown, pinned: stage == .pins, reason: reason, stage: stage, detail: detail)
+    static func unknown(_ reason: Reason, stage: Stage = .pins, _ detail: String) -> ClientResult {
+        ClientResult(outcome: .unknown, pinned: stage == .pins, reason: reason, stage: stage, detail: detail)
     }
 
     /// The position of the judgement that speaks for checks which must all pass.
-    static func decisive(among parts: [Judgement]) -> Int? {
+    static func decisive(among parts: [ClientResult]) -> Int? {
         parts.firstIndex { $0.outcome == .refused } ?? parts.firstIndex { $0.outcome == .unknown }
             ?? parts.lastIndex(where: \.pinned) ?? parts.indices.first
     }
 
     /// The result of checks that must all pass.
-    static func all(_ parts: [Judgement]) -> Judgement {
+    static func all(_ parts: [ClientResult]) -> ClientResult {
         guard var result = decisive(among: parts).map({ parts[$0] }) else { return .notPinned }
         result.pinned = parts.contains(where: \.pinned)
         if result.outcome == .connects { result.matched = parts.flatMap(\.matched).distinct }
@@ -55,7 +56,7 @@ package struct Judgement: Sendable {
     }
 
     /// The result when the system takes one of these paths, and nobody can say which.
-    static func ofSystemPick(_ perPath: [Judgement]) -> Judgement {
+    static func ofSystemPick(_ perPath: [ClientResult]) -> ClientResult {
         guard perPath.contains(where: { $0.outcome != perPath[0].outcome }) else { return perPath[0] }
         var open = unknown(.pathDependent, "The chain has several valid paths, and the pins match only some of them.")
         open.place = perPath.compactMap(\.place).first

@@ -6,7 +6,7 @@ import PinCore
 ///
 /// A file that cannot be written, as on a full disk, must not silence the alerts. Rounds then go to a spare state
 /// in memory, whose outbox is served too. The file catches up later, at the price of telling some things twice.
-package final class Ledger: Sendable {
+package final class FailoverStore: Sendable {
     private let state: Locked<StateFile>
     private let spare: Locked<StateFile>
     private let failure: Locked<InputError?> = Locked(nil)

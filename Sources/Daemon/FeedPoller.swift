@@ -4,7 +4,7 @@ import OSSupport
 import PinCore
 
 /// The daemon's slow errands to outside services. Each runs by itself, and never twice at once.
-actor FieldWork {
+actor FeedPoller {
     private var busy: Set<String> = []
     private var nextTimes: [String: Double] = [:]
     private var fetched: RemotePins?
@@ -16,7 +16,7 @@ actor FieldWork {
     }
 
     /// `setup` is without its remote sets.
-    func start(for setup: Setup, watcher: Watcher, board: Board, log: Log) {
+    func start(for setup: LoadedConfig, watcher: Watcher, board: SnapshotStore, log: Log) {
         errand("remote", every: setup.config.daemon.interval) { await self.keep(try? await setup.fetchRemotePins()) }
         guard !setup.config.feeds.isEmpty,
             board.contents.withLock({ !$0.standings.contains(where: \.assessment.isPending) })
@@ -27,7 +27,7 @@ actor FieldWork {
                 do {
                     let result = try await offPool {
                         Result {
-                            try seen.setup.poll(entry, for: seen.standings.map(\.assessment), ledger: board.ledger)
+                            try seen.setup.poll(entry, for: seen.standings.map(\.assessment), store: board.store)
                         }
                     }.get()
                     await watcher.take(result.outages, scope: "ct \(index)", reprobing: result.news.compactMap(\.host))

@@ -6,25 +6,25 @@ import OSSupport
 import PinCore
 
 /// The listener for failure reports. It faces the internet, so it serves nothing else, and it only ever counts.
-final class ReportDesk: Sendable {
+final class ReportListener: Sendable {
     private struct Allowance {
-        var tokens: Double = ReportDesk.burst
+        var tokens: Double = ReportListener.burst
         var filled: Double = steadySeconds()
     }
 
     private static let perSecond: Double = 200
     private static let burst: Double = 2000
 
-    private let board: Board
+    private let board: SnapshotStore
     private let allowance: Locked<Allowance> = Locked(Allowance())
 
-    init(board: Board) { self.board = board }
+    init(board: SnapshotStore) { self.board = board }
 
     func respond(to request: Request) -> Response {
         guard request.path == "/reports" else { return .error(404, "there is no such page") }
         guard request.method == "POST" else { return .error(405, "only POST is served", headers: ["Allow": "POST"]) }
         guard admit() else { return drop(.error(429, "too many reports", headers: ["Retry-After": "60"])) }
-        var seen: [Assessment] = []
+        var seen: [JudgedEndpoint] = []
         let report = FailureReport(request.body) { host in
             seen = board.contents.withLock { contents in
                 contents.positions[host, default: []].map { contents.standings[$0].assessment }
@@ -41,7 +41,7 @@ final class ReportDesk: Sendable {
         allowance.withLock { allowance in
             let now = steadySeconds()
             (allowance.tokens, allowance.filled) = (
-                min(ReportDesk.burst, allowance.tokens + (now - allowance.filled) * ReportDesk.perSecond), now
+                min(ReportListener.burst, allowance.tokens + (now - allowance.filled) * ReportListener.perSecond), now
             )
             guard allowance.tokens >= 1 else { return false }
             allowance.tokens -= 1
@@ -54,13 +54,13 @@ final class ReportDesk: Sendable {
         return response
     }
 
-    private func group(of report: FailureReport, seen: [Assessment]) -> ReportTally.Group {
+    private func group(of report: FailureReport, seen: [JudgedEndpoint]) -> ReportTally.Group {
         guard report.isTrusted, let leaf = report.leaf else {
             return ReportTally.Group(.trustFailed, host: report.host, label: "")
         }
         let isOwn = seen.contains { assessment in
             assessment.ownKeys.contains(leaf)
-                || (try? board.ledger.read { state throws(InputError) in
+                || (try? board.store.read { state throws(InputError) in
                     try state.knows(leaf, at: assessment.endpoint.name)
                 }) == true
         }

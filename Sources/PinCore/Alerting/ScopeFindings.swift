@@ -1,6 +1,6 @@
 /// The findings of one look at one thing, such as an endpoint. An earlier finding that it lacks has ended,
 /// unless the look could not have seen it.
-package struct Look: Sendable {
+package struct ScopeFindings: Sendable {
     package let scope: String
     package let findings: [Finding]
     package let isBlindTo: @Sendable (Finding) -> Bool
@@ -17,15 +17,15 @@ package struct Look: Sendable {
     }
 }
 
-extension Assessment {
+extension JudgedEndpoint {
     /// A lockout has not ended just because its server stopped answering, or its app file stopped parsing.
     /// During a mass failure, that one finding speaks for the endpoints' own.
-    package func look(_ findings: [Finding], duringMassFailure isMass: Bool) -> Look {
+    package func look(_ findings: [Finding], duringMassFailure isMass: Bool) -> ScopeFindings {
         let failed = Set(observations.map(\.observation).filter { $0.error != nil }.map(\.address))
         let open = Set(sightings.flatMap(\.verdicts).filter { $0.outcome == .unknown }.map(\.audience.name))
         let sawNothing = sightings.isEmpty
         let muted: Set<FindingCode> = isMass ? [.unreachable, .invalidChain, .incompleteChain] : []
-        return Look(scope: endpoint.name.description, findings: findings.filter { !muted.contains($0.code) }) {
+        return ScopeFindings(scope: endpoint.name.description, findings: findings.filter { !muted.contains($0.code) }) {
             finding in
             if muted.contains(finding.code) { return true }
             guard finding.code != .unreachable, finding.change == nil else { return false }

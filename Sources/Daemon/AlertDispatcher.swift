@@ -5,7 +5,7 @@ import PinCore
 
 /// Keeps each channel's outbox moving. Every channel has its own thread and its own back-off, so a dead one delays
 /// no other.
-actor Postroom {
+actor AlertDispatcher {
     private struct Line {
         var isBusy: Bool = false
         var failures: Int = 0
@@ -13,35 +13,35 @@ actor Postroom {
         var nextRefresh: Double = 0
     }
 
-    private let ledger: Ledger
+    private let store: FailoverStore
     private let log: Log
     private var lines: [String: Line] = [:]
 
-    init(ledger: Ledger, log: Log) {
-        self.ledger = ledger
+    init(store: FailoverStore, log: Log) {
+        self.store = store
         self.log = log
     }
 
     var isIdle: Bool { !lines.values.contains(where: \.isBusy) }
 
     /// Starts every courier that is free and has waited out its last failure.
-    func dispatch(_ couriers: [Courier], refreshEvery period: Double) {
+    func dispatch(_ senders: [ChannelSender], refreshEvery period: Double) {
         let now = steadySeconds()
-        for courier in couriers {
-            var line = lines[courier.route.channel] ?? Line()
+        for sender in senders {
+            var line = lines[sender.route.channel] ?? Line()
             guard !line.isBusy, now >= line.nextTry else { continue }
             let refreshes = now >= line.nextRefresh
             if refreshes { line.nextRefresh = now + period }
             line.isBusy = true
-            lines[courier.route.channel] = line
-            Task { [ledger] in
+            lines[sender.route.channel] = line
+            Task { [store] in
                 let problems = await offPool {
-                    let problems = courier.drain(ledger)
-                    return problems.isEmpty && refreshes ? [courier.refresh(ledger)].compactMap(\.self) : problems
+                    let problems = sender.drain(store)
+                    return problems.isEmpty && refreshes ? [sender.refresh(store)].compactMap(\.self) : problems
                 }
                 let passing = problems.last.flatMap { $0.isFinal ? nil : $0 }
-                for problem in problems where problem.isFinal { log(courier.describe(problem)) }
-                finish(courier.route.channel, failure: passing.map(courier.describe), atLeast: passing?.retryAfter ?? 0)
+                for problem in problems where problem.isFinal { log(sender.describe(problem)) }
+                finish(sender.route.channel, failure: passing.map(sender.describe), atLeast: passing?.retryAfter ?? 0)
             }
         }
     }

@@ -5,7 +5,7 @@ import PKI
 import PinCore
 
 /// The config, the flags and every file that they name, read.
-package struct Setup: Sendable {
+package struct LoadedConfig: Sendable {
     package let options: Options
     package let config: Config
     package let configPath: String?
@@ -21,12 +21,14 @@ package struct Setup: Sendable {
 
     /// `withoutApps` reads no default config, for a command that judges no release.
     package init(_ options: Options, withoutApps: Bool = false) throws(InputError) {
-        let (config, path) = withoutApps ? (Config(), nil) : try Setup.config(for: options)
+        let (config, path) = withoutApps ? (Config(), nil) : try LoadedConfig.config(for: options)
         try self.init(options, config: config, path: path)
     }
 
     /// The same config, with the files that it names read again.
-    package func withFilesReread() throws(InputError) -> Setup { try Setup(options, config: config, path: configPath) }
+    package func withFilesReread() throws(InputError) -> LoadedConfig {
+        try LoadedConfig(options, config: config, path: configPath)
+    }
 
     /// The files that the releases' verdicts rest on.
     package var sourcePaths: [String] {
@@ -45,14 +47,14 @@ package struct Setup: Sendable {
         var loader = FleetLoader()
         let roots = try loader.roots(options.caFiles.isEmpty ? config.caFiles : options.caFiles) ?? .system
         var releases: [Release] = []
-        for app in config.apps + Setup.flagApps(options, besideConfig: path != nil) {
+        for app in config.apps + LoadedConfig.flagApps(options, besideConfig: path != nil) {
             let loaded = try loader.releases(of: app, roots: roots, at: options.time)
             remotes += zip(loaded, app.releases).compactMap { release, entry in entry.remote.map { (release, $0) } }
             releases += loaded
         }
         let own = Set(releases.map(\.audience.app))
         for app in try loader.saved(
-            config.savedFiles + options.apps.filter(Setup.isSavedConfig), roots: roots, at: options.time
+            config.savedFiles + options.apps.filter(LoadedConfig.isSavedConfig), roots: roots, at: options.time
         ).grouped(by: \.audience.app) where !own.contains(app[0].audience.app) {
             releases += FleetLoader.finished(
                 app.grouped(by: \.audience.version).compactMap(\.last), name: app[0].audience.app,

@@ -1,7 +1,7 @@
 import FoundationEssentials
 
 /// All that one run found, and the exit code that follows from it.
-package struct Report: Sendable {
+package struct Evaluation: Sendable {
     package let time: Date
     package let fleet: Fleet
     package let observations: [JudgedObservation]

@@ -1,7 +1,7 @@
 import FoundationEssentials
 
 /// One endpoint's observations, judged. Each finding's rule is a property of this.
-package struct Assessment: Sendable {
+package struct JudgedEndpoint: Sendable {
     package let endpoint: Endpoint
     package let fleet: Fleet
     package let time: Date
@@ -12,7 +12,7 @@ package struct Assessment: Sendable {
     /// Orders assessments by when their probes began, whatever the clock does.
     package var sequence: Int = 0
     /// Each distinct chain among the observations.
-    package let sightings: [Sighting]
+    package let sightings: [ServedChain]
     /// For each release, whether it has pins or restricting anchors for the host.
     let isPinnedBy: [Bool]
 
@@ -26,7 +26,7 @@ package struct Assessment: Sendable {
         self.skipped = skipped
         self.files = files
         self.observations = observations.map { JudgedObservation($0, fleet: fleet, at: time) }
-        sightings = Assessment.sightings(in: self.observations)
+        sightings = JudgedEndpoint.sightings(in: self.observations)
         isPinnedBy = fleet.releases.map { $0.constrains(endpoint.host) }
     }
 
@@ -67,18 +67,18 @@ package struct Assessment: Sendable {
     }
 
     /// One chain, however many addresses serve it.
-    package struct Sighting: Sendable {
+    package struct ServedChain: Sendable {
         package let chain: Chain
         package let path: [Certificate]
-        package let fault: Judgement?
+        package let fault: ClientResult?
         package let verdicts: [Verdict]
         package let addresses: [String]
     }
 
-    private static func sightings(in observations: [JudgedObservation]) -> [Sighting] {
+    private static func sightings(in observations: [JudgedObservation]) -> [ServedChain] {
         observations.grouped { $0.chain?.served }.compactMap { group in
             guard let chain = group[0].chain else { return nil }
-            return Sighting(
+            return ServedChain(
                 chain: chain, path: group[0].path, fault: group[0].fault, verdicts: group[0].verdicts,
                 addresses: group.compactMap(\.observation.address))
         }
@@ -97,7 +97,7 @@ package struct Assessment: Sendable {
     }
 
     /// The refused releases whose loss the config accepts.
-    var acceptedLosses: Set<Audience> {
+    var acceptedLosses: Set<ReleaseInfo> {
         fleet.accepted(among: observations.lazy.flatMap(\.verdicts).filter { $0.outcome == .refused }.map(\.audience))
     }
 }

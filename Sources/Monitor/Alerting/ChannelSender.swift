@@ -6,27 +6,27 @@ import Output
 import PinCore
 
 /// One channel's way out of the outbox. Everything here blocks.
-package struct Courier: Sendable {
-    package let route: Route
+package struct ChannelSender: Sendable {
+    package let route: AlertFilter
     let channel: any Channel
 
     /// Sends what is waiting, oldest first, until the outbox is empty or the service fails.
     /// A message leaves the outbox only after it was taken, or refused for good.
-    package func drain(_ ledger: Ledger) -> [Undelivered] {
+    package func drain(_ store: FailoverStore) -> [Undelivered] {
         var problems: [Undelivered] = []
         do {
-            guard try ledger.nextAlert(for: route.channel) != nil else { return [] }
-            let lock = ledger.path.map { FileLock(path: "\($0).\(fingerprint(of: [route.channel])).lock") }
+            guard try store.nextAlert(for: route.channel) != nil else { return [] }
+            let lock = store.path.map { FileLock(path: "\($0).\(fingerprint(of: [route.channel])).lock") }
             defer { withExtendedLifetime(lock) {} }
             var isFirst = true
-            while let alert = try ledger.nextAlert(for: route.channel) {
+            while let alert = try store.nextAlert(for: route.channel) {
                 if !isFirst { pause(seconds: channel.pause) }
                 isFirst = false
                 if let problem = send(alert) {
                     problems.append(problem)
                     guard problem.isFinal else { break }
                 }
-                try ledger.remove(alert)
+                try store.remove(alert)
             }
         } catch {
             problems.append(Undelivered(cause: "\(error)"))
@@ -35,9 +35,9 @@ package struct Courier: Sendable {
     }
 
     /// Tells a forgetful service again of every open problem.
-    package func refresh(_ ledger: Ledger) -> Undelivered? {
+    package func refresh(_ store: FailoverStore) -> Undelivered? {
         guard channel.needsResending,
-            let open = try? ledger.read({ state throws(InputError) in
+            let open = try? store.read({ state throws(InputError) in
                 try state.openFindings(toldTo: route.channel, at: Date())
             }), !open.isEmpty
         else { return nil }

@@ -1,5 +1,5 @@
 /// Who is hit: one release of one app, and its share of that app's users.
-package struct Audience: Codable, Hashable, Sendable {
+package struct ReleaseInfo: Codable, Hashable, Sendable {
     package enum Status: String, Codable, CaseIterable, Sendable { case upcoming, live, retired }
     package let app: String
     package let version: String
@@ -17,13 +17,13 @@ package struct Audience: Codable, Hashable, Sendable {
         self.status = status
     }
 
-    package var name: String { version == app || version == Audience.soleVersion ? app : "\(app) \(version)" }
+    package var name: String { version == app || version == ReleaseInfo.soleVersion ? app : "\(app) \(version)" }
 
     /// `shop-ios 4.1 (20% of users)`.
-    package var title: String { Audience.title(of: [self]) }
+    package var title: String { ReleaseInfo.title(of: [self]) }
 
     /// Names releases app by app, since shares of different apps are never added.
-    package static func title(of audiences: [Audience]) -> String {
+    package static func title(of audiences: [ReleaseInfo]) -> String {
         let apps = audiences.distinct.grouped(by: \.app).map { releases -> String in
             let names = releases.count == 1 ? releases[0].name : "\(releases[0].app) \(listed(releases.map(\.version)))"
             let shares = releases.compactMap(\.share)

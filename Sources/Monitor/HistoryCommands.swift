@@ -5,12 +5,12 @@ import OSSupport
 import PinCore
 
 /// The commands that only read or mark the state file. They need no app file.
-package struct Records {
+package struct HistoryCommands {
     private let state: StateFile
     private let time: Date
 
     package init(_ options: Options, mayCreate: Bool = false) throws {
-        guard let path = try options.state ?? Setup.config(for: options).config.state else {
+        guard let path = try options.state ?? LoadedConfig.config(for: options).config.state else {
             throw Failure.usage("there is no state file: give --state FILE, or set `state` in the config")
         }
         guard mayCreate || Files.exists(path) else {

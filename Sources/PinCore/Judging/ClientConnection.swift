@@ -1,7 +1,7 @@
 import FoundationEssentials
 
 /// One client's attempt to connect to one host, with the steps that clients share.
-struct Attempt {
+struct ClientConnection {
     let source: PinSource
     let host: Host
     let chain: Chain
@@ -27,13 +27,13 @@ struct Attempt {
     func trusts(_ certificate: Certificate) -> Bool { roots.trusts(certificate, in: chain) }
 
     /// Runs `checkPins` on the valid paths, of which there is at least one, or says why there are none.
-    func validated(by validator: Validator, checkPins: ([Path]) -> Judgement) -> Judgement {
+    func validated(by validator: Validator, checkPins: ([Path]) -> ClientResult) -> ClientResult {
         switch validator.validate(chain, host: host, roots: roots, at: time) {
         case .valid(let paths):
             return checkPins(paths)
-        case .invalid(var judgement):
-            judgement.pinned = !enforced.isEmpty
-            return judgement
+        case .invalid(var result):
+            result.pinned = !enforced.isEmpty
+            return result
         }
     }
 
@@ -56,14 +56,14 @@ struct Attempt {
     }
 
     /// Pools the policies' pins, or only those of `level`: one match on `path` is enough.
-    func requireAny(of policies: [Policy], level: DeclaredPin.Level? = nil, on path: [Certificate]) -> Judgement {
+    func requireAny(of policies: [Policy], level: DeclaredPin.Level? = nil, on path: [Certificate]) -> ClientResult {
         guard let first = policies.first else { return .notPinned }
         let pins = policies.flatMap(\.pins).filter { level == nil || $0.level == level }
         let matched = path.enumerated().flatMap { position, certificate in
             first.keyTypes?.contains(certificate.key.kind.description) == false
                 ? [] : pins.filter { $0.matches(certificate, position: position) }.map(\.pin)
         }
-        var result = Judgement(outcome: .connects, pinned: true, matched: matched.distinct)
+        var result = ClientResult(outcome: .connects, pinned: true, matched: matched.distinct)
         if matched.isEmpty, first.keyTypes != nil,
             let pinned = path.first(where: { certificate in pins.contains { $0.pin == certificate.pin } }),
             first.keyTypes?.contains(pinned.key.kind.description) == false
@@ -83,7 +83,7 @@ struct Attempt {
     }
 
     /// Each policy must have a match of its own on `path`.
-    func requireEach(of policies: [Policy], on path: [Certificate]) -> Judgement {
+    func requireEach(of policies: [Policy], on path: [Certificate]) -> ClientResult {
         .all(policies.map { requireAny(of: [$0], on: path) })
     }
 

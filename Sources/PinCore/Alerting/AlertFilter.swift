@@ -1,5 +1,5 @@
 /// Which findings a channel takes.
-package struct Route: Sendable {
+package struct AlertFilter: Sendable {
     package let channel: String
     package var minSeverity: Severity = .warning
     /// For `owner`, `app`, `code` or `host`, the values that pass. Every key must be met.
