@@ -7,68 +7,109 @@ func library(_ name: String, pkgConfig: String, debian: String) -> Target {
     .systemLibrary(name: name, pkgConfig: pkgConfig, providers: [.apt([debian])])
 }
 
-func module(_ name: String, _ dependencies: [Target.Dependency] = []) -> Target {
-    .target(name: name, dependencies: dependencies, swiftSettings: strict)
+func named(_ names: [String]) -> [Target.Dependency] { names.map { .target(name: $0) } }
+
+func module(_ name: String, _ dependencies: [String] = [], resources: [Resource]? = nil) -> Target {
+    .target(name: name, dependencies: named(dependencies), resources: resources, swiftSettings: strict)
 }
+
+func tests(_ name: String, _ dependencies: [String], exclude: [String] = []) -> Target {
+    .testTarget(name: name, dependencies: named(dependencies), exclude: exclude, swiftSettings: strict)
+}
+
+let model: [String] = ["Support", "Model"]
+let verdicts: [String] = model + ["Verdicts"]
+let rules: [String] = verdicts + ["Rules"]
+let dashboardFiles: [Resource] = ["html", "css", "js"].map { .embedInCode("Dashboard/dashboard.\($0)") }
+
+/// These do no I/O, read no clock and need no C library.
+let pureTargets: [Target] = [
+    module("Support"),
+    module("Model", ["Support"]),
+    module("Verdicts", model),
+    module("Rules", verdicts),
+    module("Planning", rules),
+    module("Alerting", rules),
+    module("Output", rules + ["Planning", "Alerting"], resources: dashboardFiles),
+    module("Arguments", ["Support"]),
+
+    .target(name: "Fixtures", dependencies: named(rules), path: "Tests/Fixtures", swiftSettings: strict),
+    tests("SupportTests", ["Support"]),
+    tests("ModelTests", model + ["Fixtures"]),
+    tests("VerdictsTests", verdicts + ["Fixtures"]),
+    tests("RulesTests", rules + ["Fixtures"]),
+    tests("PlanningTests", rules + ["Planning", "Fixtures"]),
+    tests("AlertingTests", rules + ["Alerting", "Fixtures"]),
+    tests("OutputTests", rules + ["Planning", "Alerting", "Output", "Fixtures"]),
+    tests("ArgumentsTests", ["Support", "Arguments"]),
+]
+
+let otherTargets: [Target] = [
+    module("System", model + ["CIDN", "CLinux"]),
+    module("Documents", model + ["CXML", "CYAML", "CZip"]),
+    module("PKI", model + ["COpenSSL", "CTuning"]),
+    module("Transfer", ["Support", "CCurl"]),
+    module("AppPins", verdicts + ["Documents", "System", "PKI"]),
+    module("Renewals", model + ["Documents", "System", "PKI"]),
+    module("Probe", model + ["System", "PKI", "COpenSSL", "CTuning", "CAres", "CLinux"]),
+    module("Field", verdicts + ["AppPins", "PKI", "Transfer"]),
+    module("Lab", model + ["System", "PKI", "COpenSSL"]),
+    module("Servers", ["Support", "System"]),
+    module("State", rules + ["Alerting", "CSQLite"]),
+    module("Channels", model + ["Alerting", "System", "PKI", "Transfer"]),
+    module("Config", verdicts + ["Alerting", "AppPins", "Channels", "Documents", "System"]),
+    module(
+        "Loading",
+        verdicts + [
+            "AppPins", "Config", "Documents", "Field", "PKI", "Probe", "Renewals", "Servers", "State", "System",
+        ]),
+    module(
+        "UseCases",
+        rules + [
+            "Alerting", "AppPins", "Channels", "Config", "Documents", "Field", "Lab", "Loading", "Output", "PKI",
+            "Planning",
+            "Renewals", "Servers", "State", "System",
+        ]),
+    module(
+        "Daemon",
+        rules + [
+            "Alerting", "Channels", "CMicroHTTPD", "Config", "Field", "Loading", "Output", "PKI", "Planning", "State",
+            "System", "UseCases",
+        ]),
+    .executableTarget(
+        name: "pinwatch",
+        dependencies: named(
+            rules + [
+                "AppPins", "Arguments", "Daemon", "Field", "Loading", "Output", "Planning", "Renewals", "System",
+                "UseCases",
+            ]),
+        swiftSettings: strict),
+
+    tests(
+        "EndToEnd",
+        verdicts + ["pinwatch", "Alerting", "AppPins", "Channels", "Daemon", "Documents", "Lab", "PKI", "System"],
+        exclude: ["Peers", "Stored"]),
+
+    .target(name: "CTuning", dependencies: ["COpenSSL"]),
+    library("COpenSSL", pkgConfig: "openssl", debian: "libssl-dev"),
+    library("CAres", pkgConfig: "libcares", debian: "libc-ares-dev"),
+    library("CSQLite", pkgConfig: "sqlite3", debian: "libsqlite3-dev"),
+    library("CZip", pkgConfig: "libzip", debian: "libzip-dev"),
+    library("CXML", pkgConfig: "libxml-2.0", debian: "libxml2-dev"),
+    library("CYAML", pkgConfig: "yaml-0.1", debian: "libyaml-dev"),
+    library("CIDN", pkgConfig: "libidn2", debian: "libidn2-dev"),
+    .systemLibrary(name: "CLinux"),
+    // These two are loaded on first use, so only their headers are needed here.
+    .systemLibrary(name: "CCurl", providers: [.apt(["libcurl4-openssl-dev"])]),
+    .systemLibrary(name: "CMicroHTTPD", providers: [.apt(["libmicrohttpd-dev"])]),
+]
 
 /// Only scripts/fuzz builds this, since it has no entry point without libFuzzer.
 let fuzzer: Target = .executableTarget(
-    name: "Fuzz", dependencies: ["PinCore", "AppPins", "Documents", "PKI"], path: "Tests/Fuzz", swiftSettings: strict)
+    name: "Fuzz", dependencies: ["Support", "AppPins"], path: "Tests/Fuzz", swiftSettings: strict)
 
+// `scripts/test --pure` leaves out everything that needs a Debian package.
 let package = Package(
-    name: "pinwatch",
-    targets: [
-        module("PinCore"),
-        module("OSSupport", ["PinCore", "CIDN", "CLinux"]),
-        module("Documents", ["PinCore", "CXML", "CYAML", "CZip"]),
-        module("PKI", ["PinCore", "COpenSSL", "CTuning"]),
-        .target(name: "CTuning", dependencies: ["COpenSSL"]),
-        module("AppPins", ["PinCore", "Documents", "OSSupport", "PKI"]),
-        module("Probe", ["PinCore", "OSSupport", "PKI", "COpenSSL", "CTuning", "CAres", "CLinux"]),
-        module("Lab", ["PinCore", "OSSupport", "PKI", "COpenSSL"]),
-        module("Renewals", ["PinCore", "Documents", "OSSupport", "PKI"]),
-        module("History", ["PinCore", "CSQLite"]),
-        module("Transfer", ["PinCore", "CCurl"]),
-        module("Alerts", ["PinCore", "OSSupport", "PKI", "Transfer"]),
-        module("Field", ["PinCore", "PKI", "Transfer"]),
-        module("Output", ["PinCore"]),
-        module("Config", ["PinCore", "Documents", "OSSupport"]),
-        module(
-            "Monitor",
-            [
-                "PinCore", "Alerts", "Field", "Output", "AppPins", "Config", "Documents", "History", "Lab", "OSSupport",
-                "PKI",
-                "Probe", "Renewals",
-            ]),
-        module(
-            "Daemon", ["PinCore", "CMicroHTTPD", "Config", "Field", "History", "Monitor", "OSSupport", "Output", "PKI"]),
-        module("Arguments", ["PinCore"]),
-        .executableTarget(
-            name: "pinwatch",
-            dependencies: ["PinCore", "Arguments", "Daemon", "Monitor", "OSSupport", "Output", "Renewals"],
-            swiftSettings: strict),
-
-        .testTarget(
-            name: "PinwatchTests",
-            dependencies: [
-                "pinwatch", "PinCore", "Alerts", "Daemon", "AppPins", "Arguments", "Config", "Documents", "History",
-                "Lab", "Monitor",
-                "OSSupport",
-                "Output", "PKI", "Probe",
-            ], exclude: ["Peers", "Stored"], swiftSettings: strict),
-
-        library("COpenSSL", pkgConfig: "openssl", debian: "libssl-dev"),
-        library("CAres", pkgConfig: "libcares", debian: "libc-ares-dev"),
-        library("CSQLite", pkgConfig: "sqlite3", debian: "libsqlite3-dev"),
-        library("CZip", pkgConfig: "libzip", debian: "libzip-dev"),
-        library("CXML", pkgConfig: "libxml-2.0", debian: "libxml2-dev"),
-        library("CYAML", pkgConfig: "yaml-0.1", debian: "libyaml-dev"),
-        library("CIDN", pkgConfig: "libidn2", debian: "libidn2-dev"),
-        .systemLibrary(name: "CLinux"),
-        // These two are loaded on first use, so only their headers are needed here.
-        .systemLibrary(name: "CCurl", providers: [.apt(["libcurl4-openssl-dev"])]),
-        .systemLibrary(name: "CMicroHTTPD", providers: [.apt(["libmicrohttpd-dev"])]),
-    ]
-)
+    name: "pinwatch", targets: pureTargets + (Context.environment["PINWATCH_PURE"] == nil ? otherTargets : []))
 
 if Context.environment["PINWATCH_FUZZ"] != nil { package.targets.append(fuzzer) }

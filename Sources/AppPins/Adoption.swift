@@ -1,5 +1,5 @@
 import Documents
-import PinCore
+import Support
 
 /// Percent of users by version, from a CSV as an analytics console exports it.
 package func adoptionShares(in file: InputFile) throws(InputError) -> [(version: String, share: Double)] {
@@ -33,9 +33,8 @@ package func adoptionShares(in file: InputFile) throws(InputError) -> [(version:
         guard let count = number(cells[users], isPercent: isPercent || cells[users].hasSuffix("%")) else {
             throw InputError(place, "\(cells[users].quoted) is not a number of users")
         }
-        // Consoles write a version as "v4.2" or "4.2 (420)", and a spreadsheet may make it "4,2".
-        let name = cells[version].replacing(",", with: ".").replacing(/^[vV'](?=\d)|\s*\(\d+\)$/, with: "")
-        counts.append((name, count))
+
+        counts.append((bareVersion(cells[version]), count))
     }
     let total = counts.map(\.users).reduce(0, +)
     guard total > 0 else { throw InputError(file: file.name, "lists no users") }
@@ -44,11 +43,24 @@ package func adoptionShares(in file: InputFile) throws(InputError) -> [(version:
     }
 }
 
+/// Consoles write a version as "v4.2" or "4.2 (420)", and a spreadsheet may make it "4,2".
+private func bareVersion(_ cell: String) -> String {
+    var name = Substring(String(cell.map { $0 == "," ? "." : $0 }))
+    if name.first.map("vV'".contains) == true, name.dropFirst().first?.isNumber == true { name = name.dropFirst() }
+    if name.hasSuffix(")"), let open = name.lastIndex(of: "("), Int(name[open...].dropFirst().dropLast()) != nil {
+        name = name[..<open]
+    }
+    return name.trimmed
+}
+
 /// Users are whole, so a mark before each three digits groups them. In a percentage it is the decimal mark.
 private func number(_ cell: String, isPercent: Bool) -> Double? {
     let text = cell.filter { !$0.isWhitespace && $0 != "%" && $0 != "'" }
-    if !isPercent, text.wholeMatch(of: /[1-9]\d{0,2}(,\d{3})+|[1-9]\d{0,2}(\.\d{3})+/) != nil {
-        return Double(text.filter(\.isNumber))
+    let isGrouped = [",", "."].contains { (mark: Character) in
+        let groups = text.split(separator: mark, omittingEmptySubsequences: false)
+        return groups.count > 1 && (1...3).contains(groups[0].count) && !text.hasPrefix("0")
+            && groups.dropFirst().allSatisfy { $0.count == 3 } && groups.joined().allSatisfy(\.isNumber)
     }
-    return Double(text.replacing(",", with: ".")).flatMap { (0...1e12).contains($0) ? $0 : nil }
+    if !isPercent, isGrouped { return Double(text.filter(\.isNumber)) }
+    return Double(String(text.map { $0 == "," ? "." : $0 })).flatMap { (0...1e12).contains($0) ? $0 : nil }
 }

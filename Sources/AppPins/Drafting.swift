@@ -1,5 +1,7 @@
-import OSSupport
-import PinCore
+import Model
+import Support
+import System
+import Verdicts
 
 extension String {
     /// Xcode fills in `$(NAME)` and `${NAME}` when it builds.

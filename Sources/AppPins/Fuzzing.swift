@@ -1,6 +1,6 @@
 import Documents
 import PKI
-import PinCore
+import Support
 
 /// The readers of strangers' bytes that this project wrote itself, for the fuzzer. Each gives a result or an error.
 package let ownParsers: [String: @Sendable (InputFile) throws -> Void] = [
@@ -9,8 +9,11 @@ package let ownParsers: [String: @Sendable (InputFile) throws -> Void] = [
     "arsc": { _ = try BinaryResources(table: $0).values(of: 0x7f02_0000) },
     "protoxml": { _ = try ProtoResources(table: nil).xml($0) },
     "prototable": { _ = try ProtoResources(table: $0).values(of: 0x7f02_0000) },
-    "code": { _ = try CodeReader($0, tree: SourceTree(only: "/dev/null")).sources() },
-    "shell": { _ = try LooseForms.sources(in: $0, isAlone: false) },
+    "code": { _ = try CodeFormat.contents(of: $0, in: FileContext(tree: SourceTree(only: "/dev/null"))) },
+    "shell": { file in
+        _ = try CurlFormat.contents(of: file, in: FileContext())
+        _ = try HeaderFormat.contents(of: file, in: FileContext())
+    },
     "settings": { file in
         var settings = Settings()
         try settings.readShell(file) { _, _ in file }

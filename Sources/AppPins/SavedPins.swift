@@ -1,13 +1,20 @@
 import Documents
 import FoundationEssentials
+import Model
 import PKI
-import PinCore
+import Support
+import Verdicts
 
 /// The file that `inspect --save` writes: the policies of one build, or of a whole config, without the packages.
 /// Users keep these for years, so a member is never renamed, and a new one is optional.
 package struct SavedPins: Codable, Sendable {
     package struct Entry: Codable, Sendable {
-        package let audience: ReleaseInfo
+        private enum CodingKeys: String, CodingKey {
+            case info = "audience"
+            case tolerate, roots, sources
+        }
+
+        package let info: ReleaseInfo
         package let tolerate: Double
         /// The release's own roots, as base64 DER.
         package let roots: [Data]
@@ -21,6 +28,10 @@ package struct SavedPins: Codable, Sendable {
         case saved, isWholeConfig, releases
     }
 
+    private struct Header: Decodable {
+        let pinwatchPins: Int
+    }
+
     private var format: Int = 1
     package let saved: String
     package let isWholeConfig: Bool
@@ -32,25 +43,27 @@ package struct SavedPins: Codable, Sendable {
         self.releases = releases.map { release in
             let own = release.roots.label == defaultRoots.label ? [] : release.roots.certificates.map { Data($0.der) }
             return Entry(
-                audience: release.audience, tolerate: release.tolerate, roots: own,
+                info: release.info, tolerate: release.tolerate, roots: own,
                 sources: release.sources.map(\.draft))
         }
     }
 
     /// Nil if the file is something else.
     package init?(_ file: InputFile) throws(InputError) {
-        guard let text = file.bytes.asUTF8, text[...].find("\"pinwatchPins\"") != nil else { return nil }
-        let document = try YAML.document(in: file)
-        let format = document.entries?.first { $0.key == "pinwatchPins" }
-        guard let number = format?.value.text.flatMap(Int.init), number >= 1 else {
-            throw SavedPins.damage(at: format?.place ?? document.place, "\"pinwatchPins\" is no format number")
+        guard file.searchable[...].find("\"pinwatchPins\"") != nil else { return nil }
+        let data = Data(try file.text().utf8)
+        guard let number = (try? JSONDecoder().decode(Header.self, from: data))?.pinwatchPins, number >= 1 else {
+            let place = try YAML.document(in: file).entries?.first { $0.key == "pinwatchPins" }?.place
+            throw SavedPins.damage(at: place ?? Place(file.name), "\"pinwatchPins\" is no format number")
         }
         guard number == 1 else { throw InputError(file: file.name, "was saved by a newer pinwatch; upgrade this one") }
         let decoder = JSONDecoder()
         let reader: CertificateReader = { (try? KeyMaterial(InputFile(name: "", bytes: $0)))?.certificates.first }
         decoder.userInfo[.certificateReader] = reader
-        do { self = try decoder.decode(SavedPins.self, from: Data(text)) } catch {
-            let (place, cause) = SavedPins.explain(error, in: document)
+        do { self = try decoder.decode(SavedPins.self, from: data) } catch {
+            // Only libyaml can tell the line.
+            let (place, cause) = SavedPins.explain(error, in: try YAML.document(in: file))
+
             throw SavedPins.damage(at: place, cause)
         }
         guard Date(iso: saved) != nil, !releases.isEmpty, !releases.contains(where: \.sources.isEmpty) else {
@@ -92,6 +105,6 @@ package struct SavedPins: Codable, Sendable {
                 "was saved with other releases; name that file in the config's `releases_from`")
         }
         return AppContents(
-            id: releases[0].audience.app, version: releases[0].audience.version, sources: releases[0].pinSources)
+            id: releases[0].info.app, version: releases[0].info.version, sources: releases[0].pinSources)
     }
 }

@@ -1,6 +1,7 @@
 import Documents
-import OSSupport
-import PinCore
+import Support
+import System
+import Verdicts
 
 /// What one file, package or source tree declares.
 package struct AppContents: Sendable {
@@ -28,10 +29,7 @@ package struct SourceReader: Hashable {
 
     /// There is at least one source. Files that have nothing to say are left out, unless no file has.
     package func read() throws(InputError) -> AppContents {
-        var contents =
-            Files.isFolder(path)
-            ? try folder()
-            : Files.starts(path, with: "PK") ? try package(try Archive(path: path, size: Files.size(path))) : try file()
+        var contents = try contents()
         let telling = contents.sources.filter {
             $0.constrainsAnything || !$0.problems.isEmpty || !$0.policies.isEmpty || $0.baseAnchors != nil
         }
@@ -41,71 +39,30 @@ package struct SourceReader: Hashable {
         return contents
     }
 
-    private func folder() throws(InputError) -> AppContents {
-        guard path.fileName.hasSuffix(".app") || path.fileName.hasSuffix(".xcarchive") else {
-            return AppContents(sources: try SourceTree(root: path, flavor: flavor).sources())
-        }
-        let contents = try ApplePackage.contents(name: path, paths: try Files.walk(path) { _ in true }) {
-            file throws(InputError) in try Files.read(file)
-        }
-        guard let contents else { throw InputError(file: path, "holds no app with an Info.plist") }
-        return contents
-    }
-
-    private func package(_ archive: Archive) throws(InputError) -> AppContents {
-        if let android = try AndroidPackage(archive) {
-            guard let contents = try android.contents() else {
-                throw InputError(file: path, "is a split APK; give the base APK or the whole bundle")
-            }
-            return contents
-        }
-        if let apple = try ApplePackage.contents(
-            name: path, paths: archive.entries, read: { entry throws(InputError) in try archive.read(entry) })
+    private func contents() throws(InputError) -> AppContents {
+        func first(_ read: (any AppFormat.Type) throws(InputError) -> AppContents?, else cause: String)
+            throws(InputError) -> AppContents
         {
-            return apple
-        }
-        // A bundle of split APKs. Archives deeper inside are never opened, so none can lead back to itself.
-        var whole: AppContents?
-        var code: [PinSource] = []
-        for entry in archive.entries.filter({ $0.hasSuffix(".apk") && !$0.fileName.contains("config.") }).prefix(64) {
-            let inner = try Archive(try archive.read(entry, limit: Limits.entryBytes))
-            if whole == nil, let base = try AndroidPackage(inner)?.contents() {
-                whole = base
-            } else {
-                code += try dexSources(in: inner)
+            for format in appFormats {
+                if let contents = try read(format) { return contents }
             }
+            throw InputError(file: path == "-" ? "stdin" : path, cause)
         }
-        guard var whole else {
-            throw InputError(file: path, "is an archive, but no IPA, APK, app bundle or set of split APKs")
+        if Files.isFolder(path) {
+            return try first({ format throws(InputError) in try format.contents(ofFolder: self) }, else: "holds no app")
         }
-        whole.sources += code
-        return whole
-    }
-
-    private func file() throws(InputError) -> AppContents {
+        if Files.starts(path, with: "PK") {
+            let archive = try Archive(path: path, size: Files.size(path))
+            return try first(
+                { format throws(InputError) in try format.contents(of: archive) },
+                else: "is an archive, but no IPA, APK, app bundle or set of split APKs")
+        }
         let file = try Files.read(path)
-        if let saved = try SavedPins(file) { return try saved.soleBuild() }
-        if SourceTree.isCode(path) {
-            return AppContents(sources: try CodeReader(file, tree: SourceTree(only: path)).sources())
-        }
-        if let sources = try markup(file) { return AppContents(sources: sources) }
-        if let sources = try LooseForms.sources(in: file, isAlone: true) { return AppContents(sources: sources) }
-        throw InputError(file: file.name, "is not \(SourceReader.kinds)")
+        let context = FileContext(isDebuggable: isDebuggable)
+        return try first(
+            { format throws(InputError) in try format.contents(of: file, in: context) },
+            else: "is not \(SourceReader.kinds)")
     }
 
-    /// Nil if the file is neither XML nor a binary property list.
-    func markup(_ file: InputFile) throws(InputError) -> [PinSource]? {
-        if PropertyList.isBinary(file) { return try InfoPlist.sources(in: try PropertyList.binary(file)) }
-        guard file.bytes.asText?.first(where: { !$0.isWhitespace }) == "<" else { return nil }
-        let root = try XML.root(of: file)
-        if root.name == "plist" { return try InfoPlist.sources(in: try PropertyList.xml(root)) }
-        guard AndroidConfig.recognises(root) else {
-            throw InputError(root.place, "is XML with the root <\(root.name)>, not \(SourceReader.kinds)")
-        }
-        return [
-            try AndroidConfig.source(from: root, resources: ResourceFolder(config: path), isDebuggable: isDebuggable)
-        ]
-    }
-
-    private static let kinds: String = "an Info.plist, a network security config, an app package, source code or a key"
+    static let kinds: String = "an Info.plist, a network security config, an app package, source code or a key"
 }

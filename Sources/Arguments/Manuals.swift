@@ -1,4 +1,4 @@
-import PinCore
+import Support
 
 extension CommandTable {
     /// The man page, in roff.

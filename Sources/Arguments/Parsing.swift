@@ -1,4 +1,4 @@
-import PinCore
+import Support
 
 /// A command line that names a command and fits its declaration.
 package struct Invocation: Sendable {

@@ -1,6 +1,6 @@
 import Documents
-import OSSupport
-import PinCore
+import Support
+import System
 
 package struct AppEntry: Sendable {
     package let name: String

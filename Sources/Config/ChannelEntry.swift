@@ -1,36 +1,33 @@
+import Alerting
+import Channels
 import Documents
-import OSSupport
-import PinCore
+import Model
+import Support
+import System
 
 /// One entry under `alerts`.
 package struct ChannelEntry: Sendable {
-    package enum Kind: String, CaseIterable, Sendable {
-        case webhook, slack, pagerduty, alertmanager, ntfy, email, command, heartbeat
+    package let service: any Service.Type
+    package let place: Place
+    package var filter: AlertFilter
+    private var secrets: [String: Secret] = [:]
+    private var values: [String: [String]] = [:]
 
-        /// The first secret, if it has any, is required. So is every plain key but `username`.
-        fileprivate var keys: (secret: [String], plain: [String]) {
-            switch self {
-            case .webhook: (["url", "secret", "token"], [])
-            case .slack, .heartbeat: (["url"], [])
-            case .pagerduty: (["routing_key", "url"], [])
-            case .alertmanager, .ntfy: (["url", "token"], [])
-            case .email: (["url", "password"], ["from", "to", "username"])
-            case .command: ([], ["command"])
-            }
+    /// Fetches its secrets. `interval` is the time between two looks at an endpoint.
+    package func makeService(interval: Double, environment: [String: String]) throws(InputError) -> any Service {
+        var all = values
+        for (name, secret) in secrets { all[name] = [try secret.value(environment: environment)] }
+        do { return try service.init(ChannelSettings(values: all, interval: interval, environment: environment)) } catch
+        {
+            throw InputError(place, error.description)
         }
     }
-
-    package let kind: Kind
-    package let place: Place
-    package var route: AlertFilter
-    package var secrets: [String: Secret] = [:]
-    package var values: [String: [String]] = [:]
 
     static func all(_ nodes: [Node], folder: String) throws(InputError) -> [ChannelEntry] {
         var entries: [ChannelEntry] = []
         for node in nodes {
             let entry = try ChannelEntry(node, after: entries, folder: folder)
-            guard !entries.contains(where: { $0.route.channel == entry.route.channel }) else {
+            guard !entries.contains(where: { $0.filter.channel == entry.filter.channel }) else {
                 throw node.error("two channels have one name")
             }
             entries.append(entry)
@@ -40,39 +37,40 @@ package struct ChannelEntry: Sendable {
 
     private init(_ node: Node, after earlier: [ChannelEntry], folder: String) throws(InputError) {
         guard let type = node["type"] else { throw node.error("an alert channel needs `type`") }
-        let kind: Kind = try type.choice("type")
+        service = try type.choice("type", among: services) { $0.form.type }
+        let form = service.form
         let common = ["type", "name", "min_severity", "match", "remind", "ca_file"]
         let fields = try Fields(
-            node, of: "a \(kind) channel", keys: common + kind.keys.plain + kind.keys.secret.flatMap(Secret.keys))
-        let twins = earlier.count { $0.kind == kind }
-        (self.kind, place) = (kind, node.place)
-        route = AlertFilter(channel: try fields.text("name") ?? (twins == 0 ? kind.rawValue : "\(kind)-\(twins + 1)"))
-        route.minSeverity = try fields.choice("min_severity") ?? .warning
+            node, of: "a \(form.type) channel",
+            keys: common + form.required + form.optional + form.secrets.flatMap(Secret.keys))
+        let twins = earlier.count { $0.service.form.type == form.type }
+        place = node.place
+        filter = AlertFilter(channel: try fields.text("name") ?? (twins == 0 ? form.type : "\(form.type)-\(twins + 1)"))
+        filter.minSeverity = try fields.choice("min_severity") ?? .warning
         if fields["remind"]?.text == "never" {
-            route.reminder = nil
+            filter.reminder = nil
         } else if let span = try fields.span("remind") {
-            route.reminder = max(1, span)
+            filter.reminder = max(1, span)
         }
         if let match = fields["match"] {
-            let filter = try Fields(match, of: "`match`", keys: AlertFilter.matchKeys)
-            for key in AlertFilter.matchKeys where filter[key] != nil { route.match[key] = try filter.texts(key) }
-            if filter["code"] != nil {
-                route.match["code"] = try filter.items("code").map { item throws(InputError) in
+            let wanted = try Fields(match, of: "`match`", keys: AlertFilter.matchKeys)
+            for key in AlertFilter.matchKeys where wanted[key] != nil { filter.match[key] = try wanted.texts(key) }
+            if wanted["code"] != nil {
+                filter.match["code"] = try wanted.items("code").map { item throws(InputError) in
                     (try item.choice("code") as FindingCode).rawValue
                 }
             }
-            route.match["host"] = route.match["host"]?.map { Host(typed: $0)?.name ?? $0 }
+            filter.match["host"] = filter.match["host"]?.map { Host(typed: $0)?.name ?? $0 }
         }
-        for name in kind.keys.secret { secrets[name] = try Secret(name, in: fields, folder: folder) }
-        if let needed = kind.keys.secret.first, secrets[needed] == nil { _ = try fields.required(needed) }
-        for name in kind.keys.plain {
+        for name in form.secrets { secrets[name] = try Secret(name, in: fields, folder: folder) }
+        if let needed = form.secrets.first, secrets[needed] == nil { _ = try fields.required(needed) }
+        for name in form.required + form.optional {
             values[name] = try fields.texts(name)
-            guard name == "username" || values[name] != [] else {
-                throw node.error("a \(kind) channel needs `\(name)`")
+            guard form.optional.contains(name) || values[name] != [] else {
+                throw node.error("a \(form.type) channel needs `\(name)`")
             }
         }
-        // A list is run as it stands, and one string by the shell.
-        if let script = fields["command"]?.text { values["command"] = ["/bin/sh", "-c", script] }
+        if let key = form.command, let script = fields[key]?.text { values[key] = ["/bin/sh", "-c", script] }
         values["ca_file"] = try fields.texts("ca_file").map(folder.joining)
     }
 }

@@ -1,6 +1,7 @@
 import Documents
-import OSSupport
-import PinCore
+import Model
+import Support
+import System
 
 /// The config file as plain values. Paths in it are already taken from the file's own folder.
 package struct Config: Sendable {

@@ -1,6 +1,7 @@
 import Documents
-import OSSupport
-import PinCore
+import Model
+import Support
+import System
 
 /// The top-level keys that only the daemon and alerts use.
 package struct DaemonSettings: Sendable {

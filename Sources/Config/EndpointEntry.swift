@@ -1,6 +1,7 @@
 import Documents
-import OSSupport
-import PinCore
+import Model
+import Support
+import System
 
 /// An endpoint, with the key files that it names still unread.
 package struct EndpointEntry: Sendable {
@@ -30,7 +31,8 @@ package struct EndpointEntry: Sendable {
         let fields = try Fields(
             node, of: "an endpoint",
             keys: [
-                "host", "port", "connect", "watch", "role", "owner", "why", "runbook", "managed_by", "authority",
+                "host", "port", "connect", "serves", "watch", "role", "owner", "why", "runbook", "managed_by",
+                "authority",
                 "renewal",
                 "install_to", "then", "wait", "backup_keys", "next_key",
             ])
@@ -46,6 +48,7 @@ package struct EndpointEntry: Sendable {
         for item in fields.items("connect") {
             endpoint.connect.append(try item.typedHost("connect").with(defaultPort: name.port))
         }
+        endpoint.serves = try fields.items("serves").map { item throws(InputError) in try item.choice("serves") }
         endpoint.isWatched = try fields.flag("watch") ?? true
         endpoint.owner = try fields.text("owner")
         endpoint.role = try fields.choice("role")

@@ -1,5 +1,5 @@
 import Documents
-import PinCore
+import Support
 
 /// One entry under `ct`.
 package struct FeedEntry: Sendable {

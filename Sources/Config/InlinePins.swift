@@ -1,6 +1,9 @@
+import AppPins
 import Documents
-import OSSupport
-import PinCore
+import Model
+import Support
+import System
+import Verdicts
 
 /// Pins written in the config. Entries that name one client are one source, read by that client's rules.
 enum InlinePins {
@@ -10,7 +13,7 @@ enum InlinePins {
             let fields = try Fields(
                 entry, of: "a set of pins",
                 keys: ["hosts", "sha256", "sha1", "level", "client", "include_subdomains", "expires", "key_types"])
-            let client: Client = try fields.choice("client") ?? .generic
+            let client = try fields["client"]?.choice("client", among: Client.all, named: \.name) ?? .generic
             if !drafts.contains(where: { $0.client == client }) {
                 drafts.append(SourceDraft(file: entry.place.file, client: client))
             }
@@ -20,15 +23,16 @@ enum InlinePins {
     }
 
     private static func add(_ fields: Fields, to draft: inout SourceDraft) throws(InputError) {
+        let form = draft.client.rules.inlineForm
         let level = try level(fields, client: draft.client)
         let written = try texts(fields, client: draft.client)
         let pins = written.compactMap { draft.pin($0.text, level: level, at: $0.place, host: nil) }
         let includeSubdomains = try fields.flag("include_subdomains") ?? false
         let expires = try fields.day("expires")
-        if let node = fields["expires"], ![.generic, .android, .trustkit].contains(draft.client) {
+        if let node = fields["expires"], draft.client.rules.expiryLag == nil {
             throw node.error("pins never expire in \(draft.client.title)")
         }
-        if draft.client == .trustkit, pins.count == written.count, Set(pins.map(\.pin)).count < 2 {
+        if form.throwsWithoutTwoPins, pins.count == written.count, Set(pins.map(\.pin)).count < 2 {
             draft.reject(at: fields.node.place, "it needs two distinct pins", fix: "Add the pin of a backup key.")
         }
         let keyTypes = try fields.items("key_types").map { item throws(InputError) in
@@ -43,11 +47,10 @@ enum InlinePins {
                 try host.scalar("hosts").punycoded, includeSubdomains: includeSubdomains, at: host.place)
             var policy = Policy(pattern: pattern, place: fields.node.place)
             (policy.pins, policy.expires, policy.keyTypes) = (pins, expires, keyTypes.isEmpty ? nil : keyTypes)
-            // An empty list pins nothing in these clients, and refuses everything in the others.
-            if !written.isEmpty || ![.android, .okhttp, .okhttpLegacy].contains(draft.client) {
+            if !written.isEmpty || !form.ignoresEmptyList {
                 policy.lists = [level]
             }
-            if draft.client == .android, draft.policies.contains(where: { $0.pattern.name == pattern.name }) {
+            if form.throwsOnRepeatedHost, draft.policies.contains(where: { $0.pattern.name == pattern.name }) {
                 draft.reject(at: host.place, "\(pattern.name) is listed twice")
             }
             draft.add(policy)
@@ -62,25 +65,23 @@ enum InlinePins {
 
     private static func level(_ fields: Fields, client: Client) throws(InputError) -> DeclaredPin.Level {
         let level: DeclaredPin.Level? = try fields.choice("level")
-        if client == .apple, level ?? .any == .any {
-            throw fields.node.error("Apple's pins need `level: leaf` or `level: ca`")
+        if client.rules.inlineForm.needsLevel, level ?? .any == .any {
+            throw fields.node.error("the pins of \(client.title) need `level: leaf` or `level: ca`")
         }
-        return client == .curl ? .leaf : level ?? .any
+        return client.rules.inlineForm.fixedLevel ?? level ?? .any
     }
 
     /// The pins as the client would be given them. A bare pin gets the client's prefix.
     private static func texts(_ fields: Fields, client: Client) throws(InputError) -> [(text: String, place: Place)] {
-        let isOkHttp = client == .okhttp || client == .okhttpLegacy
-        if let node = fields["sha1"], !isOkHttp { throw node.error("only OkHttp takes `sha1` pins") }
+        let form = client.rules.inlineForm
+        if let node = fields["sha1"], form.prefixes["sha1"] == nil { throw node.error("only OkHttp takes `sha1` pins") }
         if fields["sha1"] == nil { _ = try fields.required("sha256") }
         var texts: [(text: String, place: Place)] = []
         for key in ["sha256", "sha1"] {
             for item in fields.items(key) {
                 let text = try item.scalar(key)
                 let isBare = !text.hasPrefix("sha256/") && !text.hasPrefix("sha1/")
-                let prefix = !isBare ? "" : isOkHttp ? key + "/" : client == .curl ? "sha256//" : ""
-                let parts = client == .curl ? Client.curlPins(in: prefix + text) : [prefix + text]
-                texts += parts.map { ($0, item.place) }
+                texts += form.split((isBare ? form.prefixes[key, default: ""] : "") + text).map { ($0, item.place) }
             }
         }
         return texts

@@ -1,6 +1,8 @@
 import Documents
-import OSSupport
-import PinCore
+import Model
+import Support
+import System
+import Verdicts
 
 package struct ReleaseEntry: Sendable {
     /// Nil leaves it to the package.

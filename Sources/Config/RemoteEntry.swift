@@ -1,6 +1,8 @@
 import Documents
-import OSSupport
-import PinCore
+import FoundationEssentials
+import Model
+import Support
+import System
 
 /// `remote`: where a release fetches its signed pin set.
 package struct RemoteEntry: Sendable {
@@ -13,16 +15,19 @@ package struct RemoteEntry: Sendable {
     init(_ node: Node, folder: String) throws(InputError) {
         let fields = try Fields(node, of: "`remote`", keys: ["url", "public_key"])
         let (url, key) = (try fields.requiredText("url"), try fields.requiredText("public_key"))
-        guard let rest = url.removingPrefix("https://") ?? url.removingPrefix("http://"),
-            let typed = try? TypedHost("https://" + rest)
+        let parts = URLComponents(string: url)
+        guard ["https", "http"].contains(parts?.scheme),
+            let host = parts?.host.flatMap({ Host(typed: $0.filter { $0 != "[" && $0 != "]" }) })
         else {
             throw node.error("`url` must start with https:// and name a host")
         }
-        (self.url, host, place) = (url, typed.host, node.place)
+        self.url = url
+        self.host = host
+        place = node.place
         publicKey = RemoteEntry.isKey(key) ? key : folder.joining(key)
     }
 
-    private static func isKey(_ text: String) -> Bool {
+    package static func isKey(_ text: String) -> Bool {
         Base64.tolerant(text)?.count == 65 || text.contains("-----BEGIN")
     }
 

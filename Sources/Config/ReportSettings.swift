@@ -1,6 +1,7 @@
 import Documents
-import OSSupport
-import PinCore
+import Model
+import Support
+import System
 
 /// `reports`: the listener for devices' failure reports.
 package struct ReportSettings: Sendable {

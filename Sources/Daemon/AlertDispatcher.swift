@@ -1,7 +1,7 @@
-import Alerts
-import Monitor
-import OSSupport
-import PinCore
+import Alerting
+import Channels
+import System
+import UseCases
 
 /// Keeps each channel's outbox moving. Every channel has its own thread and its own back-off, so a dead one delays
 /// no other.
@@ -28,12 +28,12 @@ actor AlertDispatcher {
     func dispatch(_ senders: [ChannelSender], refreshEvery period: Double) {
         let now = steadySeconds()
         for sender in senders {
-            var line = lines[sender.route.channel] ?? Line()
+            var line = lines[sender.filter.channel] ?? Line()
             guard !line.isBusy, now >= line.nextTry else { continue }
             let refreshes = now >= line.nextRefresh
             if refreshes { line.nextRefresh = now + period }
             line.isBusy = true
-            lines[sender.route.channel] = line
+            lines[sender.filter.channel] = line
             Task { [store] in
                 let problems = await offPool {
                     let problems = sender.drain(store)
@@ -41,7 +41,7 @@ actor AlertDispatcher {
                 }
                 let passing = problems.last.flatMap { $0.isFinal ? nil : $0 }
                 for problem in problems where problem.isFinal { log(sender.describe(problem)) }
-                finish(sender.route.channel, failure: passing.map(sender.describe), atLeast: passing?.retryAfter ?? 0)
+                finish(sender.filter.channel, failure: passing.map(sender.describe), atLeast: passing?.retryAfter ?? 0)
             }
         }
     }

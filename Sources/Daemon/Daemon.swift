@@ -1,8 +1,12 @@
 import Config
 import Field
-import Monitor
-import OSSupport
-import PinCore
+import Loading
+import Model
+import Rules
+import Support
+import System
+import UseCases
+import Verdicts
 
 package struct DaemonOptions: Sendable {
     package var listen: HostPort?
@@ -15,144 +19,184 @@ package struct DaemonOptions: Sendable {
 
 /// The daemon's life: start-up, the loop that drives everything, reloads and a clean stop.
 package struct Daemon {
-    private static let tick: Double = 0.25
+    private enum Chore { case watchdog, files, monitor, fleet, heartbeat }
 
-    private let own: DaemonOptions
+    private static let tick: Double = 0.25
+    private static let defaultAddress: String = "127.0.0.1:7469"
+
+    private let options: DaemonOptions
     private let log: Log
     private let manager: ServiceManager
-    private let board: SnapshotStore
+    private let store: SnapshotStore
     private let dispatcher: AlertDispatcher
     private let server: HTTPServer
     private let reportServer: HTTPServer?
     private let feedPoller: FeedPoller = FeedPoller()
-    /// Without its remote pin sets, which are in `remote`.
-    private var setup: LoadedConfig
-    private var remote: RemotePins
+    private var loaded: LoadedConfig
+    private var remote: RemoteSets
     private var notifier: Notifier
     private var watcher: Watcher
-    private var nextTimes: [String: Double] = [:]
+    private var nextTimes: [Chore: Double] = [:]
 
-    package init(_ setup: LoadedConfig, _ own: DaemonOptions) async throws {
+    package init(_ loaded: LoadedConfig, _ options: DaemonOptions) async throws {
         Signals.catchAll()
-        remote = try await setup.fetchRemotePins()
-        let whole = setup.adding(remote)
-        let environment = setup.options.environment
-        guard !setup.fleet.releases.isEmpty else {
+        guard !loaded.fleet.releases.isEmpty else {
             throw Failure.usage("there is nothing to watch: give --config FILE")
         }
-        let address = own.listen ?? setup.config.daemon.listen ?? HostPort(listening: "127.0.0.1:7469")
-        guard let address else { throw Failure.usage("there is no address to listen on") }
-        (self.setup, self.own, log, manager) = (
-            setup, own, Log(environment: environment), ServiceManager(environment: environment)
-        )
-        notifier = try Notifier(own.isStateless ? nil : setup.config, environment: environment)
-        let contents = SnapshotStore.DaemonSnapshot(
-            setup: whole, observer: try Observer(whole), token: try Daemon.token(for: address, setup, own))
-        board = SnapshotStore(
-            contents, store: try FailoverStore(path: own.isStateless ? nil : setup.statePath),
-            isStateless: own.isStateless)
-        dispatcher = AlertDispatcher(store: board.store, log: log)
-        watcher = Watcher(
-            setup: whole, endpoints: own.isStateless ? [] : whole.endpoints(for: []), observer: contents.observer,
-            routes: notifier.routes, board: board, log: log)
-        server = try HTTPServer(address, mayBlock: true, handler: Routes(board: board).respond)
-        let desk = ReportListener(board: board)
-        reportServer = try setup.config.reports.map {
-            try HTTPServer($0.listen, mayBlock: false, bodyLimit: FailureReport.mostBytes, handler: desk.respond)
+        guard let address = options.listen ?? loaded.config.daemon.listen ?? HostPort(listening: Daemon.defaultAddress)
+        else {
+            throw Failure.usage("there is no address to listen on")
         }
-        for feed in setup.config.feeds { _ = try feed.token?.value(environment: environment) }
+        let environment = loaded.options.environment
+        self.loaded = loaded
+        self.options = options
+        log = Log(environment: environment)
+        manager = ServiceManager(environment: environment)
+        remote = await RemoteSets.fetch(for: loaded)
+        let admitted = try Daemon.admit(loaded, remote: remote, address: address, options: options)
+        notifier = admitted.notifier
+        let snapshot = DaemonSnapshot(
+            loaded: loaded, fleet: remote.fleet(of: loaded), observer: try Observer(loaded), token: admitted.token)
+        store = SnapshotStore(
+            snapshot, state: try FailoverStore(path: options.isStateless ? nil : loaded.state.path),
+            isStateless: options.isStateless)
+        dispatcher = AlertDispatcher(store: store.state, log: log)
+        watcher = Watcher(
+            loaded: loaded, fleet: snapshot.fleet,
+            endpoints: options.isStateless ? [] : loaded.endpoints(for: [], in: snapshot.fleet),
+            observer: snapshot.observer, filters: notifier.filters, store: store, log: log)
+        server = try HTTPServer(address, mayBlock: true, handler: Routes(store: store).respond)
+        let reports = ReportListener(store: store)
+        reportServer = try loaded.config.reports.map {
+            try HTTPServer($0.listen, mayBlock: false, bodyLimit: FailureReport.mostBytes, handler: reports.respond)
+        }
     }
 
     package var address: HostPort { server.address }
 
     /// Runs until SIGTERM or SIGINT.
     package mutating func run() async {
-        log("watching \(counted(board.now.standings.count, "endpoint")); the dashboard is at http://\(address)/")
-        for error in board.now.errors { log(error.description) }
-        if setup.statePath == nil, !notifier.senders.isEmpty {
+        log("watching \(counted(store.now.statuses.count, "endpoint")); the dashboard is at http://\(address)/")
+        logErrors()
+        if loaded.state.path == nil, !notifier.senders.isEmpty {
             log("no `state` is set, so a restart loses unsent alerts and repeats open ones")
         }
         manager.notify("READY=1")
         while !Signals.wantsStop {
-            if Signals.takeReload() { await reload(readingConfig: true) }
+            if Signals.takeReload() { await reloadConfig() }
             await step()
             await rest(seconds: min(Daemon.tick, max(0.01, (manager.watchdogPeriod ?? 1) / 2)))
         }
         manager.notify("STOPPING=1")
         await watcher.retire()
-        // A message that is on its way gets a moment to arrive. Any other stays in the outbox.
-        for _ in 0..<40 where await !dispatcher.isIdle { await rest(seconds: 0.05) }
+        // A message that is on its way gets two seconds to arrive. Any other stays in the outbox.
+        let deadline = steadySeconds() + 2
+        while await !dispatcher.isIdle, steadySeconds() < deadline { await rest(seconds: 0.05) }
         log("stopped")
     }
 
     private mutating func step() async {
-        let interval = setup.config.daemon.interval
-        board.contents.withLock { $0.lastTick = steadySeconds() }
-        if let period = manager.watchdogPeriod, isDue("watchdog", every: period / 2) { manager.notify("WATCHDOG=1") }
-        if isDue("files", every: 0.5), await watcher.noticeFiles() { await reload(readingConfig: false) }
-        if let fetched = await feedPoller.takeRemotePins(), fetched.differs(from: remote) {
-            await reload(readingConfig: false)
-        }
-        await feedPoller.start(for: setup, watcher: watcher, board: board, log: log)
+        let interval = loaded.config.daemon.interval
+        store.snapshot.withLock { $0.lastTick = steadySeconds() }
+        if let period = manager.watchdogPeriod, isDue(.watchdog, every: period / 2) { manager.notify("WATCHDOG=1") }
+        if isDue(.files, every: 0.5), await watcher.noticeFiles() { await rereadFiles() }
+        if let fetched = await feedPoller.takeRemoteSets(), fetched != remote { await rereadFiles() }
+        await feedPoller.startDueJobs(for: loaded, watcher: watcher, store: store)
         await watcher.startDueProbes()
-        if isDue("review", every: min(5, interval)) {
-            let includesFleet = isDue("fleet", every: max(30, interval)) && !own.isStateless
-            Task { [watcher] in await watcher.review(includingFleet: includesFleet) }
-        }
+        if isDue(.fleet, every: max(30, interval)) { Task { [watcher] in await watcher.reviewFleet() } }
+        if isDue(.monitor, every: min(5, interval)) { Task { [watcher] in await watcher.reviewMonitor() } }
         await dispatcher.dispatch(notifier.senders, refreshEvery: min(60, interval))
-        if steadySeconds() >= nextTimes["heartbeat", default: 0], await watcher.isKeepingUp,
-            isDue("heartbeat", every: interval)
+        if steadySeconds() >= nextTimes[.heartbeat, default: 0], await watcher.isKeepingUp,
+            isDue(.heartbeat, every: interval)
         {
             Task { [notifier, log] in for problem in await notifier.beat() { log(problem) } }
         }
     }
 
-    private mutating func isDue(_ chore: String, every period: Double) -> Bool {
+    private mutating func isDue(_ chore: Chore, every period: Double) -> Bool {
         guard case let now = steadySeconds(), now >= nextTimes[chore, default: 0] else { return false }
         nextTimes[chore] = now + period
         return true
     }
 
-    /// Whatever goes wrong, the old set-up keeps running. The address and the state file change only at a restart.
-    private mutating func reload(readingConfig: Bool) async {
-        if readingConfig { manager.notify("RELOADING=1", "MONOTONIC_USEC=\(Int(steadySeconds() * 1e6))") }
+    /// Whatever goes wrong, the old config keeps running. The address and the state file change only at a restart.
+    private mutating func reloadConfig() async {
+        manager.notify("RELOADING=1", "MONOTONIC_USEC=\(Int(steadySeconds() * 1e6))")
         do {
-            let new = try await offPool { [setup] in
-                Result { try readingConfig ? LoadedConfig(setup.options) : setup.withFilesReread() }
-            }.get()
-            let channels = try Notifier(own.isStateless ? nil : new.config, environment: new.options.environment)
-            let fetched = try await new.fetchRemotePins()
-            let whole = new.adding(fetched)
-            let (observer, token) = (try Observer(whole), try Daemon.token(for: address, new, own))
-            if new.statePath != setup.statePath || new.config.daemon.listen != setup.config.daemon.listen {
+            let new = try await offPool { [flags = loaded.options] in Result { try LoadedConfig(flags) } }.get()
+            let fetched = await RemoteSets.fetch(for: new)
+            let admitted = try Daemon.admit(new, remote: fetched, address: address, options: options)
+            if new.state.path != loaded.state.path || new.config.daemon.listen != loaded.config.daemon.listen {
                 log("a new `state` or `listen` takes a restart")
             }
-            await watcher.retire()
-            (setup, remote, notifier, nextTimes) = (new, fetched, channels, [:])
-            watcher = Watcher(
-                setup: whole, endpoints: own.isStateless ? [] : whole.endpoints(for: []), observer: observer,
-                routes: channels.routes, board: board, log: log)
-            board.contents.withLock { ($0.token, $0.isConfigCurrent) = (token, readingConfig || $0.isConfigCurrent) }
-            log(readingConfig ? "reloaded the config" : "read the apps' pins again, since some changed")
-            for error in board.now.errors { log(error.description) }
+            try await watch(new, remote: fetched, notifier: admitted.notifier)
+            store.snapshot.withLock { snapshot in
+                snapshot.token = admitted.token
+                snapshot.configRefusal = nil
+            }
+            log("reloaded the config")
+            logErrors()
             manager.notify("READY=1", "STATUS=")
         } catch {
-            board.contents.withLock { $0.isConfigCurrent = false }
-            log("the reload was refused, and the old config keeps running: \(error)")
-            manager.notify("READY=1", "STATUS=The last reload was refused")
+            await refuse(error, noting: \.configRefusal)
         }
     }
 
-    private static func token(for address: HostPort, _ setup: LoadedConfig, _ own: DaemonOptions) throws -> String? {
-        let token = try setup.config.daemon.token?.value(environment: setup.options.environment)
+    /// A file that has broken is a gap of the new fleet, so that the other files are never judged in an old form.
+    private mutating func rereadFiles() async {
+        let new = await offPool { [loaded] in loaded.withFilesReread() }
+        do {
+            try await watch(new, remote: await RemoteSets.fetch(for: new), notifier: notifier)
+            log("read the apps' pins again, since some changed")
+            logErrors()
+        } catch {
+            await refuse(error, noting: \.rereadRefusal)
+        }
+    }
+
+    private mutating func watch(_ new: LoadedConfig, remote fetched: RemoteSets, notifier channels: Notifier)
+        async throws
+    {
+        let observer = try Observer(new)
+        let fleet = fetched.fleet(of: new)
+        await watcher.retire()
+        loaded = new
+        remote = fetched
+        notifier = channels
+        nextTimes = [:]
+        watcher = Watcher(
+            loaded: new, fleet: fleet, endpoints: options.isStateless ? [] : new.endpoints(for: [], in: fleet),
+            observer: observer,
+            filters: channels.filters, store: store, log: log)
+        store.snapshot.withLock { $0.rereadRefusal = nil }
+    }
+
+    private mutating func refuse(_ error: any Error, noting refusal: WritableKeyPath<DaemonSnapshot, String?>) async {
+        store.snapshot.withLock { $0[keyPath: refusal] = "\(error)" }
+        nextTimes[.monitor] = 0
+        log("the reload was refused, and the old config keeps running: \(error)")
+        manager.notify("READY=1", "STATUS=The last reload was refused")
+    }
+
+    private func logErrors() {
+        for error in store.now.general[.fleet]?.gaps.compactMap(\.error).distinct ?? [] { log(error.description) }
+    }
+
+    /// Somebody is there to see a start or a reload fail, so these refuse what a running daemon would carry as a gap.
+    private static func admit(_ loaded: LoadedConfig, remote: RemoteSets, address: HostPort, options: DaemonOptions)
+        throws -> (notifier: Notifier, token: String?)
+    {
+        let environment = loaded.options.environment
+        let notifier = options.isStateless ? Notifier() : Notifier(loaded)
+        if let error = loaded.supportFileError ?? remote.keyError ?? notifier.errors.first { throw error }
+        for feed in loaded.config.feeds { _ = try feed.token?.value(environment: environment) }
+        let token = try loaded.config.daemon.token?.value(environment: environment)
         guard token != "" else { throw Failure.usage("the dashboard's token is empty") }
-        guard
-            token != nil || own.mayListenWithoutToken || setup.config.daemon.mayListenWithoutToken
-                || IPAddress(address.host.name)?.isLoopback == true
-        else {
+        let mayBeOpen = options.mayListenWithoutToken || loaded.config.daemon.mayListenWithoutToken
+        guard token != nil || mayBeOpen || IPAddress(address.host.name)?.isLoopback == true else {
             throw Failure.usage(
                 "\(address) is not loopback: set `token_file` in the config, or pass --listen-without-token")
         }
-        return token
+        return (notifier, token)
     }
 }

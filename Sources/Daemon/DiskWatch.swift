@@ -1,26 +1,34 @@
 import Config
-import Monitor
-import OSSupport
-import PinCore
+import Loading
+import Model
+import Support
+import System
 
-/// The files that the daemon's judgements rest on, kept up to date. Its work blocks.
+/// The files that the daemon's verdicts rest on, kept up to date. Its work blocks.
 struct DiskWatch: Sendable {
     /// Settings such as `cli.ini` and crontabs are not watched, so everything is read again this often.
     private static let rereadPeriod: Double = 600
 
-    private let setup: LoadedConfig
+    private let loaded: LoadedConfig
     private let local: [(index: Int, endpoint: Endpoint)]
+    private let sourcePaths: [String]
+    private var savedPaths: [String]
+    private var brokenPaths: [String] = []
     private var watch: FileWatch = FileWatch()
     private var current: [HostPort: EndpointFiles] = [:]
     private var settling: [HostPort: Double] = [:]
     private var lastRead: Double = 0
-    private(set) var errors: [InputError] = []
 
-    init(setup: LoadedConfig, endpoints: [Endpoint]) {
-        self.setup = setup
+    init(loaded: LoadedConfig, endpoints: [Endpoint]) {
+        self.loaded = loaded
         local = endpoints.enumerated().filter { $1.renewal != nil || $1.installTo != nil }.map { ($0, $1) }
+        sourcePaths = loaded.sourcePaths
+        savedPaths = loaded.savedPaths
         read()
     }
+
+    /// What could not be read of the endpoints' files.
+    var gaps: [Gap] { local.flatMap { current[$0.endpoint.name]?.gaps ?? [] } }
 
     /// An endpoint whose certificate has just changed on disk is marked as settling, until its `wait` is over.
     func files(at now: Double) -> [HostPort: EndpointFiles] {
@@ -29,22 +37,39 @@ struct DiskWatch: Sendable {
         return files
     }
 
-    /// The positions of the endpoints whose files have changed, and whether an app's have.
-    mutating func look() -> (endpoints: [Int], apps: Bool) {
+    /// The positions of the endpoints whose files have changed, and whether a file of the fleet has.
+    mutating func look() -> (endpoints: [Int], fleet: Bool) {
         let changed = watch.changes()
-        guard !changed.isEmpty || steadySeconds() - lastRead > DiskWatch.rereadPeriod else { return ([], false) }
+        let earlierSaved = savedPaths
+        savedPaths = loaded.savedPaths
+        let fleetChanged = savedPaths != earlierSaved || !changed.isDisjoint(with: sourcePaths + savedPaths)
+        guard !changed.isEmpty || fleetChanged || steadySeconds() - lastRead > DiskWatch.rereadPeriod else {
+            return ([], false)
+        }
         let before = current
-        let touched = local.filter { !changed.isDisjoint(with: paths(of: $0.endpoint)) }
+        let touched = Set(local.filter { !changed.isDisjoint(with: paths(of: $0.endpoint)) }.map(\.index))
         read()
         for (_, endpoint) in local where current[endpoint.name]?.leaves != before[endpoint.name]?.leaves {
-            settling[endpoint.name] = steadySeconds() + (endpoint.wait ?? setup.config.daemon.wait)
+            settling[endpoint.name] = steadySeconds() + (endpoint.wait ?? loaded.config.daemon.wait)
         }
-        return (touched.map(\.index), !changed.isDisjoint(with: setup.sourcePaths))
+        let affected = local.filter {
+            touched.contains($0.index) || current[$0.endpoint.name]?.gaps != before[$0.endpoint.name]?.gaps
+        }
+        return (affected.map(\.index), fleetChanged)
     }
 
     private mutating func read() {
-        do { (current, errors) = try setup.files(of: local.map(\.endpoint)) } catch { errors = [error] }
-        watch.watch(setup.sourcePaths + local.flatMap { paths(of: $0.endpoint) })
+        let watched = local.flatMap { paths(of: $0.endpoint) }
+        do { current = try DiskSurvey.files(of: local.map(\.endpoint), with: loaded) } catch {
+            for (_, endpoint) in local {
+                current[endpoint.name, default: EndpointFiles()].gaps = [
+                    Gap(.unreadable(.renewal, error), endpoint: endpoint.name)
+                ]
+            }
+        }
+        // A lineage that cannot be read no longer names its files, and they must be watched until they are mended.
+        brokenPaths = gaps.isEmpty ? [] : (brokenPaths + watched + gaps.compactMap(\.error?.place.file)).distinct
+        watch.watch(sourcePaths + savedPaths + brokenPaths + local.flatMap { paths(of: $0.endpoint) })
         lastRead = steadySeconds()
     }
 

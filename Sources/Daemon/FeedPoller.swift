@@ -1,51 +1,48 @@
 import Config
-import Monitor
-import OSSupport
-import PinCore
+import Loading
+import Planning
+import System
+import UseCases
 
-/// The daemon's slow errands to outside services. Each runs by itself, and never twice at once.
+/// The daemon's slow requests to outside services. Each runs by itself, and never twice at once.
 actor FeedPoller {
-    private var busy: Set<String> = []
-    private var nextTimes: [String: Double] = [:]
-    private var fetched: RemotePins?
+    private enum Job: Hashable {
+        case remoteSets
+        case feed(Int)
+    }
+
+    private var busy: Set<Job> = []
+    private var nextTimes: [Job: Double] = [:]
+    private var fetched: RemoteSets?
 
     /// The remote pin sets as last fetched, once.
-    func takeRemotePins() -> RemotePins? {
+    func takeRemoteSets() -> RemoteSets? {
         defer { fetched = nil }
         return fetched
     }
 
-    /// `setup` is without its remote sets.
-    func start(for setup: LoadedConfig, watcher: Watcher, board: SnapshotStore, log: Log) {
-        errand("remote", every: setup.config.daemon.interval) { await self.keep(try? await setup.fetchRemotePins()) }
-        guard !setup.config.feeds.isEmpty,
-            board.contents.withLock({ !$0.standings.contains(where: \.assessment.isPending) })
-        else { return }
-        for (index, entry) in setup.config.feeds.enumerated() {
-            errand("ct \(index)", every: entry.interval) {
-                let seen = board.now
-                do {
-                    let result = try await offPool {
-                        Result {
-                            try seen.setup.poll(entry, for: seen.standings.map(\.assessment), store: board.store)
-                        }
-                    }.get()
-                    await watcher.take(result.outages, scope: "ct \(index)", reprobing: result.news.compactMap(\.host))
-                } catch {
-                    log("\(entry.kind) was not polled: \(error)")
-                }
+    func startDueJobs(for loaded: LoadedConfig, watcher: Watcher, store: SnapshotStore) {
+        start(.remoteSets, every: loaded.config.daemon.interval) { await self.keep(RemoteSets.fetch(for: loaded)) }
+        guard !loaded.config.feeds.isEmpty, !store.snapshot.withLock({ $0.isStarting }) else { return }
+        for (position, entry) in loaded.config.feeds.enumerated() {
+            start(.feed(position), every: entry.interval) {
+                let seen = store.now
+                let poll = FeedPoll(
+                    entry, fleet: seen.fleet, environment: loaded.options.environment, store: store.state)
+                let evidence = seen.statuses.map(\.evidence)
+                await watcher.take(await offPool { poll.run(for: evidence) }, ofFeed: position)
             }
         }
     }
 
-    private func keep(_ remote: RemotePins?) { fetched = remote }
+    private func keep(_ remote: RemoteSets) { fetched = remote }
 
-    private func errand(_ name: String, every period: Double, _ work: @escaping @Sendable () async -> Void) {
-        guard steadySeconds() >= nextTimes[name, default: 0], busy.insert(name).inserted else { return }
+    private func start(_ job: Job, every period: Double, _ work: @escaping @Sendable () async -> Void) {
+        guard steadySeconds() >= nextTimes[job, default: 0], busy.insert(job).inserted else { return }
         Task {
             await work()
-            busy.remove(name)
-            nextTimes[name] = steadySeconds() + period
+            busy.remove(job)
+            nextTimes[job] = steadySeconds() + period
         }
     }
 }

@@ -1,6 +1,7 @@
 import CMicroHTTPD
-import OSSupport
-import PinCore
+import Model
+import Support
+import System
 
 /// Valid only while its handler runs.
 struct Request {

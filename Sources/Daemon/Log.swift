@@ -1,9 +1,10 @@
 import FoundationEssentials
-import History
-import Monitor
-import OSSupport
+import Model
 import Output
-import PinCore
+import Rules
+import State
+import Support
+import System
 
 /// One line on stderr for each change, and none for a probe that shows nothing new.
 struct Log: Sendable {
@@ -16,16 +17,16 @@ struct Log: Sendable {
         Stream.error.write((addsTime ? Date().iso + " " : "") + text.printable + "\n")
     }
 
-    func callAsFunction(_ round: Round) {
-        let passing = round.findings.values.flatMap(\.self).filter { $0.severity == .info && $0.change != nil }
+    func callAsFunction(_ changes: StateFile.ProblemChanges, in evaluation: Evaluation) {
+        let passing = evaluation.endpoints.flatMap(\.findings).filter { $0.severity == .info && $0.change != nil }
         for group in FindingGroup.groups(
-            of: (round.changes.started.filter { $0.severity > .info } + passing).gravestFirst)
+            of: (changes.started.filter { $0.severity > .info } + passing).gravestFirst)
         {
             self(
                 "\(group.first.severity) \(group.first.code.rawValue): \(([group.headline] + group.details.prefix(1)).joined(separator: " "))"
             )
         }
-        for group in FindingGroup.groups(of: round.changes.ended.filter { $0.severity > .info }) {
+        for group in FindingGroup.groups(of: changes.ended.filter { $0.severity > .info }) {
             self("resolved \(group.first.code.rawValue): \(group.headline)")
         }
     }

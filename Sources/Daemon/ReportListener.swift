@@ -1,9 +1,12 @@
 import Field
 import FoundationEssentials
-import History
-import Monitor
-import OSSupport
-import PinCore
+import Model
+import Planning
+import State
+import Support
+import System
+import UseCases
+import Verdicts
 
 /// The listener for failure reports. It faces the internet, so it serves nothing else, and it only ever counts.
 final class ReportListener: Sendable {
@@ -15,10 +18,10 @@ final class ReportListener: Sendable {
     private static let perSecond: Double = 200
     private static let burst: Double = 2000
 
-    private let board: SnapshotStore
+    private let store: SnapshotStore
     private let allowance: Locked<Allowance> = Locked(Allowance())
 
-    init(board: SnapshotStore) { self.board = board }
+    init(store: SnapshotStore) { self.store = store }
 
     func respond(to request: Request) -> Response {
         guard request.path == "/reports" else { return .error(404, "there is no such page") }
@@ -26,14 +29,14 @@ final class ReportListener: Sendable {
         guard admit() else { return drop(.error(429, "too many reports", headers: ["Retry-After": "60"])) }
         var seen: [JudgedEndpoint] = []
         let report = FailureReport(request.body) { host in
-            seen = board.contents.withLock { contents in
-                contents.positions[host, default: []].map { contents.standings[$0].assessment }
+            seen = store.snapshot.withLock { snapshot in
+                snapshot.positions[host, default: []].map { snapshot.statuses[$0].judged }
             }
             return !seen.isEmpty
         }
         guard let report else { return drop(.error(400, "that is no failure report for a watched host")) }
         let group = group(of: report, seen: seen)
-        board.contents.withLock { $0.tally.add(group, at: Date()) }
+        store.snapshot.withLock { $0.tally.add(group, at: Date()) }
         return Response(status: 202, body: "")
     }
 
@@ -50,7 +53,7 @@ final class ReportListener: Sendable {
     }
 
     private func drop(_ response: Response) -> Response {
-        board.contents.withLock { $0.droppedReports += 1 }
+        store.snapshot.withLock { $0.droppedReports += 1 }
         return response
     }
 
@@ -58,25 +61,25 @@ final class ReportListener: Sendable {
         guard report.isTrusted, let leaf = report.leaf else {
             return ReportTally.Group(.trustFailed, host: report.host, label: "")
         }
-        let isOwn = seen.contains { assessment in
-            assessment.ownKeys.contains(leaf)
-                || (try? board.store.read { state throws(InputError) in
-                    try state.knows(leaf, at: assessment.endpoint.name)
+        let isOwn = seen.contains { endpoint in
+            endpoint.evidence.ownKeys.contains(leaf)
+                || (try? store.state.read { state throws(InputError) in
+                    try state.knows(leaf, at: endpoint.name)
                 }) == true
         }
         guard isOwn else { return ReportTally.Group(.foreignChain, host: report.host, label: report.issuer) }
-        let fleet = seen[0].fleet
-        let pinning = fleet.releases.filter { $0.constrains(report.host) }.map(\.audience)
-        let candidates = pinning.contains { $0.app == report.app } ? pinning.filter { $0.app == report.app } : pinning
-        let named = candidates.filter { $0.version == report.version }
+        let pinning = seen[0].pinningCohorts
+        let ofApp = pinning.filter { $0.info.app == report.app }
+        let candidates = ofApp.isEmpty ? pinning : ofApp
+        let named = candidates.filter { $0.info.version == report.version }
         if !named.isEmpty {
-            let isLost = fleet.accepted(among: named).count == named.count
+            let isLost = named.accepted.count == named.count
             return ReportTally.Group(
-                isLost ? .straggler : .ownChain, host: report.host, label: listed(named.map(\.name), joiner: "or"))
+                isLost ? .straggler : .ownChain, host: report.host, label: listed(named.map(\.info.name), joiner: "or"))
         }
         let isOld =
             report.version.map { version in
-                !candidates.isEmpty && candidates.allSatisfy { isOlder(version, than: $0.version) }
+                !candidates.isEmpty && candidates.allSatisfy { isOlder(version, than: $0.info.version) }
             } == true
         return ReportTally.Group(
             isOld ? .straggler : .ownChain, host: report.host, label: isOld ? "older releases" : "an unlisted release")

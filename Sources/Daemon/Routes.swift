@@ -1,15 +1,19 @@
+import Alerting
 import Config
 import FoundationEssentials
-import History
-import Monitor
-import OSSupport
+import Loading
+import Model
 import Output
 import PKI
-import PinCore
+import Rules
+import State
+import Support
+import System
+import UseCases
 
 /// The dashboard's listener. Its paths are a contract, except for `/api/dashboard`, which only the page uses.
 struct Routes: Sendable {
-    let board: SnapshotStore
+    let store: SnapshotStore
 
     func respond(to request: Request) -> Response {
         guard request.method == "GET" || request.method == "HEAD" else {
@@ -21,12 +25,14 @@ struct Routes: Sendable {
         }
         switch request.path {
         case "/":
-            return board.render { Response(type: "text/html; charset=utf-8", body: board.overview().dashboardPage) }
+            return store.render { Response(type: "text/html; charset=utf-8", body: store.overview().dashboardPage) }
         case "/api/dashboard":
-            return board.render { Response(type: "application/json", body: board.overview().dashboardData.compact) }
+            return store.render { Response(type: "application/json", body: store.overview().dashboardData.compact) }
         case "/api/status":
-            return board.render { Response(type: "application/json", body: board.report(of: board.now).json.pretty) }
-        case "/metrics": return board.render(metrics)
+            return store.render {
+                Response(type: "application/json", body: store.evaluation(of: store.now).json.pretty)
+            }
+        case "/metrics": return store.render(metrics)
         case "/probe": return probe(request)
         default: return .error(404, "there is no such page")
         }
@@ -35,7 +41,7 @@ struct Routes: Sendable {
     /// The token comes as a bearer token, or from a browser as the password. Hashes are compared, so that the
     /// time taken tells nothing of it.
     private func isAdmitted(_ request: Request) -> Bool {
-        guard let token = board.contents.withLock({ $0.token }) else { return true }
+        guard let token = store.snapshot.withLock({ $0.token }) else { return true }
         let words = (request.header("Authorization") ?? "").split(separator: " ", maxSplits: 1).map(String.init)
         guard words.count == 2 else { return false }
         let password = Base64.tolerant(words[1]).map { Array($0.drop { $0 != UInt8(ascii: ":") }.dropFirst()) }
@@ -45,21 +51,21 @@ struct Routes: Sendable {
 
     /// About the daemon itself, whatever it has found.
     private func health() -> Response {
-        board.contents.withLock { contents in
-            if steadySeconds() - contents.lastTick > 60 { return .error(503, "the schedule has stopped") }
-            return contents.general[ScopeFindings.monitorScope]?.contains { $0.code == .monitorBehind } == true
+        store.snapshot.withLock { snapshot in
+            if steadySeconds() - snapshot.lastTick > 60 { return .error(503, "the schedule has stopped") }
+            return snapshot.general[.monitor]?.findings.contains { $0.code == .monitorBehind } == true
                 ? .error(503, "behind") : Response(body: "ok\n")
         }
     }
 
     private func metrics() -> Response {
         var metrics = Metrics()
-        let seen = board.now
-        metrics.add(board.overview())
-        let pending = (try? board.store.read { state throws(InputError) in try state.pendingCounts() }) ?? [:]
+        let seen = store.now
+        metrics.add(store.overview())
+        let pending = (try? store.state.read { state throws(InputError) in try state.pendingCounts() }) ?? [:]
         metrics.add(
             "pinwatch_alerts_pending", "Alerts that wait in the outbox.",
-            (seen.setup.config.channels.map(\.route.channel) + pending.keys.sorted()).map {
+            (seen.loaded.config.channels.map(\.filter.channel) + pending.keys.sorted()).map {
                 ([("channel", $0)], Double(pending[$0] ?? 0))
             })
         metrics.add(
@@ -67,7 +73,7 @@ struct Routes: Sendable {
             value: Double(seen.probes))
         metrics.add(
             "pinwatch_config_last_reload_successful", "0 if the last reload was refused.",
-            value: seen.isConfigCurrent ? 1 : 0)
+            value: seen.reloadGap == nil ? 1 : 0)
         metrics.add(
             "pinwatch_failure_reports", "Reports from devices in the last 24 hours.",
             seen.tally.totals(since: Date() - ReportTally.retention).map {

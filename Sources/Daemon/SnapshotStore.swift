@@ -1,67 +1,80 @@
 import Config
 import FoundationEssentials
-import History
-import Monitor
-import OSSupport
-import PinCore
+import Loading
+import Model
+import Planning
+import Rules
+import State
+import Support
+import System
+import UseCases
+import Verdicts
 
-/// What the daemon knows. The watcher writes it, and the routes read it from their own threads.
+/// What the daemon knows at one moment.
+struct DaemonSnapshot {
+    var loaded: LoadedConfig
+    /// With the cohorts that took a remote set.
+    var fleet: Fleet
+    var observer: Observer
+    var token: String?
+    /// In the order of the watched endpoints.
+    var statuses: [EndpointStatus] = []
+    var positions: [Host: [Int]] = [:]
+    var files: [HostPort: EndpointFiles] = [:]
+    /// Findings about no single endpoint.
+    var general: [Scope: ScopeFindings] = [:]
+    /// Why the config on disk is not the one in use.
+    var configRefusal: String?
+    /// Why the apps' files on disk are not those in use.
+    var rereadRefusal: String?
+    var stateError: InputError?
+    var tally: ReportTally = ReportTally()
+    var droppedReports: Int = 0
+    var probes: Int = 0
+    var lastTick: Double = steadySeconds()
+
+    var reloadGap: Gap? { (configRefusal ?? rereadRefusal).map { Gap(.reloadRefused(cause: $0)) } }
+    var isStarting: Bool { statuses.contains(where: \.evidence.isPending) }
+}
+
+/// Holds the snapshot. The watcher writes it, and the routes read it from their own threads.
 final class SnapshotStore: Sendable {
-    struct DaemonSnapshot {
-        var setup: LoadedConfig
-        var observer: Observer
-        var token: String?
-        /// In the order of the watched endpoints.
-        var standings: [EndpointStatus] = []
-        var files: [HostPort: EndpointFiles] = [:]
-        /// Findings about no single endpoint, by scope.
-        var general: [String: [Finding]] = [:]
-        var errors: [InputError] = []
-        var positions: [Host: [Int]] = [:]
-        var tally: ReportTally = ReportTally()
-        var droppedReports: Int = 0
-        var probes: Int = 0
-        var lastTick: Double = steadySeconds()
-        var isConfigCurrent: Bool = true
-    }
-
-    let contents: Locked<DaemonSnapshot>
-    let store: FailoverStore
+    let snapshot: Locked<DaemonSnapshot>
+    let state: FailoverStore
     /// Only one thread at a time works out a whole overview, which for many endpoints is large.
     private let rendering: Locked<Void> = Locked(())
-
     private let isStateless: Bool
 
-    private static let nothingProbed: InputError = InputError(
-        file: "--stateless", "nothing is probed on a schedule, so there is no status; ask /probe")
-
-    init(_ contents: DaemonSnapshot, store: FailoverStore, isStateless: Bool) {
+    init(_ snapshot: DaemonSnapshot, state: FailoverStore, isStateless: Bool) {
+        self.snapshot = Locked(snapshot)
+        self.state = state
         self.isStateless = isStateless
-        self.contents = Locked(contents)
-        self.store = store
     }
 
-    var now: DaemonSnapshot { contents.withLock { $0 } }
+    var now: DaemonSnapshot { snapshot.withLock { $0 } }
 
     func render(_ body: () -> Response) -> Response { rendering.withLock { _ in body() } }
 
-    func report(of seen: DaemonSnapshot) -> Evaluation {
-        Evaluation(
-            time: Date(), fleet: seen.setup.fleet, observations: seen.standings.flatMap(\.assessment.observations),
-            findings: seen.general.sorted { $0.key < $1.key }.flatMap(\.value) + seen.standings.flatMap(\.findings),
-            errors: seen.errors + (isStateless ? [SnapshotStore.nothingProbed] : []))
+    func evaluation(of seen: DaemonSnapshot) -> Evaluation {
+        let general = seen.general.values.sorted { $0.scope.storedName < $1.scope.storedName }
+        let gaps = [
+            seen.stateError.map { Gap(.unreadable(.stateFile, $0)) }, isStateless ? Gap(.nothingScheduled) : nil,
+        ]
+        return Evaluation(joining: seen.statuses.map(\.result), general: general, fleet: seen.fleet, at: Date())
+            .amended(gaps: gaps.compactMap(\.self))
     }
 
     func overview() -> Overview {
         let seen = now
-        let history = try? store.read { state throws(InputError) in try state.entries(limit: Overview.mostHistory) }
-        var overview = Overview(report: report(of: seen), standings: seen.standings, history: history)
-        overview.reports = seen.setup.config.reports.map { _ in seen.tally.totals(since: Date() - ReportTally.retention)
+        let history = try? state.read { state throws(InputError) in try state.entries(limit: Overview.mostHistory) }
+        var overview = Overview(evaluation(of: seen), statuses: seen.statuses, history: history)
+        overview.reports = seen.loaded.config.reports.map { _ in
+            seen.tally.totals(since: Date() - ReportTally.retention)
         }
-        overview.interval = seen.setup.config.daemon.interval
-        contents.withLock { contents in
-            for (index, standing) in zip(contents.standings.indices, overview.standings) {
-                contents.standings[index].keepWhatLiesAhead(from: standing)
+        overview.interval = seen.loaded.config.daemon.interval
+        snapshot.withLock { snapshot in
+            for (index, status) in zip(snapshot.statuses.indices, overview.statuses) {
+                snapshot.statuses[index].keepOutlook(of: status)
             }
         }
         return overview

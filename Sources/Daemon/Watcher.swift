@@ -1,42 +1,65 @@
+import Alerting
 import Config
 import FoundationEssentials
-import History
-import Monitor
-import OSSupport
-import PinCore
+import Loading
+import Model
+import Planning
+import Rules
+import State
+import Support
+import System
+import UseCases
+import Verdicts
 
-/// Owns the daemon's state for one set-up: probes what is due, stores the results and publishes them.
+/// Owns the daemon's work for one loaded config: probes what is due, commits rounds and publishes their results.
 /// A reload makes a new one.
 actor Watcher {
-    private let setup: LoadedConfig
+    /// Seconds between probes of a server that is given time to take up a renewal.
+    private static let deploymentPoll: Double = 2
+
+    private let loaded: LoadedConfig
+    private let fleet: Fleet
     private let observer: Observer
-    private let routes: [AlertFilter]
-    private let board: SnapshotStore
+    private let filters: [AlertFilter]
+    private let store: SnapshotStore
     private let log: Log
     private let endpoints: [Endpoint]
     private var schedule: Schedule
     private var disk: DiskWatch
     private var isRetired: Bool = false
-    private var massFinding: Finding?
+    private var isMassFailure: Bool = false
     /// Commits follow one another, although each waits for the state file.
     private var lastCommit: Task<Void, Never>?
-    private var stateError: InputError?
 
     init(
-        setup: LoadedConfig, endpoints: [Endpoint], observer: Observer, routes: [AlertFilter], board: SnapshotStore,
-        log: Log
+        loaded: LoadedConfig, fleet: Fleet, endpoints: [Endpoint], observer: Observer, filters: [AlertFilter],
+        store: SnapshotStore, log: Log
     ) {
-        (self.setup, self.endpoints, self.observer, self.routes, self.board, self.log) = (
-            setup, endpoints, observer, routes, board, log
-        )
-        schedule = Schedule(count: endpoints.count, interval: setup.config.daemon.interval, now: steadySeconds())
-        disk = DiskWatch(setup: setup, endpoints: endpoints)
-        let pending = endpoints.map { EndpointStatus(JudgedEndpoint(pending: $0, setup: setup), after: nil) }
-        board.contents.withLock { [disk] in
-            ($0.setup, $0.observer, $0.standings) = (setup, observer, pending)
-            $0.positions = Dictionary(grouping: endpoints.indices) { endpoints[$0].host }
-            ($0.files, $0.errors) = (disk.files(at: 0), setup.errors + disk.errors)
+        self.loaded = loaded
+        self.fleet = fleet
+        self.endpoints = endpoints
+        self.observer = observer
+        self.filters = filters
+        self.store = store
+        self.log = log
+        schedule = Schedule(count: endpoints.count, interval: loaded.config.daemon.interval, now: steadySeconds())
+        let disk = DiskWatch(loaded: loaded, endpoints: endpoints)
+        self.disk = disk
+        let time = Date()
+        let pending = evaluate(
+            Evidence(endpoints: endpoints.map { EndpointEvidence(pending: $0, at: time) }), fleet: fleet,
+            purpose: .daemonRound, at: time)
+        let review = evaluate(Evidence(gaps: disk.gaps), fleet: fleet, purpose: .daemonReview, at: time)
+        store.snapshot.withLock { snapshot in
+            snapshot.loaded = loaded
+            snapshot.fleet = fleet
+            snapshot.observer = observer
+            snapshot.statuses = pending.endpoints.map { EndpointStatus($0) }
+            snapshot.positions = Dictionary(grouping: endpoints.indices) { endpoints[$0].host }
+            snapshot.files = disk.files(at: 0)
+            for part in review.general { snapshot.general[part.scope] = part }
         }
+
     }
 
     /// Results that arrive after this are dropped.
@@ -46,147 +69,145 @@ actor Watcher {
     }
 
     /// Every endpoint has been probed, and none is overdue.
-    var isKeepingUp: Bool {
-        overdue == 0 && board.contents.withLock { !$0.standings.contains(where: \.assessment.isPending) }
-    }
+    var isKeepingUp: Bool { overdue == 0 && !store.snapshot.withLock { $0.isStarting } }
 
-    private var overdue: Int { schedule.overdue(at: steadySeconds(), grace: 4 * setup.options.timeout + 5) }
+    private var overdue: Int { schedule.overdue(at: steadySeconds(), grace: 4 * loaded.options.timeout + 5) }
 
     func startDueProbes() {
         let indices = schedule.take(at: steadySeconds())
         guard !indices.isEmpty else { return }
-        let earlier = board.contents.withLock { contents in indices.map { contents.standings[$0].assessment } }
-        let (files, wasMass) = (disk.files(at: steadySeconds()), massFinding != nil)
-        Task { [observer, board, endpoints] in
-            let sweep = Sweep(observer: observer, files: files) { board.now.standings }
-            let results = await sweep.run(indices, endpoints: endpoints, earlier: earlier, wasMassFailure: wasMass)
-            await commit(results, beside: [])
+        let earlier = store.snapshot.withLock { snapshot in indices.map { snapshot.statuses[$0].evidence } }
+        let sweep = Sweep(observer: observer, fleet: fleet, files: disk.files(at: steadySeconds())) { [store] in
+            store.now.statuses
+        }
+        Task { [endpoints, isMassFailure] in
+            let results = await sweep.run(
+                indices, endpoints: endpoints, earlier: earlier, wasMassFailure: isMassFailure)
+            await inTurn { await $0.commitProbes(results) }
             schedule.finish(indices, at: steadySeconds())
-            for (index, result) in results where result.awaitsDeployment {
-                schedule.hasten(index, to: steadySeconds() + 2)
+            for (index, seen) in results where awaitsDeployment(seen) {
+                schedule.hasten(index, to: steadySeconds() + Watcher.deploymentPoll)
             }
         }
     }
 
-    /// Probes at once what a changed file bears on. True if an app's file changed, which calls for a new set-up.
+    /// Probes at once what a changed file bears on. True if a file of the fleet changed, which calls for a new watcher.
     func noticeFiles() async -> Bool {
         let (updated, change) = await offPool { [disk] in
             var disk = disk
             let change = disk.look()
             return (disk, change)
         }
+        let gapsChanged = updated.gaps != disk.gaps
         disk = updated
         for index in change.endpoints { schedule.hasten(index, to: 0) }
         if !change.endpoints.isEmpty {
-            board.contents.withLock { [disk] in
-                ($0.files, $0.errors) = (disk.files(at: steadySeconds()), setup.errors + disk.errors)
-            }
+            store.snapshot.withLock { [disk] in $0.files = disk.files(at: steadySeconds()) }
         }
-        return change.apps
+        if gapsChanged { Task { await reviewFleet() } }
+        return change.fleet
     }
 
-    /// Looks at what no probe shows: the apps' files, the daemon's own health, and reminders that are due.
-    func review(includingFleet: Bool) async {
-        let time = Date()
-        var looks: [ScopeFindings] = []
-        if includingFleet {
-            let unreadable = disk.errors.map {
-                Finding(
-                    .renewalUnknown, place: $0.place, subject: $0.description, "\($0).",
-                    fix: "Correct the file, its path or its permissions.")
-            }
-            looks.append(setup.look(ScopeFindings.fleetScope, setup.fleetFindings(at: time) + unreadable, at: time))
-        }
-        if let settings = setup.config.reports {
-            let surges = board.contents.withLock { contents in
-                if includingFleet { contents.tally.forget(before: time - ReportTally.retention) }
-                return contents.tally.findings(threshold: settings.threshold, window: settings.window, at: time)
-            }
-            looks.append(setup.look("failure reports", surges, at: time))
-        }
-        await commit([:], beside: looks, isReview: true, prunes: includingFleet)
+    /// Looks at the apps' files, and ends the problems of endpoints that are no longer watched.
+    func reviewFleet() async {
+        store.snapshot.withLock { $0.tally.forget(before: Date() - ReportTally.retention) }
+        await inTurn { await $0.commit(Evidence(gaps: $0.disk.gaps), purpose: .daemonReview) }
     }
 
-    /// Takes findings from outside the schedule. A probe of `hosts` then picks up what was stored for them.
-    func take(_ findings: [Finding], scope: String, reprobing hosts: [String]) async {
-        for index in endpoints.indices where hosts.contains(endpoints[index].host.name) {
+    /// Looks at the daemon's own health and at failure reports, and queues the reminders that are due.
+    func reviewMonitor() async {
+        await inTurn { watcher in
+            await watcher.commitProbes([:], reminds: true)
+            guard let settings = watcher.loaded.config.reports else { return }
+            var evidence = Evidence()
+            evidence.failureReports = Evidence.FailureReports(
+                watcher.store.now.tally, threshold: settings.threshold, window: settings.window)
+            await watcher.commit(evidence, purpose: .failureReports)
+        }
+    }
+
+    /// Takes the outcome of a poll. A probe of the hosts with news then picks up what was stored for them.
+    func take(_ poll: FeedPoll.Outcome, ofFeed position: Int) async {
+        for index in endpoints.indices where poll.news[endpoints[index].name]?.isEmpty == false {
             schedule.hasten(index, to: 0)
         }
-        await commit([:], beside: [setup.look(scope, findings, at: Date())])
+        await inTurn { await $0.commit(Evidence(gaps: poll.gaps), purpose: .feed(position)) }
     }
 
-    private func commit(
-        _ results: [Int: JudgedEndpoint], beside looks: [ScopeFindings], isReview: Bool = false, prunes: Bool = false
-    ) async {
+    /// The server has yet to take up a certificate that has just changed on disk.
+    private func awaitsDeployment(_ seen: EndpointEvidence) -> Bool {
+        guard seen.files.isSettling else { return false }
+        let endpoint = JudgedEndpoint(seen, fleet: fleet, at: seen.time)
+        let passed = seen.files.lineages.filter { PendingRenewal(of: $0, at: endpoint)?.isHeldBack != true }
+        let onDisk = ([seen.files.installed?.chain.leaf] + passed.map(\.leaf)).compactMap(\.self)
+        return onDisk.contains { !seen.addresses(notServing: $0).isEmpty }
+    }
+
+    private func inTurn(_ work: @escaping @Sendable (isolated Watcher) async -> Void) async {
         let earlier = lastCommit
         lastCommit = Task {
             await earlier?.value
-            if !isRetired { await store(results, beside: looks, isReview: isReview, prunes: prunes) }
+            if !isRetired { await work(self) }
         }
         await lastCommit?.value
     }
 
-    private func store(_ results: [Int: JudgedEndpoint], beside others: [ScopeFindings], isReview: Bool, prunes: Bool)
-        async
+    /// A result that began before the one in the snapshot is dropped.
+    private func commitProbes(_ results: [Int: EndpointEvidence], reminds: Bool = false) async {
+        var evidence = Evidence()
+        let indices = store.snapshot.withLock { snapshot in
+            let fresh = results.filter { $0.value.sequence > snapshot.statuses[$0.key].evidence.sequence }
+            let indices = fresh.keys.sorted()
+            let others = snapshot.statuses.indices.lazy.filter { fresh[$0] == nil }.map {
+                [statuses = snapshot.statuses] in statuses[$0].evidence
+            }
+            evidence.endpoints = indices.compactMap { fresh[$0] }
+            // An open mass failure from before this watcher began is not in `isMassFailure`, and rests on the gap.
+            let isStarting = snapshot.isStarting
+            if isStarting || isMassFailure || fresh.values.contains(where: { $0.isFailing(in: fleet) }) {
+                evidence.otherEndpoints = Array(others)
+            }
+            if evidence.otherEndpoints.contains(where: \.isPending) { evidence.gaps.append(Gap(.notProbedYet)) }
+            evidence.gaps += [snapshot.reloadGap].compactMap(\.self)
+            return indices
+        }
+        if case let count = overdue, count > 0 {
+            evidence.gaps.append(Gap(.behind(overdue: count, total: endpoints.count)))
+        }
+        let evaluation = await commit(evidence, purpose: .daemonRound, positions: indices, reminds: reminds)
+        isMassFailure = evaluation.general.contains { $0.findings.contains { $0.code == .massFailure } }
+    }
+
+    /// `positions` are those of the evidence's endpoints.
+    @discardableResult
+    private func commit(_ evidence: Evidence, purpose: Purpose, positions: [Int] = [], reminds: Bool = false) async
+        -> Evaluation
     {
-        let fresh = board.contents.withLock { contents in
-            let fresh = results.filter { $0.value.sequence > contents.standings[$0.key].assessment.sequence }.sorted {
-                $0.key < $1.key
+        let round = Round(evidence, fleet: fleet, purpose: purpose, at: Date())
+        let (evaluation, changes) = await offPool { [store, filters] in
+            let outcome = try? store.state.settle { state throws(InputError) in
+                let outcome = try round.commit(to: state, filters: filters)
+                if reminds { try state.remind(filters, at: Date()) }
+                return outcome
             }
-            if massFinding != nil || fresh.contains(where: \.value.isFailing) {
-                let latest = Dictionary(uniqueKeysWithValues: fresh.map { ($0.key, $0.value) })
-                massFinding = massFailure(
-                    in: contents.standings.enumerated().map { latest[$0] ?? $1.assessment }.filter { !$0.isPending })
+            return (outcome?.evaluation ?? round.evaluateAlone(), outcome?.changes ?? StateFile.ProblemChanges())
+        }
+        let stateError = store.state.trouble
+        let earlierError = store.snapshot.withLock { snapshot in
+            for (index, result) in zip(positions, evaluation.endpoints) {
+                snapshot.statuses[index] = EndpointStatus(result.dated(changes.since), after: snapshot.statuses[index])
             }
-            return fresh
+            for part in evaluation.general { snapshot.general[part.scope] = part }
+            snapshot.probes += positions.count
+            defer { snapshot.stateError = stateError }
+            return snapshot.stateError
         }
-        let (time, assessments, isMass) = (Date(), fresh.map(\.value), massFinding != nil)
-        let isStarting = fresh.isEmpty && board.contents.withLock { $0.standings.first?.assessment.isPending == true }
-        let looks =
-            others
-            + (isStarting
-                ? []
-                : [setup.look(ScopeFindings.monitorScope, [massFinding, behindFinding].compactMap(\.self), at: time)])
-        let outcome = await offPool { [board, routes, endpoints] in
-            Result { () throws(InputError) in
-                try board.store.settle { state throws(InputError) in
-                    let round = try state.settle(
-                        assessments, beside: looks, watched: prunes ? endpoints.map(\.name) : nil,
-                        isMassFailure: isMass, routes: routes, at: time)
-                    if isReview { try state.remind(routes, at: time) }
-                    return round
-                }
-            }
+        if stateError != earlierError {
+            log(
+                stateError.map { "\($0); alerts are kept in memory meanwhile" } ?? "the state file can be written again"
+            )
         }
-        let round = try? outcome.get()
-        note(board.store.trouble)
-        board.contents.withLock { contents in
-            for (index, assessment) in fresh {
-                var standing = EndpointStatus(assessment, after: contents.standings[index])
-                standing.findings = round?.findings[assessment.endpoint.name] ?? assessment.standingFindings(with: [])
-                standing.keepWhatLiesAhead(from: contents.standings[index])
-                contents.standings[index] = standing
-            }
-            for look in looks { contents.general[look.scope] = look.findings }
-            contents.probes += fresh.count
-        }
-        if let round { log(round) }
-    }
-
-    private var behindFinding: Finding? {
-        guard case let count = overdue, count > 0 else { return nil }
-        return Finding(
-            .monitorBehind, cause: "", "pinwatch has fallen behind, so its verdicts are stale.",
-            detail: "\(count) of \(endpoints.count) endpoints are overdue.",
-            fix: "Lengthen `interval`, or give the daemon more processor time or open files.")
-    }
-
-    private func note(_ error: InputError?) {
-        guard error != stateError else { return }
-        log(error.map { "\($0); alerts are kept in memory meanwhile" } ?? "the state file can be written again")
-        board.contents.withLock { contents in
-            contents.errors = contents.errors.filter { $0 != stateError } + [error].compactMap(\.self)
-        }
-        stateError = error
+        log(changes, in: evaluation)
+        return evaluation
     }
 }

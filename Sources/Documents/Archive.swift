@@ -1,5 +1,5 @@
 import CZip
-import PinCore
+import Support
 
 /// Owns an open ZIP file. Only the entries that are asked for are read, and nothing is written to disk.
 package final class Archive {

@@ -1,4 +1,4 @@
-import PinCore
+import Support
 
 /// The `bplist00` format: objects, a table of their offsets, and a 32-byte trailer.
 /// Every count and offset is checked against the file, and depth and work are bounded.

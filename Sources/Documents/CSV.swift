@@ -1,4 +1,4 @@
-import PinCore
+import Support
 
 package enum CSV {
     /// The rows that are not blank or comments. The separator is whichever of comma, semicolon, tab and bar the

@@ -1,4 +1,4 @@
-import PinCore
+import Support
 
 /// A mapping whose keys are all known, for files that pinwatch itself defines.
 package struct Fields {
@@ -8,14 +8,23 @@ package struct Fields {
     /// `what` names the mapping in messages: "a release".
     package init(_ node: Node, of what: String, keys: [String]) throws(InputError) {
         guard let entries = node.entries else { throw node.error("\(what) must be a mapping of keys to values") }
-        for entry in entries where !keys.contains(entry.key) {
-            let hint = nearestSpelling(of: entry.key, among: keys).map { "did you mean \"\($0)\"?" }
-            throw InputError(
-                entry.place,
-                "unknown key \(entry.key.quoted) in \(what); \(hint ?? "the keys are " + keys.joined(separator: ", "))")
+        if let entry = entries.first(where: { !keys.contains($0.key) }) {
+            throw InputError(entry.place, Fields.describe(unknown: entry, in: what, among: keys))
         }
         self.node = node
         self.what = what
+    }
+
+    /// A slip beside a secret makes it part of a key, so only what looks like a key is quoted.
+    private static func describe(unknown entry: Node.Entry, in what: String, among keys: [String]) -> String {
+        if let key = keys.first(where: { entry.key.hasPrefix($0 + ":") }) {
+            return "`\(key):` needs a space after its colon"
+        }
+        if let near = nearestSpelling(of: entry.key, among: keys) {
+            return "unknown key \(entry.key.quoted) in \(what); did you mean \"\(near)\"?"
+        }
+        let name = entry.key.isPlainWord && !entry.value.isNull ? " " + entry.key.quoted : ""
+        return "unknown key\(name) in \(what); the keys are \(keys.joined(separator: ", "))"
     }
 
     package subscript(key: String) -> Node? { node[key] }
@@ -78,15 +87,30 @@ extension Node {
     package func value<Value>(_ key: String, _ expected: String, _ read: (String) -> Value?) throws(InputError) -> Value
     {
         let text = try scalar(key).trimmed
-        guard let value = read(text) else { throw error("`\(key)` must be \(expected), not \(text.quoted)") }
+        guard let value = read(text) else { throw error("`\(key)` must be \(expected)") }
         return value
     }
 
     package func choice<Choice: CaseIterable & RawRepresentable<String>>(_ key: String) throws(InputError) -> Choice {
-        let names = Choice.allCases.map(\.rawValue)
-        let text = try scalar(key).trimmed
-        if let choice = Choice(rawValue: text.lowercased()) { return choice }
-        let hint = nearestSpelling(of: text, among: names).map { "did you mean \"\($0)\"?" }
-        throw error("unknown `\(key)` \(text.quoted); \(hint ?? "give " + listed(names, limit: 10, joiner: "or"))")
+        try choice(key, among: Array(Choice.allCases), named: \.rawValue)
     }
+
+    package func choice<Choice>(_ key: String, among choices: [Choice], named name: (Choice) -> String)
+        throws(InputError) -> Choice
+    {
+        let text = try scalar(key).trimmed
+        if let choice = choices.first(where: { name($0) == text.lowercased() }) { return choice }
+        let names = choices.map(name)
+        if let near = nearestSpelling(of: text, among: names) {
+            throw error("unknown `\(key)` \(text.quoted); did you mean \"\(near)\"?")
+        }
+        throw error(
+            "unknown `\(key)`\(text.isPlainWord ? " " + text.quoted : ""); give \(listed(names, limit: 10, joiner: "or"))"
+        )
+    }
+}
+
+extension String {
+    /// A short word in lower case, as keys and choices are and secrets are not.
+    var isPlainWord: Bool { count <= 20 && allSatisfy { $0.isLowercase || $0 == "_" || $0 == "-" } }
 }

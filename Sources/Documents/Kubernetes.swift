@@ -1,15 +1,17 @@
-import PinCore
+import Model
+import Support
 
 /// Kubernetes objects, in manifests or as kubectl prints them.
 package enum Kubernetes {
     package static func looksLikeManifest(_ file: InputFile) -> Bool {
-        guard let text = file.bytes.asUTF8 else { return false }
-        return ["kind:", "\"kind\""].contains { text.contains($0.utf8) }
-            && ["apiVersion", "tls.crt", "secretName"].contains { text.contains($0.utf8) }
+        ["kind:", "\"kind\""].contains(where: file.mentions)
+            && ["apiVersion", "tls.crt", "secretName"].contains(where: file.mentions)
     }
 
     package static func objects(in file: InputFile) throws(InputError) -> [Node] {
-        try YAML.documents(in: file).flatMap { $0["items"]?.list ?? [$0] }
+        let isJSON = file.opens(with: "{") && file.mentions("\"kind\"") && !file.mentions("\n---")
+        let documents = isJSON ? [try JSONDocument.root(of: file)] : try YAML.documents(in: file)
+        return documents.flatMap { $0["items"]?.list ?? [$0] }
     }
 
     /// One member of a Secret, decoded.

@@ -1,4 +1,4 @@
-import PinCore
+import Support
 
 /// A value in a YAML, JSON or property list file, with the place where it is written.
 package struct Node: Sendable {

@@ -1,4 +1,4 @@
-import PinCore
+import Support
 
 /// Reads property lists. Foundation's reader is not used: crafted files crash it or make it run without end.
 package enum PropertyList {

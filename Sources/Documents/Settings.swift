@@ -1,4 +1,4 @@
-import PinCore
+import Support
 
 /// Named values with the places where they are set. A later one wins.
 package struct Settings: Sendable {

@@ -1,4 +1,4 @@
-import PinCore
+import Support
 
 extension Settings {
     /// Gives the file that a `source` command names, or nil if it cannot be read.
@@ -28,7 +28,12 @@ extension Settings {
 
     private mutating func readShell(_ file: InputFile, inBranch: Bool, open: Opener) throws(InputError) {
         var (depth, lastCommand): (Int, Place?) = (0, nil)
-        for (all, place) in ShellText.commands(in: try file.text(), file: file.name) {
+        let text = try file.text()
+        guard !ShellText.looksCutShort(text) else {
+            throw InputError(
+                Place(file.name, line: text.lines.count), "ends in the middle of a setting: it may be truncated")
+        }
+        for (all, place) in ShellText.commands(in: text, file: file.name) {
             var words = all.drop { ["then", "else", "do"].contains($0) }
             if let brace = words.prefix(4).firstIndex(where: { $0 == "{" || $0.hasSuffix("(){") }) {
                 (depth, words) = (depth + 1, words[(brace + 1)...])

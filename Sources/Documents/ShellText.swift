@@ -1,4 +1,4 @@
-import PinCore
+import Support
 
 /// Reads shell text without running any of it.
 package enum ShellText {
@@ -13,13 +13,19 @@ package enum ShellText {
                 pending += line.dropLast() + " "
                 continue
             }
-            commands += split(pending + line).map { ($0, Place(file, line: start)) }
+            commands += split(pending + line).commands.map { ($0, Place(file, line: start)) }
             pending = ""
         }
         return commands
     }
 
-    private static func split(_ line: String) -> [[String]] {
+    /// The last line has no line end, and stops inside a quote or right after an `=`.
+    package static func looksCutShort(_ text: String) -> Bool {
+        guard let last = text.lines.last, last.contains("=") else { return false }
+        return last.hasSuffix("=") || split(last).isInQuote
+    }
+
+    private static func split(_ line: String) -> (commands: [[String]], isInQuote: Bool) {
         var commands: [[String]] = [[]]
         var word: String?
         var quote: Character?
@@ -53,7 +59,7 @@ package enum ShellText {
             }
         }
         endWord()
-        return commands.filter { !$0.isEmpty }
+        return (commands.filter { !$0.isEmpty }, quote != nil)
     }
 }
 

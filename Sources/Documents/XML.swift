@@ -1,5 +1,5 @@
 import CXML
-import PinCore
+import Support
 
 /// An XML element, with the place where it is written.
 package struct Element: Sendable {
@@ -26,7 +26,7 @@ package enum XML {
 
     package static func root(of file: InputFile) throws(InputError) -> Element {
         initialised
-        let whole = Array(try file.text().utf8)
+        let whole = file.parserInput
         // An XML declaration must come first, but editors and templates leave blank lines above it.
         let blank = whole.prefix { " \t\r\n".utf8.contains($0) }
         let reader = Reader(file: file.name, lineOffset: blank.count { $0 == UInt8(ascii: "\n") })
@@ -38,7 +38,7 @@ package enum XML {
             XML_PARSE_IGNORE_ENC,
         ]
         let flags = options.reduce(Int32(0)) { $0 | Int32($1.rawValue) }
-        let document = xmlCtxtReadMemory(context, bytes, Int32(bytes.count), nil, "UTF-8", flags)
+        let document = xmlCtxtReadMemory(context, bytes, Int32(bytes.count), nil, nil, flags)
         defer { xmlFreeDoc(document) }
         guard let root = xmlDocGetRootElement(document) else {
             let error = context.pointee.lastError

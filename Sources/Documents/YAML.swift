@@ -1,11 +1,11 @@
 import CYAML
-import PinCore
+import Support
 
-/// Reads YAML, and so JSON, with libyaml.
+/// Reads YAML with libyaml.
 package enum YAML {
     /// Every document in the file that is not empty.
     package static func documents(in file: InputFile) throws(InputError) -> [Node] {
-        let bytes = Array(try file.text().utf8)
+        let bytes = file.parserInput
         var parser = yaml_parser_t()
         guard yaml_parser_initialize(&parser) == 1 else { throw InputError(file: file.name, "out of memory") }
         defer { yaml_parser_delete(&parser) }
@@ -20,9 +20,17 @@ package enum YAML {
         return try result.get()
     }
 
-    /// The one document of the file.
+    /// The one document of a file that a person writes. Written as JSON it is read by libyaml too, which keeps its
+    /// lines and leaves the version 4.10 as it is. Only JSON that libyaml refuses, such as a surrogate pair, goes to
+    /// the JSON decoder.
     package static func document(in file: InputFile) throws(InputError) -> Node {
-        let all = try documents(in: file)
+        let all: [Node]
+        do { all = try documents(in: file) } catch {
+            guard error.cause.hasPrefix("is not valid YAML"), let json = try? JSONDocument.root(of: file) else {
+                throw error
+            }
+            return json
+        }
         guard let first = all.first else { throw InputError(file: file.name, "holds nothing but comments and space") }
         guard all.count == 1 else { throw all[1].error("a second YAML document starts here; only one is read") }
         return first
@@ -93,7 +101,8 @@ private struct Reader {
             } else if seen.insert(key.text).inserted {
                 entries.append(Node.Entry(key: key.text, place: key.place, value: value))
             } else {
-                throw InputError(key.place, "the key \(key.text.quoted) is given twice")
+                throw InputError(
+                    key.place, "\(key.text.isPlainWord ? "the key \(key.text.quoted)" : "a key") is given twice")
             }
         }
         return entries + merged.filter { seen.insert($0.key).inserted }

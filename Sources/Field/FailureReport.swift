@@ -1,6 +1,7 @@
 import FoundationEssentials
+import Model
 import PKI
-import PinCore
+import Support
 
 /// What a device says of a connection that it refused. Anyone can send one. Nothing that names a device is read.
 package struct FailureReport: Sendable {

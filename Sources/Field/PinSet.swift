@@ -1,7 +1,10 @@
+import AppPins
 import FoundationEssentials
+import Model
 import PKI
-import PinCore
+import Support
 import Transfer
+import Verdicts
 
 /// The pins that an app fetches, in a signed envelope.
 package struct PinSet: Codable, Equatable, Sendable {
@@ -9,6 +12,12 @@ package struct PinSet: Codable, Equatable, Sendable {
     package let notAfter: String
     /// Empty is the kill switch.
     package let pins: [String: [String]]
+
+    private static var encoder: JSONEncoder {
+        let encoder = JSONEncoder()
+        encoder.outputFormatting = [.sortedKeys, .withoutEscapingSlashes]
+        return encoder
+    }
 
     private struct Envelope: Codable {
         let payload: Data
@@ -29,7 +38,8 @@ package struct PinSet: Codable, Equatable, Sendable {
             throw .usage("its signature is wrong")
         }
         guard let set = try? JSONDecoder().decode(PinSet.self, from: envelope.payload),
-            set.notAfter.wholeMatch(of: /[\d-]+T[\d:]+(Z|[+-][\d:]+)/) != nil, Date(iso: set.notAfter) != nil
+            !set.notAfter.contains("."), (try? Date(set.notAfter, strategy: .iso8601)) != nil,
+            Date(iso: set.notAfter) != nil
         else { throw .usage("its payload lacks an integer version, pins by host, or a notAfter without fractions") }
         self = set
     }
@@ -46,6 +56,13 @@ package struct PinSet: Codable, Equatable, Sendable {
         }
     }
 
+    /// For the state file, which holds only sets whose signature was checked.
+    package init?(stored text: String) {
+        guard let set = try? JSONDecoder().decode(PinSet.self, from: Data(text.utf8)) else { return nil }
+        self = set
+    }
+
+    package var stored: String { String(decoding: (try? PinSet.encoder.encode(self)) ?? Data(), as: UTF8.self) }
     package var end: Date { Date(iso: notAfter) ?? .distantPast }
 
     /// Why an app that has `current` would keep that instead.
@@ -55,8 +72,7 @@ package struct PinSet: Codable, Equatable, Sendable {
     }
 
     package func signed(with key: SigningKey) throws -> String {
-        let encoder = JSONEncoder()
-        encoder.outputFormatting = [.sortedKeys, .withoutEscapingSlashes]
+        let encoder = PinSet.encoder
         let payload = try encoder.encode(self)
         return String(
             decoding: try encoder.encode(
@@ -67,6 +83,7 @@ package struct PinSet: Codable, Equatable, Sendable {
     /// What a device enforces once it has taken the set: any of a host's pins, at any level.
     package func source(named name: String) -> PinSource {
         var draft = SourceDraft(file: name, client: .generic)
+        draft.origin = .remoteSet
         for (host, texts) in pins.sorted(by: { $0.key < $1.key }) {
             var policy = Policy(
                 pattern: draft.pattern(host, includeSubdomains: false, at: Place(name)), place: Place(name))

@@ -1,6 +1,7 @@
 import FoundationEssentials
+import Model
 import PKI
-import PinCore
+import Support
 import Transfer
 
 /// A service that searches Certificate Transparency logs. Polling blocks.
@@ -65,7 +66,9 @@ package struct TransparencyFeed: Sendable {
             }
         }
         for _ in 0..<TransparencyFeed.mostRequests {
-            let after = page.cursor.map { "&after=" + $0.percentEncoded } ?? ""
+            var query = URLComponents()
+            query.queryItems = page.cursor.map { [URLQueryItem(name: "after", value: $0)] }
+            let after = query.percentEncodedQuery.map { "&" + $0 } ?? ""
             let rows: [Row] = try list(
                 "/v1/issuances?domain=\(host)&match_wildcards=true&expand=dns_names&expand=issuer\(after)")
             guard let last = rows.last, last.id != page.cursor else { return }

@@ -1,8 +1,9 @@
 import COpenSSL
 import FoundationEssentials
-import OSSupport
+import Model
 import PKI
-import PinCore
+import Support
+import System
 
 /// A throw-away certificate with its key.
 package struct LabCertificate: Sendable {

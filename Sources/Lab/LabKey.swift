@@ -1,6 +1,7 @@
 import COpenSSL
+import Model
 import PKI
-import PinCore
+import Support
 
 /// A throw-away private key. Sendable because OpenSSL lets threads share a key that nobody changes.
 package final class LabKey: @unchecked Sendable {

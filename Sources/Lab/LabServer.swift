@@ -1,6 +1,7 @@
 import COpenSSL
-import OSSupport
-import PinCore
+import Model
+import Support
+import System
 
 /// A TLS server on loopback. It stops when it is released.
 package final class LabServer: Sendable {

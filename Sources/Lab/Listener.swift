@@ -1,6 +1,7 @@
 import Glibc
-import OSSupport
-import PinCore
+import Model
+import Support
+import System
 
 /// A TCP port on loopback. Each connection gets a thread, and is closed when its handler returns.
 package final class Listener: Sendable {

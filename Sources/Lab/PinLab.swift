@@ -1,6 +1,7 @@
 import FoundationEssentials
-import OSSupport
-import PinCore
+import Model
+import Support
+import System
 
 /// Nine chains that a pinned app may meet, and four ways to pin, all made afresh.
 package struct PinLab: Sendable {

@@ -1,4 +1,6 @@
-import PinCore
+import Alerting
+import Model
+import Support
 
 extension Alert {
     package var groups: [FindingGroup] { FindingGroup.groups(of: findings) }

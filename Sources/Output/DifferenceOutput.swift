@@ -1,4 +1,6 @@
-import PinCore
+import Model
+import Rules
+import Support
 
 extension PinDifference: JSONValue {
     package var json: JSON { JSON(["host": host, "added": added, "dropped": dropped, "notes": notes]) }

@@ -1,4 +1,8 @@
-import PinCore
+import Model
+import Planning
+import Rules
+import Support
+import Verdicts
 
 extension Event: JSONValue {
     package var json: JSON {
@@ -19,7 +23,7 @@ extension Event: JSONValue {
 
 extension Coverage: JSONValue {
     package var json: JSON {
-        audience.json.adding([
+        cohort.info.json.adding([
             "host": endpoint.host.name, "port": endpoint.port,
             "survives": JSON(Dictionary(uniqueKeysWithValues: outcomes.map { ($0.rawValue, $1.rawValue) })),
         ])
@@ -28,8 +32,8 @@ extension Coverage: JSONValue {
 
 extension [Event] {
     /// The first lockout date, or why there is none to give.
-    package func headline(report: Evaluation) -> (text: String, isGood: Bool) {
-        let today = report.findings.filter { $0.code == .lockout }
+    package func headline(evaluation: Evaluation) -> (text: String, isGood: Bool) {
+        let today = evaluation.findings.filter { $0.code == .lockout }
         if let group = FindingGroup.groups(of: today).first { return ("Locked out already: \(group.headline)", false) }
         if let first = first(where: { !$0.lockedOut.isEmpty }) {
             return (
@@ -44,15 +48,16 @@ extension [Event] {
             )
         }
         let isWhole =
-            !report.isUndecided && report.worst < .critical && report.errors.isEmpty && !report.fleet.releases.isEmpty
+            !evaluation.isUndecided && evaluation.worst < .critical && evaluation.errors.isEmpty
+            && !evaluation.fleet.releases.isEmpty
         return isWhole
             ? ("No lockout is foreseen in the next three years.", true)
             : ("The forecast is incomplete: not everything could be judged.", false)
     }
 
-    package func text(coverage: [Coverage], report: Evaluation, _ style: Style) -> String {
-        let (headline, isGood) = headline(report: report)
-        var lines = [style(headline, isGood ? .green : .red), ""] + report.findings.paragraphs(style)
+    package func text(coverage: [Coverage], evaluation: Evaluation, _ style: Style) -> String {
+        let (headline, isGood) = headline(evaluation: evaluation)
+        var lines = [style(headline, isGood ? .green : .red), ""] + evaluation.findings.paragraphs(style)
         let covered = Dictionary(grouping: coverage, by: \.endpoint)
         for events in grouped(by: \.endpoint) {
             let rows = events.flatMap { event -> [[Style.Cell]] in
@@ -68,7 +73,7 @@ extension [Event] {
             let header: [Style.Cell] =
                 [("survives", .dim)] + Coverage.Change.allCases.map { ($0.title, .dim) }
             let cells = own.map { row -> [Style.Cell] in
-                [(row.audience.title, .plain)]
+                [(row.cohort.info.title, .plain)]
                     + Coverage.Change.allCases.map { row.outcomes[$0] ?? .unknown }.map { (words[$0] ?? "", $0.ink) }
             }
             lines += style.table([header] + cells, indent: "    ") + [""]
@@ -76,7 +81,7 @@ extension [Event] {
         return
             (lines + [
                 style("Renewal dates are the latest to expect: a CA may ask for one sooner.", .dim),
-                report.summary(style),
+                evaluation.summary(style),
             ]).asLines
     }
 }

@@ -1,4 +1,5 @@
-import PinCore
+import Model
+import Support
 
 extension HistoryEntry: JSONValue {
     package var json: JSON {

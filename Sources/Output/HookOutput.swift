@@ -1,4 +1,5 @@
-import PinCore
+import Model
+import Support
 
 extension HookDecision: JSONValue {
     package var json: JSON {
@@ -18,6 +19,7 @@ extension HookDecision: JSONValue {
             case .installed: "was installed to \(folder ?? "")"
             case .heldBack: "was held back"
             case .notStopped: "is not safe to serve"
+            case .failed: "could not be installed to \(folder ?? "")"
             case .rolledBack: "could not be put in service"
             case .unrelated: "was not installed: it shares no name with the one in \(folder ?? "")"
             }

@@ -1,9 +1,12 @@
-import PinCore
+import Model
+import Rules
+import Support
+import Verdicts
 
 /// What `inspect` prints.
 extension [PinSource] {
     /// A file that crashes its client has no policy in force, and lists none.
-    package func json(report: Evaluation) -> JSON {
+    package func json(evaluation: Evaluation) -> JSON {
         let sound = filter { $0.crash == nil }
         let policies = sound.flatMap { source in source.policies.filter(\.hasPinList).map { $0.json(in: source) } }
         let domains = sound.flatMap { source in
@@ -15,14 +18,14 @@ extension [PinSource] {
             }
         }
         let anchors = sound.compactMap { source in source.baseAnchors?.json.adding(["source": source.file]) }
-        return report.envelope.adding([
+        return evaluation.envelope.adding([
             "policies": policies, "domains": domains, "baseAnchors": anchors,
             "loosePins": flatMap(\.loosePins).map(\.base64).sorted(),
         ])
     }
 
-    package func text(report: Evaluation, _ style: Style) -> String {
-        (flatMap { $0.lines(style) + [""] } + report.findings.paragraphs(style)).dropLast().asLines
+    package func text(evaluation: Evaluation, _ style: Style) -> String {
+        (flatMap { $0.lines(style) + [""] } + evaluation.findings.paragraphs(style)).dropLast().asLines
     }
 }
 
@@ -31,7 +34,7 @@ extension Policy {
 
     fileprivate func json(in source: PinSource) -> JSON {
         JSON([
-            "source": source.file, "line": place.line, "client": source.client.rawValue, "host": pattern.written,
+            "source": source.file, "line": place.line, "client": source.client.name, "host": pattern.written,
             "includeSubdomains": pattern.includesSubdomains, "expires": expires, "enforced": enforcement != .reportOnly,
             "condition": condition,
             "pins": distinctPins.map {
@@ -73,7 +76,7 @@ extension Policy {
 extension PinSource {
     fileprivate func lines(_ style: Style) -> [String] {
         var lines = [
-            style(file, .bold) + style(" (\(client.rawValue))\(crash == nil ? "" : ", which crashes the app")")
+            style(file, .bold) + style(" (\(client.name))\(crash == nil ? "" : ", which crashes the app")")
         ]
         lines += policies.flatMap { $0.lines(style) }
         if let others = baseAnchors?.lines(style), !others.isEmpty {

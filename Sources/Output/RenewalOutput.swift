@@ -1,4 +1,6 @@
-import PinCore
+import Model
+import Rules
+import Support
 
 extension Lineage: JSONValue {
     private var keyWord: String {

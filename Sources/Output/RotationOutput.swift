@@ -1,19 +1,26 @@
-import PinCore
+import Model
+import Planning
+import Rules
+import Support
 
 extension Rotation: JSONValue {
     package var json: JSON {
         JSON([
-            "host": endpoint.host.name, "port": endpoint.port, "step": step, "safe": isSafe, "current": present,
+            "host": endpoint.host.name, "port": endpoint.port, "step": step.rawValue, "safe": isSafe,
+            "current": present,
             "target": target,
-            "sharedWith": sharing.map(\.label), "refused": refused, "next": Rotation.steps[step - 1],
+            "sharedWith": sharing.map(\.label), "refused": refused, "next": step.advice,
         ])
     }
 
-    package func text(report: Evaluation, _ style: Style) -> String {
+    package func text(_ style: Style) -> String {
+        let step = step
         let answer =
             target == nil
             ? "No new key is named: give --to KEY, or set `next_key`."
-            : step == 5 ? "The switch is made." : isSafe ? "It is safe to switch." : "It is not safe to switch."
+            : step == .dropOldPin
+                ? (isSafe ? "The switch is made." : "The switch is made, and is not safe.")
+                : isSafe ? "It is safe to switch." : "It is not safe to switch."
         var facts = [("served", listed(present.map(\.base64)))]
         if let target {
             facts += [
@@ -22,13 +29,15 @@ extension Rotation: JSONValue {
         }
         facts.append(
             ("shared with", sharing.isEmpty ? "no other watched host" : listed(sharing.map(\.label), limit: 20)))
-        let steps = Rotation.steps.enumerated().map {
-            style("  \($0 + 1 == step ? ">" : " ") \($0 + 1). \($1)", $0 + 1 == step ? .bold : .dim)
+        let steps = Step.allCases.map {
+            style("  \($0 == step ? ">" : " ") \($0.rawValue). \($0.advice)", $0 == step ? .bold : .dim)
         }
-        let headline = style("\(endpoint.label) is at step \(step) of 5. \(answer)", isSafe ? .green : .red)
+        let headline = style(
+            "\(endpoint.label) is at step \(step.rawValue) of \(Step.allCases.count). \(answer)", isSafe ? .green : .red
+        )
         return
             ([headline, ""] + style.table(facts.map { [($0, .dim), ($1, .plain)] }, indent: "    ") + [""] + steps + [
                 ""
-            ] + report.findings.paragraphs(style)).dropLast().asLines
+            ] + evaluation.findings.paragraphs(style)).dropLast().asLines
     }
 }

@@ -1,5 +1,6 @@
 import COpenSSL
-import PinCore
+import Model
+import Support
 
 /// Turns served certificates into every path that some client could take.
 ///

@@ -1,5 +1,6 @@
 import COpenSSL
-import PinCore
+import Model
+import Support
 
 /// Tries each kind of DER object that holds keys.
 struct DERDecoder {

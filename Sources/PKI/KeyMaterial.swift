@@ -1,4 +1,6 @@
-import PinCore
+import COpenSSL
+import Model
+import Support
 
 /// The certificates and keys in one file: PEM or DER certificates, requests, keys, PKCS#7 or PKCS#12.
 /// Of a private key, only the public half is kept.
@@ -25,12 +27,12 @@ package struct KeyMaterial: Sendable {
         self.file = file.name
         let decoder = DERDecoder(password: password)
         var items: [Item] = []
-        if file.bytes.first == 0x30, file.bytes.asUTF8 == nil,
+        if KeyMaterial.looksLikeDER(file),
             let found = try decoder.items(file.bytes, at: Place(file.name))
         {
             items = found
         } else {
-            let text = file.bytes.asUTF8 ?? file.bytes
+            let text = Array(file.decoded.utf8)
             for block in try PEMBlock.all(in: text, file: file.name)
             where !block.label.hasSuffix("PARAMETERS") && block.label != "X509 CRL" {
                 items += try decoder.items(in: block, of: text)
@@ -50,10 +52,28 @@ package struct KeyMaterial: Sendable {
         self.items = items
     }
 
+    /// It starts as a SEQUENCE does, which in text would be a "0", and goes on with bytes that text does not have.
+    package static func looksLikeDER(_ file: InputFile) -> Bool {
+        file.bytes.first == 0x30 && file.bytes.prefix(8).contains { $0 < 9 || $0 >= 0x80 }
+    }
+
+    /// The key of a certificate or public key in PEM or bare base64.
+    package static func publicKey(inText text: String) -> PublicKey? {
+        if let certificate = firstCertificate(inPEM: text) { return certificate.key }
+        guard let der = firstDER(in: text), let (key, length) = decode(der[...], { d2i_PUBKEY(nil, $0, $1) }) else {
+            return nil
+        }
+        defer { EVP_PKEY_free(key) }
+        return PublicKey(info: Array(der.prefix(length)), key: key)
+    }
+
+    private static func firstDER(in text: String) -> [UInt8]? {
+        (try? PEMBlock.all(in: Array(text.utf8), file: ""))?.first?.der ?? Base64.tolerant(text)
+    }
+
     /// Only tries for a certificate, so that a stranger cannot make it derive keys from passwords.
     package static func firstCertificate(inPEM text: String) -> Certificate? {
-        let der = (try? PEMBlock.all(in: Array(text.utf8), file: ""))?.first?.der ?? Base64.tolerant(text)
-        return der.flatMap { ParsedCertificate(der: $0[...])?.value }
+        firstDER(in: text).flatMap { ParsedCertificate(der: $0[...])?.value }
     }
 
     package var certificates: [Certificate] {

@@ -1,5 +1,5 @@
 import COpenSSL
-import PinCore
+import Model
 
 extension PublicKey {
     /// `key` is the decoded form of the SubjectPublicKeyInfo `info`, or nil if OpenSSL does not know its type.

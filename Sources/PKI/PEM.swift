@@ -1,6 +1,7 @@
 import COpenSSL
 import FoundationEssentials
-import PinCore
+import Model
+import Support
 
 /// One `-----BEGIN ...-----` block.
 package struct PEMBlock {

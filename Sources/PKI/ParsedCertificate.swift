@@ -2,7 +2,7 @@ import COpenSSL
 import CTuning
 import FoundationEssentials
 import Glibc
-import PinCore
+import Model
 
 /// A certificate as OpenSSL holds it, beside the plain value made from it.
 struct ParsedCertificate {

@@ -1,5 +1,5 @@
 import COpenSSL
-import PinCore
+import Model
 
 /// A certificate's bytes, before any value is read from them.
 package struct RawCertificate {

@@ -1,8 +1,12 @@
 import COpenSSL
-import PinCore
+import Model
+import Support
 
 /// ECDSA on P-256 with SHA-256, as remote pin sets are signed.
 package struct SigningKey {
+    /// The SubjectPublicKeyInfo of any P-256 key, up to the uncompressed point.
+    private static let p256Header: [UInt8] = [UInt8](hex: "3059301306072a8648ce3d020106082a8648ce3d030107034200") ?? []
+
     private let handle: Handle
 
     package init() throws(Failure) {
@@ -14,11 +18,11 @@ package struct SigningKey {
 
     /// Reads a PEM or DER key, or a public key as the base64 of its X9.63 point.
     package init(_ file: InputFile, needsPrivate: Bool) throws(InputError) {
-        let text = file.bytes.asUTF8 ?? file.bytes
+        let text = Array(file.decoded.utf8)
         var der =
             try PEMBlock.all(in: text, file: file.name).last?.der ?? Base64.tolerant(
                 String(decoding: text, as: UTF8.self)) ?? file.bytes
-        if der.count == 65 { der = Curve.p256.header + der }
+        if der.count == 65 { der = SigningKey.p256Header + der }
         let key = decode(der[...]) { needsPrivate ? d2i_AutoPrivateKey(nil, $0, $1) : d2i_PUBKEY(nil, $0, $1) }?.object
         guard let handle = Handle(owning: key, release: EVP_PKEY_free),
             handle.withPointer(PublicKey.init(of:)).kind == .ec(curve: "P-256")

@@ -1,6 +1,7 @@
 import FoundationEssentials
 import Glibc
-import PinCore
+import Model
+import Support
 
 /// This machine's trusted roots. Only those that a chain asks for are parsed: parsing all takes 20 ms.
 package struct SystemStore {

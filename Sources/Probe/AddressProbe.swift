@@ -1,7 +1,8 @@
 import Glibc
-import OSSupport
+import Model
 import PKI
-import PinCore
+import Support
+import System
 
 /// Fetches every certificate of one address: a first handshake, then one for each type of key not yet seen.
 final class AddressProbe {
@@ -24,7 +25,12 @@ final class AddressProbe {
     /// No handshake needs this much. It bounds the work that one server can cause.
     private static let mostBytes: Int = 512 << 10
 
+    /// A later handshake that is cut off is tried this many more times.
+    private static let mostRetries: Int = 2
+
     private let host: Host
+    /// The types of certificate that the config says the server has. Empty if it does not say.
+    private let declaredTypes: [Endpoint.KeyType]
     private let poller: Poller
     private let reader: ChainReader
     private(set) var route: Route
@@ -32,15 +38,17 @@ final class AddressProbe {
     private var offered: [Handshake.Family] = Handshake.Family.allCases
     private var output: [UInt8] = []
     private var received: Int = 0
+    private var retries: Int = 0
     private var leaves: [Pin?] = []
     private(set) var socket: Int32 = -1
     private(set) var served: [Served] = []
     private(set) var hasNoRoute: Bool = false
     private(set) var isDone: Bool = false
 
-    init(host: Host, route: Route, poller: Poller, reader: ChainReader) {
+    init(endpoint: Endpoint, route: Route, poller: Poller, reader: ChainReader) {
         self.reader = reader
-        self.host = host
+        host = endpoint.host
+        declaredTypes = endpoint.serves
         self.route = route
         self.poller = poller
     }
@@ -133,37 +141,53 @@ final class AddressProbe {
             offered = offered.filter { $0 != handshake.family && $0 != .edwards }
             closeSocket()
             if offered.isEmpty || served.count == Handshake.Family.allCases.count { isDone = true } else { connect() }
-        case .failed(let cause):
+        case .refused(let cause), .failed(let cause):
             // A server with no such key refuses the handshake, or sends what it sent before.
-            let isNew = handshake.certificates.first.map { !leaves.contains($0.fingerprint) } ?? false
-            if served.isEmpty || isNew { return fail(cause) }
-            closeSocket()
-            isDone = true
+            let isRepeat = handshake.certificates.first.map { leaves.contains($0.fingerprint) }
+            if served.isEmpty || isRepeat == false { return fail(cause) }
+            if case .failed = step, isRepeat == nil { return laterHandshakeWasCutOff(cause) }
+            finish()
         }
+    }
+
+    /// A hang-up does not show that there is no further certificate, unless the config says so.
+    private func laterHandshakeWasCutOff(_ cause: String) {
+        let isDeclaredAbsent =
+            !declaredTypes.isEmpty && !offered.contains { $0.keyType.map(declaredTypes.contains) == true }
+        guard !isDeclaredAbsent else { return finish() }
+        guard retries < AddressProbe.mostRetries else { return fail(cause, as: Observation.Failure.cutOff) }
+        retries += 1
+        closeSocket()
+        connect()
+    }
+
+    private func finish() {
+        closeSocket()
+        isDone = true
     }
 
     private func keep(_ certificates: [RawCertificate]) {
         var seen = Served(address: route.label, proxy: proxyLabel)
-        do { seen.chain = try reader.chain(of: certificates) } catch { seen.error = error.description }
+        do { seen.chain = try reader.chain(of: certificates) } catch { seen.failure = .noHandshake(error.description) }
         served.append(seen)
         leaves.append(certificates.first?.fingerprint)
     }
 
     private func connectionFailed(_ code: Int32) {
         guard route.addresses.count > 1 else {
-            return fail((route.tunnel == nil ? "" : "cannot reach the proxy: ") + systemError(code))
+            let cause = (route.tunnel == nil ? "" : "cannot reach the proxy: ") + systemError(code)
+            return served.isEmpty || code != ECONNRESET ? fail(cause) : laterHandshakeWasCutOff(cause)
         }
         closeSocket()
         route.addresses.removeFirst()
         connect()
     }
 
-    private func fail(_ cause: String) {
+    private func fail(_ cause: String, as failure: (String) -> Observation.Failure = Observation.Failure.noHandshake) {
         let context =
             served.isEmpty ? "" : "asking for its \(offered.first == .rsa ? "RSA" : "ECDSA") certificate, if any: "
-        served.append(Served(address: route.label, error: context + cause, proxy: proxyLabel))
-        closeSocket()
-        isDone = true
+        served.append(Served(address: route.label, failure: failure(context + cause), proxy: proxyLabel))
+        finish()
     }
 
     private var proxyLabel: String? { route.tunnel?.proxy.address.description }

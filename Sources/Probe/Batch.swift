@@ -1,5 +1,5 @@
-import OSSupport
-import PinCore
+import Model
+import System
 
 /// The work that the threads of one call share.
 final class Batch: Sendable {

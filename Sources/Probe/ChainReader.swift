@@ -1,6 +1,7 @@
-import OSSupport
+import Model
 import PKI
-import PinCore
+import Support
+import System
 
 /// Builds the chains that the event loops fetch, and remembers them. Nothing in a `Chain` depends on the host or
 /// the time, so the same certificates always give the same one.

@@ -1,5 +1,6 @@
-import OSSupport
-import PinCore
+import Model
+import Support
+import System
 
 /// One thread's share of a batch. Nothing in it blocks.
 ///
@@ -59,7 +60,7 @@ final class EventLoop {
     private func admit() {
         startWaiting()
         while waiting.isEmpty, young.count < EventLoop.mostYoung, let (index, endpoint) = batch.take() {
-            let job = Job(index: index, host: endpoint.host, started: steadySeconds())
+            let job = Job(index: index, endpoint: endpoint, started: steadySeconds())
             jobs[index] = job
             young.insert(index)
             let targets = endpoint.connect.isEmpty ? [endpoint.name] : endpoint.connect.distinct
@@ -89,7 +90,7 @@ final class EventLoop {
                 job.lookupErrors.append(name == job.host ? error : "\(name): \(error)")
             }
             for route in routes where !job.probes.contains(where: { $0.route.label == route.label }) {
-                let probe = AddressProbe(host: job.host, route: route, poller: poller, reader: prober.reader)
+                let probe = AddressProbe(endpoint: job.endpoint, route: route, poller: poller, reader: prober.reader)
                 job.probes.append(probe)
                 waiting.append(
                     Task(probe: probe, job: job, allowance: prober.timeout - (steadySeconds() - job.started)))

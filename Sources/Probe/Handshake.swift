@@ -1,7 +1,8 @@
 import COpenSSL
 import CTuning
+import Model
 import PKI
-import PinCore
+import Support
 
 /// The client's side of one TLS handshake, in memory. It proves that the server holds the leaf's key,
 /// and leaves trust to those who judge the chain.
@@ -9,6 +10,14 @@ final class Handshake {
     /// The kinds of key that a handshake can ask a server for.
     enum Family: CaseIterable {
         case ecdsa, rsa, edwards
+
+        var keyType: Endpoint.KeyType? {
+            switch self {
+            case .ecdsa: .ecdsa
+            case .rsa: .rsa
+            case .edwards: nil
+            }
+        }
 
         var signatures: String {
             switch self {
@@ -21,7 +30,20 @@ final class Handshake {
         }
     }
 
-    enum Step { case incomplete, complete, failed(String) }
+    enum Step {
+        case incomplete, complete
+        /// The server answered with a TLS alert that says it will not go on with what was offered.
+        case refused(String)
+        case failed(String)
+    }
+
+    /// The alerts with which servers say that they have no certificate of a type. `internal_error` and
+    /// `close_notify` say nothing of that.
+    private static let refusals: Set<Int32> = [
+        SSL_R_SSLV3_ALERT_HANDSHAKE_FAILURE, SSL_R_TLSV1_ALERT_INSUFFICIENT_SECURITY,
+        SSL_R_SSLV3_ALERT_ILLEGAL_PARAMETER,
+        SSL_R_TLSV13_ALERT_MISSING_EXTENSION, SSL_R_TLSV1_UNRECOGNIZED_NAME,
+    ]
 
     private let connection: OpaquePointer
     /// What the server sent, leaf first. Believed only once the handshake is complete.
@@ -61,7 +83,9 @@ final class Handshake {
             return .complete
         }
         if SSL_get_error(connection, status) == SSL_ERROR_WANT_READ { return .incomplete }
-        return ended(by: Handshake.describe(ERR_peek_last_error()))
+        let error = ERR_peek_last_error()
+        let isRefusal = !wasAskedForCertificate && Handshake.refusals.contains(pw_error_reason(error))
+        return isRefusal ? .refused(Handshake.describe(error)) : ended(by: Handshake.describe(error))
     }
 
     /// A server that hangs up for want of a client certificate has already proved its own.

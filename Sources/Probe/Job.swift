@@ -1,22 +1,24 @@
-import OSSupport
-import PinCore
+import Model
+import Support
+import System
 
 /// One endpoint on its way through a loop: its name lookups, then a probe for each address.
 final class Job {
     let index: Int
-    let host: Host
+    let endpoint: Endpoint
     let started: Double
     /// Names still being looked up, by their position among the endpoint's targets.
     var lookups: [Int: Host] = [:]
     var lookupErrors: [String] = []
     var probes: [AddressProbe] = []
 
-    init(index: Int, host: Host, started: Double) {
+    init(index: Int, endpoint: Endpoint, started: Double) {
         self.index = index
-        self.host = host
+        self.endpoint = endpoint
         self.started = started
     }
 
+    var host: Host { endpoint.host }
     var isDone: Bool { lookups.isEmpty && probes.allSatisfy(\.isDone) }
 
     /// An address counts as skipped only if its whole family has no route and another family has one.
@@ -30,7 +32,7 @@ final class Job {
                 result.served += probe.served
             }
         }
-        result.served += lookupErrors.distinct.map { Served(address: nil, error: $0) }
+        result.served += lookupErrors.distinct.map { Served(address: nil, failure: .noHandshake($0)) }
         return result
     }
 }

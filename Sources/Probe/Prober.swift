@@ -1,13 +1,13 @@
-import OSSupport
+import Model
 import PKI
-import PinCore
+import System
 
 /// What one address served for one type of key, or why it served nothing.
 package struct Served: Sendable {
     /// Nil if the name did not resolve.
     package let address: String?
     package var chain: Chain?
-    package var error: String?
+    package var failure: Observation.Failure?
     package var proxy: String?
 }
 

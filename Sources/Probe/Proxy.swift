@@ -1,6 +1,7 @@
 import FoundationEssentials
-import OSSupport
-import PinCore
+import Model
+import Support
+import System
 
 /// An HTTP proxy that tunnels with CONNECT, and the hosts that bypass it.
 package struct Proxy: Sendable {

@@ -1,7 +1,7 @@
 import CAres
 import Glibc
-import OSSupport
-import PinCore
+import Model
+import System
 
 /// Looks up A and AAAA records with c-ares, on its loop's thread.
 final class Resolver {

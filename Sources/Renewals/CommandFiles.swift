@@ -1,6 +1,6 @@
 import Documents
-import OSSupport
-import PinCore
+import Support
+import System
 
 /// The lines of the crontabs, units or server configs under some paths.
 struct CommandFiles {

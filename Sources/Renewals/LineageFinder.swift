@@ -1,24 +1,24 @@
-import OSSupport
-import PinCore
+import Model
+import Support
+import System
 
 /// Finds the lineages in files and folders, whichever client they belong to.
 package struct LineageFinder {
-    private static var clients: [any ClientFiles.Type] {
-        [Certbot.self, AcmeSh.self, Traefik.self, CertManager.self, Caddy.self, Lego.self, Dehydrated.self]
+    /// The lineages that were found, and the files that could not be read.
+    package struct Found {
+        package let lineages: [Lineage]
+        package let errors: [InputError]
     }
 
     private let machine: Machine
-    /// Files that could not be read. The other lineages are still found.
-    package var errors: [InputError] { machine.errors.withLock { $0.distinct } }
-
     /// Any of `paths` that is a crontab, a unit or a script adds to the machine's own scheduled commands.
     package init(environment: [String: String], paths: [String] = []) {
         machine = Machine(environment: environment, schedules: paths)
     }
 
     /// The lineages in the clients' usual places.
-    package func usual() -> [Lineage] {
-        let places = LineageFinder.clients.flatMap { $0.usualPlaces(on: machine) }.distinct.filter(Files.exists)
+    package func usual() -> Found {
+        let places = acmeClients.flatMap { $0.usualPlaces(on: machine) }.distinct.filter(Files.exists)
         let closed = places.compactMap(Files.closedFolder(above:)).distinct
         machine.errors.withLock { errors in
             errors += closed.map {
@@ -33,17 +33,17 @@ package struct LineageFinder {
             })
     }
 
-    package func lineages(at paths: [String]) -> [Lineage] {
+    package func lineages(at paths: [String]) -> Found {
         combined(
             paths.flatMap { path in
                 machine.attempt {
-                    let before = errors.count
+                    let before = errorCount
                     guard let found = try search(path, depth: 0),
-                        !found.isEmpty || errors.count > before || machine.schedules(path)
+                        !found.isEmpty || errorCount > before || machine.schedules(path)
                     else {
                         throw InputError(
                             file: path,
-                            "holds no certificate of certbot, acme.sh, lego, dehydrated, Caddy, Traefik or cert-manager"
+                            "holds no certificate of \(listed(acmeClients.map { $0.name }, limit: .max, joiner: "or"))"
                         )
                     }
                     return found
@@ -54,13 +54,13 @@ package struct LineageFinder {
     private func search(_ path: String, depth: Int) throws -> [Lineage]? {
         guard Files.isFolder(path) else {
             let file = try Files.read(path, mayBeEmpty: depth > 0)
-            for client in LineageFinder.clients {
+            for client in acmeClients {
                 if let found = try client.lineages(in: file, on: machine) { return found.map { $0.found(at: path) } }
             }
             return machine.schedules(path) ? [] : nil
         }
         try Files.requireListable(path)
-        for client in LineageFinder.clients {
+        for client in acmeClients {
             if let found = try client.lineages(inFolder: path, on: machine) { return found.map { $0.found(at: path) } }
         }
         let endings = [".conf", ".json", ".yaml", ".yml", "Caddyfile"]
@@ -69,14 +69,21 @@ package struct LineageFinder {
             .flatMap { child in machine.attempt { try search(child, depth: depth + 1) } ?? [] }
     }
 
-    private func combined(_ lineages: [Lineage]) -> [Lineage] {
-        Caddy.joiningStorage(lineages, on: machine)
+    private var errorCount: Int { machine.errors.withLock { $0.count } }
+
+    /// Takes the errors that the search has met.
+    private func combined(_ found: [Lineage]) -> Found {
+        let lineages = acmeClients.reduce(found) { $1.joining($0, on: machine) }
             .grouped { [$0.client, $0.name, $0.leaf?.fingerprint.base64 ?? $0.place.description] }.map { same in
                 var lineage = same[0]
                 lineage.bypasses += machine.serversReading(lineage.livePaths)
                 if !lineage.livePaths.isEmpty { lineage.skipped += machine.skippedServerConfigs }
                 return lineage
             }
+        return machine.errors.withLock { errors in
+            defer { errors = [] }
+            return Found(lineages: lineages, errors: errors.distinct)
+        }
     }
 }
 

@@ -1,9 +1,12 @@
-import OSSupport
-import PinCore
+import Model
+import Support
+import System
 
 /// What bears on a renewal beyond the client's own folder: scheduled commands, home folders and server configs.
 final class Machine {
     typealias Command = (words: [String], place: Place)
+
+    private static let programs: [String] = acmeClients.compactMap { $0.scheduledProgram }
 
     let environment: [String: String]
     let errors: Locked<[InputError]> = Locked([])
@@ -48,7 +51,7 @@ final class Machine {
 
     /// Whether the file holds a scheduled command of an ACME client.
     func schedules(_ path: String) -> Bool {
-        ["certbot", "lego", "acme.sh"].contains { commands(of: $0).contains { $0.command.place.file == path } }
+        Machine.programs.contains { commands(of: $0).contains { $0.command.place.file == path } }
     }
 
     /// Lines of nginx, Apache or HAProxy configs that name one of `paths`.
@@ -72,7 +75,7 @@ final class Machine {
             "/etc/crontab", "/etc/cron.d", "/etc/cron.daily", "/etc/cron.weekly", "/var/spool/cron",
             "/etc/systemd/system", "/lib/systemd/system/certbot.service",
         ]
-        return CommandFiles(under: places.map(path) + given, mentioning: ["certbot", "lego", "acme.sh"])
+        return CommandFiles(under: places.map(path) + given, mentioning: Machine.programs)
     }()
 
     private lazy var servers: CommandFiles = {

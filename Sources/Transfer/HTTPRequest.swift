@@ -1,5 +1,5 @@
 import CCurl
-import PinCore
+import Support
 
 /// A GET, or with a body a POST of JSON. Redirects are never followed.
 package struct HTTPRequest: Sendable {

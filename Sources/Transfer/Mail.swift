@@ -1,6 +1,6 @@
 import CCurl
 import FoundationEssentials
-import PinCore
+import Support
 
 /// One plain-text e-mail, sent over SMTP. It is never sent without TLS.
 package struct Mail: Sendable {

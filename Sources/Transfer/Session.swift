@@ -1,5 +1,5 @@
 import CCurl
-import PinCore
+import Support
 
 /// Owns one libcurl transfer. It blocks. No error that it gives holds the URL, which is often a credential.
 final class Session {

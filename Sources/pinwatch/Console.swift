@@ -1,6 +1,6 @@
-import OSSupport
 import Output
-import PinCore
+import Support
+import System
 
 /// Results go to stdout; progress and errors go to stderr.
 struct Console: Sendable {

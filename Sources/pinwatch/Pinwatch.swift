@@ -1,6 +1,6 @@
 import Arguments
-import OSSupport
 import Output
+import System
 
 /// A command: its declaration, and what it does. It returns the exit code.
 protocol Command: SendableMetatype {
@@ -39,9 +39,9 @@ enum Pinwatch {
             ThisProcess.exit(try await run(implied + CommandLine.arguments.dropFirst(), console: console))
         } catch {
             console.complain("\(error)")
-            // A monitoring system reads only stdout.
-            if CommandLine.arguments.contains(where: { $0 == "nagios" || $0 == "--format=nagios" }) {
-                try? console.print("PINWATCH UNKNOWN - \("\(error)".printable.replacing("|", with: "/"))\n")
+            for format in OutputFormat.all
+            where CommandLine.arguments.contains(where: [format.name, "--format=" + format.name].contains) {
+                if let text = format.failure?("\(error)") { try? console.print(text) }
             }
             ThisProcess.exit(3)
         }

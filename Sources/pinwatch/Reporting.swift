@@ -1,28 +1,27 @@
 import Arguments
-import OSSupport
+import Model
 import Output
-import PinCore
+import Rules
+import Support
+import System
 
 extension Console {
-    /// Prints a report in the format that was asked for, and returns its exit code.
+    /// Prints an evaluation in the format that was asked for, and returns its exit code.
     /// `json` and `text` stand in for the usual forms, for a command that has more to say.
     func finish(
-        _ report: Evaluation, _ invocation: Invocation, failOn fallback: Severity, json: (() -> JSON)? = nil,
+        _ evaluation: Evaluation, _ invocation: Invocation, failOn fallback: Severity, json: (() -> JSON)? = nil,
         text: (() -> String)? = nil
     ) throws(Failure) -> Int32 {
-        let threshold = invocation[.failOn(default: fallback)].flatMap(Severity.init) ?? fallback
-        let code = report.exitCode(failOn: threshold)
-        for error in report.errors { complain(error.description) }
-        switch invocation[.format] {
-        case "json": try print((json?() ?? report.json).pretty)
-        case "nagios": try print(report.nagios(exitCode: code))
-        case "junit": try print(report.junit(failOn: threshold))
-        case "sarif":
-            let anchor = invocation[.config] ?? invocation[.app] ?? environment["PINWATCH_CONFIG"] ?? "pinwatch.yaml"
-            try print(report.sarif(version: Pinwatch.version, root: Files.resolved(".") ?? "", fallback: anchor).pretty)
-        default: try print(text?() ?? report.text(style, isVerbose: invocation.has(.verbose)))
-        }
-        return code
+        var output = CommandOutput(
+            evaluation, failOn: invocation[.failOn(default: fallback)].flatMap(Severity.init) ?? fallback,
+            version: Pinwatch.version,
+            text: text ?? { evaluation.text(style, isVerbose: invocation.has(.verbose)) },
+            json: json ?? { evaluation.json })
+        output.workingFolder = Files.resolved(".") ?? ""
+        output.configFile = invocation[.config] ?? invocation[.app] ?? environment["PINWATCH_CONFIG"] ?? "pinwatch.yaml"
+        for error in evaluation.errors { complain(error.description) }
+        try print((OutputFormat.all.first { $0.name == invocation[.format] } ?? .text).render(output))
+        return output.exitCode
     }
 
     /// To a file, or to stdout for `-`.

@@ -1,8 +1,11 @@
+import AppPins
 import Arguments
 import FoundationEssentials
-import Monitor
-import OSSupport
-import PinCore
+import Loading
+import Model
+import Output
+import Support
+import System
 
 extension Flag {
     static let config: Flag = Flag(
@@ -24,7 +27,7 @@ extension Flag {
     static let timeout: Flag = Flag("timeout", "SECONDS", help: "For the whole probe of one address. Default: 10.")
     static let format: Flag = Flag("format", choices: ["text", "json"], help: "Default: text.")
     static let findingsFormat: Flag = Flag(
-        "format", choices: ["text", "json", "nagios", "junit", "sarif"], help: "Default: text.")
+        "format", choices: OutputFormat.all.map(\.name), help: "Default: text.")
     static let flavor: Flag = Flag("flavor", "NAME", help: "The Gradle flavour to read from a source tree.")
     static let listen: Flag = Flag(
         "listen", "ADDR:PORT", help: "Where to serve the dashboard. Default: 127.0.0.1:7469.")

@@ -1,7 +1,7 @@
 """Compares a pinwatch binary with what the released one gave: contract.py check|record BINARY SCENARIO...
 
 The files in released/ were recorded from commit b836978. Record a new scenario with a released binary only.
-A later release may add members, metrics and `info` findings, and may reword a sentence.
+A later release may add members, metrics and `info` findings, may name an owner, and may reword a sentence.
 """
 import json
 import re
@@ -46,6 +46,8 @@ def differences(released: Any, present: Any, path: str) -> Iterator[str]:
     elif isinstance(released, list) and isinstance(present, list) and len(released) == len(present):
         for index, (old, new) in enumerate(zip(released, present)):
             yield from differences(old, new, f"{path}[{index}]")
+    elif released is None and path.endswith(".owner"):
+        return
     elif released != present or type(released) is not type(present):
         yield f"{path}: was {json.dumps(released)}, is {json.dumps(present)}"
 

@@ -1,6 +1,5 @@
-import AppPins
 import FoundationEssentials
-import PinCore
+import Support
 
 private let parser: (@Sendable (InputFile) throws -> Void)? = ownParsers[
     ProcessInfo.processInfo.environment["PINWATCH_FUZZ"] ?? ""]

@@ -1,6 +1,8 @@
 import Documents
+import Model
 import PKI
-import PinCore
+import Support
+import Verdicts
 
 /// One `<trust-anchors>` element.
 struct StatedAnchors {

@@ -1,5 +1,7 @@
 import Documents
-import PinCore
+import Model
+import Support
+import Verdicts
 
 /// A network security config, read as the platform reads it once aapt2 has compiled it.
 struct AndroidConfig {

@@ -1,6 +1,6 @@
 import Documents
-import OSSupport
-import PinCore
+import Support
+import System
 
 /// Where a network security config finds what it refers to.
 protocol AndroidResources {

@@ -1,5 +1,7 @@
 import Documents
-import PinCore
+import Model
+import Support
+import Verdicts
 
 /// `NSAppTransportSecurity` > `NSPinnedDomains`.
 struct ApplePins {

@@ -1,5 +1,6 @@
 import Documents
-import PinCore
+import Support
+import Verdicts
 
 /// A property list may configure Apple's own pinning, TrustKit, or both.
 enum InfoPlist {

@@ -1,5 +1,7 @@
 import Documents
-import PinCore
+import Model
+import Support
+import Verdicts
 
 /// TrustKit's configuration dictionary. Whatever breaks its rules throws when the app sets it up.
 struct TrustKitPins {
@@ -9,7 +11,7 @@ struct TrustKitPins {
     static let exclusionKey: String = "kSKExcludeSubdomainFromParentPolicy"
 
     static func source(in settings: Node) -> PinSource {
-        var reader = TrustKitPins(draft: SourceDraft(file: settings.place.file, client: .trustkit))
+        var reader = TrustKitPins(draft: SourceDraft(file: settings.place.file, client: .trustKit))
         let domains = settings["TSKPinnedDomains"]?.entries ?? []
         if domains.isEmpty { reader.draft.reject(at: settings.place, "TSKPinnedDomains lists no domain") }
         for domain in domains { reader.read(domain) }

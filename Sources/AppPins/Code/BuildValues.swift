@@ -1,6 +1,6 @@
 import Documents
-import OSSupport
-import PinCore
+import Support
+import System
 
 /// The values that Gradle and Android resources give to code.
 extension SourceTree {

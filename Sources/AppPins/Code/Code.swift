@@ -1,4 +1,4 @@
-import PinCore
+import Support
 
 /// A file's tokens without its comments and its `#if DEBUG` code, and with its brackets paired.
 struct Code {

@@ -1,5 +1,5 @@
 import Documents
-import PinCore
+import Support
 
 /// Works out constant expressions. Whatever the source alone does not settle is `.opaque`, and never guessed.
 struct Evaluator {

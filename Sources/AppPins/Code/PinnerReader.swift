@@ -1,6 +1,8 @@
 import Documents
-import OSSupport
-import PinCore
+import Model
+import Support
+import System
+import Verdicts
 
 /// OkHttp's and Ktor's `CertificatePinner.Builder`, in Kotlin and Java. Each builder is a source of its own.
 struct PinnerReader {
@@ -25,7 +27,7 @@ struct PinnerReader {
         let branching = Set(
             additions.grouped(by: \.host).filter { Set($0.map(\.condition)).count > 1 }.compactMap { $0[0].host })
         return additions.grouped(by: \.builder).map { own in
-            var draft = SourceDraft(file: code.file, client: .okhttp)
+            var draft = SourceDraft(file: code.file, client: .okHttp)
             for same in own.grouped(by: \.host) {
                 guard let host = same[0].host else {
                     draft.leaveOpen(at: same[0].place, "which hosts and pins this CertificatePinner gets")

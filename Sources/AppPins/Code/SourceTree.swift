@@ -1,7 +1,8 @@
-import Documents
-import OSSupport
+import Model
 import PKI
-import PinCore
+import Support
+import System
+import Verdicts
 
 /// The files of a repository that go into a release build, and the constants that they share.
 final class SourceTree {
@@ -42,6 +43,8 @@ final class SourceTree {
         [".kt", ".java", ".swift", ".m", ".mm", ".h", ".js", ".jsx", ".ts", ".tsx", ".dart"].contains(
             where: path.hasSuffix)
     }
+    static func isScript(_ path: String) -> Bool { [".sh", ".bash", ".conf"].contains(where: path.hasSuffix) }
+
     static func isCertificate(_ path: String) -> Bool {
         [".cer", ".crt", ".der"].contains(where: path.lowercased().hasSuffix)
     }
@@ -57,19 +60,15 @@ final class SourceTree {
     func sources() throws(InputError) -> [PinSource] {
         var found: [(path: String, sources: [PinSource])] = []
         for path in paths where path.firstMatch(of: /(?i)debug[^\/]*\.(plist|xml)$|[._](test|spec)\.\w+$/) == nil {
-            let isMarkup = path.hasSuffix(".plist") || (path.hasSuffix(".xml") && path.folder.fileName.hasPrefix("xml"))
-            let isScript = [".sh", ".bash", ".conf"].contains(where: path.hasSuffix)
-            let signs =
-                isMarkup ? ["PinnedDomains", "<network-security-config"] : isScript ? ["sha256"] : CodeReader.signs
-            guard isMarkup || isScript || SourceTree.isCode(path),
-                let file = try SourceTree.read(path, ifItHolds: signs)
+            let formats = appFormats.filter { !$0.signs(inTreeFile: path).isEmpty }
+            guard !formats.isEmpty,
+                let file = try SourceTree.read(path, ifItHolds: formats.flatMap { $0.signs(inTreeFile: path) })
             else { continue }
-            let sources =
-                isMarkup
-                ? try SourceReader(path).markup(file)
-                : isScript
-                    ? try LooseForms.sources(in: file, isAlone: false) : try CodeReader(file, tree: self).sources()
-            found.append((path, try (sources ?? []).map(notingAnUnnamedConfig)))
+            var contents: AppContents?
+            for format in formats where contents == nil {
+                contents = try format.contents(of: file, in: FileContext(tree: self))
+            }
+            found.append((path, try (contents?.sources ?? []).map(notingAnUnnamedConfig)))
         }
         if let unread { throw unread }
         return found.grouped { $0.path.replacing(/src\/\w+\/(?=res\/)/, with: "") }.flatMap { same -> [PinSource] in
@@ -99,7 +98,7 @@ final class SourceTree {
     /// over only if it has nothing to say.
     private static func read(_ path: String, ifItHolds signs: [String]) throws(InputError) -> InputFile? {
         let file = try Files.read(path, mayBeEmpty: true, limit: Limits.entryBytes)
-        let text = (file.bytes.asUTF8 ?? file.bytes)[...]
+        let text = file.searchable[...]
         guard signs.contains(where: { text.find($0) != nil }) else { return nil }
         guard file.bytes.count <= Limits.fileBytes else { throw InputError(file: path, overLimit: Limits.fileBytes) }
         return file

@@ -1,5 +1,5 @@
 import Documents
-import PinCore
+import Support
 
 protocol CompiledResources {
     func xml(_ file: InputFile) throws(InputError) -> Element

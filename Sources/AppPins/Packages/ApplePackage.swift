@@ -1,5 +1,6 @@
 import Documents
-import PinCore
+import Support
+import Verdicts
 
 /// An IPA, an `.app` or an `.xcarchive`. Each extension and watch app is a bundle with an Info.plist of its own.
 enum ApplePackage {
@@ -33,9 +34,9 @@ enum ApplePackage {
         }
         let hasTrustKit =
             paths.contains { $0.contains("/TrustKit.framework/") }
-            && !contents.sources.contains { $0.client == .trustkit }
+            && !contents.sources.contains { $0.client == .trustKit }
         if hasTrustKit || (hasCertificates && !contents.sources.contains(where: \.constrainsAnything)) {
-            var draft = SourceDraft(file: name, client: hasTrustKit ? .trustkit : .alamofire)
+            var draft = SourceDraft(file: name, client: hasTrustKit ? .trustKit : .alamofire)
             draft.leaveOpen(
                 at: Place(name),
                 "what its compiled code does with \(hasTrustKit ? "TrustKit" : "the certificates that it bundles")",

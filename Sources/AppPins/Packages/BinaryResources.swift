@@ -1,5 +1,5 @@
 import Documents
-import PinCore
+import Support
 
 /// An APK's compiled XML and resource table.
 struct BinaryResources: CompiledResources {

@@ -1,4 +1,4 @@
-import PinCore
+import Support
 
 /// A piece of Android's compiled resources: little-endian, with its type and sizes first. Every read is checked.
 struct Chunk {

@@ -1,10 +1,12 @@
 import Documents
+import Model
 import PKI
-import PinCore
+import Support
+import Verdicts
 
 /// Pins among the strings of compiled code. Which hosts they are for cannot be seen.
 func dexSources(in archive: Archive) throws(InputError) -> [PinSource] {
-    var draft = SourceDraft(file: archive.name, client: .okhttp)
+    var draft = SourceDraft(file: archive.name, client: .okHttp)
     for entry in archive.entries where entry.hasSuffix(".dex") {
         var window: [UInt8] = []
         try archive.stream(entry) { piece in

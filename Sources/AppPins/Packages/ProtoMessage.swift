@@ -1,4 +1,4 @@
-import PinCore
+import Support
 
 /// A protobuf message, split into its fields. Zero values are left out of the format, so an absent number is 0.
 struct ProtoMessage {

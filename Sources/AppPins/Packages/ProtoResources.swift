@@ -1,5 +1,5 @@
 import Documents
-import PinCore
+import Support
 
 /// An app bundle's compiled XML and resource table.
 struct ProtoResources: CompiledResources {

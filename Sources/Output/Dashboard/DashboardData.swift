@@ -1,29 +1,33 @@
-import PinCore
+import Model
+import Planning
+import Rules
+import Support
+import Verdicts
 
 /// What the dashboard's script draws. It is private to the page, and no contract.
 extension Overview {
     private static let mostListed: Int = 300
 
-    private var lockouts: [Finding] { report.findings.filter { $0.code == .lockout && $0.severity == .critical } }
+    private var lockouts: [Finding] { evaluation.findings.filter { $0.code == .lockout && $0.severity == .critical } }
 
     /// Is anyone locked out?
     var headline: (text: String, tone: String) {
         if case let all = FindingGroup(findings: lockouts), !lockouts.isEmpty {
             return (
-                "Yes: \(counted(all.audiences.count, "release")), at \(counted(all.hosts.count, "endpoint")).",
+                "Yes: \(counted(all.releases.count, "release")), at \(counted(all.hosts.count, "endpoint")).",
                 "critical"
             )
         }
-        if let first = FindingGroup.groups(of: report.findings).first, first.first.severity == .critical {
+        if let first = FindingGroup.groups(of: evaluation.findings).first, first.first.severity == .critical {
             return (first.headline, "critical")
         }
-        if report.isUndecided || !report.errors.isEmpty {
+        if evaluation.isUndecided || !evaluation.errors.isEmpty {
             return ("Not known: some outcomes could not be judged.", "unknown")
         }
-        if report.observations.isEmpty || report.fleet.releases.isEmpty {
+        if evaluation.observations.isEmpty || evaluation.fleet.releases.isEmpty {
             return ("Nothing is being judged.", "unknown")
         }
-        let isClear = !report.observations.contains { $0.verdicts.contains(where: \.isLockout) }
+        let isClear = !evaluation.observations.contains { $0.verdicts.contains(where: \.isLockout) }
         return (isClear ? "Nobody is locked out." : "Only users whose loss was accepted are locked out.", "ok")
     }
 
@@ -31,20 +35,20 @@ extension Overview {
         let events = events
         let next = events.first { !$0.lockedOut.isEmpty } ?? events.first { !$0.atRisk.isEmpty }
         var certificates: [Certificate: Int] = [:]
-        let endpoints = standings.map { $0.json(certificates: &certificates) }
-        let groups = FindingGroup.groups(of: report.findings)
+        let endpoints = statuses.map { $0.json(certificates: &certificates) }
+        let groups = FindingGroup.groups(of: evaluation.findings)
         let timeline = events.grouped { "\($0.time.day) \($0.message) \($0.toll)" }
         let dangers = timeline.filter { !$0[0].toll.isEmpty }.prefix(Overview.mostListed / 2)
         let shown = (dangers + timeline.filter { $0[0].toll.isEmpty }.prefix(Overview.mostListed / 2)).sorted {
             $0[0].time < $1[0].time
         }
         return JSON([
-            "at": report.time, "interval": interval, "headline": headline.text, "tone": headline.tone,
+            "at": evaluation.time, "interval": interval, "headline": headline.text, "tone": headline.tone,
             "who": lockouts.isEmpty ? nil : FindingGroup(findings: lockouts).headline,
-            "next": next.map { $0.row(hosts: [$0.endpoint.label]) }, "roots": report.fleet.roots.label,
-            "errors": report.errors.map(\.description),
-            "releases": report.fleet.releases.map {
-                $0.audience.json.adding(["status": $0.audience.status.rawValue, "title": $0.audience.title])
+            "next": next.map { $0.row(hosts: [$0.endpoint.label]) }, "roots": evaluation.fleet.roots.label,
+            "errors": evaluation.errors.map(\.description),
+            "releases": evaluation.fleet.releases.map {
+                $0.info.json.adding(["status": $0.info.status.rawValue, "title": $0.info.title])
             },
             "changes": Coverage.Change.allCases.map(\.title), "endpoints": endpoints,
             "certificates": certificates.sorted { $0.value < $1.value }.map { certificate, _ in
@@ -85,41 +89,40 @@ extension Event {
 extension EndpointStatus {
     /// Outcomes are letters, to keep the page small: p pinned and connects, n not pinned, r refused, u unknown.
     fileprivate func json(certificates: inout [Certificate: Int]) -> JSON {
-        let releases = assessment.fleet.releases.map(\.audience)
-        let chains = assessment.sightings.map { sighting in
-            let links = (sighting.path + sighting.chain.served).distinct.map { certificate in
+        let releases = judged.fleet.releases.map(\.info)
+        let chains = judged.chains.map { served in
+            let links = (served.path + served.chain.served).distinct.map { certificate in
                 certificates[certificate] = certificates[certificate] ?? certificates.count
-                let hits = sighting.verdicts.indices.filter {
-                    sighting.verdicts[$0].result.matched.contains {
-                        $0 == certificate.pin || $0 == certificate.key.sha1Pin
-                    }
+                let hits = served.verdicts.enumerated().filter { _, verdict in
+                    verdict.result.matched.contains { $0 == certificate.pin || $0 == certificate.key.sha1Pin }
                 }
+                .map(\.offset)
                 let note =
-                    !sighting.path.contains(certificate)
-                    ? "off the path" : sighting.chain.served.contains(certificate) ? "" : "not served"
+                    !served.path.contains(certificate)
+                    ? "off the path" : served.chain.served.contains(certificate) ? "" : "not served"
                 return JSON.array([certificates[certificate, default: 0].json, hits.json, note.json])
             }
-            let refusals = sighting.verdicts.filter { $0.outcome != .connects }.grouped(by: \.result.detail).map {
-                "\(ReleaseInfo.title(of: $0.map(\.audience))): \($0[0].result.detail)"
+            let refusals = served.verdicts.filter { $0.outcome != .connects }.grouped(by: \.result.detail).map {
+                "\(ReleaseInfo.title(of: $0.map(\.release))): \($0[0].result.detail)"
             }
-            return JSON(["at": listed(sighting.addresses), "links": links, "notes": refusals])
+            return JSON(["at": listed(served.addresses), "links": links, "notes": refusals])
         }
         let letters: [Outcome: String] = [.connects: "p", .refused: "r", .unknown: "u"]
-        let coverage = Dictionary((ahead?.coverage ?? []).map { ($0.audience, $0.outcomes) }) { first, _ in first }
+        let coverage = Dictionary((outlook?.coverage ?? []).map { ($0.cohort.info, $0.outcomes) }) { first, _ in first }
         return JSON([
-            "name": assessment.endpoint.name.label, "owner": assessment.endpoint.owner, "why": assessment.endpoint.why,
-            "seen": assessment.time,
-            "cells": assessment.outcomes.map {
+            "name": judged.name.label, "owner": judged.settings.owner, "why": judged.settings.why,
+            "seen": judged.time,
+            "cells": judged.worstVerdicts.map {
                 $0.outcome == .connects && !$0.result.pinned ? "n" : letters[$0.outcome] ?? "u"
             }.joined(),
-            "until": assessment.sightings.map(\.chain.leaf.notAfter).min()?.day,
-            "danger": ahead?.events.first { !$0.lockedOut.isEmpty }?.time.day,
+            "until": judged.chains.map(\.chain.leaf.notAfter).min()?.day,
+            "danger": outlook?.events.first { !$0.lockedOut.isEmpty }?.time.day,
             "chains": chains,
-            "failures": assessment.observations.map(\.observation).compactMap { seen in
+            "failures": judged.observations.map(\.observation).compactMap { seen in
                 seen.error.map { "\(seen.address ?? "lookup"): \($0)" }
             },
-            "survives": releases.map { audience in
-                coverage[audience].map { row in
+            "survives": releases.map { release in
+                coverage[release].map { row in
                     Coverage.Change.allCases.map { letters[row[$0] ?? .unknown] ?? "u" }.joined()
                 } ?? ""
             }.joined(separator: " "),

@@ -1,5 +1,7 @@
 import FoundationEssentials
-import PinCore
+import Model
+import Rules
+import Support
 
 extension [Event] {
     /// RFC 5545, one all-day entry for each event.

@@ -1,4 +1,5 @@
-import PinCore
+import Model
+import Support
 
 extension [HistoryEntry] {
     /// RFC 4180. A cell that a spreadsheet would run as a formula gets a leading apostrophe.

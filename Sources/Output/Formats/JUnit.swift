@@ -1,8 +1,15 @@
-import PinCore
+import Model
+import Rules
+import Support
+import Verdicts
+
+extension OutputFormat {
+    static let junit: OutputFormat = OutputFormat(name: "junit") { $0.evaluation.junit(failOn: $0.threshold) }
+}
 
 extension Evaluation {
     /// One case for each release at each endpoint, so that a fix shows as a pass, and one for each other finding.
-    package func junit(failOn threshold: Severity) -> String {
+    fileprivate func junit(failOn threshold: Severity) -> String {
         func verdict(_ findings: [Finding]) -> (tag: String, text: String)? {
             guard let first = findings.first else { return nil }
             return (
@@ -12,16 +19,16 @@ extension Evaluation {
         }
         var cases: [(group: String, name: String, result: (tag: String, text: String)?)] = []
         let lockouts = Dictionary(grouping: findings.filter { $0.code == .lockout }) {
-            [$0.hostLabel, $0.audience?.name]
+            [$0.hostLabel, $0.release?.name]
         }
         for same in observations.grouped(by: \.observation.endpoint) {
             let label = same[0].observation.endpoint.label
-            for own in same.flatMap(\.verdicts).grouped(by: \.audience) {
+            for own in same.flatMap(\.verdicts).grouped(by: \.release) {
                 let open = own.first { $0.outcome != .connects }.map {
                     ($0.outcome == .unknown ? "error" : "skipped", $0.result.detail)
                 }
                 cases.append(
-                    (label, own[0].audience.name, verdict(lockouts[[label, own[0].audience.name]] ?? []) ?? open))
+                    (label, own[0].release.name, verdict(lockouts[[label, own[0].release.name]] ?? []) ?? open))
             }
         }
         let rest = findings.filter { $0.severity > .info && ($0.code != .lockout || observations.isEmpty) }

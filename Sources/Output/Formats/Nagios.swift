@@ -1,8 +1,17 @@
-import PinCore
+import Model
+import Rules
+import Support
+import Verdicts
+
+extension OutputFormat {
+    static let nagios: OutputFormat = OutputFormat(
+        name: "nagios", failure: { "PINWATCH UNKNOWN - \($0.printable.replacing("|", with: "/"))\n" },
+        render: { $0.evaluation.nagios(exitCode: $0.exitCode) })
+}
 
 extension Evaluation {
     /// A monitoring plug-in's output. A `|` would start its performance data, so none stays in a message.
-    package func nagios(exitCode: Int32) -> String {
+    fileprivate func nagios(exitCode: Int32) -> String {
         let groups = FindingGroup.groups(of: findings).filter { $0.first.severity > .info }
         let word = ["OK", "WARNING", "CRITICAL", "UNKNOWN"][Int(exitCode)]
         let lead = exitCode == 3 ? errors.first?.description : groups.first?.headline

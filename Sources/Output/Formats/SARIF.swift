@@ -1,12 +1,20 @@
-import PinCore
+import Model
+import Rules
+import Support
+
+extension OutputFormat {
+    static let sarif: OutputFormat = OutputFormat(name: "sarif") {
+        $0.evaluation.sarif(version: $0.version, root: $0.workingFolder, fallback: $0.configFile).pretty
+    }
+}
 
 extension Evaluation {
     /// SARIF 2.1.0. A result with no location is not shown, so a finding in no file points at `fallback`.
     /// Paths under `root` are given from there.
-    package func sarif(version: String, root: String, fallback: String) -> JSON {
+    fileprivate func sarif(version: String, root: String, fallback: String) -> JSON {
         func location(_ place: Place?) -> JSON {
-            let path = place.flatMap { $0.file == "--pin" ? nil : $0.file } ?? fallback
-            let uri = (path.removingPrefix(root + "/") ?? path).percentEncoded
+            let path = place.flatMap { $0 == .pinFlag ? nil : $0.file } ?? fallback
+            let uri = (path.removingPrefix(root + "/") ?? path).percentEncodedPath
             let region = JSON([
                 "startLine": place?.line ?? 1, "startColumn": 1, "endLine": place?.line ?? 1, "endColumn": 2,
             ])

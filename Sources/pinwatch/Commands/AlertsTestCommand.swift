@@ -1,7 +1,7 @@
 import Arguments
-import Monitor
 import Output
-import PinCore
+import Support
+import UseCases
 
 enum AlertsTestCommand: Command {
     static let spec: CommandSpec = CommandSpec(
@@ -11,7 +11,7 @@ enum AlertsTestCommand: Command {
         flags: [.config, .format], examples: ["After changing the config": "alerts test"])
 
     static func run(_ invocation: Invocation, console: Console) async throws -> Int32 {
-        let results = try await testAlerts(try invocation.options(console))
+        let results = try await AlertsTest.run(try invocation.options(console))
         let json = JSON([
             "schema": 1,
             "channels": results.map { JSON(["name": $0.channel, "ok": $0.cause == nil, "error": $0.cause]) },

@@ -1,7 +1,8 @@
 import Arguments
-import Monitor
+import Loading
+import Model
 import Output
-import PinCore
+import UseCases
 
 enum CTCommand: Command {
     static let spec: CommandSpec = CommandSpec(
@@ -12,7 +13,8 @@ enum CTCommand: Command {
         examples: ["From an hourly timer": "ct"])
 
     static func run(_ invocation: Invocation, console: Console) async throws -> Int32 {
-        let report = try await LoadedConfig(try invocation.options(console)).transparency(progress: console.progress())
-        return try console.finish(report, invocation, failOn: .warning, json: { report.envelope })
+        let evaluation = try await Transparency.run(
+            try LoadedConfig(try invocation.options(console)), progress: console.progress())
+        return try console.finish(evaluation, invocation, failOn: .warning, json: { evaluation.envelope })
     }
 }

@@ -1,6 +1,7 @@
 import Arguments
-import Monitor
-import PinCore
+import Loading
+import Model
+import UseCases
 
 enum CheckCommand: Command {
     private static let notify: Flag = Flag(
@@ -22,11 +23,12 @@ enum CheckCommand: Command {
 
     static func run(_ invocation: Invocation, console: Console) async throws -> Int32 {
         let hosts = try invocation.hosts()
-        let setup = try await LoadedConfig(try invocation.options(console)).withRemotePins()
-        let report = try await setup.check(hosts, notifies: invocation.has(notify), progress: console.progress()).report
-        if invocation.has(notify), setup.statePath == nil {
+        let loaded = try LoadedConfig(try invocation.options(console))
+        let evaluation = try await Check(loaded, progress: console.progress()).run(
+            hosts: hosts, notifies: invocation.has(notify))
+        if invocation.has(notify), loaded.state.path == nil {
             console.complain("note: no `state` is set, so every run sends its alerts again")
         }
-        return try console.finish(report, invocation, failOn: .warning)
+        return try console.finish(evaluation, invocation, failOn: .warning)
     }
 }

@@ -1,7 +1,7 @@
 import Arguments
 import Daemon
-import Monitor
-import OSSupport
+import Loading
+import System
 
 enum DaemonCommand: Command {
     private static let open: Flag = Flag(

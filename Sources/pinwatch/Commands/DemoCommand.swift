@@ -1,9 +1,10 @@
 import Arguments
 import Daemon
-import Monitor
-import OSSupport
 import Output
-import PinCore
+import Rules
+import Support
+import System
+import UseCases
 
 enum DemoCommand: Command {
     private static let keep: Flag = Flag("keep", "DIR", help: "Leave the lab's files in this new or empty folder.")
@@ -20,8 +21,8 @@ enum DemoCommand: Command {
 
     static func run(_ invocation: Invocation, console: Console) async throws -> Int32 {
         let demo = try Demo(keepIn: invocation[keep], environment: console.environment)
-        let report = try await demo.check()
-        var text = report.labText(rows: demo.scenarios, columns: demo.apps, console.style) + "\n"
+        let evaluation = try await demo.check()
+        var text = evaluation.labText(rows: demo.scenarios, columns: demo.apps, console.style) + "\n"
         if invocation.has(keep) {
             let (config, chain) = (demo.folder.joining("pinwatch.yaml"), demo.folder.joining("chains/new-key.pem"))
             text += "Stop that chain before it is deployed:\n"
@@ -30,15 +31,15 @@ enum DemoCommand: Command {
         } else {
             text += "Run `pinwatch demo --keep DIR` to keep the lab's files and try `gate` on them.\n"
         }
-        try console.print(invocation.wantsJSON ? report.json.pretty : text)
+        try console.print(invocation.wantsJSON ? evaluation.json.pretty : text)
         if invocation.has(serve) {
             var own = DaemonOptions()
             own.listen = try invocation.listenAddress()
-            var daemon = try await Daemon(demo.setup, own)
+            var daemon = try await Daemon(demo.loaded, own)
             try console.print("\nThe dashboard is at http://\(daemon.address)/ until you press Ctrl-C.\n")
             await daemon.run()
             withExtendedLifetime(demo) {}
         }
-        return report.isUndecided ? 3 : 0
+        return evaluation.isUndecided ? 3 : 0
     }
 }

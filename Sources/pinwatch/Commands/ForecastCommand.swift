@@ -1,7 +1,10 @@
 import Arguments
-import Monitor
+import Loading
+import Model
 import Output
-import PinCore
+import Rules
+import Support
+import UseCases
 
 enum ForecastCommand: Command {
     private static let chain: Flag = Flag("chain", "FILE", help: "Start from this chain, and probe nothing.")
@@ -19,19 +22,21 @@ enum ForecastCommand: Command {
 
     static func run(_ invocation: Invocation, console: Console) async throws -> Int32 {
         let options = try invocation.options(console)
-        let candidate = try invocation[chain].map { try Candidate(path: $0, options: options) }
-        let setup = try LoadedConfig(options)
-        let sight = try await (candidate == nil ? setup.withRemotePins() : setup).forecast(
-            try invocation.hosts(), from: candidate, progress: console.progress())
-        let (events, report) = (sight.events, sight.report)
+        let candidate = try invocation[chain].map { try ChainFile(path: $0, options: options) }
+        let forecast = try await ForecastCheck(
+            try LoadedConfig(options), hosts: try invocation.hosts(), from: candidate, progress: console.progress())
+        let events = forecast.events
+        let evaluation = forecast.evaluation
         let first = events.first { !$0.lockedOut.isEmpty }?.time.day
         return try console.finish(
-            report, invocation, failOn: .warning,
-            json: { report.envelope.adding(["events": events, "coverage": sight.coverage, "firstLockout": first]) },
+            evaluation, invocation, failOn: .warning,
+            json: {
+                evaluation.envelope.adding(["events": events, "coverage": forecast.coverage, "firstLockout": first])
+            },
             text: {
                 invocation[format] == "ics"
-                    ? events.calendar(at: report.time)
-                    : events.text(coverage: sight.coverage, report: report, console.style)
+                    ? events.calendar(at: evaluation.time)
+                    : events.text(coverage: forecast.coverage, evaluation: evaluation, console.style)
             })
     }
 }

@@ -1,19 +1,28 @@
 import Arguments
-import Monitor
-import PinCore
+import Loading
+import Model
+import Output
+import Rules
+import Support
+import UseCases
 
 enum GateCommand: Command {
     private static let chain: Flag = Flag(
         "chain", "FILE", help: "The candidate: a certificate chain or a Kubernetes TLS Secret; - is stdin.")
     private static let key: Flag = Flag("key", "FILE", help: "Its key, which must be the leaf's.")
     private static let replaces: Flag = Flag(
-        "replaces", "FILE", help: "The chain in use, whose pinned names must all stay.")
+        "replaces", "FILE", help: "The chain in use. The candidate is then judged as the hook judges a renewal.")
+
+    private static let fetch: Flag = Flag(
+        "fetch", help: "Fetch the remote pin sets, instead of taking the last ones in the state file.")
 
     static let spec: CommandSpec = CommandSpec(
         "gate", operands: "--chain FILE [HOST ...]", count: 0...(.max),
         summary: "Judge a chain before it is deployed, offline.",
         details: "With no HOST, it judges every pinned host that the certificate covers, and exits 3 if there is none.",
-        flags: [chain, key, replaces] + .fleet + [.state, .findingsFormat, .failOn(default: .critical), .verbose],
+        flags: [chain, key, replaces, fetch] + .fleet + [
+            .state, .findingsFormat, .failOn(default: .critical), .verbose,
+        ],
         examples: [
             "Stop a deployment that would lock anyone out": "gate --chain fullchain.pem --key privkey.pem",
             "A Secret, against one app": "gate --chain secret.yaml --app Info.plist",
@@ -21,9 +30,12 @@ enum GateCommand: Command {
 
     static func run(_ invocation: Invocation, console: Console) async throws -> Int32 {
         let options = try invocation.options(console)
-        let candidate = try Candidate(path: try invocation.required(chain), keyPath: invocation[key], options: options)
-        let old = try invocation[replaces].map { try Candidate(path: $0, options: options) }
-        let report = try LoadedConfig(options).gate(candidate, hosts: try invocation.hosts(), replacing: old)
-        return try console.finish(report, invocation, failOn: .critical)
+        let candidate = try ChainFile(path: try invocation.required(chain), keyPath: invocation[key], options: options)
+        let old = try invocation[replaces].map { try ChainFile(path: $0, options: options) }
+        let evaluation = try await Gate(try LoadedConfig(options)).run(
+            candidate, hosts: try invocation.hosts(), replacing: old, fetches: invocation.has(fetch))
+        return try console.finish(
+            evaluation, invocation, failOn: .critical,
+            json: { evaluation.json.adding(["decision": evaluation.decision?.name]) })
     }
 }

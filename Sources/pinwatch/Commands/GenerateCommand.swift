@@ -1,5 +1,5 @@
 import Arguments
-import PinCore
+import Support
 
 enum GenerateCommand: Command {
     static let spec: CommandSpec = CommandSpec(

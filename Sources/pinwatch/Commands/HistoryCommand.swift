@@ -1,7 +1,7 @@
 import Arguments
-import Monitor
 import Output
-import PinCore
+import Support
+import UseCases
 
 enum HistoryCommand: Command {
     private static let since: Flag = Flag(

@@ -1,8 +1,9 @@
 import Arguments
-import Monitor
+import Model
 import Output
-import PinCore
 import Renewals
+import Support
+import UseCases
 
 enum HookCommand: Command {
     private static let installTo: Flag = Flag(
@@ -46,16 +47,15 @@ enum HookCommand: Command {
             invocation[installTo], invocation[then], invocation.has(force)
         )
         settings.wait = try invocation.all(wait, "a number of seconds", Double.init(span:)).first
-        var hook = try Hook(
-            call, settings: settings, setup: try await LoadedConfig(try invocation.options(console)).withRemotePins())
-        let (decisions, report) = try await hook.run()
+        let (decisions, evaluation) = try await Hook(call, settings: settings, options: try invocation.options(console))
+            .run()
         let code = try console.finish(
-            report, invocation, failOn: .critical, json: { report.json.adding(["decisions": decisions]) },
+            evaluation, invocation, failOn: .critical, json: { evaluation.json.adding(["decisions": decisions]) },
             text: {
                 (decisions.map { $0.line(console.style) } + [""]).asLines
-                    + report.text(console.style, isVerbose: invocation.has(.verbose))
+                    + evaluation.text(console.style, isVerbose: invocation.has(.verbose))
             })
         // Any failure of sync_cert is a veto, after which dehydrated orders a certificate at every run.
-        return call.isVeto && !decisions.contains { $0.action == .heldBack } ? 0 : code
+        return call.isVeto && !Hook.vetoes(decisions) ? 0 : code
     }
 }

@@ -1,7 +1,8 @@
 import Arguments
-import Monitor
-import OSSupport
-import PinCore
+import Output
+import Support
+import System
+import UseCases
 
 enum InitCommand: Command {
     private static let renewal: Flag = Flag(
@@ -19,7 +20,7 @@ enum InitCommand: Command {
         guard !Files.exists(path) else {
             throw InputError(file: path, "exists already, and init never overwrites; give another --output")
         }
-        let text = try startingConfig(
+        let text = try StartingConfig.text(
             for: invocation.operands.isEmpty ? ["."] : invocation.operands, renewals: invocation.all(renewal),
             in: path.folder, options: try invocation.options(console))
         try console.write(text, to: path)

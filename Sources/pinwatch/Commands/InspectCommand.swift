@@ -1,7 +1,10 @@
 import Arguments
-import Monitor
+import Loading
+import Model
 import Output
-import PinCore
+import Rules
+import Support
+import UseCases
 
 enum InspectCommand: Command {
     private static let debuggable: Flag = Flag(
@@ -27,36 +30,36 @@ enum InspectCommand: Command {
     static func run(_ invocation: Invocation, console: Console) async throws -> Int32 {
         let options = try invocation.options(console)
         if let path = invocation[save], invocation.operands.isEmpty {
-            try console.write(try LoadedConfig(options).saved(), to: path)
+            try console.write(try await Inspection.saved(try LoadedConfig(options)), to: path)
             return 0
         }
         guard invocation.has(diff) ? invocation.operands.count == 2 : !invocation.operands.isEmpty else {
             throw Failure.usage(invocation.has(diff) ? "--diff needs two sources, OLD and NEW" : "inspect needs SOURCE")
         }
         let inspection = Inspection(invocation.operands, isDebuggable: invocation.has(debuggable), options: options)
-        let (sources, report) = (inspection.sources, inspection.report)
+        let (sources, evaluation) = (inspection.sources, inspection.evaluation)
         if let path = invocation[save] {
             try console.write(try inspection.saved(version: invocation[release]), to: path)
         }
         guard invocation[save] != "-" else { return 0 }
         if invocation.has(diff) {
-            if let error = report.errors.first { throw error }
+            if let error = evaluation.errors.first { throw error }
             let changes = PinDifference.between(inspection.builds[0].sources, inspection.builds[1].sources)
             return try console.finish(
-                report, invocation, failOn: .critical, json: { report.envelope.adding(["changes": changes]) },
-                text: { report.findings.paragraphs(console.style).asLines + changes.text(console.style) })
+                evaluation, invocation, failOn: .critical, json: { evaluation.envelope.adding(["changes": changes]) },
+                text: { evaluation.findings.paragraphs(console.style).asLines + changes.text(console.style) })
         }
         let named = inspection.builds.filter { $0.id != nil }
         return try console.finish(
-            report, invocation, failOn: .critical,
+            evaluation, invocation, failOn: .critical,
             json: {
-                sources.json(report: report).adding([
+                sources.json(evaluation: evaluation).adding([
                     "apps": named.map { JSON(["source": $0.path, "id": $0.id, "version": $0.version]) }
                 ])
             },
             text: {
                 named.map { console.style("\($0.path) is \($0.id ?? "") \($0.version ?? "")") }.asLines
-                    + sources.text(report: report, console.style)
+                    + sources.text(evaluation: evaluation, console.style)
             })
     }
 }

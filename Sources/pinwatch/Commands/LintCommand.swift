@@ -1,7 +1,8 @@
 import Arguments
-import Monitor
+import Loading
+import Model
 import Output
-import PinCore
+import UseCases
 
 enum LintCommand: Command {
     private static let against: Flag = Flag(
@@ -20,7 +21,7 @@ enum LintCommand: Command {
     static func run(_ invocation: Invocation, console: Console) async throws -> Int32 {
         var options = try invocation.options(console)
         options.apps += invocation.operands
-        let report = try LoadedConfig(options).lint(against: invocation[against])
-        return try console.finish(report, invocation, failOn: .warning, json: { report.envelope })
+        let evaluation = try Lint.run(try LoadedConfig(options), against: invocation[against])
+        return try console.finish(evaluation, invocation, failOn: .warning, json: { evaluation.envelope })
     }
 }

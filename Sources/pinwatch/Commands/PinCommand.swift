@@ -1,8 +1,9 @@
 import Arguments
-import Monitor
-import OSSupport
+import Model
 import Output
-import PinCore
+import Support
+import System
+import UseCases
 
 enum PinCommand: Command {
     private static let form: Flag = Flag(
@@ -25,7 +26,7 @@ enum PinCommand: Command {
 
     static func run(_ invocation: Invocation, console: Console) async throws -> Int32 {
         let name = try invocation.all(host, "a host name", Host.init(typed:)).first
-        let (listings, problems) = try await listPins(invocation.operands, options: try invocation.options(console))
+        let (listings, problems) = try await ListPins.run(invocation.operands, options: try invocation.options(console))
         let faults = listings.compactMap { listing in listing.fault.map { "\(listing.source): \($0)" } }
         for line in problems + faults { console.complain(line) }
         if invocation.wantsJSON {

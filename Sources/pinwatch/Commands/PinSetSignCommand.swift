@@ -1,10 +1,13 @@
 import Arguments
 import Field
 import FoundationEssentials
-import Monitor
-import OSSupport
+import Loading
+import Model
 import Output
-import PinCore
+import Rules
+import Support
+import System
+import UseCases
 
 enum PinSetSignCommand: Command {
     private static let key: Flag = Flag("key", "FILE", help: "The private signing key.")
@@ -29,18 +32,18 @@ enum PinSetSignCommand: Command {
         }
         let output = try invocation.required(.output)
         let end = try invocation.moment(notAfter, example: "30d")
-        let (set, text, report) = try await PinSets.sign(
+        let (set, text, evaluation) = try await PinSets.sign(
             invocation.operands.first, keyPath: try invocation.required(key),
             previous: invocation[previous] ?? (Files.exists(output) ? output : nil),
             version: try invocation.all(version, "a whole number") { Int($0) }.first, until: end ?? Date() + 90 * .day,
-            setup: try LoadedConfig(try invocation.options(console)))
+            loaded: try LoadedConfig(try invocation.options(console)))
         if let text { try console.write(text, to: output) }
         guard output != "-" || text == nil else { return 0 }
         let line =
             text == nil ? "The set was not signed.\n" : "Signed version \(set.version), valid until \(set.notAfter).\n"
         return try console.finish(
-            report, invocation, failOn: .critical,
-            json: { report.json.adding(["signed": text != nil, "version": set.version]) },
-            text: { report.findings.paragraphs(console.style).asLines + line })
+            evaluation, invocation, failOn: .critical,
+            json: { evaluation.json.adding(["signed": text != nil, "version": set.version]) },
+            text: { evaluation.findings.paragraphs(console.style).asLines + line })
     }
 }

@@ -1,8 +1,9 @@
 import Arguments
 import Field
-import Monitor
+import Loading
 import Output
-import PinCore
+import Support
+import UseCases
 
 enum PinSetVerifyCommand: Command {
     private static let key: Flag = Flag("public-key", "FILE", help: "As base64 X9.63 or PEM.")

@@ -1,7 +1,9 @@
 import Arguments
-import Monitor
+import Loading
+import Model
 import Output
-import PinCore
+import Support
+import UseCases
 
 enum RenewalCommand: Command {
     private static let installTo: Flag = Flag(
@@ -23,10 +25,12 @@ enum RenewalCommand: Command {
         ])
 
     static func run(_ invocation: Invocation, console: Console) async throws -> Int32 {
-        let (lineages, report) = try LoadedConfig(try invocation.options(console)).renewal(
-            invocation.operands, installTo: invocation[installTo])
+        let check = try RenewalCheck(
+            try LoadedConfig(try invocation.options(console)), paths: invocation.operands,
+            installTo: invocation[installTo])
         return try console.finish(
-            report, invocation, failOn: .warning, json: { report.envelope.adding(["renewals": lineages]) },
-            text: { report.text(lineages: lineages, console.style) })
+            check.evaluation, invocation, failOn: .warning,
+            json: { check.evaluation.envelope.adding(["renewals": check.lineages]) },
+            text: { check.evaluation.text(lineages: check.lineages, console.style) })
     }
 }

@@ -1,7 +1,9 @@
 import Arguments
-import Monitor
+import Loading
+import Model
 import Output
-import PinCore
+import Planning
+import UseCases
 
 enum ReportCommand: Command {
     static let spec: CommandSpec = CommandSpec(
@@ -12,11 +14,11 @@ enum ReportCommand: Command {
 
     static func run(_ invocation: Invocation, console: Console) async throws -> Int32 {
         let path = try invocation.required(.output)
-        let overview = try await LoadedConfig(try invocation.options(console)).withRemotePins().overview(
-            progress: console.progress())
+        let overview = try await Check(try LoadedConfig(try invocation.options(console)), progress: console.progress())
+            .overview()
         try console.write(overview.dashboardPage, to: path)
         return try console.finish(
-            overview.report, invocation, failOn: .warning,
-            text: { path == "-" ? "" : overview.report.summary(console.style) + "\n" })
+            overview.evaluation, invocation, failOn: .warning,
+            text: { path == "-" ? "" : overview.evaluation.summary(console.style) + "\n" })
     }
 }

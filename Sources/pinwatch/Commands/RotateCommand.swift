@@ -1,7 +1,10 @@
 import Arguments
-import Monitor
+import Loading
+import Model
 import Output
-import PinCore
+import Planning
+import Support
+import UseCases
 
 enum RotateCommand: Command {
     private static let to: Flag = Flag(
@@ -16,12 +19,12 @@ enum RotateCommand: Command {
         examples: ["Before switching to a new key": "rotate api.example.com --to keys/next.pub.pem"])
 
     static func run(_ invocation: Invocation, console: Console) async throws -> Int32 {
-        let setup = try await LoadedConfig(try invocation.options(console)).withRemotePins()
-        let (rotation, report) = try await setup.rotation(
-            of: try invocation.hosts()[0], to: invocation[to], progress: console.progress())
+        let rotation = try await Rotate(try LoadedConfig(try invocation.options(console))).run(
+            host: try invocation.hosts()[0], to: invocation[to], progress: console.progress())
         let code = try console.finish(
-            report, invocation, failOn: .warning, json: { report.envelope.adding(["rotation": rotation]) },
-            text: { rotation.text(report: report, console.style) })
+            rotation.evaluation, invocation, failOn: .warning,
+            json: { rotation.evaluation.envelope.adding(["rotation": rotation]) },
+            text: { rotation.text(console.style) })
         return rotation.isSafe ? code : max(1, code)
     }
 }

@@ -1,0 +1,38 @@
+import Model
+import Support
+
+/// Which findings a channel takes.
+package struct AlertFilter: Sendable {
+    package let channel: String
+    package var minSeverity: Severity = .warning
+    /// For `owner`, `app`, `code` or `host`, the values that pass. Every key must be met.
+    package var match: [String: [String]] = [:]
+    /// Seconds between reminders; nil for none.
+    package var reminder: Double? = .day
+
+    package static let matchKeys: [String] = ["owner", "app", "code", "host"]
+
+    private static let gapCodes: Set<FindingCode> = [
+        .pinsUnreadable, .pinsMissing, .renewalUnknown, .fileUnreadable, .hookFailed,
+    ]
+
+    package init(channel: String) { self.channel = channel }
+
+    /// A finding about a whole host names no app and hits them all. One about the monitor hits everyone, and so does a
+    /// gap that names no host.
+    package func takes(_ finding: Finding) -> Bool {
+        guard finding.severity >= minSeverity, finding.waiver == nil else { return false }
+        let host = finding.host ?? finding.gap?.endpoint?.host.name
+        let isGeneral =
+            [.massFailure, .monitorBehind, .reloadRefused].contains(finding.code)
+            || (host == nil && AlertFilter.gapCodes.contains(finding.code))
+        return match.allSatisfy { key, wanted in
+            switch key {
+            case "owner": isGeneral || finding.owner.map(wanted.contains) == true
+            case "host": isGeneral || host.map(wanted.contains) == true
+            case "app": finding.release.map { wanted.contains($0.app) } ?? true
+            default: wanted.contains(finding.code.rawValue)
+            }
+        }
+    }
+}

@@ -1,0 +1,67 @@
+import Model
+import Support
+import Verdicts
+
+extension Finding {
+    private static let nextKeyCodes: Set<FindingCode> = [.renewalWillRekey, .lifetimeCut]
+    private static let installCodes: Set<FindingCode> = [.renewalBlocked, .notDeployed, .hookIneffective, .keyMismatch]
+    private static let lineageCodes: Set<FindingCode> = nextKeyCodes.union(installCodes).union([
+        .renewalWillFail, .renewalUnknown, .renewalOverdue, .expiring,
+    ])
+    /// Those that rest on the pins of all releases, and name none.
+    private static let pinCodes: Set<FindingCode> = [.backupNotPinned, .lifetimeCut, .renewalBlocked, .pinsStale]
+    private static let remoteSetCodes: Set<FindingCode> = [
+        .pinsetRefused, .pinsetRollback, .killSwitch, .pinSetExpiring, .pinnedLifeline,
+    ]
+
+    /// Whether `gap` could hide this problem, so that its absence shows nothing.
+    func rests(on gap: Gap, in fleet: Fleet) -> Bool {
+        // A change is read from the state file, and ends by `ack`.
+        guard change == nil else { return false }
+        let isAboutEndpoint = port != nil
+        switch gap.cause {
+        case .noChain, .addressSkipped:
+            guard code != .unreachable else { return false }
+            return gap.addresses.isEmpty
+                || addresses.contains { gap.addresses.contains($0) || gap.addresses.contains(nil) }
+        case .notProbedYet, .nothingScheduled:
+            return true
+        case .verdictUnknown:
+            return gap.release.map(isAbout) ?? (code != .unreachable)
+        case .unreadable(.roots, _):
+            return isAboutEndpoint && code != .unreachable
+        case .unreadable(.pins, _), .pinsLost:
+            return restsOnUnknownPins(gap, in: fleet)
+        case .pinsUndecided(let file):
+            return place?.file == file && code != .pinsUnreadable && code != .configRejected
+        case .remoteSetUnknown:
+            return restsOnUnknownPins(gap, in: fleet)
+                || (Finding.remoteSetCodes.contains(code) && isInConfig(of: fleet))
+        case .unreadable(.spareKey, _):
+            return code == .backupNotPinned || (code == .weakKey && addresses.isEmpty) || subject == "planned"
+        case .unreadable(.renewal, _), .noLineage:
+            return isAboutEndpoint && Finding.lineageCodes.contains(code)
+        case .unreadable(.installFolder, _), .nothingInstalled:
+            return Finding.installCodes.contains(code)
+        case .nextKeyUnknown:
+            return Finding.nextKeyCodes.contains(code)
+        case .filesSkipped(let paths):
+            return place.map { place in paths.contains { place.file == $0 || place.file.hasPrefix($0 + "/") } } ?? false
+        case .unreadable(.stateFile, _), .unreadable(.feedInput, _), .unwatchedPattern, .notInstalled, .alertNotSent,
+            .feedUnavailable, .reloadRefused, .behind:
+            return false
+        }
+    }
+
+    private func isAbout(_ other: ReleaseInfo) -> Bool { release?.isSameRelease(as: other) == true }
+
+    private func isInConfig(of fleet: Fleet) -> Bool { fleet.settings.remoteSets.contains { $0.place == place } }
+
+    /// An unreadable file can also take a release out of the fleet, or hide its version.
+    private func restsOnUnknownPins(_ gap: Gap, in fleet: Fleet) -> Bool {
+        let isLasting = fleet.releases.contains { $0.info == gap.release && $0.sources[0].origin == .unlistedVersions }
+        guard release != nil else { return !isLasting && Finding.pinCodes.contains(code) }
+        if isLasting { return gap.release.map(isAbout) == true && code != .pinsUnreadable }
+        return !fleet.releases.contains { isAbout($0.info) && !$0.hasUnknownPins }
+    }
+}

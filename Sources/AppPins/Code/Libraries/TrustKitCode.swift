@@ -1,0 +1,41 @@
+import Documents
+import Verdicts
+
+/// TrustKit's dictionary. It is put in its Info.plist form, with what is unknown written as a build variable.
+enum TrustKitCode: PinningLibrary {
+    static let signs: [String] = ["kTSKPinnedDomains"]
+
+    static func sources(in reader: CodeReader) -> [PinSource] {
+        func plist(_ node: Node, key: String = "") -> Node {
+            if case .opaque = node.value {
+                let variable = Node(.text("$(run time)"), at: node.place)
+                return key == "TSKPublicKeyHashes" ? Node(.list([variable]), at: node.place) : variable
+            }
+            if let items = node.list { return Node(.list(items.map { plist($0) }), at: node.place) }
+            let entries = node.entries?.map { entry in
+                let name =
+                    entry.key.hasPrefix("kTSKExclude")
+                    ? TrustKitPins.exclusionKey
+                    : entry.key.hasPrefix("kTSK") ? String(entry.key.dropFirst()) : entry.key
+                let isSettled = key != "domains" || entry.value.entries != nil
+                return Node.Entry(
+                    key: isSettled ? name : "$(settings of \(name))", place: entry.place,
+                    value: plist(entry.value, key: name))
+            }
+            return entries.map { Node(.map($0), at: node.place) } ?? node
+        }
+        return reader.code.uses["kTSKPinnedDomains", default: []].map { index in
+            let (place, domains) = (
+                reader.code.place(index), reader.evaluator.value(reader.code.expression(from: index + 2))
+            )
+            guard reader.code[index + 1].is(":"), domains.entries != nil else {
+                return reader.open(
+                    .trustKit, at: place, "which domains TrustKit gets: they are put together at run time")
+            }
+            return TrustKitPins.source(
+                in: Node(
+                    .map([Node.Entry(key: "TSKPinnedDomains", place: place, value: plist(domains, key: "domains"))]),
+                    at: place))
+        }
+    }
+}

@@ -1,0 +1,39 @@
+import Documents
+import Model
+import Support
+import Verdicts
+
+/// curl's `--pinnedpubkey` lists in a script. One with no host stands for every host only in a file given alone.
+enum CurlFormat: AppFormat {
+    static func signs(inTreeFile path: String) -> [String] { SourceTree.isScript(path) ? ["sha256"] : [] }
+
+    static func contents(of file: InputFile, in context: FileContext) throws(InputError) -> AppContents? {
+        guard file.mentions("sha256//") || file.mentions("--pinnedpubkey") else { return nil }
+        return AppContents(sources: [curl(try file.text(), file: file.name, isAlone: context.tree == nil)])
+    }
+
+    private static func curl(_ text: String, file: String, isAlone: Bool) -> PinSource {
+        var draft = SourceDraft(file: file, client: .curl)
+        let isBareList = text.trimmed.hasPrefix("sha256//")
+        let commands =
+            isBareList
+            ? [(words: [text.trimmed], place: Place(file, line: 1))] : ShellText.commands(in: text, file: file)
+        for (words, place) in commands {
+            guard
+                let list = words.values(of: "--pinnedpubkey").last
+                    ?? words.compactMap({ word in word.firstRange(of: "sha256//").map { String(word[$0.lowerBound...]) }
+                    }).first
+            else { continue }
+            let hosts = words.compactMap { $0.removingPrefix("https://")?.prefix { !"/:?".contains($0) } }.map(
+                String.init)
+            guard list.hasPrefix("sha256//"), !(hosts + [list]).contains(where: { $0.contains("$") }),
+                isAlone || !hosts.isEmpty
+            else {
+                draft.leaveOpen(at: place, "which host or pins this curl command has")
+                continue
+            }
+            draft.add(Client.curlPins(in: list), level: .leaf, hosts: hosts.isEmpty ? ["*"] : hosts, at: place)
+        }
+        return draft.finish()
+    }
+}

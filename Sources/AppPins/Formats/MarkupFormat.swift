@@ -1,0 +1,27 @@
+import Documents
+import Support
+import System
+
+/// A property list, or a network security config.
+enum MarkupFormat: AppFormat {
+    static func signs(inTreeFile path: String) -> [String] {
+        let isMarkup = path.hasSuffix(".plist") || (path.hasSuffix(".xml") && path.folder.fileName.hasPrefix("xml"))
+        return isMarkup ? ["PinnedDomains", "<network-security-config"] : []
+    }
+
+    static func contents(of file: InputFile, in context: FileContext) throws(InputError) -> AppContents? {
+        if PropertyList.isBinary(file) {
+            return AppContents(sources: try InfoPlist.sources(in: try PropertyList.binary(file)))
+        }
+        guard file.opens(with: "<") else { return nil }
+        let root = try XML.root(of: file)
+        if root.name == "plist" { return AppContents(sources: try InfoPlist.sources(in: try PropertyList.xml(root))) }
+        guard AndroidConfig.recognises(root) else {
+            throw InputError(root.place, "is XML with the root <\(root.name)>, not \(SourceReader.kinds)")
+        }
+        let resources = ResourceFolder(config: file.name)
+        return AppContents(sources: [
+            try AndroidConfig.source(from: root, resources: resources, isDebuggable: context.isDebuggable)
+        ])
+    }
+}

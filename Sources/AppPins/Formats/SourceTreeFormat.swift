@@ -1,0 +1,8 @@
+import Support
+
+/// Any other folder: a repository.
+enum SourceTreeFormat: AppFormat {
+    static func contents(ofFolder reader: SourceReader) throws(InputError) -> AppContents? {
+        AppContents(sources: try SourceTree(root: reader.path, flavor: reader.flavor).sources())
+    }
+}

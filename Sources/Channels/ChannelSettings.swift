@@ -1,0 +1,31 @@
+import FoundationEssentials
+import Support
+
+/// A channel's values from the config, with its secrets fetched.
+package struct ChannelSettings: Sendable {
+    package let values: [String: [String]]
+    /// Seconds between two looks at an endpoint.
+    package let interval: Double
+    package let environment: [String: String]
+
+    package init(values: [String: [String]], interval: Double, environment: [String: String]) {
+        self.values = values
+        self.interval = interval
+        self.environment = environment
+    }
+
+    subscript(key: String) -> String? { values[key]?.first }
+
+    var caFile: String? { self["ca_file"] ?? environment["SSL_CERT_FILE"] }
+    var authorisation: [String: String] { self["token"].map { ["Authorization": "Bearer " + $0] } ?? [:] }
+
+    func url(schemes: [String] = ["https", "http"], default fallback: String = "") throws(Failure) -> String {
+        let url = self["url"] ?? fallback
+        guard let parts = URLComponents(string: url), schemes.contains(parts.scheme?.lowercased() ?? ""),
+            parts.host?.isEmpty == false
+        else {
+            throw .usage("`url` must start with \(listed(schemes.map { $0 + "://" }, joiner: "or")) and name a host")
+        }
+        return url
+    }
+}

@@ -1,0 +1,27 @@
+import Alerting
+import Support
+import Transfer
+
+struct Email: Channel {
+    static let form: ServiceForm = ServiceForm(
+        type: "email", secrets: ["url", "password"], required: ["from", "to"], optional: ["username"])
+
+    private var mail: Mail = Mail()
+
+    init(_ settings: ChannelSettings) throws(Failure) {
+        (mail.server, mail.caFile) = (try settings.url(schemes: ["smtps", "smtp"]), settings.caFile)
+        (mail.from, mail.to) = (settings["from"] ?? "", settings.values["to"] ?? [])
+        mail.login = settings["username"].map { ($0, settings["password"] ?? "") }
+        guard ([mail.from] + mail.to).allSatisfy({ $0.contains("@") && $0.utf8.allSatisfy { $0 > 32 } }) else {
+            throw .usage("`from` and `to` must be bare e-mail addresses")
+        }
+    }
+
+    func send(_ message: Message) throws(Undelivered) {
+        var mail = mail
+        (mail.id, mail.subject, mail.body) = (message.alert.id, "[pinwatch] " + message.title.prefix(200), message.text)
+        do { try mail.send(at: message.alert.time) } catch {
+            throw Undelivered(cause: error.cause, isFinal: error.isFinal)
+        }
+    }
+}

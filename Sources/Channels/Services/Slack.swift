@@ -1,0 +1,21 @@
+import Support
+import Transfer
+
+/// A Slack incoming webhook.
+struct Slack: Channel {
+    static let form: ServiceForm = ServiceForm(type: "slack", secrets: ["url"])
+
+    let pause: Double = 1
+    private let url: String
+    private let caFile: String?
+
+    init(_ settings: ChannelSettings) throws(Failure) { (url, caFile) = (try settings.url(), settings.caFile) }
+
+    /// Escaping these three also disarms a mention or a link in a certificate's subject.
+    func send(_ message: Message) throws(Undelivered) {
+        let text = message.text(limit: 3800).replacing("&", with: "&amp;").replacing("<", with: "&lt;").replacing(
+            ">", with: "&gt;")
+        let body = JSON(["text": text, "mrkdwn": false, "unfurl_links": false])
+        try HTTPRequest(url, json: body.compact, caFile: caFile).deliver(final: [400, 403, 404, 410])
+    }
+}

@@ -1,0 +1,43 @@
+import Alerting
+import FoundationEssentials
+import Model
+import PKI
+import Support
+import Transfer
+
+/// A JSON POST with the headers of the Standard Webhooks specification.
+package struct Webhook: Channel {
+    package static let form: ServiceForm = ServiceForm(type: "webhook", secrets: ["url", "secret", "token"])
+
+    private let settings: ChannelSettings
+    private let url: String
+    private let keys: [[UInt8]]
+
+    /// Several secrets, with spaces between, give several signatures, for the time in which one is rotated.
+    package init(_ settings: ChannelSettings) throws(Failure) {
+        (self.settings, url) = (settings, try settings.url())
+        keys = try (settings["secret"] ?? "").split(separator: " ").map { secret throws(Failure) in
+            guard let key = Base64.tolerant(secret.removingPrefix("whsec_") ?? String(secret)), !key.isEmpty else {
+                throw .usage("`secret` must be whsec_ and then base64")
+            }
+            return key
+        }
+    }
+
+    package func send(_ message: Message) throws(Undelivered) {
+        let body = message.json.compact
+        var headers = settings.authorisation
+        let timestamp = Int(Date().timeIntervalSince1970)
+        (headers["webhook-id"], headers["webhook-timestamp"]) = (message.alert.id, String(timestamp))
+        if !keys.isEmpty {
+            headers["webhook-signature"] = signature(id: message.alert.id, timestamp: timestamp, body: body)
+        }
+        try HTTPRequest(url, json: body, headers: headers, caFile: settings.caFile).deliver(final: [410, 413])
+    }
+
+    package func signature(id: String, timestamp: Int, body: String) -> String {
+        keys.map {
+            "v1," + Data(Digest.hmacSHA256(Array("\(id).\(timestamp).\(body)".utf8), key: $0)).base64EncodedString()
+        }.joined(separator: " ")
+    }
+}

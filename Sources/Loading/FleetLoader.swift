@@ -1,0 +1,181 @@
+import AppPins
+import Config
+import FoundationEssentials
+import Model
+import PKI
+import Support
+import System
+import Verdicts
+
+/// Turns the config's apps into releases, reading each file once however many releases name it. A file that cannot
+/// be read is a gap, and what rests on it is a release of which nothing is known.
+struct FleetLoader {
+    private var contents: [SourceReader: AppContents] = [:]
+    private var stores: [[String]: Roots] = [:]
+    private var keys: [String: Result<KeyFile, InputError>] = [:]
+    /// The gaps, and what the files tell beside the releases.
+    var settings: Fleet.Settings = Fleet.Settings(roots: .system)
+    /// The first error in a file that is not an app's own.
+    private(set) var supportFileError: InputError?
+
+    /// Nil if there are no files.
+    mutating func roots(_ paths: [String]) -> Roots? {
+        guard !paths.isEmpty, stores[paths] == nil else { return stores[paths] }
+        let label = paths.joined(separator: ", ")
+        do throws(InputError) {
+            var certificates: Set<Certificate> = []
+            for path in paths { certificates.formUnion(try KeyMaterial(try Files.read(path)).requireCertificates()) }
+            stores[paths] = Roots(certificates: certificates, label: label)
+        } catch {
+            note(error, in: .roots)
+            stores[paths] = Roots(
+                unreadable: error, label: paths.contains(where: \.looksLikeKey) ? error.place.file : label)
+        }
+        return stores[paths]
+    }
+
+    /// The endpoint with the keys that it names.
+    mutating func endpoint(_ entry: EndpointEntry, password: String?) -> Endpoint {
+        func key(_ path: String) -> KeyFile? {
+            let read =
+                keys[path]
+                ?? Result { () throws(InputError) in try KeyMaterial(try Files.read(path), password: password).keyFile }
+            keys[path] = read
+            if case .failure(let error) = read { note(error, in: .spareKey, at: entry.endpoint.name) }
+            return try? read.get()
+        }
+        var endpoint = entry.endpoint
+        endpoint.backupKeys = entry.backupKeys.compactMap(key)
+        endpoint.nextKey = entry.nextKey.flatMap(key)
+        return endpoint
+    }
+
+    /// The releases that the config lists come first, in its order.
+    mutating func releases(of app: AppEntry) -> [Release] {
+        var releases: [Release] = []
+        for entry in app.releases { releases.append(release(entry, of: app.name, after: releases)) }
+        let listed = Set(releases.map(\.info.version))
+        releases += saved(app.savedFiles).filter { !listed.contains($0.info.version) }.grouped(by: \.info.version)
+            .compactMap(\.last)
+        if let path = app.adoption { releases = adopt(releases, from: path) }
+        return FleetLoader.finished(releases, name: app.name, tolerate: app.tolerate)
+    }
+
+    /// The releases in the saved files that `patterns` match.
+    mutating func saved(_ patterns: [String]) -> [Release] {
+        var releases: [Release] = []
+        for pattern in patterns {
+            var paths: [String] = []
+            do throws(InputError) {
+                paths = try Files.matching(pattern)
+                guard !paths.isEmpty else { throw InputError(file: pattern, "matches no file") }
+            } catch {
+                releases.append(unknownRelease(error))
+            }
+            for path in paths {
+                do { releases += try saved(in: path) } catch { releases.append(unknownRelease(error)) }
+            }
+        }
+        return releases
+    }
+
+    /// Stands for the releases that a file would have told of.
+    mutating func unknownRelease(_ error: InputError, version: String? = nil) -> Release {
+        note(error, in: .pins)
+        let info = ReleaseInfo(app: error.place.file, version: version ?? error.place.file)
+        return Release(info: info, sources: [.unreadable(error)], roots: settings.roots)
+    }
+
+    /// Names the app's releases, and marks those that can still be changed.
+    static func finished(_ releases: [Release], name: String, tolerate: Double) -> [Release] {
+        let known = releases.filter { $0.info.status == .live && $0.sources[0].unreadable == nil }
+        let newest = known.map(\.info.version).max { isOlder($0, than: $1) }
+        return releases.map { release in
+            let own = release.info
+            return Release(
+                info: ReleaseInfo(app: name, version: own.version, share: own.share, status: own.status),
+                sources: release.sources,
+                roots: release.roots, tolerate: tolerate,
+                canStillChange: own.status == .upcoming || own.version == newest)
+        }
+    }
+
+    private mutating func release(_ entry: ReleaseEntry, of app: String, after earlier: [Release]) -> Release {
+        let paths = entry.files.distinct
+        let files = paths.map { read(SourceReader($0, isDebuggable: entry.isDebuggable, flavor: entry.flavor)) }
+        var version = entry.version ?? files.lazy.compactMap(\.version).first ?? ReleaseInfo.soleVersion
+        var sources = FleetLoader.joined(files.flatMap(\.sources) + entry.inline)
+        if earlier.contains(where: { $0.info.version == version }) {
+            let error = InputError(
+                file: paths.first ?? app, "is a second release \(version.quoted) of \(app); give each its `version`")
+            // A package that cannot be read does not tell its version either, and has an error of its own.
+            if !sources.contains(where: { $0.unreadable != nil }) { sources = unknownRelease(error).sources }
+            version += " (\(earlier.count + 1))"
+        }
+        let info = ReleaseInfo(app: app, version: version, share: entry.share, status: entry.status)
+        settings.debuggablePackages += zip(paths, files).filter(\.1.isDebuggable).map { ($0.0, info) }
+        return Release(info: info, sources: sources, roots: roots(entry.caFiles) ?? settings.roots)
+    }
+
+    private mutating func saved(in path: String) throws(InputError) -> [Release] {
+        guard let file = try SavedPins(try Files.read(path)) else {
+            throw InputError(file: path, "was not written by `pinwatch inspect --save`")
+        }
+        if file.isWholeConfig, let date = Date(iso: file.saved) { settings.savedConfigs.append((path, date)) }
+        return try file.releases.map { entry throws(InputError) in
+            let own = try entry.roots.map { der throws(InputError) in
+                try KeyMaterial(InputFile(name: path, bytes: Array(der))).certificates
+            }.flatMap(\.self)
+            let roots =
+                own.isEmpty
+                ? settings.roots : Roots(certificates: Set(own), label: "the roots saved for \(entry.info.name)")
+            return Release(info: entry.info, sources: entry.pinSources, roots: roots, tolerate: entry.tolerate)
+        }
+    }
+
+    /// Users on versions whose pins nobody has given become one release, of which nothing is known.
+    private mutating func adopt(_ releases: [Release], from path: String) -> [Release] {
+        let otherVersions = "other versions"
+        let shares: [(version: String, share: Double)]
+        do { shares = try adoptionShares(in: try Files.read(path)) } catch {
+            return releases + [unknownRelease(error, version: otherVersions)]
+        }
+        let adopted = releases.map { release in
+            let own = release.info
+            let share = shares.first { $0.version == own.version }?.share ?? own.share
+            return Release(
+                info: ReleaseInfo(app: own.app, version: own.version, share: share, status: own.status),
+                sources: release.sources, roots: release.roots)
+        }
+        let others = shares.filter { entry in entry.share > 0 && !releases.contains { $0.info.version == entry.version }
+        }
+        guard !others.isEmpty else { return adopted }
+        let error = InputError(file: path, "has users on \(listed(others.map(\.version))), for which no pins are given")
+        let info = ReleaseInfo(app: "", version: otherVersions, share: others.map(\.share).reduce(0, +))
+        return adopted + [
+            Release(info: info, sources: [.unreadable(error, origin: .unlistedVersions)], roots: settings.roots)
+        ]
+    }
+
+    /// Pins found loose in compiled code are no mystery once another source of the release gives them their hosts.
+    private static func joined(_ sources: [PinSource]) -> [PinSource] {
+        let placed = Set(sources.filter { $0.client != .android }.flatMap(\.policies).flatMap(\.pins).map(\.pin))
+        return sources.filter { $0.loosePins.isEmpty || !$0.loosePins.isSubset(of: placed) }
+    }
+
+    private mutating func read(_ reader: SourceReader) -> AppContents {
+        if let known = contents[reader] { return known }
+        var read = AppContents()
+        do { read = try reader.read() } catch {
+            settings.gaps.append(Gap(.unreadable(.pins, error)))
+            read.sources = [.unreadable(error)]
+        }
+        contents[reader] = read
+        return read
+    }
+
+    private mutating func note(_ error: InputError, in input: Gap.Input, at endpoint: HostPort? = nil) {
+        settings.gaps.append(Gap(.unreadable(input, error), endpoint: endpoint))
+        supportFileError = supportFileError ?? error
+    }
+}

@@ -1,0 +1,25 @@
+import FoundationEssentials
+import Model
+import System
+
+/// The flags that commands share, and the environment that they run in.
+package struct Options: Sendable {
+    package var config: String?
+    package var apps: [String] = []
+    package var pins: [Pin] = []
+    package var connect: [TypedHost] = []
+    package var nameServers: [HostPort] = []
+    package var flavor: String?
+    package var state: String?
+    package var caFiles: [String] = []
+    /// Judge as of this time instead of now.
+    package var at: Date?
+    package var timeout: Double = 10
+    package var environment: [String: String]
+
+    package init(environment: [String: String]) { self.environment = environment }
+
+    package var time: Date { at ?? Date() }
+    /// For encrypted keys and PKCS#12 files. It is never a flag, which other users could read.
+    package var password: String? { environment["PINWATCH_PASSWORD"] }
+}

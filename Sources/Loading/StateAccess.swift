@@ -1,0 +1,33 @@
+import Model
+import State
+import Support
+import System
+
+/// The state file, as one command uses it.
+package struct StateAccess: Sendable {
+    /// Nil if there is none.
+    package let path: String?
+    /// Under `--at` nothing is written.
+    let isDryRun: Bool
+
+    /// Runs `body` in one transaction. Nil if there is no state file, or if it cannot be used: that is then added to
+    /// `gaps`, since the verdicts hold without it.
+    @discardableResult
+    package func withStateFile<Value>(gaps: inout [Gap], _ body: (StateFile) throws(InputError) -> Value) -> Value? {
+        guard let path, !isDryRun || Files.exists(path) else { return nil }
+        do throws(InputError) {
+            try Files.makeFolder(path.folder)
+            let state = try StateFile(path: path)
+            return try state.transaction(isTrial: isDryRun) { () throws(InputError) in try body(state) }
+        } catch {
+            gaps.append(Gap(.unreadable(.stateFile, error)))
+            return nil
+        }
+    }
+
+    /// Nil if there is no such mark, or no state file that can be read. It makes no file.
+    func mark(_ name: String) -> String? {
+        guard let path, Files.size(path) > 0 else { return nil }
+        return try? StateFile(path: path).mark(name)
+    }
+}

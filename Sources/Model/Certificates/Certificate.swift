@@ -1,0 +1,86 @@
+import FoundationEssentials
+import Support
+
+/// What judging needs to know of one X.509 certificate. A class, because many chains share one issuer.
+package final class Certificate: Hashable, Sendable {
+    package struct Names: Sendable {
+        package var subject: String = ""
+        package var issuer: String = ""
+        package var commonName: String?
+        /// Lower case.
+        package var dns: [String] = []
+        /// In canonical text.
+        package var addresses: [String] = []
+        package init() {}
+    }
+
+    package struct Traits: OptionSet, Sendable {
+        package let rawValue: UInt8
+        package init(rawValue: UInt8) { self.rawValue = rawValue }
+
+        package static let selfSigned: Traits = Traits(rawValue: 1)
+        package static let authority: Traits = Traits(rawValue: 2)
+        /// It names a URL at which its issuer can be fetched.
+        package static let issuerURL: Traits = Traits(rawValue: 4)
+        /// Signed with SHA-1 or worse.
+        package static let weakSignature: Traits = Traits(rawValue: 8)
+        /// Its extended key usage lists serverAuth.
+        package static let serverAuth: Traits = Traits(rawValue: 16)
+        /// It has a path length or an extended key usage, as intermediates do and roots seldom do.
+        package static let constrained: Traits = Traits(rawValue: 32)
+    }
+
+    package let der: [UInt8]
+    /// The SHA-256 of `der`.
+    package let fingerprint: Pin
+    package let names: Names
+    package let key: PublicKey
+    package let notBefore: Date
+    package let notAfter: Date
+    package let traits: Traits
+
+    package init(
+        der: [UInt8], fingerprint: Pin, names: Names, key: PublicKey, notBefore: Date, notAfter: Date, traits: Traits
+    ) {
+        self.der = der
+        self.fingerprint = fingerprint
+        self.names = names
+        self.key = key
+        self.notBefore = notBefore
+        self.notAfter = notAfter
+        self.traits = traits
+    }
+
+    package var pin: Pin { key.pin }
+    package var isSelfSigned: Bool { traits.contains(.selfSigned) }
+    package var hostNames: [String] { names.dns + names.addresses }
+    /// The shortest name that a person would know it by.
+    package var label: String { names.commonName ?? hostNames.first ?? names.subject }
+    /// Both ends count: a certificate is still valid in the second `notAfter`.
+    package var lifetime: Double { notAfter.timeIntervalSince(notBefore) + 1 }
+    package var lifetimeDays: Int { Int((lifetime / .day).rounded(.up)) }
+
+    package func hasExpired(at time: Date) -> Bool { time >= notAfter + 1 }
+    package func isCurrent(at time: Date) -> Bool { time >= notBefore && !hasExpired(at: time) }
+
+    /// The moment nearest to `time` at which it is valid.
+    package func nearestValidMoment(to time: Date) -> Date { max(notBefore, min(time, notAfter)) }
+
+    /// Whether a subject alternative name covers `host`. The common name does not count.
+    package func covers(_ host: Host) -> Bool {
+        host.isAddress ? names.addresses.contains(host.name) : names.dns.contains(where: host.matches(certificateName:))
+    }
+
+    package static func == (left: Certificate, right: Certificate) -> Bool {
+        left === right || left.fingerprint == right.fingerprint
+    }
+
+    package func hash(into hasher: inout Hasher) { hasher.combine(fingerprint) }
+}
+
+extension Certificate {
+    package func sharesName(with other: Certificate) -> Bool {
+        hostNames.contains { other.hostNames.contains($0) || Host(canonical: $0).map(other.covers) == true }
+            || other.hostNames.contains { Host(canonical: $0).map(covers) == true }
+    }
+}

@@ -1,0 +1,62 @@
+/// One signature-checked way up from a leaf to a certificate that somebody trusts.
+package struct Path: Hashable, Sendable {
+    /// Leaf first, never empty.
+    package let certificates: [Certificate]
+    /// Why it is no valid path at any time, such as a broken name constraint.
+    package let defect: String?
+
+    package init(_ certificates: [Certificate], defect: String? = nil) {
+        self.certificates = certificates
+        self.defect = defect
+    }
+
+    package var leaf: Certificate { certificates[0] }
+    package var anchor: Certificate { certificates[certificates.count - 1] }
+}
+
+/// Served certificates, and all that follows from their signatures. Nothing here depends on the time or the host.
+package final class Chain: Sendable {
+    /// In served order, leaf first, never empty.
+    package let served: [Certificate]
+    /// For each certificate reachable from the leaf, the others that signed it: served ones first, in served order.
+    package let signers: [Certificate: [Certificate]]
+    /// The reachable certificates that this machine's store trusts.
+    package let systemRoots: Set<Certificate>
+    package let paths: [Path]
+    /// False if the search for paths stopped at its bound, so that `paths` may lack some.
+    package let isExhaustive: Bool
+    /// One of `systemRoots` is in Mozilla's store too, so it is a public CA's.
+    package let hasMozillaRoot: Bool
+
+    package init(
+        served: [Certificate], signers: [Certificate: [Certificate]], systemRoots: Set<Certificate>, paths: [Path],
+        isExhaustive: Bool, hasMozillaRoot: Bool = false
+    ) {
+        self.hasMozillaRoot = hasMozillaRoot
+        self.served = served
+        self.signers = signers
+        self.systemRoots = systemRoots
+        self.paths = paths
+        self.isExhaustive = isExhaustive
+    }
+
+    package var leaf: Certificate { served[0] }
+    package var issuer: Certificate? { signers[leaf]?.first }
+
+    /// The served certificates above which the server offers nothing, other than self-signed ones.
+    package var looseEnds: [Certificate] {
+        served.filter { !$0.isSelfSigned && signers[$0]?.contains(where: served.contains) == false }
+    }
+}
+
+extension Chain {
+    /// The chain with some of its certificates exchanged, and their signatures taken to hold.
+    package func replacing(_ successors: [Certificate: Certificate]) -> Chain {
+        func replaced(_ all: some Sequence<Certificate>) -> [Certificate] { all.map { successors[$0] ?? $0 } }
+        return Chain(
+            served: replaced(served),
+            signers: Dictionary(zip(replaced(signers.keys), signers.values.map(replaced))) { first, _ in first },
+            systemRoots: Set(replaced(systemRoots)),
+            paths: paths.map { Path(replaced($0.certificates), defect: $0.defect) }, isExhaustive: isExhaustive)
+    }
+}

@@ -1,0 +1,36 @@
+/// A host and port to watch, with what the config says of it.
+package struct Endpoint: Sendable {
+    package enum Authority: String, CaseIterable, Sendable { case `public`, letsencrypt, `private` }
+
+    /// What an app needs most when it is locked out of everything else.
+    package enum Role: String, CaseIterable, Sendable { case update, status, report }
+
+    package enum KeyType: String, CaseIterable, Sendable { case ecdsa, rsa }
+
+    package let name: HostPort
+    /// Probe these instead of resolving the host.
+    package var connect: [HostPort] = []
+    /// The types of certificate that the server is said to have. Empty if the config does not say.
+    package var serves: [KeyType] = []
+    package var isWatched: Bool = true
+    package var role: Role?
+    package var owner: String?
+    package var why: String?
+    package var runbook: String?
+    package var managedBy: String?
+    package var authority: Authority?
+    /// The ACME client's file or folder for this endpoint's certificate.
+    package var renewal: String?
+    package var isRenewedByHand: Bool = false
+    package var installTo: String?
+    package var then: String?
+    package var wait: Double?
+    package var backupKeys: [KeyFile] = []
+    package var nextKey: KeyFile?
+
+    package init(_ name: HostPort) { self.name = name }
+
+    package var host: Host { name.host }
+    /// The backup keys and the planned one.
+    package var spareKeys: [KeyFile] { backupKeys + [nextKey].compactMap(\.self) }
+}

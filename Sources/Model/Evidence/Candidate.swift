@@ -1,0 +1,43 @@
+import Support
+
+/// A chain that is about to be deployed.
+package struct Candidate: Sendable {
+    package let chain: Chain
+    /// The endpoints that would serve it.
+    package let endpoints: [Endpoint]
+    package var key: KeyFile?
+    /// The chain in use, if that is known.
+    package var replaced: Chain?
+    /// The names that are in use. A pinned one must stay.
+    package var namesInUse: [String]
+    package var files: EndpointFiles = EndpointFiles()
+    /// Why a server could not load its files.
+    package var loadErrors: [InputError] = []
+    /// The switch that a rotation asks about has been made.
+    package var isServedAlready: Bool = false
+    /// What the hook did with it, once it has.
+    package var outcome: HookOutcome?
+
+    package init(_ chain: Chain, for endpoints: [Endpoint], replacing replaced: Chain? = nil) {
+        self.chain = chain
+        self.endpoints = endpoints
+        self.replaced = replaced
+        namesInUse = replaced?.leaf.hostNames ?? []
+    }
+}
+
+/// What came of the hook's work on one folder.
+package struct HookOutcome: Sendable {
+    package var decision: HookDecision
+    /// The name of the ACME client that ran the hook.
+    package let client: String
+    /// How the reload failed, in sentences.
+    package var reloadFailure: String?
+    /// What the endpoints served after a hold.
+    package var probes: [EndpointEvidence] = []
+
+    package init(_ decision: HookDecision, client: String) {
+        self.decision = decision
+        self.client = client
+    }
+}

@@ -1,0 +1,55 @@
+import FoundationEssentials
+import Support
+
+/// What was seen of one endpoint, on the network and on disk.
+package struct EndpointEvidence: Sendable {
+    package let endpoint: Endpoint
+    /// Empty if the run is offline.
+    package var observations: [Observation]
+    package var files: EndpointFiles
+    /// When the probes ended.
+    package let time: Date
+    /// Addresses that this machine has no route for.
+    package var skippedAddresses: [String] = []
+    /// Orders evidence by when its probes began, whatever the clock does.
+    package var sequence: Int = 0
+    /// The certificate that the hook has waited for every address to serve.
+    package var awaitedLeaf: Certificate?
+    /// Logged certificates whose keys are new to pinwatch.
+    package var issuances: [Issuance] = []
+
+    package init(
+        _ endpoint: Endpoint, observations: [Observation] = [], files: EndpointFiles = EndpointFiles(), at time: Date
+    ) {
+        self.endpoint = endpoint
+        self.observations = observations
+        self.files = files
+        self.time = time
+    }
+
+    /// A chain that no server has yet.
+    package init(_ endpoint: Endpoint, candidate: Chain, files: EndpointFiles = EndpointFiles(), at time: Date) {
+        let observation = Observation(endpoint: endpoint.name, address: nil, chain: candidate)
+        self.init(endpoint, observations: [observation], files: files, at: time)
+    }
+
+    /// The stand-in for an endpoint before the daemon's first probe of it.
+    package init(pending endpoint: Endpoint, at time: Date) {
+        let observation = Observation(endpoint: endpoint.name, address: nil, chain: nil, failure: .notProbedYet)
+        self.init(endpoint, observations: [observation], at: time)
+    }
+
+    package var isPending: Bool { observations.first?.failure == .notProbedYet }
+    package var chains: [Chain] { observations.compactMap(\.chain) }
+
+    /// The leaf keys that are served, on disk or planned.
+    package var ownKeys: Set<Pin> {
+        let onDisk = files.lineages.compactMap(\.leaf?.pin) + (files.archivedKeys + endpoint.spareKeys).map(\.key.pin)
+        return Set(chains.map(\.leaf.pin) + onDisk)
+    }
+
+    /// The addresses that do not have `leaf` among their one or two certificates.
+    package func addresses(notServing leaf: Certificate) -> [String?] {
+        observations.grouped(by: \.address).filter { !$0.contains { $0.chain?.leaf == leaf } }.map { $0[0].address }
+    }
+}

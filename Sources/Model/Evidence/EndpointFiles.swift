@@ -1,0 +1,30 @@
+/// What is on disk for one endpoint.
+package struct EndpointFiles: Sendable {
+    /// The copy that the hook guards.
+    package struct InstalledPair: Sendable {
+        package let folder: String
+        package let chain: Chain
+        package let key: KeyFile?
+
+        package init(folder: String, chain: Chain, key: KeyFile?) {
+            self.folder = folder
+            self.chain = chain
+            self.key = key
+        }
+    }
+
+    package var lineages: [Lineage] = []
+    /// The newest chain of each lineage, by its leaf.
+    package var issued: [Certificate: Chain] = [:]
+    package var installed: InstalledPair?
+    /// Private keys of earlier and present certificates, newest first.
+    package var archivedKeys: [KeyFile] = []
+    /// A renewal has only just happened, and the server is still given time to take it up.
+    package var isSettling: Bool = false
+    /// What should be there and could not be read.
+    package var gaps: [Gap] = []
+
+    package init() {}
+
+    package func newestChain(of lineage: Lineage) -> Chain? { lineage.leaf.flatMap { issued[$0] } }
+}

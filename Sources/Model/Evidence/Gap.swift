@@ -1,0 +1,81 @@
+import Support
+
+/// Something that could not be read, reached or decided. A run with a gap has not earned "fine", unless the gap is
+/// minor, and the problems that rest on a gap stay open.
+package struct Gap: Hashable, Sendable {
+    package enum Kind: Comparable, Sendable {
+        /// True of most machines or apps, or within `tolerate`. It is `info`.
+        case minor
+        /// Leaves a question open that is not a verdict. It is a warning, which can be waived.
+        case openQuestion
+        /// Leaves a verdict unknown. The exit code is never 0, whatever `--fail-on` or a waiver says.
+        case unknownVerdict
+    }
+
+    /// What a file was needed for.
+    package enum Input: Sendable { case pins, roots, spareKey, renewal, installFolder, stateFile, feedInput }
+
+    package enum Cause: Hashable, Sendable {
+        case unreadable(Input, InputError)
+        /// An app's file declares no pin, or would crash its client, so nothing tells which keys the users accept.
+        case pinsLost
+        /// An app's file leaves some of its pins to the build or to run time.
+        case pinsUndecided(file: String)
+        case remoteSetUnknown
+        case unwatchedPattern
+        /// One release's verdict at one endpoint, or with no release the chain's validity.
+        case verdictUnknown
+        /// Some address did not complete a handshake, or was not looked up.
+        case noChain
+        case notProbedYet
+        case addressSkipped
+        case nextKeyUnknown
+        case noLineage
+        case filesSkipped([String])
+        /// The hook's folder has no pair yet.
+        case nothingInstalled(folder: String)
+        case notInstalled(InputError)
+        case alertNotSent(InputError)
+        case feedUnavailable(feed: String, cause: String)
+        case reloadRefused(cause: String)
+        case behind(overdue: Int, total: Int)
+        /// A stateless daemon was asked for its status.
+        case nothingScheduled
+    }
+
+    package let cause: Cause
+    package var kind: Kind
+    /// Nil if it is about no single endpoint.
+    package var endpoint: HostPort?
+    /// Empty if it is about all addresses. A nil among them is a name that did not resolve.
+    package var addresses: [String?] = []
+    /// Nil if it is about no single release.
+    package var release: ReleaseInfo?
+
+    package init(_ cause: Cause, kind: Kind? = nil, endpoint: HostPort? = nil, release: ReleaseInfo? = nil) {
+        self.cause = cause
+        self.kind = kind ?? cause.usualKind
+        self.endpoint = endpoint
+        self.release = release
+    }
+
+    /// Set if pinwatch could not do its job, which gives exit code 3.
+    package var error: InputError? {
+        switch cause {
+        case .unreadable(_, let error), .notInstalled(let error), .alertNotSent(let error): error
+        case .nothingScheduled:
+            InputError(file: "--stateless", "nothing is probed on a schedule, so there is no status; ask /probe")
+        default: nil
+        }
+    }
+}
+
+extension Gap.Cause {
+    fileprivate var usualKind: Gap.Kind {
+        switch self {
+        case .verdictUnknown, .noChain, .notProbedYet, .nothingScheduled: .unknownVerdict
+        case .addressSkipped, .filesSkipped, .nothingInstalled: .minor
+        default: .openQuestion
+        }
+    }
+}

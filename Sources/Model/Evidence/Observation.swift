@@ -1,0 +1,36 @@
+import Support
+
+/// A chain seen for a host at one address, or a candidate in a file, or the failure to see one.
+package struct Observation: Sendable {
+    package enum Failure: Hashable, Sendable, CustomStringConvertible {
+        case noHandshake(String)
+        /// The server sent one certificate, and hung up with no TLS alert when it was asked for another type.
+        case cutOff(String)
+        case notProbedYet
+
+        package var description: String {
+            switch self {
+            case .noHandshake(let cause), .cutOff(let cause): cause
+            case .notProbedYet: "not probed yet"
+            }
+        }
+    }
+
+    package let endpoint: HostPort
+    /// Nil for a candidate, and for a name that did not resolve.
+    package let address: String?
+    package let chain: Chain?
+    package let failure: Failure?
+    /// The proxy that it was seen through, which chose the address.
+    package let proxy: String?
+
+    package init(endpoint: HostPort, address: String?, chain: Chain?, failure: Failure? = nil, proxy: String? = nil) {
+        self.endpoint = endpoint
+        self.address = address
+        self.chain = chain
+        self.failure = failure
+        self.proxy = proxy
+    }
+
+    package var error: String? { failure?.description }
+}

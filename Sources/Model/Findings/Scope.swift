@@ -1,0 +1,38 @@
+import Support
+
+/// What a set of findings is about. A problem can end only by a later result for the same scope.
+package enum Scope: Hashable, Sendable {
+    /// By `host:port`.
+    case endpoint(String)
+    /// The config, the apps and the files that they name.
+    case fleet
+    /// pinwatch itself, and its network.
+    case monitor
+    case failureReports
+    /// A Certificate Transparency source, by its position in the config.
+    case feed(Int)
+    /// The hook's work on one certificate.
+    case hook(String)
+
+    /// Its name in the state file.
+    package var storedName: String {
+        switch self {
+        case .endpoint(let name): name
+        case .fleet: "fleet"
+        case .monitor: "monitor"
+        case .failureReports: "failure reports"
+        case .feed(let position): "ct \(position)"
+        case .hook(let certificate): "hook \(certificate)"
+        }
+    }
+
+    package init(storedName name: String) {
+        if let fixed = [Scope.fleet, .monitor, .failureReports].first(where: { $0.storedName == name }) {
+            self = fixed
+        } else if let position = name.removingPrefix("ct ").flatMap({ Int($0) }) {
+            self = .feed(position)
+        } else {
+            self = name.removingPrefix("hook ").map(Scope.hook) ?? .endpoint(name)
+        }
+    }
+}

@@ -1,0 +1,38 @@
+import Support
+
+/// The chains that one endpoint has served.
+package struct ChainMemory: Equatable, Sendable, Codable {
+    private struct Entry: Equatable, Sendable, Codable {
+        let record: ChainRecord
+        /// Seen since the newest of its family first appeared: it is the one in use, or one of a pool.
+        var isCurrent: Bool
+    }
+
+    private static let mostEntries: Int = 64
+    /// Oldest first.
+    private var entries: [Entry] = []
+
+    package init() {}
+
+    /// Every leaf key that has been seen.
+    package var keys: Set<String> { Set(entries.compactMap(\.record.key)) }
+
+    /// Takes in what is served now, and returns each chain that is new with the one that it follows.
+    /// The first sight of an endpoint sets its baseline, and a known chain is never a change.
+    package mutating func see(_ records: [ChainRecord]) -> [(old: ChainRecord, new: ChainRecord)] {
+        let current = entries.filter(\.isCurrent).map(\.record)
+        let novel = records.distinct.filter { record in !entries.contains { $0.record == record } }
+        for index in entries.indices {
+            let isSuperseded = novel.contains { $0.family == entries[index].record.family }
+            entries[index].isCurrent =
+                records.contains(entries[index].record) || entries[index].isCurrent && !isSuperseded
+        }
+        entries = Array((entries + novel.map { Entry(record: $0, isCurrent: true) }).suffix(ChainMemory.mostEntries))
+        return novel.compactMap { new in
+            func likeness(_ old: ChainRecord) -> Int {
+                (old.key == new.key ? 4 : 0) + (old.family == new.family ? 2 : 0) + (old.issuer == new.issuer ? 1 : 0)
+            }
+            return current.reversed().max { likeness($0) < likeness($1) }.map { ($0, new) }
+        }
+    }
+}

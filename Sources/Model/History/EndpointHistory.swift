@@ -1,0 +1,11 @@
+/// What the state file remembers of one endpoint.
+package struct EndpointHistory: Sendable {
+    package let memory: ChainMemory
+    /// Changes that warn, and that nobody has acknowledged.
+    package let openChanges: [Finding]
+
+    package init(memory: ChainMemory, openChanges: [Finding]) {
+        self.memory = memory
+        self.openChanges = openChanges
+    }
+}

@@ -1,0 +1,95 @@
+import FoundationEssentials
+import Support
+
+/// One certificate and its successors, which an ACME client keeps renewing, as the client's files describe it.
+package struct Lineage: Sendable {
+    package enum NextKey: Sendable {
+        /// The key on disk now, which need not be the one in use. Nil if it cannot be seen.
+        case kept(PublicKey?)
+        /// One that the client has made ahead.
+        case staged(PublicKey)
+        case fresh
+        case unknown
+
+        package var leaf: LeafKey? {
+            switch self {
+            case .kept(let key): key.map(LeafKey.key) ?? .same
+            case .staged(let key): .key(key)
+            case .fresh: .fresh
+            case .unknown: nil
+            }
+        }
+    }
+
+    /// An earlier certificate.
+    package struct Version: Sendable {
+        package let certificates: [Certificate]
+        package let key: KeyFile?
+
+        package init(certificates: [Certificate], key: KeyFile?) {
+            self.certificates = certificates
+            self.key = key
+        }
+    }
+
+    package let client: String
+    package let name: String
+    /// The file or folder that it was read from.
+    package var origin: String = ""
+    /// The setting that decides the next key.
+    package var place: Place
+    /// Its host names, for when there is no certificate to tell.
+    package var names: [String] = []
+    /// The newest that the client was issued, leaf first.
+    package var certificates: [Certificate] = []
+    package var key: KeyFile?
+    /// Where its key should be, if the client's files tell.
+    package var keyPath: String?
+
+    /// The certificate that `key` should belong to, where that is not the newest.
+    package var leafInUse: Certificate?
+    /// Oldest first.
+    package var earlier: [Version] = []
+    package var nextKey: NextKey = .unknown
+    /// Why the next key is what it is, as a sentence.
+    package var reason: String = ""
+    package var schedule: RenewalSchedule = .lastThird
+    /// The next renewal's time, where the client states it.
+    package var statedDue: Date?
+    /// How to make it keep the key that it has.
+    package var fix: String = ""
+    /// How to get a certificate for the key in a given file, and keep that key.
+    package var restore: (@Sendable (KeyFile) -> String)?
+    /// Why the next renewal will not happen at all.
+    package var failure: SourceProblem?
+    /// The folder that its hook installs to.
+    package var installTo: String?
+    /// Ways in which a certificate reaches the server without passing the hook.
+    package var bypasses: [SourceProblem] = []
+    /// Its files that a server could be reading directly.
+    package var livePaths: [String] = []
+    /// Files that may bear on it and could not be read, such as crontabs, hooks and server configs.
+    package var skipped: [String] = []
+
+    package init(client: String, name: String, place: Place) {
+        self.client = client
+        self.name = name
+        self.place = place
+    }
+
+    /// The same for two readings of one lineage.
+    package var identity: [String?] { [client, name, leaf?.fingerprint.base64] }
+    package var leaf: Certificate? { certificates.first }
+    package var hostNames: [String] { leaf?.hostNames ?? names }
+    package var due: Date? { statedDue ?? leaf.map { $0.notBefore + schedule.age(atRenewalOf: $0.lifetime) } }
+
+    package func covers(_ host: Host) -> Bool { hostNames.contains(where: host.matches(certificateName:)) }
+
+    /// What past renewals did to the key.
+    package var evidence: String {
+        let pins = (earlier.compactMap(\.certificates.first) + certificates.prefix(1)).map(\.pin)
+        guard pins.count > 1 else { return "No earlier certificate is on disk to show what past renewals did." }
+        return
+            "Of the last \(counted(pins.count - 1, "renewal")), \(zip(pins, pins.dropFirst()).count(where: !=)) changed the key."
+    }
+}

@@ -1,0 +1,90 @@
+import Model
+import Rules
+import Support
+import Verdicts
+
+extension Evaluation {
+    /// The worst news first, then what was seen, then one line of summary. Unless `isVerbose`, a long run shows
+    /// only the first few chains that have a problem.
+    package func text(_ style: Style, isVerbose: Bool = false) -> String {
+        let all = observations.grouped {
+            Alike(served: $0.chain?.served, error: $0.observation.error, notes: $0.verdicts.map(\.note))
+        }
+        let troubled = all.filter { $0[0].isUndecided || $0[0].verdicts.contains { $0.outcome != .connects } }
+        let shown = isVerbose || all.count <= Evaluation.mostShown ? all : Array(troubled.prefix(Evaluation.mostShown))
+        var lines = findings.paragraphs(style) + shown.flatMap { self.lines(for: $0, style) + [""] }
+        if shown.count < all.count {
+            lines += [style("\(all.count - shown.count) more not shown; --verbose lists all.", .dim), ""]
+        }
+        return (lines + [summary(style)] + caveats.map { style($0, .dim) }).asLines
+    }
+
+    /// `CRITICAL: 1 critical, 2 warnings; 3 releases judged at 2 endpoints.`
+    package func summary(_ style: Style) -> String {
+        let groups = FindingGroup.groups(of: findings).map(\.first.severity)
+        let counts = [
+            counted(groups.count { $0 == .critical }, "critical finding"),
+            counted(groups.count { $0 == .warning }, "warning"),
+            counted(errors.count, "error"),
+            counted(observations.lazy.flatMap(\.verdicts).count { $0.outcome == .unknown }, "unknown outcome"),
+        ]
+        .filter { !$0.hasPrefix("0 ") }
+        let endpoints = counted(Set(observations.map(\.observation.endpoint)).count, "endpoint")
+        let scope =
+            fleet.releases.isEmpty
+            ? "\(endpoints) validated, but no app was given, so no pin was checked"
+            : "\(counted(fleet.releases.count, "release")) judged at \(endpoints)"
+        let status = status()
+        let ink: Style.Ink = status == .ok ? .green : status == .critical ? .red : .yellow
+        let parts =
+            [counts.isEmpty ? "no problem found" : counts.joined(separator: ", ")]
+            + (observations.isEmpty ? [] : [scope])
+        return style(status.rawValue.uppercased(), ink) + ": " + parts.joined(separator: "; ") + "."
+    }
+
+    private static let mostShown: Int = 12
+
+    private struct Alike: Hashable {
+        let served: [Certificate]?
+        let error: String?
+        let notes: [String]
+    }
+
+    private var caveats: [String] {
+        guard !observations.isEmpty else { return [] }
+        let own = fleet.releases.filter { $0.roots.label != fleet.roots.label }.map {
+            "\($0.roots.label) for \($0.info.name)"
+        }
+        let roots = fleet.roots.label + (fleet.roots.includesSystem ? ", which is not a phone's" : "")
+        let proxies = observations.compactMap(\.observation.proxy).distinct
+        return [
+            "As of \(time.iso). Roots: \(roots)\(own.isEmpty ? "" : "; " + listed(own)). Revocation is not checked."
+        ]
+            + proxies.map { "The proxy \($0) chose one address for each host that was reached through it." }
+    }
+
+    private func lines(for same: [JudgedObservation], _ style: Style) -> [String] {
+        let first = same[0]
+        let addresses = same.compactMap(\.observation.address).distinct
+        let hosts = same.map(\.observation.endpoint.label).distinct
+        var lines = [style(listed(hosts, limit: 3), .bold) + style(addresses.isEmpty ? "" : " at \(listed(addresses))")]
+        guard let leaf = first.chain?.leaf else {
+            return lines + ["    " + style(first.observation.error ?? "", .yellow)]
+        }
+        let issuer = first.chain?.issuer?.label ?? leaf.names.issuer
+        lines.append("    " + style("\(leaf.key.kind) \(leaf.pin), from \(issuer), until \(leaf.notAfter.day)", .dim))
+        let rows = first.verdicts.grouped { [$0.release.app, $0.outcome.rawValue, $0.note] }.map { alike in
+            [
+                (alike[0].outcome.rawValue, alike[0].outcome.ink),
+                (ReleaseInfo.title(of: alike.map(\.release)), .plain),
+                (alike[0].note, .dim),
+            ]
+        }
+        return lines + style.table(rows, indent: "    ")
+    }
+}
+
+extension Verdict {
+    /// Why it came out as it did, in a word or two.
+    var note: String { result.reason?.rawValue ?? (result.pinned ? "pin matched" : "not pinned") }
+}

@@ -1,0 +1,114 @@
+import Model
+import Verdicts
+
+/// What one cohort survives at one endpoint.
+package struct Coverage: Sendable {
+    package enum Change: String, CaseIterable, Sendable {
+        case sameKey, backupKey, newKey, siblingIntermediate, otherCA
+
+        package var title: String {
+            switch self {
+            case .sameKey: "same key"
+            case .backupKey: "backup key"
+            case .newKey: "new key"
+            case .siblingIntermediate: "sibling intermediate"
+            case .otherCA: "another CA"
+            }
+        }
+    }
+
+    package let endpoint: HostPort
+    package let cohort: Cohort
+    package let outcomes: [Change: Outcome]
+
+    /// For each cohort that pins the host. Where the host serves several chains, the worst counts.
+    package static func all(at endpoint: JudgedEndpoint) -> [Coverage] {
+        guard !endpoint.rootedChains.isEmpty, !endpoint.pinningCohorts.isEmpty else { return [] }
+        let trials = endpoint.rootedChains.map { ChangeTrials(from: $0.chain, at: endpoint) }
+        return endpoint.pinningCohorts.map { cohort in
+            let outcomes = Change.allCases.map { change in
+                (change, trials.map { $0.outcome(of: change, for: cohort) }.worst)
+            }
+            return Coverage(
+                endpoint: endpoint.name, cohort: cohort, outcomes: Dictionary(uniqueKeysWithValues: outcomes))
+        }
+    }
+}
+
+/// The verdicts on one chain after each kind of change.
+private struct ChangeTrials {
+    private let base: Chain
+    private let endpoint: JudgedEndpoint
+    private let authorities: Set<Pin>
+    private let sameKey: VerdictTable
+    private let newKey: VerdictTable
+    private let backupKeys: [VerdictTable]
+    private let siblings: [VerdictTable]
+    private let unknownAuthority: VerdictTable
+
+    init(from base: Chain, at endpoint: JudgedEndpoint) {
+        self.base = base
+        self.endpoint = endpoint
+        authorities = Set(base.signers.keys.map(\.pin)).subtracting([base.leaf.pin])
+        sameKey = endpoint.verdicts(on: HypotheticalChain(base))
+        newKey = endpoint.verdicts(on: HypotheticalChain(base, leaf: .fresh))
+        let keys = endpoint.settings.spareKeys.map(\.key).filter {
+            $0.pin != base.leaf.pin && !endpoint.fleet.hasLeaked($0.pin)
+        }
+        backupKeys = keys.map { endpoint.verdicts(on: HypotheticalChain(base, leaf: .key($0))) }
+        siblings = ChangeTrials.siblings(of: base).map { endpoint.verdicts(on: $0) }
+        unknownAuthority = endpoint.verdicts(on: HypotheticalChain(base, without: authorities))
+    }
+
+    func outcome(of change: Coverage.Change, for cohort: Cohort) -> Outcome {
+        switch change {
+        case .sameKey: sameKey.outcome(of: cohort)
+        case .newKey: newKey.outcome(of: cohort)
+        case .backupKey: withBackupKey(cohort)
+        case .siblingIntermediate: siblings.map { $0.outcome(of: cohort) }.worst
+        case .otherCA: underAnotherAuthority(cohort)
+        }
+    }
+
+    private static func siblings(of base: Chain) -> [HypotheticalChain] {
+        guard let issuer = base.issuer, !issuer.isSelfSigned else { return [HypotheticalChain(base)] }
+        let known = KnownAuthority.of(issuer.pin)?.siblings ?? []
+        return known.isEmpty
+            ? [HypotheticalChain(base, without: [issuer.pin])]
+            : known.map { HypotheticalChain(base, exchanging: [issuer.pin: $0.pin]) }
+    }
+
+    /// With no backup key on file, a spare pin may be a backup's or a lost key's, so that is unknown.
+    private func withBackupKey(_ cohort: Cohort) -> Outcome {
+        let outcomes = (backupKeys + [newKey]).map { $0.outcome(of: cohort) }
+        if outcomes.contains(.connects) { return .connects }
+        let hasSpare =
+            backupKeys.isEmpty && sparePins(of: cohort).contains { $0.level != .ca && KnownAuthority.of($0.pin) == nil }
+        return hasSpare || outcomes.contains(.unknown) ? .unknown : .refused
+    }
+
+    /// A cohort survives if it takes any CA, or if it pins the root of a known CA with another operator.
+    private func underAnotherAuthority(_ cohort: Cohort) -> Outcome {
+        guard unknownAuthority.outcome(of: cohort) == .refused else { return unknownAuthority.outcome(of: cohort) }
+        let owners = Set(authorities.compactMap(KnownAuthority.of).map(\.owner))
+        let spares = sparePins(of: cohort).filter { $0.level != .leaf }
+        let roots = spares.compactMap { KnownAuthority.of($0.pin) }.filter { $0.isRoot && $0.status != .retired }
+        if let other = roots.first(where: { !owners.contains($0.owner) }) {
+            let exchanged: [Pin: Pin?] = Dictionary(uniqueKeysWithValues: authorities.map { ($0, other.pin) })
+            return endpoint.verdicts(on: HypotheticalChain(base, exchanging: exchanged)).outcome(of: cohort)
+        }
+        return spares.contains { $0.level == .ca && KnownAuthority.of($0.pin) == nil } ? .unknown : .refused
+    }
+
+    private func sparePins(of cohort: Cohort) -> [DeclaredPin] {
+        endpoint.pins(of: cohort).filter { pin in !base.signers.keys.contains { $0.pin == pin.pin } }
+    }
+}
+
+extension VerdictTable {
+    fileprivate func outcome(of cohort: Cohort) -> Outcome { self[cohort]?.outcome ?? .unknown }
+}
+
+extension [Outcome] {
+    fileprivate var worst: Outcome { [.refused, .unknown].first(where: contains) ?? .connects }
+}

@@ -1,0 +1,123 @@
+import FoundationEssentials
+import Model
+import Rules
+import Support
+import Verdicts
+
+/// What is coming for one endpoint in the three years from `start`.
+package struct Forecast {
+    private static let renewalsShown: Int = 3
+
+    private let endpoint: JudgedEndpoint
+    private let start: Date
+
+    package init(for endpoint: JudgedEndpoint, from start: Date) {
+        self.endpoint = endpoint
+        self.start = start
+    }
+
+    /// By date.
+    package var events: [Event] {
+        let end = start + Timeline.horizon
+        let perChain = endpoint.rootedChains.flatMap { served in
+            let plan = RenewalPlan(of: served.chain, at: endpoint)
+            return renewalEvents(of: served, plan: plan) + cutEvents(in: plan.timeline)
+                + AuthorityEvents.of(served, at: endpoint, until: end)
+        }
+        return (perChain + pinSetEvents).filter { $0.time >= start.day.start && $0.time <= end }
+            .grouped { "\($0.time.day) \($0.message)" }.map { same in
+                var event = same[0]
+                event.lockedOut = same.flatMap(\.lockedOut).distinct
+                return event
+            }
+            .sorted { $0.time < $1.time }
+    }
+
+    private func renewalEvents(of served: ServedChain, plan: RenewalPlan) -> [Event] {
+        let timeline = plan.timeline
+        let apps = endpoint.concernedApps
+        let everyone = endpoint.fleet.cohorts.map(\.info).filter { apps.contains($0.app) && $0.status != .retired }
+        let name = "The \(served.leaf.key.kind.family) certificate"
+        func expiry(at time: Date, _ message: String, lockedOut: [ReleaseInfo]) -> Event {
+            Event(
+                kind: .expiry, time: time, endpoint: endpoint.name, message: "\(name) expires\(message).",
+                lockedOut: lockedOut)
+        }
+        if let lineage = plan.lineage,
+            lineage.failure != nil || PendingRenewal(of: lineage, at: endpoint)?.isHeldBack == true
+        {
+            return [expiry(at: served.leaf.notAfter, ", and its renewal does not get through", lockedOut: everyone)]
+        }
+        let issues = timeline.issues(now: min(endpoint.time, start), until: start + Timeline.horizon).filter {
+            $0.time >= start.day.start
+        }
+        var events = issues.prefix(Forecast.renewalsShown).map { renewalEvent($0, of: served, key: plan.nextKey) }
+        if let late = issues.first(where: {
+            $0.time > $0.previousEnd && $0.previousEnd > max(start, served.leaf.notAfter)
+        }) {
+            let delay = late.time.timeIntervalSince(late.previousEnd).spanInWords
+            events.append(expiry(at: late.previousEnd, " \(delay) before its fixed renewal", lockedOut: everyone))
+        }
+        var end = expiry(
+            at: served.leaf.notAfter, " unless it is renewed",
+            lockedOut: timeline.due > served.leaf.notAfter ? everyone : [])
+        if timeline.schedule == .byHand { end.atRisk = everyone }
+        return events + [end]
+    }
+
+    private func renewalEvent(_ issue: Timeline.Issue, of served: ServedChain, key: LeafKey?) -> Event {
+        func losses(leaf: LeafKey, exchanging: [Pin: Pin?] = [:]) -> [Cohort] {
+            endpoint.losses(on: HypotheticalChain(served.chain, leaf: leaf, exchanging: exchanging), at: issue.time)
+                .filter { served.verdicts[$0]?.isLockout != true }
+        }
+        let keyWords =
+            switch key {
+            case nil: "Nothing tells whether it keeps the key"
+            case .fresh: "It makes a new key"
+            case .key(let other) where other != served.leaf.key: "It brings the key \(other.pin)"
+            default: "It keeps the key"
+            }
+        let lost = losses(leaf: key ?? .same)
+        var risks = key == nil ? losses(leaf: .fresh) : []
+        if let issuer = served.chain.issuer, let known = KnownAuthority.of(issuer.pin), known.isDrawnAtRandom {
+            risks += known.siblings.flatMap { losses(leaf: key ?? .same, exchanging: [issuer.pin: $0.pin]) }
+        }
+        var event = Event(
+            kind: .renewal, time: issue.time, endpoint: endpoint.name,
+            message:
+                "The \(served.leaf.key.kind.family) certificate is renewed by about this day, for \(issue.lifetime.spanInWords). \(keyWords).",
+            lockedOut: lost.map(\.info))
+        event.atRisk = risks.distinct.filter { !lost.contains($0) }.map(\.info)
+        return event
+    }
+
+    private func cutEvents(in timeline: Timeline) -> [Event] {
+        timeline.cuts.map { cut in
+            let effect = timeline.effect(of: cut, now: min(endpoint.time, cut.day.start))
+            let consequence = effect.firstRenewal.map {
+                "It first touches the renewal of \($0); renewals a year go from \(plainNumber(effect.renewalsPerYearBefore)) to \(plainNumber(effect.renewalsPerYearAfter))"
+            }
+            var event = Event(
+                kind: .lifetimeCut, time: cut.day.start, endpoint: endpoint.name,
+                message:
+                    "New certificates last \(cut.maxDays) days at most (\(cut.source)). \(consequence ?? "This endpoint's are no longer than that")."
+            )
+            event.cut = effect
+            return event
+        }
+    }
+
+    private var pinSetEvents: [Event] {
+        let expiries = endpoint.fleet.releases.filter { $0.info.status != .retired }.flatMap { release in
+            release.policies(for: endpoint.host).filter(\.hasPinList).compactMap(\.expires).map {
+                (day: $0, release: release.info)
+            }
+        }
+        return expiries.grouped(by: \.day).map { same in
+            Event(
+                kind: .pinSetExpiry, time: same[0].day.start, endpoint: endpoint.name,
+                message:
+                    "The pins of \(ReleaseInfo.title(of: same.map(\.release))) expire, and stop protecting this host.")
+        }
+    }
+}

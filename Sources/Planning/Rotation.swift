@@ -1,0 +1,117 @@
+import FoundationEssentials
+import Model
+import Rules
+import Support
+import Verdicts
+
+/// Where the move of a host to another key stands.
+package struct Rotation: Sendable {
+    package enum Target: Sendable {
+        case key(PublicKey)
+        /// A certificate that has been issued, perhaps by another CA, and why a server could not load its file.
+        case chain(Chain, loadErrors: [InputError])
+
+        package var key: PublicKey {
+            switch self {
+            case .key(let key): key
+            case .chain(let chain, _): chain.leaf.key
+            }
+        }
+    }
+
+    package enum Step: Int, CaseIterable, Comparable, Sendable {
+        case addPin = 1
+        case ship, wait, switchKey, dropOldPin
+
+        package var advice: String {
+            switch self {
+            case .addPin:
+                "Make the new key, or choose the new CA. Add its pin to the app, remove none, and move any expiry forward."
+            case .ship: "Ship the release that has the new pin."
+            case .wait: "Wait until few enough users are on releases without the new pin."
+            case .switchKey: "Switch the server, watch for failures, and keep the old key."
+            case .dropOldPin: "In the next release, drop the old pin and add a fresh backup."
+            }
+        }
+
+        package static func < (left: Step, right: Step) -> Bool { left.rawValue < right.rawValue }
+    }
+
+    package let endpoint: HostPort
+    package let present: [Pin]
+    package let target: Pin?
+    /// Other endpoints that serve the present key, and so would move with it.
+    package let sharing: [HostPort]
+    package let evaluation: Evaluation
+
+    /// `others` are all the other watched endpoints.
+    package init(of own: EndpointEvidence, others: [EndpointEvidence], to target: Target?, fleet: Fleet, at time: Date)
+    {
+        let present = own.chains.map(\.leaf.pin).distinct
+        let sharers = others.filter { $0.chains.contains { present.contains($0.leaf.pin) } }
+        // A host that was not seen whole, and for which an app pins the present key, may well share it.
+        let unseen = others.filter { other in
+            other.observations.contains { $0.failure != nil }
+                && fleet.releases.contains {
+                    $0.pins(for: other.endpoint.host, at: time).contains { present.contains($0.pin) }
+                }
+        }
+        let candidates = ([own] + sharers).flatMap { seen in
+            target.map { Rotation.candidates(for: $0, at: seen, time: time) } ?? []
+        }
+        endpoint = own.endpoint.name
+        self.present = present
+        self.target = target?.key.pin
+        sharing = sharers.map(\.endpoint.name)
+        evaluation = evaluate(
+            Evidence(endpoints: [own] + unseen, candidates: candidates), fleet: fleet, purpose: .rotation, at: time)
+    }
+
+    package var isSafe: Bool { !evaluation.candidates.isEmpty && evaluation.decision?.isSafe == true }
+
+    /// Who would be refused if the switch were made today.
+    package var refused: [ReleaseInfo] { verdicts.filter { $0.outcome == .refused }.map(\.release).distinct }
+
+    package var step: Step {
+        let own = evaluation.candidates.map(\.candidate).filter { $0.endpoints[0].name == endpoint }
+        guard !own.isEmpty else { return .addPin }
+        if own.allSatisfy(\.isServedAlready) { return .dropOldPin }
+        guard !isSafe else { return .switchKey }
+        let behind = Set(evaluation.candidates.flatMap(\.findings).filter { $0.severity > .info }.compactMap(\.release))
+        let ready = Set(verdicts.map(\.release)).subtracting(
+            verdicts.filter { $0.outcome != .connects || $0.isOpen }.map(\.release))
+        // An app is as far as its readiest release, and the rotation as far as its slowest app.
+        let appSteps = Set(behind.map(\.app)).map { app -> Step in
+            if behind.contains(where: { $0.app == app && $0.status == .upcoming }) { return .addPin }
+            let statuses = ready.filter { $0.app == app }.map(\.status)
+            return statuses.contains(.live) ? .wait : statuses.contains(.upcoming) ? .ship : .addPin
+        }
+        return appSteps.min() ?? .addPin
+    }
+
+    private var verdicts: [Verdict] {
+        evaluation.candidates.flatMap(\.endpoints).flatMap(\.chains).flatMap(\.verdicts).filter {
+            $0.result.pinned || $0.isOpen
+        }
+    }
+
+    /// The target in place of each served chain that it would replace: those of its type of key, if there are any.
+    /// Nothing is named as replaced, since a rotation asks whether everyone is ready, also those who are refused now.
+    private static func candidates(for target: Target, at seen: EndpointEvidence, time: Date) -> [Candidate] {
+        let served = seen.chains.distinct(by: \.served)
+        let alike = served.filter { $0.leaf.key.kind.family == target.key.kind.family }
+        return (alike.isEmpty ? served : alike).map { present in
+            var candidate: Candidate
+            switch target {
+            case .key(let key):
+                candidate = Candidate(HypotheticalChain(present, leaf: .key(key)).chain(at: time), for: [seen.endpoint])
+            case .chain(let chain, let loadErrors):
+                candidate = Candidate(chain, for: [seen.endpoint])
+                candidate.loadErrors = loadErrors
+            }
+            candidate.isServedAlready =
+                present.leaf.pin == target.key.pin && present.issuer?.pin == candidate.chain.issuer?.pin
+            return candidate
+        }
+    }
+}

@@ -1,0 +1,109 @@
+import Documents
+import FoundationEssentials
+import Model
+import Support
+import System
+
+enum AcmeSh: ACMEClient {
+    static let name: String = "acme.sh"
+    static let scheduledProgram: String? = name
+
+    static func usualPlaces(on machine: Machine) -> [String] {
+        machine.homes.map { $0.joining(".acme.sh") }
+            + machine.commands(of: "acme.sh").flatMap {
+                $0.command.words.values(of: "--home", "--config-home", "--cert-home")
+            }
+    }
+
+    static func lineages(in file: InputFile, on machine: Machine) throws -> [Lineage]? {
+        guard file.mentions("Le_Domain=") else { return nil }
+        var conf = Settings()
+        try conf.readShell(file)
+        guard let name = conf["Le_Domain"], !name.isEmpty else { return nil }
+        let folder = file.name.folder
+        let keyPath = folder.joining(name + ".key")
+        var lineage = Lineage(
+            client: AcmeSh.name, name: name, place: conf.place(of: "Le_ForceNewDomainKey") ?? Place(file.name))
+        lineage.names = [name] + (conf["Le_Alt"] ?? "").split(separator: ",").map(String.init).filter { $0 != "no" }
+        lineage.certificates = try Lineage.certificates(at: folder.joining("fullchain.cer"))
+        if lineage.certificates.isEmpty {
+            lineage.certificates = try Lineage.certificates(at: folder.joining(name + ".cer"))
+        }
+        lineage.readKey(at: keyPath)
+        try requireWhole(conf, in: file, hasCertificate: lineage.leaf != nil)
+        lineage.skipped = machine.skippedSchedules
+        let flag = "--always-force-new-domain-key"
+        let forcing = machine.commands(of: "acme.sh").map(\.command).first { $0.words.contains(flag) }
+        if conf["Le_ForceNewDomainKey"] != "1", forcing == nil {
+            lineage.keepKey("acme.sh uses the key that is on disk now.")
+        } else if let next = Lineage.key(at: keyPath + ".next") {
+            (lineage.nextKey, lineage.reason) = (
+                .staged(next.key), "acme.sh is set to change the key, and will use \(next.path) (\(next.key.pin))."
+            )
+        } else {
+            lineage.makeNewKey("acme.sh is set to make a new key at each renewal.")
+        }
+        let removal =
+            "Run `sed -i '/^Le_ForceNewDomainKey=/d' \(file.name.shellWord)`\(forcing.map { ", and remove \(flag) from \($0.place)" } ?? "")."
+        let renewal = "acme.sh --renew -d \(name.shellWord)\(folder.hasSuffix("_ecc") ? " --ecc" : "") --force"
+        lineage.fix = removal
+        lineage.restore = {
+            "\(removal) Then put the pinned key back and renew with it: `cp \($0.path.shellWord) \(keyPath.shellWord) && \(renewal)`."
+        }
+        readSchedule(conf, into: &lineage)
+        for hook in ["Le_RenewHook", "Le_ReloadCmd"] { lineage.readHook(decoded(conf[hook] ?? "")) }
+        lineage.livePaths =
+            [keyPath] + ["Le_RealKeyPath", "Le_RealFullChainPath"].compactMap { conf[$0] }.filter { !$0.isEmpty }
+        if let guarded = lineage.installTo,
+            let copy = lineage.livePaths.first(where: { isSameFile($0.folder, guarded) })
+        {
+            lineage.bypasses.append(
+                SourceProblem(
+                    .hookIneffective, at: Place(file.name),
+                    "acme.sh copies each renewal to \(copy) before the hook runs.",
+                    fix: "Keep --key-file and --fullchain-file out of the hook's folder."))
+        }
+        return [lineage]
+    }
+
+    /// The setting that makes a new key comes late in the file, so a file that is cut short would read as reuse. acme.sh
+    /// ends each line, and saves the next renewal's time with every certificate that it has ordered.
+    private static func requireWhole(_ conf: Settings, in file: InputFile, hasCertificate: Bool) throws {
+        let lastLine = try file.text().lines.last?.trimmed ?? ""
+        let endsInName = !lastLine.isEmpty && !lastLine.hasPrefix("#") && !lastLine.contains("=")
+        let lacksItsEnd =
+            hasCertificate && conf["Le_PreHook"] != nil && conf["Le_PostHook"] != nil && conf["Le_NextRenewTime"] == nil
+        guard endsInName || lacksItsEnd else { return }
+        throw InputError(file: file.name, "lacks the end that acme.sh writes: it may be truncated")
+    }
+
+    /// The interval is fixed in days, whatever the lifetime.
+    private static func readSchedule(_ conf: Settings, into lineage: inout Lineage) {
+        func number(_ name: String) -> Double? {
+            conf[name].flatMap(Int.init).flatMap { abs($0) < 1 << 36 ? Double($0) : nil }
+        }
+        lineage.statedDue = number("Le_NextRenewTime").map(Date.init(timeIntervalSince1970:))
+        let issued = number("Le_CertCreateTime").map(Date.init(timeIntervalSince1970:)) ?? lineage.leaf?.notBefore
+        if let days = number("Le_RenewalDays") {
+            lineage.schedule = days < 0 ? .timeLeft(-days * .day) : .afterIssue((days - 1) * .day)
+        } else if let due = lineage.statedDue, let issued, due > issued {
+            lineage.schedule = .afterIssue((due.timeIntervalSince(issued) / .day).rounded() * .day)
+        } else {
+            lineage.schedule = .afterIssue(59 * .day)
+        }
+    }
+
+    private static func decoded(_ hook: String) -> String {
+        let body = hook.removingPrefix("__ACME_BASE64__START_")?.replacing("__ACME_BASE64__END_", with: "")
+        return body.flatMap(Base64.tolerant).map { String(decoding: $0, as: UTF8.self) } ?? hook
+    }
+
+    static func hookCall(event: [String], environment: [String: String]) -> HookCall? {
+        guard event.isEmpty, let chain = environment.firstValue(of: "CERT_FULLCHAIN_PATH"),
+            let key = environment.firstValue(of: "CERT_KEY_PATH")
+        else { return nil }
+        var call = HookCall(client: name, chain: chain, key: key)
+        call.lineage = key.folder
+        return call
+    }
+}

@@ -1,0 +1,103 @@
+import Documents
+import Model
+import Support
+import System
+
+/// Caddy's settings are in its config, and its certificates in its storage. Each is read alone, then they are joined.
+enum Caddy: ACMEClient {
+    static let name: String = "Caddy"
+
+    private static let option: String = "reuse_private_keys"
+    static let windowOption: String = "renewal_window_ratio"
+
+    static func usualPlaces(on machine: Machine) -> [String] {
+        [machine.path("/etc/caddy/Caddyfile")] + storage(on: machine)
+    }
+
+    private static func storage(on machine: Machine) -> [String] {
+        let homes = machine.homes + [machine.path("/var/lib/caddy")]
+        return ([machine.environment["XDG_DATA_HOME"]].compactMap(\.self) + homes.map { $0.joining(".local/share") })
+            .map { $0.joining("caddy") }
+    }
+
+    static func lineages(inFolder path: String, on machine: Machine) throws -> [Lineage]? {
+        let root = path.fileName == "certificates" ? path : path.joining("certificates")
+        let stems = try Files.paths(in: root).flatMap(Files.paths).map { $0.joining($0.fileName) }
+            .filter { Files.exists($0 + ".crt") }
+        guard !stems.isEmpty else { return nil }
+        return try stems.map { stem in
+            var lineage = site(stem.fileName.replacing("wildcard_", with: "*"), at: Place(stem + ".crt"), reuses: nil)
+            lineage.certificates = try Lineage.certificates(at: stem + ".crt")
+            lineage.readKey(at: stem + ".key")
+            return lineage
+        }
+    }
+
+    static func lineages(in file: InputFile, on machine: Machine) throws -> [Lineage]? {
+        if file.name.fileName.lowercased().contains("caddyfile") {
+            return try Caddyfile(file).sites.map { site($0.name, at: $0.place, reuses: $0.reuses, window: $0.window) }
+        }
+        guard file.opens(with: "{"), file.mentions("\"apps\""), let apps = try JSONDocument.root(of: file)["apps"]
+        else { return nil }
+        let policies = apps["tls"]?["automation"]?["policies"]?.list ?? []
+        func subjects(_ policy: Node) -> [String] { policy["subjects"]?.list?.compactMap(\.text) ?? [] }
+        let routes = (apps["http"]?["servers"]?.entries ?? []).flatMap { $0.value["routes"]?.list ?? [] }
+        let hosts =
+            routes.flatMap { $0["match"]?.list ?? [] }.flatMap { $0["host"]?.list ?? [] }
+            + (apps["tls"]?["certificates"]?["automate"]?.list ?? [])
+        return (hosts.compactMap(\.text) + policies.flatMap(subjects)).distinct.map { name in
+            let policy = policies.first { policy in
+                subjects(policy).isEmpty
+                    || subjects(policy).contains {
+                        $0 == name || Host(canonical: name)?.matches(certificateName: $0) == true
+                    }
+            }
+            var lineage = site(
+                name, at: policy?.place ?? apps.place, reuses: policy?[option]?.text == "true",
+                window: policy?[windowOption]?.text)
+            lineage.fix = "Set \(option) to true in the automation policy for \(name). It needs Caddy 2.8 or later."
+            return lineage
+        }
+    }
+
+    /// Gives each site from a config the newest certificate in storage for its name.
+    static func joining(_ lineages: [Lineage], on machine: Machine) -> [Lineage] {
+        let sites = lineages.filter { $0.client == Caddy.name && $0.leaf == nil }
+        guard !sites.isEmpty else { return lineages }
+        var (stored, skipped) = (lineages, [String]())
+        for folder in storage(on: machine) {
+            do { stored += try self.lineages(inFolder: folder, on: machine) ?? [] } catch { skipped.append(folder) }
+        }
+        return lineages.compactMap { lineage in
+            guard lineage.client == Caddy.name else { return lineage }
+            guard lineage.leaf == nil else { return sites.contains { $0.name == lineage.name } ? nil : lineage }
+            let own = stored.filter { $0.client == Caddy.name && $0.name == lineage.name }.compactMap { found in
+                found.leaf.map { (found, $0.notBefore) }
+            }
+            var joined = lineage
+            guard let newest = own.max(by: { $0.1 < $1.1 })?.0 else {
+                joined.skipped = skipped
+                return joined
+            }
+            joined.certificates = newest.certificates
+            joined.key = newest.key
+            joined.keyPath = newest.keyPath
+            if case .kept = joined.nextKey { joined.keepKey(joined.reason) }
+            return joined
+        }
+    }
+
+    private static func site(_ name: String, at place: Place, reuses: Bool?, window: String? = nil) -> Lineage {
+        var lineage = Lineage(client: Caddy.name, name: name, place: place)
+        lineage.names = [name]
+        if let part = window.flatMap(Double.init), part > 0, part < 1 { lineage.schedule = .partLeft(part) }
+        lineage.fix = "Add `\(option)` on a line of its own in the site's `tls { }` block. It needs Caddy 2.8 or later."
+        switch reuses {
+        case true: lineage.keepKey("\(option) is on.")
+        case false:
+            lineage.makeNewKey("From version 2.7, Caddy makes a new key at each renewal unless \(option) is on.")
+        case nil: lineage.leaveOpen("Whether \(option) is on is written in a config that was not read.")
+        }
+        return lineage
+    }
+}

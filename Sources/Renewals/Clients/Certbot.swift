@@ -1,0 +1,93 @@
+import Documents
+import Model
+import Support
+import System
+
+enum Certbot: ACMEClient {
+    static let name: String = "certbot"
+    static let scheduledProgram: String? = name
+
+    static func usualPlaces(on machine: Machine) -> [String] {
+        [machine.path("/etc/letsencrypt")]
+            + machine.commands(of: "certbot").flatMap { $0.command.words.values(of: "--config-dir") }
+    }
+
+    static func lineages(inFolder path: String, on machine: Machine) throws -> [Lineage]? {
+        var confs = Files.names(in: path.joining("renewal")).filter { $0.hasSuffix(".conf") }.map(
+            path.joining("renewal").joining)
+        if path.folder.fileName == "live", case let own = path.folder.folder.joining("renewal/\(path.fileName).conf"),
+            Files.exists(own)
+        {
+            confs = [own]
+        }
+        guard !confs.isEmpty else { return nil }
+        return confs.compactMap { conf in machine.attempt { try lineage(try Files.read(conf), on: machine) } }
+    }
+
+    static func lineages(in file: InputFile, on machine: Machine) throws -> [Lineage]? {
+        guard file.mentions("[renewalparams]") || file.mentions("archive_dir") else {
+            return nil
+        }
+        return [try lineage(file, on: machine)]
+    }
+
+    /// The versions in an `archive/NAME` folder, oldest first.
+    static func versions(in archive: String) -> [(number: Int, chain: String, key: String)] {
+        Files.names(in: archive).compactMap { $0.removingPrefix("fullchain").flatMap { Int($0.dropLast(4)) } }.sorted()
+            .map {
+                ($0, archive.joining("fullchain\($0).pem"), archive.joining("privkey\($0).pem"))
+            }
+    }
+
+    private static func lineage(_ file: InputFile, on machine: Machine) throws -> Lineage {
+        let conf = try IniFile(file)
+        guard conf.sections["renewalparams"] != nil else {
+            throw InputError(
+                file: file.name, "has no [renewalparams] section, so certbot skips it: it may be truncated")
+        }
+        let name = String(file.name.fileName.dropLast(file.name.hasSuffix(".conf") ? 5 : 0))
+        let folder = (Files.resolved(file.name.folder.joining(".")) ?? file.name.folder).folder
+        // A tree that was copied or mounted elsewhere still has its files beside the conf.
+        func path(_ setting: String, _ usual: String) -> String {
+            Files.exists(folder.joining(usual)) ? folder.joining(usual) : conf[""][setting] ?? folder.joining(usual)
+        }
+        let keyPath = path("privkey", "live/\(name)/privkey.pem")
+        var lineage = Lineage(
+            client: Certbot.name, name: name, place: conf["renewalparams"].place(of: "reuse_key") ?? Place(file.name))
+        lineage.certificates = try Lineage.certificates(at: path("fullchain", "live/\(name)/fullchain.pem"))
+        if lineage.certificates.isEmpty {
+            lineage.certificates = try Lineage.certificates(at: path("cert", "live/\(name)/cert.pem"))
+        }
+        // A conf that was copied alone has no files at all. One that has some must have its chain.
+        let hasFiles = [keyPath.folder, path("archive_dir", "archive/\(name)")].contains(where: Files.isFolder)
+        if hasFiles, lineage.leaf == nil || conf[""]["fullchain"] != nil {
+            _ = try Files.read(path("fullchain", "live/\(name)/fullchain.pem"))
+        }
+        lineage.readKey(at: keyPath)
+        lineage.origin = file.name
+        lineage.names = ([name.replacing(/-\d{4}$/, with: "")] + conf["webroot_map"].values.keys.sorted()).distinct
+        lineage.livePaths = [keyPath.folder + "/"]
+        lineage.earlier = versions(in: path("archive_dir", "archive/\(name)")).compactMap { version in
+            guard let chain = try? Lineage.certificates(at: version.chain), chain.first != lineage.leaf else {
+                return nil
+            }
+            return Lineage.Version(certificates: chain, key: Lineage.key(at: version.key))
+        }
+        let overrides = try CertbotOverrides(folder: folder, name: name, on: machine)
+        lineage.skipped = overrides.skipped + machine.skippedSchedules
+        var rules = CertbotRules(lineage: lineage, conf: conf, overrides: overrides)
+        rules.readKeySettings()
+        rules.readSchedule()
+        rules.readHooks(folder: folder)
+        rules.writeFixes(folder: folder, keyPath: keyPath, isUsualFolder: folder == "/etc/letsencrypt")
+        return rules.lineage
+    }
+
+    static func hookCall(event: [String], environment: [String: String]) -> HookCall? {
+        guard event.isEmpty, let live = environment.firstValue(of: "RENEWED_LINEAGE") else { return nil }
+        var call = HookCall(client: name, chain: live.joining("fullchain.pem"), key: live.joining("privkey.pem"))
+        call.previous = HookCall.version(before: call.chain) { versions(in: $0).map(\.chain) }
+        call.lineage = live
+        return call
+    }
+}

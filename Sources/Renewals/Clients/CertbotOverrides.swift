@@ -1,0 +1,84 @@
+import Documents
+import Support
+import System
+
+/// What beats a lineage's conf: each `cli.ini`, then the flags of the scheduled command. Names are the flags'.
+struct CertbotOverrides {
+    private(set) var settings: Settings = Settings()
+    /// A command that runs without --reuse-key, where no `cli.ini` makes up for that.
+    private(set) var commandWithoutReuse: Place?
+    /// Places for a `cli.ini` that lie in a closed folder.
+    let skipped: [String]
+
+    private static let switches: [String] = ["reuse-key", "no-reuse-key", "new-key"]
+    private static let options: [String] = ["key-type", "rsa-key-size", "elliptic-curve", "deploy-hook", "installer"]
+
+    init(folder: String, name: String, on machine: Machine) throws {
+        let commands = machine.commands(of: "certbot").map(\.command).filter { command in
+            command.words.contains("renew") && command.words.values(of: "--cert-name").allSatisfy { $0 == name }
+                && isSameFile(command.words.values(of: "--config-dir").last ?? machine.path("/etc/letsencrypt"), folder)
+        }
+        let home = machine.environment["XDG_CONFIG_HOME"] ?? machine.homes[0].joining(".config")
+        let files = [
+            machine.path("/etc/letsencrypt/cli.ini"), folder.joining("cli.ini"), home.joining("letsencrypt/cli.ini"),
+        ]
+        skipped = files.filter { Files.closedFolder(above: $0) != nil }.distinct
+        let shared = files.distinct.filter { Files.size($0) > 0 }
+        for path in shared { try read(ini: path) }
+        let isReusedByAll = turnsOn("reuse-key") != nil
+        // An ini that is named with -c counts only for the commands that name it.
+        func inis(_ command: Machine.Command) -> [String] { command.words.values(of: "-c", "--config") }
+        var reusingInis: [String] = []
+        for path in commands.flatMap(inis).distinct where !shared.contains(path) && Files.exists(path) {
+            try read(ini: path)
+            if turnsOn("reuse-key")?.file == path { reusingInis.append(path) }
+        }
+        if !isReusedByAll {
+            let idle = CertbotOverrides.idleFiles(beside: commands, on: machine)
+            commandWithoutReuse =
+                commands.first {
+                    !idle.contains($0.place.file) && !$0.words.contains("--reuse-key")
+                        && !inis($0).contains(where: reusingInis.contains)
+                }?.place
+        }
+        for (words, place) in commands {
+            for name in CertbotOverrides.switches where words.contains("--" + name) {
+                settings.set(name, to: "true", at: place)
+            }
+            for name in CertbotOverrides.options {
+                if let value = words.values(of: "--" + name).last { settings.set(name, to: value, at: place) }
+            }
+        }
+    }
+
+    private mutating func read(ini path: String) throws {
+        for (name, value) in try IniFile(try Files.read(path, mayBeEmpty: true)).sections.values.flatMap(\.values) {
+            settings.set(name.removingPrefix("--") ?? name, to: value.text, at: value.place)
+        }
+    }
+
+    /// Debian's package schedules certbot twice. Its cron job stands back under systemd, and its unit can be replaced.
+    private static func idleFiles(beside commands: [Machine.Command], on machine: Machine) -> [String] {
+        let (unit, units) = (machine.path("/lib/systemd/system/certbot.service"), machine.path("/etc/systemd/system"))
+        guard Files.exists(machine.path("/run/systemd/system")) else { return [unit] }
+        let isEnabled = Files.names(in: units.joining("timers.target.wants")).contains("certbot.timer")
+        let isReplaced = commands.contains { $0.place.file.hasPrefix(units.joining("certbot.service")) }
+        return [machine.path("/etc/cron.d/certbot")] + (isEnabled && !isReplaced ? [] : [unit])
+    }
+
+    /// A switch whose value is neither on nor off, which stops certbot.
+    var unreadableSwitch: (name: String, place: Place)? {
+        let offWords = ["false", "no", "0", "off"]
+        for name in CertbotOverrides.switches where turnsOn(name) == nil {
+            if let (text, place) = settings.values[name], !offWords.contains(text.lowercased()) { return (name, place) }
+        }
+        return nil
+    }
+
+    /// Where a switch is turned on.
+    func turnsOn(_ name: String) -> Place? {
+        settings[name].flatMap {
+            ["", "true", "yes", "1", "on"].contains($0.lowercased()) ? settings.place(of: name) : nil
+        }
+    }
+}

@@ -1,0 +1,142 @@
+import Documents
+import Model
+import Support
+import System
+
+/// What certbot will do with one lineage's settings.
+struct CertbotRules {
+    var lineage: Lineage
+    let conf: IniFile
+    let overrides: CertbotOverrides
+
+    private var parameters: Settings { conf["renewalparams"] }
+    /// The version that last wrote the conf, which is the best guess at the one that runs next.
+    private func isOlder(than version: String) -> Bool { Support.isOlder(conf[""]["version"] ?? "0", than: version) }
+
+    private func setting(_ flag: String) -> (text: String, place: Place)? {
+        overrides.settings.values[flag] ?? parameters.values[flag.replacing("-", with: "_")]
+    }
+
+    mutating func readKeySettings() {
+        readFailures()
+        let isSaved = parameters["reuse_key"]?.lowercased() == "true"
+        if let place = overrides.turnsOn("new-key") ?? overrides.turnsOn("no-reuse-key") {
+            lineage.place = place
+            lineage.makeNewKey("\(place) asks for a new key each time, whatever the lineage's conf says.")
+        } else if isSaved, overrides.turnsOn("reuse-key") == nil, let place = overrides.settings.place(of: "reuse-key")
+        {
+            lineage.place = place
+            lineage.leaveOpen(
+                "The conf turns key reuse on and \(place) turns it off. certbot 2 keeps the key; certbot 5 does not.")
+        } else if !isSaved, overrides.turnsOn("reuse-key") == nil {
+            let slip = parameters.place(of: "reuse-key").map { " The name reuse-key at \($0) is ignored there." }
+            lineage.makeNewKey("certbot makes a new key at each renewal, since reuse_key is not set.\(slip ?? "")")
+        } else if !isSaved, let place = overrides.commandWithoutReuse {
+            lineage.place = place
+            lineage.leaveOpen("Another scheduled command reuses the key, but the one at \(place) may renew first.")
+        } else if parameters["allow_subset_of_names"]?.lowercased() == "true", isOlder(than: "3.2") {
+            lineage.leaveOpen("With allow_subset_of_names, certbot before 3.2 may make a new key when one name fails.")
+        } else {
+            lineage.keepKey("Key reuse is on, so certbot uses the key that is in live/ now.")
+            checkKeyType()
+        }
+    }
+
+    private mutating func readFailures() {
+        let write = "Write `reuse_key = True` directly under [renewalparams]."
+        if let value = parameters.values["reuse_key"], !["true", "false"].contains(value.text.lowercased()) {
+            lineage.fail(at: value.place, "reuse_key must be True or False, and it is \(value.text.quoted)", fix: write)
+        }
+        if let place = conf["webroot_map"].place(of: "reuse_key") {
+            lineage.fail(
+                at: place, "reuse_key stands under [[webroot_map]], where it is read as a domain",
+                fix: "Delete that line. " + write)
+        }
+        if let (name, place) = overrides.unreadableSwitch {
+            lineage.fail(at: place, "\(name) must be true or false", fix: "Correct that line.")
+        }
+        if let place = overrides.settings.place(of: "reuse_key") {
+            lineage.fail(
+                at: place, "reuse_key is no option of cli.ini, and stops certbot altogether",
+                fix: "Write `reuse-key = true` there.")
+        }
+    }
+
+    /// A reused key must be of the type and size that the settings ask for. A conf with no key type means RSA.
+    private mutating func checkKeyType() {
+        guard let kind = (lineage.key?.key ?? lineage.leaf?.key)?.kind else { return }
+        let actual = CertbotRules.flags(for: kind)
+        var asked = ["key-type": setting("key-type") ?? ("rsa", lineage.place)]
+        for (flag, _) in actual.dropFirst() { asked[flag] = setting(flag) }
+        for (flag, value) in actual {
+            guard let wanted = asked[flag], wanted.text.lowercased() != value else { continue }
+            lineage.fail(
+                at: wanted.place, "key reuse is on, but \(flag) is \(wanted.text) and the key is \(kind)",
+                fix:
+                    "Set \(wanted.place.file == lineage.place.file ? flag.replacing("-", with: "_") : flag) = \(value) in \(wanted.place.file). Do not pass --new-key."
+            )
+        }
+    }
+
+    private static func flags(for kind: PublicKey.Kind) -> [(name: String, value: String)] {
+        switch kind {
+        case .rsa(let bits): [("key-type", "rsa"), ("rsa-key-size", String(bits))]
+        case .ec(let curve): [("key-type", "ecdsa"), ("elliptic-curve", "secp\(curve.dropFirst(2))r1")]
+        case .other: []
+        }
+    }
+
+    mutating func readSchedule() {
+        lineage.schedule = isOlder(than: "4") ? .timeLeft(30 * .day) : .lastThird
+        if let match = conf[""]["renew_before_expiry"]?.lowercased().wholeMatch(of: /(\d{1,4})\s*([a-z]*?)s?/) {
+            let units: [Substring: Double] = [
+                "": .day, "day": .day, "hour": .hour, "week": 7 * .day, "month": 30 * .day, "year": 365 * .day,
+            ]
+            if let count = Double(match.1), let unit = units[match.2] { lineage.schedule = .timeLeft(count * unit) }
+        }
+        let needsPerson = parameters["authenticator"] == "manual" && parameters["manual_auth_hook"] == nil
+        if needsPerson || parameters["autorenew"]?.lowercased() == "false" { lineage.schedule = .byHand }
+    }
+
+    mutating func readHooks(folder: String) {
+        let hooks = folder.joining("renewal-hooks/deploy")
+        if Files.isDenied(hooks) { lineage.skipped.append(hooks) }
+        for name in Files.names(in: hooks) { lineage.readHookScript(at: hooks.joining(name)) }
+        lineage.readHook(setting("deploy-hook")?.text ?? parameters["renew_hook"] ?? "")
+        guard let installer = setting("installer"), !["none", "null", ""].contains(installer.text.lowercased()) else {
+            return
+        }
+        lineage.bypasses.append(
+            SourceProblem(
+                .hookIneffective, at: installer.place,
+                "certbot's \(installer.text) installer reloads the server whatever the hook decides, and `certbot run` points it back at live/.",
+                fix: "Delete the installer line, and let the hook reload the server."))
+    }
+
+    /// The flag is saved only by a renewal that really happens, hence --force-renewal.
+    mutating func writeFixes(folder: String, keyPath: String, isUsualFolder: Bool) {
+        var words = [
+            "certbot", "renew", "--cert-name", lineage.name, "--reuse-key", "--force-renewal",
+            "--no-random-sleep-on-renew",
+        ]
+        if !isUsualFolder { words += ["--config-dir", folder] }
+        for name in ["work_dir", "logs_dir"] {
+            words += parameters[name].map { ["--" + name.replacing("_", with: "-"), $0] } ?? []
+        }
+        let command = words.map(\.shellWord).joined(separator: " ")
+        let obstacles =
+            ["new-key", "no-reuse-key"].filter { overrides.turnsOn($0) != nil }
+            + (overrides.turnsOn("reuse-key") == nil ? ["reuse-key"] : [])
+        let first = obstacles.compactMap { name in
+            overrides.settings.place(of: name).map { "Remove \(name) from \($0). " }
+        }.joined()
+        let present = lineage.key?.key.kind
+        lineage.fix = "\(first)Run `\(command)`."
+        lineage.restore = { key in
+            let type =
+                key.key.kind == present ? [] : CertbotRules.flags(for: key.key.kind).map { " --\($0.name) \($0.value)" }
+            return
+                "\(first)Put the pinned key back and renew with it: `cp \(key.path.shellWord) \(keyPath.shellWord) && \(command)\(type.joined())`."
+        }
+    }
+}

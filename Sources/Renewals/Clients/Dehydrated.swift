@@ -1,0 +1,165 @@
+import Documents
+import FoundationEssentials
+import Model
+import Support
+import System
+
+enum Dehydrated: ACMEClient {
+    static let name: String = "dehydrated"
+
+    static func usualPlaces(on machine: Machine) -> [String] {
+        Array(
+            ["/etc/dehydrated/config", "/usr/local/etc/dehydrated/config"].map(machine.path).filter(Files.exists)
+                .prefix(1))
+    }
+
+    static func lineages(inFolder path: String, on machine: Machine) throws -> [Lineage]? {
+        let isLineage = path.folder.fileName == "certs" && Files.exists(path.joining("fullchain.pem"))
+        let base = isLineage ? path.folder.folder : path
+        let hasLineages = Files.names(in: base.joining("certs")).contains {
+            Files.exists(base.joining("certs/\($0)/fullchain.pem"))
+        }
+        let own =
+            Files.exists(base.joining("config")) && !Files.isFolder(base.joining("config"))
+            ? base.joining("config") : nil
+        guard hasLineages else {
+            return try own.flatMap { try lineages(in: try Files.read($0, mayBeEmpty: true), on: machine) }
+        }
+        var settings = try (own ?? usualPlaces(on: machine).first).map {
+            try read(config: try Files.read($0, mayBeEmpty: true))
+        }
+        if own == nil, settings?["BASEDIR"].map({ isSameFile($0, base) }) != true { settings = nil }
+        let folders = isLineage ? [path] : Files.names(in: base.joining("certs")).map(base.joining("certs").joining)
+        return folders.filter(Files.isFolder).compactMap { folder in
+            machine.attempt { try lineage(folder, settings: settings) }
+        }
+    }
+
+    static func lineages(in file: InputFile, on machine: Machine) throws -> [Lineage]? {
+        let signs = ["PRIVATE_KEY_RENEW=", "WELLKNOWN=", "DOMAINS_TXT=", "CHALLENGETYPE=", "BASEDIR="]
+        guard signs.contains(where: file.mentions) else { return nil }
+        let settings = try read(config: file)
+        let certs = settings["CERTDIR"] ?? (settings["BASEDIR"] ?? "").joining("certs")
+        guard !certs.isDecidedByShell else {
+            throw InputError(
+                settings.place(of: "CERTDIR") ?? settings.place(of: "BASEDIR") ?? Place(file.name),
+                "the certificates' folder is decided when the config runs; give the folder that holds certs/")
+        }
+        return try Files.paths(in: certs).filter(Files.isFolder).compactMap { folder in
+            machine.attempt { try lineage(folder, settings: settings) }
+        }
+    }
+
+    /// The versions in a `certs/NAME` folder, oldest first. With key reuse, a version has no key file of its own.
+    static func versions(in folder: String) -> [(chain: String, key: String)] {
+        Files.names(in: folder).compactMap { $0.removingPrefix("fullchain-").flatMap { Int($0.dropLast(4)) } }.sorted()
+            .map {
+                (folder.joining("fullchain-\($0).pem"), folder.joining("privkey-\($0).pem"))
+            }
+    }
+
+    private static func read(config file: InputFile) throws -> Settings {
+        var settings = Settings()
+        settings.set("BASEDIR", to: file.name.folder, at: Place(file.name))
+        settings.set("CONFIG", to: file.name, at: Place(file.name))
+        try settings.readShell(file, open: sourced)
+        if let more = configFolder("CONFIG_D", in: &settings) {
+            for path in try Files.paths(in: more) where path.hasSuffix(".sh") {
+                try settings.readShell(try Files.read(path, mayBeEmpty: true), open: sourced)
+            }
+        }
+        return settings
+    }
+
+    /// A folder of further configs. If only the shell can name it, they are noted as unseen.
+    private static func configFolder(_ name: String, in settings: inout Settings) -> String? {
+        guard let (path, place) = settings.values[name], !path.isEmpty else { return nil }
+        if path.isDecidedByShell { settings.noteUnseenCode(at: place) }
+        return path
+    }
+
+    private static func sourced(_ path: String, mayBeAbsent: Bool) -> InputFile? {
+        mayBeAbsent && !Files.exists(path) ? InputFile(name: path, bytes: []) : try? Files.read(path, mayBeEmpty: true)
+    }
+
+    private static func lineage(_ folder: String, settings shared: Settings?) throws -> Lineage {
+        let name = folder.fileName
+        var settings = shared ?? Settings()
+        let own = configFolder("DOMAINS_D", in: &settings)?.joining(name) ?? folder.joining("config")
+        if Files.exists(own) { try settings.readShell(try Files.read(own, mayBeEmpty: true), open: sourced) }
+        var lineage = Lineage(
+            client: Dehydrated.name, name: name,
+            place: settings.place(of: "PRIVATE_KEY_RENEW") ?? Place(settings["CONFIG"] ?? folder))
+        lineage.names = [name]
+        lineage.readKey(at: folder.joining("privkey.pem"))
+        lineage.livePaths = [folder + "/"]
+        // After a veto the links stay behind, so the newest certificate is the last by name and not the linked one.
+        let all = versions(in: folder).compactMap { version in
+            (try? Lineage.certificates(at: version.chain)).map {
+                Lineage.Version(certificates: $0, key: Lineage.key(at: version.key))
+            }
+        }
+        lineage.certificates = try all.last?.certificates ?? Lineage.certificates(at: folder.joining("fullchain.pem"))
+        lineage.earlier = all.dropLast()
+        let timeLeft = Double(settings["RENEW_DAYS"].flatMap(UInt16.init) ?? 30) * .day
+        lineage.schedule = .timeLeft(timeLeft)
+        if let linked = try Lineage.certificates(at: folder.joining("fullchain.pem")).first {
+            lineage.leafInUse = linked
+            lineage.statedDue = linked.notAfter - timeLeft
+        }
+        if let hook = settings["HOOK"] { lineage.readHookScript(at: hook) }
+        readKeySettings(settings, isKnown: shared != nil, folder: folder, into: &lineage)
+        let fix = "Set PRIVATE_KEY_RENEW=\"no\" in \(shared == nil ? "dehydrated's config" : lineage.place.file)."
+        let renewal = "dehydrated\(settings["CONFIG"].map { " -f " + $0.shellWord } ?? "") -c -x"
+        lineage.fix = fix
+        lineage.restore = {
+            "\(fix) Then put the pinned key back and renew with it: `cp --remove-destination \($0.path.shellWord) \(folder.joining("privkey.pem").shellWord) && \(renewal)`."
+        }
+        return lineage
+    }
+
+    /// Only exactly `yes` makes a new key.
+    private static func readKeySettings(
+        _ settings: Settings, isKnown: Bool, folder: String, into lineage: inout Lineage
+    ) {
+        let renew = settings["PRIVATE_KEY_RENEW"]
+        if renew == nil, !isKnown {
+            lineage.leaveOpen("dehydrated's config was not found; give its path instead of the folder's.")
+        } else if let doubt = settings.doubt(about: "PRIVATE_KEY_RENEW") {
+            lineage.leaveOpen(doubt)
+        } else if renew == "y" || renew == "ye" {
+            lineage.leaveOpen("PRIVATE_KEY_RENEW is only the start of \"yes\", so the config may be cut short.")
+        } else if renew ?? "yes" != "yes" {
+            lineage.keepKey("PRIVATE_KEY_RENEW is off, so dehydrated uses the key that is on disk now.")
+        } else if settings["PRIVATE_KEY_ROLLOVER"] == "yes",
+            let next = Lineage.key(at: folder.joining("privkey.roll.pem"))
+        {
+            if let doubt = settings.doubt(about: "PRIVATE_KEY_ROLLOVER") { return lineage.leaveOpen(doubt) }
+            (lineage.nextKey, lineage.reason) = (
+                .staged(next.key), "dehydrated will use the rollover key \(next.path) (\(next.key.pin))."
+            )
+        } else {
+            lineage.makeNewKey("dehydrated makes a new key at each renewal unless PRIVATE_KEY_RENEW is \"no\".")
+        }
+    }
+
+    static func hookCall(event: [String], environment: [String: String]) throws(Failure) -> HookCall? {
+        guard event.first == "sync_cert" || event.first == "deploy_cert" else { return nil }
+        let isVeto = event[0] == "sync_cert"
+        guard event.count >= (isVeto ? 4 : 5) else {
+            throw .usage("\(event[0]) came without the files that dehydrated names")
+        }
+        let key = event[isVeto ? 1 : 2]
+        let chain = event[isVeto ? 3 : 4]
+        // With key reuse, the key file that sync_cert names does not exist.
+        var call = HookCall(
+            client: name, chain: chain, key: Files.exists(key) ? key : chain.folder.joining("privkey.pem"))
+        call.previous =
+            isVeto
+            ? chain.folder.joining("fullchain.pem") : HookCall.version(before: chain) { versions(in: $0).map(\.chain) }
+        call.isVeto = isVeto
+        call.lineage = environment["CONFIG"] ?? chain.folder
+        call.lastingName = chain.folder
+        return call
+    }
+}

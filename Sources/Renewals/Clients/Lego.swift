@@ -1,0 +1,147 @@
+import Documents
+import Model
+import Support
+import System
+
+/// lego stores no setting with a certificate. Key reuse shows only in its scheduled command, or from version 5 in
+/// `.lego.yml`.
+enum Lego: ACMEClient {
+    static let name: String = "lego"
+    static let scheduledProgram: String? = name
+
+    static func usualPlaces(on machine: Machine) -> [String] {
+        machine.homes.map { $0.joining(".lego") } + [machine.path("/etc/lego"), machine.path("/var/lib/lego")]
+            + machine.commands(of: "lego").flatMap { $0.command.words.values(of: "--path") }
+    }
+
+    static func lineages(inFolder path: String, on machine: Machine) throws -> [Lineage]? {
+        let folder = path.fileName == "certificates" ? path : path.joining("certificates")
+        let chains = Files.names(in: folder).filter { $0.hasSuffix(".crt") && !$0.hasSuffix(".issuer.crt") }
+        guard !chains.isEmpty else { return nil }
+        return chains.compactMap { name in
+            machine.attempt { try lineage(folder.joining(String(name.dropLast(4))), on: machine) }
+        }
+    }
+
+    static func lineages(in file: InputFile, on machine: Machine) throws -> [Lineage]? {
+        if file.name.folder.fileName == "certificates", let stem = file.name.firstMatch(of: /^(.*)\.(crt|json|key)$/)?.1
+        {
+            return [try lineage(String(stem), on: machine)]
+        }
+        if [".lego.yml", ".lego.yaml"].contains(file.name.fileName) {
+            let document = try YAML.document(in: file)
+            let storage = file.name.folder.joining(document["storage"]?.text ?? ".lego")
+            return try (document["certificates"]?.entries ?? []).map { entry in
+                try lineage(storage.joining("certificates/" + entry.key), entry: entry, on: machine)
+            }
+        }
+        let own = machine.commands(of: "lego").map(\.command).filter { $0.place.file == file.name }
+        guard !own.isEmpty else { return nil }
+        return try own.compactMap { command in
+            guard let domain = domains(of: command).first, let path = command.words.values(of: "--path").last else {
+                return nil
+            }
+            return try lineage(path.joining("certificates/" + domain.replacing("*", with: "_")), on: machine)
+        }
+    }
+
+    private static func domains(of command: Machine.Command) -> [String] {
+        command.words.values(of: "-d", "--domains").flatMap { $0.split(separator: ",").map(String.init) }
+    }
+
+    /// `stem` is the certificate's path without its ending.
+    private static func lineage(_ stem: String, entry: Node.Entry? = nil, on machine: Machine) throws -> Lineage {
+        let name = stem.fileName.hasPrefix("_.") ? "*" + stem.fileName.dropFirst() : stem.fileName
+        let storage = stem.folder.folder
+        var lineage = Lineage(client: Lego.name, name: name, place: Place(stem + ".crt"))
+        lineage.names = [name]
+        lineage.certificates =
+            try Lineage.certificates(at: stem + ".crt")
+        if lineage.leaf != nil {
+            lineage.certificates =
+                (lineage.certificates + (try Lineage.certificates(at: stem + ".issuer.crt"))).distinct
+        }
+        lineage.readKey(at: stem + ".key")
+        (lineage.livePaths, lineage.skipped) = ([stem + "."], machine.skippedSchedules)
+        lineage.schedule = .timeLeft(30 * .day)
+        lineage.fix = "Add --reuse-key to the scheduled `lego ... renew` command (lego 5: `lego run`)."
+        lineage.leaveOpen(
+            "lego makes a new key unless its command has --reuse-key, and no scheduled command was found.")
+        if let entry = try entry ?? configEntry(for: stem.fileName, storage: storage) { read(entry, into: &lineage) }
+        let commands = machine.commands(of: "lego").filter { command, _ in
+            let names = domains(of: command) + command.words.values(of: "--cert.name")
+            return command.words.contains { $0 == "renew" || $0 == "run" } && names.contains(name)
+                && command.words.values(of: "--path").allSatisfy {
+                    !$0.hasPrefix("/") || $0.contains("$") || isSameFile($0, storage)
+                }
+        }
+        // Of several commands, one that makes a new key decides.
+        if let (command, variables) = commands.first(where: { !reusesKey($0.command, $0.variables) }) ?? commands.first
+        {
+            read(command, variables: variables, into: &lineage)
+        }
+        let fix = lineage.fix
+        lineage.restore = {
+            "Put the pinned key back with `cp \($0.path.shellWord) \((stem + ".key").shellWord)`, and run your lego command once "
+                + "with `renew --reuse-key --days 9999` (lego 5: `run --reuse-key --renew-days 9999`). \(fix)"
+        }
+        return lineage
+    }
+
+    private static func configEntry(for name: String, storage: String) throws -> Node.Entry? {
+        let candidates = [storage.folder, storage].flatMap { folder in [".lego.yml", ".lego.yaml"].map(folder.joining) }
+        guard let path = candidates.first(where: Files.exists) else { return nil }
+        return try YAML.document(in: try Files.read(path))["certificates"]?.entries?.first { $0.key == name }
+    }
+
+    private static func read(_ entry: Node.Entry, into lineage: inout Lineage) {
+        let setting = entry.value["renew"]?["reuseKey"]
+        lineage.place = setting?.place ?? entry.place
+        lineage.names = entry.value["domains"]?.list?.compactMap(\.text) ?? lineage.names
+        lineage.schedule =
+            entry.value["renew"]?["days"]?.text.flatMap(UInt16.init).map { .timeLeft(Double($0) * .day) } ?? .lastThird
+        lineage.fix = "Set certificates.\(entry.key).renew.reuseKey to true in \(entry.place.file)."
+        if setting?.text?.lowercased() == "true" {
+            lineage.keepKey("reuseKey is on, so lego uses the key that is on disk now.")
+        } else {
+            lineage.makeNewKey("lego makes a new key at each renewal, since reuseKey is not set.")
+        }
+    }
+
+    private static func reusesKey(_ command: Machine.Command, _ variables: [String]) -> Bool {
+        (command.words + variables).contains {
+            ["--reuse-key", "--reuse-key=true", "lego_reuse_key=true", "lego_reuse_key=1"].contains($0.lowercased())
+        }
+    }
+
+    private static func read(_ command: Machine.Command, variables: [String], into lineage: inout Lineage) {
+        lineage.place = command.place
+        lineage.names = domains(of: command)
+        lineage.fix =
+            "Add --reuse-key after `\(command.words.contains("renew") ? "renew" : "run")` in \(command.place)."
+        if reusesKey(command, variables) {
+            lineage.keepKey("Its command has --reuse-key, so lego uses the key that is on disk now.")
+        } else if command.words.contains(where: { $0.hasPrefix("$") }) {
+            lineage.leaveOpen("The lego command takes words from a variable, which may or may not hold --reuse-key.")
+        } else {
+            lineage.makeNewKey("lego makes a new key at each renewal, since its command lacks --reuse-key.")
+        }
+        if !command.words.contains("renew") || command.words.contains("--dynamic") { lineage.schedule = .lastThird }
+        if let days = command.words.values(of: "--days", "--renew-days").last.flatMap(UInt16.init) {
+            lineage.schedule = .timeLeft(Double(days) * .day)
+        }
+        for hook in command.words.values(of: "--renew-hook", "--deploy-hook") { lineage.readHook(hook) }
+    }
+
+    static func hookCall(event: [String], environment: [String: String]) -> HookCall? {
+        guard event.isEmpty, let chain = environment.firstValue(of: "LEGO_HOOK_CERT_PATH", "LEGO_CERT_PATH"),
+            let key = environment.firstValue(of: "LEGO_HOOK_CERT_KEY_PATH", "LEGO_CERT_KEY_PATH")
+        else { return nil }
+        var call = HookCall(client: name, chain: chain, key: key)
+        call.issuer =
+            environment.firstValue(of: "LEGO_HOOK_ISSUER_CERT_PATH", "LEGO_ISSUER_CERT_PATH") ?? chain.dropLast(
+                ".crt".count) + ".issuer.crt"
+        call.lineage = chain
+        return call
+    }
+}

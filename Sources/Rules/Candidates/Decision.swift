@@ -1,0 +1,44 @@
+import Model
+
+/// Whether something may be put in service.
+package enum Decision: Sendable {
+    case safe
+    case hold([Finding])
+    case unknown([Gap])
+
+    package var isSafe: Bool { if case .safe = self { true } else { false } }
+
+    /// Its name in JSON.
+    package var name: String {
+        switch self {
+        case .safe: "safe"
+        case .hold: "hold"
+        case .unknown: "unknown"
+        }
+    }
+
+    /// The decision on two things that can only be deployed together.
+    func joined(with other: Decision) -> Decision {
+        switch (self, other) {
+        case (.hold(let first), .hold(let second)): .hold(first + second)
+        case (.unknown(let first), .unknown(let second)): .unknown(first + second)
+        case (.hold, _), (_, .safe): self
+        default: other
+        }
+    }
+}
+
+/// The one decision behind `gate`, `hook`, `rotate` and `pinset sign`.
+///
+/// What `check` would call critical holds the candidate back, unless the chain in use has that same fault. An unknown
+/// verdict holds it back too, unless it keeps the key and the root: holding that back would only let the
+/// certificate in use run out.
+func decide(_ findings: [Finding], gaps: [Gap], replacing replacement: Replacement?) -> Decision {
+    let faults = findings.filter { finding in
+        finding.severity == .critical && finding.gap?.kind != .unknownVerdict
+            && replacement?.hadAlready(finding) != true
+    }
+    guard faults.isEmpty else { return .hold(faults) }
+    let unknowns = gaps.filter { $0.kind == .unknownVerdict }
+    return unknowns.isEmpty || replacement?.keepsKeyAndRoot == true ? .safe : .unknown(unknowns)
+}

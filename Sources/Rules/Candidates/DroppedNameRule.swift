@@ -1,0 +1,32 @@
+import Model
+import Support
+import Verdicts
+
+/// A pinned host that the certificate in use covers, and its successor does not.
+enum DroppedNameRule: CandidateRule {
+    static let questions: Questions = .validity
+
+    static func findings(for judged: JudgedCandidate) -> [Finding] {
+        let names = judged.candidate.namesInUse
+        guard !names.isEmpty else { return [] }
+        // Where a release's pins are not known, any name may be one that it pins.
+        let mayBePinned = names.compactMap(Host.init(canonical:))
+        let dropped = (judged.fleet.pinnedHosts(named: names) + mayBePinned).distinct.filter {
+            !judged.candidate.chain.leaf.covers($0)
+        }
+        return dropped.compactMap { host in
+            let pinning = judged.fleet.cohorts.filter { $0.release.constrains(host) }
+            let unknown = judged.fleet.cohorts.filter { $0.release.hasUnknownPins(for: host) }
+            let users = pinning.isEmpty ? unknown : pinning
+            guard !users.isEmpty else { return nil }
+            // A gap never holds back a renewal, so a name that only may be pinned is a warning.
+            let severity: Severity =
+                users.allSatisfy { $0.info.status == .retired } ? .info : pinning.isEmpty ? .warning : .critical
+            return Finding(
+                .nameDropped, severity: severity, endpoint: HostPort(host),
+                "The new certificate no longer covers \(host).",
+                detail: "It \(pinning.isEmpty ? "may be" : "is") pinned by \(users.title).",
+                fix: "Order the certificate again with that name.")
+        }
+    }
+}

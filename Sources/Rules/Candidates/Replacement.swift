@@ -1,0 +1,78 @@
+import FoundationEssentials
+import Model
+import Verdicts
+
+/// A candidate beside the chain whose place it would take.
+struct Replacement {
+    private let new: Chain
+    /// The chain in use. One that only lacks intermediates is completed with the candidate's.
+    private let old: Chain
+    private let fleet: Fleet
+    private let time: Date
+    private let newPath: [Certificate]?
+    private let oldPath: [Certificate]?
+    /// A chain that has just run out is compared as it last worked.
+    private let oldTime: Date
+
+    /// Nil if nothing is known of the chain in use.
+    init?(_ candidate: Candidate, fleet: Fleet, at time: Date) {
+        guard let inUse = candidate.replaced else { return nil }
+        new = candidate.chain
+        self.fleet = fleet
+        self.time = time
+        oldTime = inUse.leaf.nearestValidMoment(to: time)
+        let isIncomplete = inUse.paths.isEmpty && !new.paths.isEmpty && inUse.leaf.names.issuer == new.leaf.names.issuer
+        old = isIncomplete ? new.replacing([new.leaf: inUse.leaf]) : inUse
+        newPath = fleet.path(of: new, at: time)
+        oldPath =
+            fleet.path(of: old, at: oldTime)
+            ?? old.paths.min { $0.certificates.count < $1.certificates.count }?.certificates
+    }
+
+    /// Where the roots could not be read, the issuer that each chain ends under stands for its root.
+    var keepsKeyAndRoot: Bool {
+        guard old.leaf.pin == new.leaf.pin else { return false }
+        if let oldRoot = oldPath?.last, let newRoot = newPath?.last { return oldRoot.pin == newRoot.pin }
+        return oldPath == nil && newPath == nil && old.served.last?.names.issuer == new.served.last?.names.issuer
+    }
+
+    /// Whether the chain in use has this same fault, so that holding the candidate back would help nobody.
+    func hadAlready(_ finding: Finding) -> Bool {
+        guard finding.gap == nil else { return false }
+        // What names no endpoint is about a release's own files, whatever is served.
+        guard finding.port != nil else { return finding.release != nil }
+        guard let host = finding.host.flatMap(Host.init(canonical:)), old.leaf.covers(host) else { return false }
+        switch finding.code {
+        case .weakKey, .compromisedKey:
+            return (oldPath ?? old.served).contains { $0.pin.base64 == finding.subject }
+        case .lockout, .invalidChain:
+            return fleet.cohorts.first { $0.info == finding.release }.map { isRefusedAlike($0, at: host) } ?? false
+        default:
+            return false
+        }
+    }
+
+    /// A fault that is not new is a warning, since it is no fault of the candidate.
+    func markingIfOld(_ finding: Finding) -> Finding {
+        guard finding.severity == .critical, hadAlready(finding) else { return finding }
+        var old = finding
+        old.severity = .warning
+        old.detail = (finding.detail.map { $0 + " " } ?? "") + "That was so before this renewal too."
+        return old
+    }
+
+    /// Both chains are refused at the same step for the same reason, and the candidate gives up no key that the cohort
+    /// pins.
+    private func isRefusedAlike(_ cohort: Cohort, at host: Host) -> Bool {
+        guard let oldPath, let newPath else { return false }
+        let before = cohort.verdict(host: host, chain: old, at: oldTime).result
+        let after = cohort.verdict(host: host, chain: new, at: time).result
+        guard before.outcome == .refused, before.reason == after.reason, before.stage == after.stage else {
+            return false
+        }
+        func isHit(_ pin: DeclaredPin, on path: [Certificate]) -> Bool {
+            path.enumerated().contains { pin.matches($1, position: $0) }
+        }
+        return cohort.release.pins(for: host, at: time).allSatisfy { !isHit($0, on: oldPath) || isHit($0, on: newPath) }
+    }
+}

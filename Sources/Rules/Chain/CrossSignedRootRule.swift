@@ -1,0 +1,52 @@
+import Model
+import Support
+import Verdicts
+
+/// A cohort connects only through pins above a cross-signed root, where a device that trusts that root stops.
+enum CrossSignedRootRule: EndpointRule {
+    static let questions: Questions = .upkeep
+
+    static func findings(for endpoint: JudgedEndpoint) -> [Finding] {
+        endpoint.chains.flatMap { served in
+            served.verdicts.compactMap { verdict -> Finding? in
+                guard verdict.outcome == .connects, verdict.result.pinned, verdict.release.status != .retired,
+                    let root = verdict.result.path.dropFirst(2).dropLast().first(where: { candidate in
+                        mayBeRoot(candidate, in: served.chain)
+                            && refuses(verdict.cohort, served.chain, trusting: candidate, at: endpoint)
+                    })
+                else { return nil }
+                return Finding(
+                    .pathDependent, endpoint: endpoint.name, addresses: served.addresses, release: verdict.release,
+                    place: verdict.result.place, subject: root.pin.base64, cause: root.pin.base64,
+                    "\(verdict.release.title) connects to \(endpoint.name.label) with these roots, "
+                        + "but not on a device that trusts \(root.label.quoted) itself.",
+                    detail: "That certificate looks like a cross-signed root, and the pins lie above it.",
+                    fix: "Pin \(root.pin) as well.")
+            }
+        }
+    }
+
+    private static func mayBeRoot(_ certificate: Certificate, in chain: Chain) -> Bool {
+        !certificate.traits.contains(.constrained) || certificate.label.lowercased().contains("root")
+            || chain.signers.keys.contains { $0.isSelfSigned && $0.pin == certificate.pin }
+    }
+
+    /// Judges the chain as a device sees it that also holds a self-signed twin of `crossSigned`.
+    private static func refuses(
+        _ cohort: Cohort, _ chain: Chain, trusting crossSigned: Certificate, at endpoint: JudgedEndpoint
+    ) -> Bool {
+        let twin = Certificate(
+            der: [], fingerprint: crossSigned.pin, names: crossSigned.names, key: crossSigned.key,
+            notBefore: crossSigned.notBefore, notAfter: crossSigned.notAfter,
+            traits: crossSigned.traits.union(.selfSigned))
+        let shorter = chain.paths.compactMap { path in
+            path.certificates.firstIndex(of: crossSigned).map {
+                Path(path.certificates[..<$0] + [twin], defect: path.defect)
+            }
+        }
+        let seen = Chain(
+            served: chain.served, signers: chain.signers.mapValues { $0.contains(crossSigned) ? $0 + [twin] : $0 },
+            systemRoots: chain.systemRoots, paths: chain.paths + shorter.distinct, isExhaustive: chain.isExhaustive)
+        return cohort.verdict(host: endpoint.host, chain: seen, at: endpoint.time, trusting: [twin]).isLockout
+    }
+}

@@ -1,0 +1,19 @@
+import Model
+import Verdicts
+
+/// A key on the path is in `compromised_keys`.
+enum LeakedKeyRule: EndpointRule {
+    static let questions: Questions = .access
+
+    static func findings(for endpoint: JudgedEndpoint) -> [Finding] {
+        endpoint.chains.flatMap { served in
+            served.path.map(\.pin).filter(endpoint.fleet.hasLeaked).map { pin in
+                Finding(
+                    .compromisedKey, endpoint: endpoint.name, addresses: served.addresses, subject: pin.base64,
+                    cause: pin.base64,
+                    "The chain for \(endpoint.name.label) rests on the key \(pin), which is listed as leaked.",
+                    fix: "Move to a backup key that the releases pin, then revoke the certificate.")
+            }
+        }
+    }
+}

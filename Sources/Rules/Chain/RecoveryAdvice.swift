@@ -1,0 +1,63 @@
+import FoundationEssentials
+import Model
+import Support
+import Verdicts
+
+/// The ways out of a lockout, quickest first.
+struct RecoveryAdvice {
+    /// Pins that lapse within this time are worth waiting for.
+    private static let nearLapse: Double = 60 * .day
+
+    private let served: ServedChain
+    private let endpoint: JudgedEndpoint
+    /// The keys on file that have not leaked, each with the verdicts that it would get.
+    private let keys: [(file: KeyFile, verdicts: VerdictTable)]
+
+    init(from served: ServedChain, at endpoint: JudgedEndpoint) {
+        self.served = served
+        self.endpoint = endpoint
+        let sound = (endpoint.files.archivedKeys + endpoint.settings.spareKeys).filter {
+            !endpoint.fleet.hasLeaked($0.key.pin)
+        }
+        keys = sound.grouped(by: \.key).map { copies in
+            let file = copies.first(where: \.isPrivate) ?? copies[0]
+            return (file, endpoint.verdicts(on: HypotheticalChain(served.chain, leaf: .key(file.key))))
+        }
+    }
+
+    func text(for cohort: Cohort) -> String {
+        if cohort.info.status == .upcoming { return "Do not ship this build until its pins match the chain." }
+        let usable = keys.filter { $0.verdicts[cohort]?.outcome == .connects }.map(\.file)
+        var steps = usable.prefix(2).map(step)
+        let pins = endpoint.pins(of: cohort).filter { !endpoint.fleet.hasLeaked($0.pin) }
+        let pinsOwnKey = pins.contains {
+            $0.level != .ca && KnownAuthority.of($0.pin) == nil && $0.pin != served.leaf.pin
+        }
+        if usable.isEmpty, pinsOwnKey {
+            let caution = endpoint.fleet.settings.compromisedKeys.isEmpty ? "" : " and that has not leaked"
+            steps.append("Use a key that the release pins\(caution): the previous one, or its backup.")
+        }
+        let authorities = pins.compactMap { KnownAuthority.of($0.pin) }.filter { $0.status != .retired }.map(\.title)
+            .distinct
+        if !authorities.isEmpty {
+            steps.append("Get a certificate under \(listed(authorities, limit: 3, joiner: "or")).")
+        } else if usable.isEmpty, pins.isEmpty || pins.contains(where: { $0.level != .leaf }) {
+            steps.append("If it pins a CA, get a certificate from that CA.")
+        }
+        guard served.isLive else { return steps.joined(separator: " ") }
+        let expiries = cohort.release.sources.flatMap { $0.currentPolicies(for: endpoint.host, at: endpoint.time) }.map(
+            \.expires)
+        if !expiries.contains(nil), let day = expiries.compactMap(\.self).max(),
+            day.start < endpoint.time + RecoveryAdvice.nearLapse
+        {
+            steps.append("Its pins lapse by themselves on \(day).")
+        }
+        return (steps + ["Failing that, ship an emergency release."]).joined(separator: " ")
+    }
+
+    private func step(with key: KeyFile) -> String {
+        endpoint.files.archivedKeys.contains(key)
+            ? "Put back the key in \(key.path), with a new certificate if its own has expired."
+            : "Get a certificate for the backup key \(key.isPrivate ? "in" : "whose public half is in") \(key.path)."
+    }
+}

@@ -1,0 +1,26 @@
+import Model
+import Verdicts
+
+/// Users whose pins are not known are within `tolerate` by themselves, and not together with the others that this
+/// endpoint loses. The finding on their file is then only `info`, so the gap is reported here.
+enum UntoleratedUnknownRule: EndpointRule {
+    static let questions: Questions = .access
+
+    static func findings(for endpoint: JudgedEndpoint) -> [Finding] {
+        let open = endpoint.chains.flatMap {
+            $0.verdicts.filter { $0.isOpen && $0.result.reason != .pathDependent && $0.result.reason != .untrusted }
+        }
+        guard !open.isEmpty else { return [] }
+        let toleratedAlone = UnknownPinsRule.acceptedCohorts(in: endpoint.fleet)
+        let gaps = endpoint.verdictGaps.filter { $0.kind == .unknownVerdict }
+        return open.filter { toleratedAlone.contains($0.cohort) }.compactMap { verdict in
+            guard let gap = gaps.first(where: { $0.release == verdict.release }) else { return nil }
+            return Finding(
+                .pinsUnreadable, endpoint: endpoint.name, release: verdict.release, subject: "over tolerate",
+                "Nothing tells whether \(verdict.release.title) connects to \(endpoint.name.label).",
+                detail: "Together with the users who are refused there, that is more than `tolerate`.",
+                fix: "Make the release's pins readable."
+            ).reporting(gap)
+        }
+    }
+}

@@ -1,0 +1,80 @@
+import FoundationEssentials
+import Model
+import Support
+import Verdicts
+
+/// The only maker of a result. It runs the rules that `purpose` asks for, applies waivers and owners, and decides on
+/// any candidate. It reads no file and no clock.
+package func evaluate(_ evidence: Evidence, fleet: Fleet, purpose: Purpose, at time: Date) -> Evaluation {
+    let run = Run(
+        evidence: evidence, fleet: fleet.needed(for: evidence, purpose: purpose, at: time), purpose: purpose, time: time
+    )
+    var drifts: [HostPort: Drift] = [:]
+    let endpoints = evidence.endpoints.map { seen in
+        let judged = JudgedEndpoint(seen, fleet: run.fleet, at: time)
+        let drift = evidence.histories[seen.endpoint.name].map { Drift(of: judged, since: $0) }
+        drifts[seen.endpoint.name] = drift
+        return result(for: judged, changes: drift?.findings ?? [], in: run)
+    }
+    var general = generalFindings(in: run)
+    let reviews = evidence.candidates.map { CandidateReview($0, in: run) }
+    var decision: Decision?
+    if purpose.decides {
+        let replacement = reviews.first?.replacement
+        let rest = decide(
+            endpoints.flatMap(\.findings) + general.flatMap(\.findings),
+            gaps: endpoints.flatMap(\.gaps) + general.flatMap(\.gaps), replacing: replacement)
+        decision = reviews.map(\.decision).reduce(rest) { $0.joined(with: $1) }
+        general = general.map { part in part.mapFindings { replacement?.markingIfOld($0) ?? $0 } }
+    }
+    return Evaluation(
+        purpose: purpose, time: time, fleet: run.fleet, endpoints: endpoints,
+        candidates: reviews.map { $0.result(in: run) },
+        general: general, drifts: drifts, decision: decision)
+}
+
+private func result(for judged: JudgedEndpoint, changes: [Finding], in run: Run) -> EndpointResult {
+    var endpoint = judged
+    var findings: [Finding]
+    if run.purpose == .forecast {
+        // What is served is judged while it is valid, and what lies ahead as of the start of the forecast.
+        let ahead: Questions = [.renewal, .outlook]
+        endpoint = ForecastBasis.endpoint(from: judged.evidence, fleet: run.fleet, start: run.time)
+        findings = Catalogue.findings(for: endpoint, asking: run.purpose.questions.subtracting(ahead))
+        findings += Catalogue.findings(
+            for: JudgedEndpoint(endpoint.evidence, fleet: run.fleet, at: run.time), asking: ahead)
+    } else {
+        findings = Catalogue.findings(for: endpoint, asking: run.purpose.questions)
+    }
+    findings = (findings + changes).map(run.settled)
+    let verdictGaps = run.purpose.questions.contains(.access) ? endpoint.verdictGaps : []
+    return EndpointResult(
+        judged: endpoint, findings: findings, gaps: findings.compactMap(\.gap) + verdictGaps + endpoint.files.gaps)
+}
+
+private func generalFindings(in run: Run) -> [ScopeFindings] {
+    func part(_ scope: Scope, asking questions: Questions, collected: [Gap]) -> ScopeFindings {
+        let findings = Catalogue.findings(in: run, asking: questions).map(run.settled)
+        return ScopeFindings(scope: scope, findings: findings, gaps: (findings.compactMap(\.gap) + collected).distinct)
+    }
+    let questions = run.purpose.questions
+    let collected = questions.contains(.inputs) ? run.collectedGaps : run.evidence.gaps
+    var parts =
+        run.purpose.scope.map { [part($0, asking: questions.subtracting(.monitor), collected: collected)] } ?? []
+    if questions.contains(.monitor) { parts.append(part(.monitor, asking: .monitor, collected: run.evidence.gaps)) }
+    return parts
+}
+
+extension Fleet {
+    /// Devices that took a remote set treat a candidate that keeps the key and the root as they treat the chain in
+    /// use, so `gate` needs no set for it.
+    fileprivate func needed(for evidence: Evidence, purpose: Purpose, at time: Date) -> Fleet {
+        guard purpose == .gate, !settings.remoteSets.isEmpty, let candidate = evidence.candidates.first,
+            Replacement(candidate, fleet: self, at: time)?.keepsKeyAndRoot == true
+        else { return self }
+        var known = settings
+        known.remoteSets.removeAll { $0.state == .notFetched }
+        return Fleet(
+            releases: releases.filter { !($0.sources[0].origin == .remoteSet && $0.hasUnknownPins) }, settings: known)
+    }
+}

@@ -1,0 +1,108 @@
+import FoundationEssentials
+import Model
+import Support
+import Verdicts
+
+/// All that one run found, and the status and exit code that follow. Its parts come only from `evaluate`.
+package struct Evaluation: Sendable {
+    package enum Status: String, Sendable { case ok, warning, critical, unknown }
+
+    package let purpose: Purpose
+    package let time: Date
+    package let fleet: Fleet
+    package let endpoints: [EndpointResult]
+    package let candidates: [CandidateResult]
+    package let general: [ScopeFindings]
+    /// What the state file should now remember, for the endpoints whose history was in the evidence.
+    package let drifts: [HostPort: Drift]
+    /// Set for `gate`, `hook`, `rotate` and `pinset sign`.
+    package let decision: Decision?
+    /// Gravest first, with waivers applied.
+    package let findings: [Finding]
+    package let gaps: [Gap]
+
+    init(
+        purpose: Purpose, time: Date, fleet: Fleet, endpoints: [EndpointResult], candidates: [CandidateResult],
+        general: [ScopeFindings], drifts: [HostPort: Drift], decision: Decision?
+    ) {
+        self.purpose = purpose
+        self.time = time
+        self.fleet = fleet
+        self.endpoints = endpoints
+        self.candidates = candidates
+        self.general = general
+        self.drifts = drifts
+        self.decision = decision
+        findings =
+            (candidates.flatMap(\.findings).merged + general.flatMap(\.findings) + endpoints.flatMap(\.findings))
+            .gravestFirst
+        gaps = candidates.flatMap(\.gaps) + general.flatMap(\.gaps) + endpoints.flatMap(\.gaps)
+    }
+
+    /// The daemon's latest results, which come from many rounds, as one.
+    package init(joining endpoints: [EndpointResult], general: [ScopeFindings], fleet: Fleet, at time: Date) {
+        self.init(
+            purpose: .checkAll, time: time, fleet: fleet, endpoints: endpoints, candidates: [], general: general,
+            drifts: [:], decision: nil)
+    }
+
+    /// With what was learnt while storing and telling it: when its problems began, and what went wrong.
+    package func amended(since: [String: Date] = [:], gaps: [Gap]) -> Evaluation {
+        guard !since.isEmpty || !gaps.isEmpty else { return self }
+        let more = evaluate(
+            Evidence(gaps: gaps), fleet: Fleet(releases: [], settings: fleet.settings.onlyWaiversAndOwners),
+            purpose: .gaps, at: time)
+        return Evaluation(
+            purpose: purpose, time: time, fleet: fleet, endpoints: endpoints.map { $0.dated(since) },
+            candidates: candidates, general: general + more.general, drifts: drifts, decision: decision)
+    }
+
+    /// What was served; with nothing served, the candidates. Empty if no verdict on a chain was asked for.
+    package var observations: [JudgedObservation] {
+        guard purpose.decides || purpose.questions.contains(.validity) else { return [] }
+        return (endpoints.isEmpty ? candidates.flatMap(\.endpoints) : endpoints.map(\.judged)).flatMap(\.observations)
+    }
+
+    /// What kept pinwatch from doing its job, though the rest was judged.
+    package var errors: [InputError] { gaps.compactMap(\.error).distinct }
+    package var worst: Severity { findings.first?.severity ?? .info }
+    /// Some verdict is unknown, for more users than `tolerate`.
+    package var isUndecided: Bool { gaps.contains { $0.kind == .unknownVerdict } }
+
+    /// Every verdict is known, nobody is refused beyond what is accepted, and no served key is weak or leaked.
+    package var isServedSafely: Bool {
+        let refusals: Set<FindingCode> = [.lockout, .invalidChain, .configRejected]
+        let unsafeKeys: Set<FindingCode> = [.weakKey, .compromisedKey]
+        return !isUndecided
+            && !findings.contains { finding in
+                finding.severity == .critical
+                    && (refusals.contains(finding.code)
+                        || unsafeKeys.contains(finding.code) && !finding.addresses.isEmpty)
+            }
+    }
+
+    package func status(failOn threshold: Severity = .warning) -> Status {
+        if worst == .critical { return .critical }
+        if !errors.isEmpty { return .unknown }
+        return isUndecided || (worst == .warning && threshold <= .warning) ? .warning : .ok
+    }
+
+    /// 0 fine, 1 warning or unknown verdict, 2 critical, 3 could not do the job.
+    package func exitCode(failOn threshold: Severity) -> Int32 {
+        switch status(failOn: threshold) {
+        case .ok: 0
+        case .warning: 1
+        case .critical: 2
+        case .unknown: 3
+        }
+    }
+}
+
+extension Fleet.Settings {
+    fileprivate var onlyWaiversAndOwners: Fleet.Settings {
+        var settings = Fleet.Settings(roots: roots)
+        settings.waivers = waivers
+        settings.endpoints = endpoints
+        return settings
+    }
+}

@@ -1,0 +1,40 @@
+import Model
+import Verdicts
+
+/// All that one run collected, as plain values.
+package struct Evidence: Sendable {
+    /// Devices' failure reports, and how many within how long are news.
+    package struct FailureReports: Sendable {
+        let tally: ReportTally
+        let threshold: Int
+        let window: Double
+
+        package init(_ tally: ReportTally, threshold: Int, window: Double) {
+            self.tally = tally
+            self.threshold = threshold
+            self.window = window
+        }
+    }
+
+    package var endpoints: [EndpointEvidence]
+    package var candidates: [Candidate]
+    /// Those that belong to no endpoint's files and are not the fleet's.
+    package var gaps: [Gap]
+    /// What the state file remembers. An endpoint that is absent is not compared with its past.
+    package var histories: [HostPort: EndpointHistory] = [:]
+    /// The latest that is known of the endpoints that this round of the daemon did not probe.
+    package var otherEndpoints: [EndpointEvidence] = []
+    /// Every lineage that `renewal` found.
+    package var lineages: [Lineage] = []
+    /// Files that are looked at by themselves, as no release's.
+    package var looseSources: [PinSource] = []
+    /// The source whose pins the releases must hold.
+    package var reference: [PinSource]?
+    package var failureReports: FailureReports?
+
+    package init(endpoints: [EndpointEvidence] = [], candidates: [Candidate] = [], gaps: [Gap] = []) {
+        self.endpoints = endpoints
+        self.candidates = candidates
+        self.gaps = gaps
+    }
+}

@@ -1,0 +1,26 @@
+import Model
+
+/// The daemon is not judging by the present config, or not often enough.
+enum MonitorGapRule: FleetRule {
+    static let questions: Questions = .monitor
+
+    static func findings(in run: Run) -> [Finding] {
+        run.evidence.gaps.compactMap { gap in finding(for: gap.cause)?.reporting(gap) }
+    }
+
+    private static func finding(for cause: Gap.Cause) -> Finding? {
+        switch cause {
+        case .behind(let overdue, let total):
+            Finding(
+                .monitorBehind, cause: "", "pinwatch has fallen behind, so its verdicts are stale.",
+                detail: "\(overdue) of \(total) endpoints are overdue.",
+                fix: "Lengthen `interval`, or give the daemon more processor time or open files.")
+        case .reloadRefused(let cause):
+            Finding(
+                .reloadRefused, cause: "", "The daemon refused a reload, and still judges by what it read before.",
+                detail: "\(cause).", fix: "Correct that, and send the daemon SIGHUP.")
+        default:
+            nil
+        }
+    }
+}

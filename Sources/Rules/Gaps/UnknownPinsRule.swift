@@ -1,0 +1,53 @@
+import Model
+import Support
+import Verdicts
+
+/// A release's files could not be read, have lost their pins, would crash the app, or leave something undecided.
+enum UnknownPinsRule: FleetRule {
+    static let questions: Questions = .inputs
+    static let codes: Set<FindingCode> = [.pinsUnreadable, .configRejected]
+
+    static func findings(in run: Run) -> [Finding] {
+        let accepted = acceptedCohorts(in: run.fleet)
+        let hosts =
+            run.purpose.restsOnVerdicts && run.fleet.releases.contains(where: \.mayPinUnnamedHosts)
+            ? run.judgedHosts : []
+        return run.fleet.cohorts.flatMap { cohort in
+            let release = cohort.release
+            let problems =
+                run.problems(of: release) { $0.problems.filter { codes.contains($0.code) } }
+                + release.filesWithoutPins.map(missingPins)
+            return problems.map { problem in
+                let cause: Gap.Cause =
+                    release.sources[0].origin == .remoteSet
+                    ? .remoteSetUnknown : release.hasUnknownPins ? .pinsLost : .pinsUndecided(file: problem.place.file)
+                var finding = Finding(problem, release: release.info)
+                if problem.code == .pinsMissing, !release.hasLostPins { return finding }
+                var kind: Gap.Kind =
+                    hosts.contains(where: release.hasUnknownPins(for:)) ? .unknownVerdict : .openQuestion
+                if accepted.contains(cohort) {
+                    finding.severity = .info
+                    kind = .minor
+                }
+                return finding.reporting(Gap(cause, kind: kind, release: release.info))
+            }
+        }
+    }
+
+    /// Of the cohorts whose pins are not wholly known, those that are retired or together within `tolerate`.
+    static func acceptedCohorts(in fleet: Fleet) -> Set<Cohort> {
+        fleet.cohorts.filter { cohort in
+            cohort.release.mayPinUnnamedHosts
+                || cohort.release.sources.contains { $0.problems.contains { codes.contains($0.code) } }
+        }
+        .accepted
+    }
+
+    private static func missingPins(in file: String) -> SourceProblem {
+        SourceProblem(
+            .pinsMissing, at: Place(file), "\(file) declares no pin and no restricting anchor.",
+            fix:
+                "Point pinwatch at the file that holds the pins, or restore them if the build lost them. If the release is meant to pin nothing, waive this finding with its `app`."
+        )
+    }
+}

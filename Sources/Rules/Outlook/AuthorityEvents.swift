@@ -1,0 +1,36 @@
+import FoundationEssentials
+import Model
+import Support
+import Verdicts
+
+/// Announced changes that touch a chain, and the end of each pinned CA certificate in it.
+package enum AuthorityEvents {
+    package static func of(_ served: ServedChain, at endpoint: JudgedEndpoint, until end: Date) -> [Event] {
+        func newLosses(without pins: Set<Pin>, at date: Date) -> [ReleaseInfo] {
+            endpoint.losses(on: HypotheticalChain(served.chain, without: pins), at: date)
+                .filter { served.verdicts[$0]?.isLockout != true }.map(\.info)
+        }
+        let authorities = served.chain.signers.keys.filter { $0 != served.leaf }
+        let changes = (AuthorityChange.announced + endpoint.fleet.settings.authorityChanges).filter { change in
+            authorities.contains { change.leaving.contains($0.pin) }
+        }
+        let announced = changes.filter { $0.day.start <= end }.map { change in
+            Event(
+                kind: .caChange, time: change.day.start, endpoint: endpoint.name,
+                message: "The CA changes: \(change.note).",
+                lockedOut: newLosses(without: change.leaving, at: change.day.start))
+        }
+        let ends = authorities.grouped(by: \.pin).compactMap { twins -> Event? in
+            guard let last = twins.max(by: { $0.notAfter < $1.notAfter }), last.notAfter <= end,
+                served.verdicts.contains(where: { $0.result.matched.contains(last.pin) }),
+                !changes.contains(where: { $0.leaving.contains(last.pin) && $0.day == last.notAfter.day })
+            else { return nil }
+            return Event(
+                kind: .expiry, time: last.notAfter, endpoint: endpoint.name,
+                message:
+                    "The pinned CA certificate \(last.label.quoted) expires. Its CA stops issuing under it sooner.",
+                lockedOut: newLosses(without: [last.pin], at: last.notAfter))
+        }
+        return announced + ends
+    }
+}

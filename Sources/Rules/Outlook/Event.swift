@@ -1,0 +1,39 @@
+import FoundationEssentials
+import Model
+import Support
+
+/// Something that is coming, and who it locks out.
+package struct Event: Sendable {
+    package enum Kind: String, Sendable {
+        case renewal, expiry
+        case pinSetExpiry = "pin-set-expiry"
+        case lifetimeCut = "lifetime-cut"
+        case caChange = "ca-change"
+    }
+
+    package let kind: Kind
+    package let time: Date
+    package let endpoint: HostPort
+    package let message: String
+    package var lockedOut: [ReleaseInfo]
+    /// Those whom it locks out if something that is not known goes the wrong way.
+    package var atRisk: [ReleaseInfo] = []
+    package var cut: CutEffect?
+
+    package init(kind: Kind, time: Date, endpoint: HostPort, message: String, lockedOut: [ReleaseInfo] = []) {
+        self.kind = kind
+        self.time = time
+        self.endpoint = endpoint
+        self.message = message
+        self.lockedOut = lockedOut
+    }
+}
+
+/// What a lifetime cut means for one endpoint.
+package struct CutEffect: Sendable {
+    package let maxDays: Int
+    /// The first renewal that it shortens; nil if the certificates are short enough already.
+    package let firstRenewal: Day?
+    package let renewalsPerYearBefore: Double
+    package let renewalsPerYearAfter: Double
+}

@@ -1,0 +1,24 @@
+import Model
+import Support
+import Verdicts
+
+/// The releases pin leaf keys, and none pins a key in `backup_keys`.
+enum UnpinnedBackupRule: EndpointRule {
+    static let questions: Questions = .pinsInUse
+
+    static func findings(for endpoint: JudgedEndpoint) -> [Finding] {
+        guard !endpoint.settings.backupKeys.isEmpty else { return [] }
+        let pins = endpoint.pinsInUse
+        guard pins.contains(where: { pin in pin.level == .leaf || endpoint.chains.contains { $0.leaf.pin == pin.pin } })
+        else { return [] }
+        let unpinned = endpoint.settings.backupKeys.filter { file in
+            !pins.contains { $0.pin == file.key.pin || $0.pin == file.key.sha1Pin }
+        }
+        return unpinned.map { file in
+            Finding(
+                .backupNotPinned, endpoint: endpoint.name, place: Place(file.path), subject: file.key.pin.base64,
+                "No release pins the backup key in \(file.path), so it is no way out.",
+                fix: "Add \(file.key.pin) to the next release.")
+        }
+    }
+}

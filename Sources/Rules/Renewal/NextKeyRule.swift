@@ -1,0 +1,102 @@
+import FoundationEssentials
+import Model
+import Support
+import Verdicts
+
+/// The key that the next renewal brings is refused, or the files do not tell which it is.
+enum NextKeyRule: EndpointRule {
+    static let questions: Questions = .renewal
+    /// A renewal that is this near is critical.
+    private static let urgency: Double = 14 * .day
+
+    static func findings(for endpoint: JudgedEndpoint) -> [Finding] {
+        // Without the roots, every pin on one would look like a leaf's.
+        guard endpoint.fleet.roots.error == nil else { return [] }
+        return RenewalPlan.lineages(of: endpoint).filter { $0.failure == nil }.flatMap {
+            findings(for: $0, at: endpoint)
+        }
+    }
+
+    private static func findings(for lineage: Lineage, at endpoint: JudgedEndpoint) -> [Finding] {
+        let (refused, open) = verdicts(on: lineage.nextKey.leaf ?? .fresh, of: lineage, at: endpoint)
+        guard !refused.isEmpty || !open.isEmpty else { return [] }
+        let accepted = refused.map(\.cohort).accepted
+        let acceptedWithOpen = (refused + open).map(\.cohort).accepted
+        let title = "The next renewal of \(lineage.name) by \(lineage.client)"
+        let fix = RenewalFix.text(for: lineage, at: endpoint)
+        func finding(_ code: FindingCode, _ severity: Severity, _ verdict: Verdict, _ headline: String, detail: String)
+            -> Finding
+        {
+            Finding(
+                code, severity: severity, endpoint: endpoint.name, release: verdict.release, place: lineage.place,
+                subject: lineage.name,
+                cause: "\(lineage.place) \(lineage.name)", headline, detail: detail,
+                fix: severity == .info ? LockoutRule.acceptedLossFix : fix)
+        }
+        func doubt(_ verdict: Verdict, _ detail: String) -> Finding {
+            let isAccepted = acceptedWithOpen.contains(verdict.cohort)
+            return finding(
+                .renewalUnknown, isAccepted ? .info : .warning, verdict,
+                "\(title) may lock out users, and the files do not tell.", detail: detail
+            )
+            .reporting(
+                Gap(.nextKeyUnknown, kind: isAccepted ? .minor : nil, endpoint: endpoint.name, release: verdict.release)
+            )
+        }
+        if case .unknown = lineage.nextKey {
+            return (refused + open).map { doubt($0, "\(lineage.reason) \(lineage.evidence)") }
+        }
+        let isNear = lineage.due.map { $0.timeIntervalSince(endpoint.time) <= urgency } ?? false
+        let when = lineage.due.map { $0 <= endpoint.time ? ", which is due now," : ", due by about \($0.day)," } ?? ""
+        let headline =
+            "\(title)\(when) brings a key that \(refused.map(\.cohort).title) \(refused.count == 1 ? "refuses" : "refuse")."
+        return open.map { doubt($0, "\(lineage.reason) Its chain could not be judged for this release.") }
+            + refused.map {
+                finding(
+                    .renewalWillRekey, accepted.contains($0.cohort) ? .info : isNear ? .critical : .warning, $0,
+                    headline, detail: lineage.reason)
+            }
+    }
+
+    /// The cohorts that refuse the coming key, and those for which that cannot be told.
+    private static func verdicts(on key: LeafKey, of lineage: Lineage, at endpoint: JudgedEndpoint) -> (
+        refused: [Verdict], open: [Verdict]
+    ) {
+        let bases = [endpoint.files.newestChain(of: lineage)].compactMap(\.self) + endpoint.chains.map(\.chain)
+        guard let base = bases.first(where: { !$0.paths.isEmpty }) else {
+            let guesses = endpoint.pinningCohorts.map {
+                verdictByPinsAlone(of: $0, on: key, lineage: lineage, at: endpoint)
+            }
+            return (guesses.filter(\.isLockout), guesses.filter { $0.outcome == .unknown })
+        }
+        let table = endpoint.verdicts(on: HypotheticalChain(base, leaf: key))
+        let coming = endpoint.pinningCohorts.compactMap { table[$0] }
+        // A cohort that no key could satisfy is refused for its CA pins, which is another finding.
+        let refused = coming.filter { verdict in
+            verdict.isLockout
+                && (verdict.result.reason == .unsupportedKey
+                    || endpoint.pins(of: verdict.cohort).contains { $0.level != .ca })
+        }
+        let isSameKey = key == .same || key == .key(base.leaf.key)
+        return (refused, isSameKey ? [] : coming.filter { $0.outcome == .unknown })
+    }
+
+    /// For a lineage whose chain is absent or leads to no known root. A pin that could be the unseen CA's leaves it
+    /// open; one that is no known CA's, and not declared as one, is taken for a leaf's.
+    private static func verdictByPinsAlone(
+        of cohort: Cohort, on key: LeafKey, lineage: Lineage, at endpoint: JudgedEndpoint
+    ) -> Verdict {
+        let leaf = if case .key(let known) = key { known } else { lineage.leaf?.key }
+        let pins = endpoint.pins(of: cohort)
+        let issuers = Set(lineage.certificates.dropFirst().map(\.pin))
+        let isStillPinned = key != .fresh && (leaf == nil || pins.contains { $0.pin == leaf?.pin })
+        var result = ClientResult.notPinned
+        if !isStillPinned, pins.contains(where: { $0.level != .ca }),
+            !pins.contains(where: { $0.level == .any && issuers.contains($0.pin) })
+        {
+            let mayMatchRoot = pins.contains { $0.level == .any && KnownAuthority.of($0.pin) != nil }
+            result = mayMatchRoot ? .unknown(.pathDependent, "") : .refused(.pinMismatch, stage: .pins, "")
+        }
+        return Verdict(cohort: cohort, client: cohort.release.sources[0].client, result: result)
+    }
+}

@@ -1,0 +1,32 @@
+import Model
+import Verdicts
+
+/// A lineage's newest certificate, which is not the one in the hook's folder, reviewed as the hook would review it.
+package struct PendingRenewal {
+    let review: CandidateReview
+
+    /// Nil if the folder has that certificate, a later one or another site's.
+    package init?(of lineage: Lineage, at endpoint: JudgedEndpoint) {
+        guard let installed = endpoint.files.installed?.chain, let issued = endpoint.files.newestChain(of: lineage),
+            issued.leaf != installed.leaf, issued.leaf.notBefore >= installed.leaf.notBefore,
+            issued.leaf.sharesName(with: installed.leaf)
+        else { return nil }
+        let others = endpoint.fleet.pinnedEndpoints(named: issued.leaf.hostNames).filter { $0.host != endpoint.host }
+        let own = issued.leaf.covers(endpoint.host) || others.isEmpty ? [endpoint.settings] : []
+        var candidate = Candidate(issued, for: own + others, replacing: installed)
+        candidate.files = endpoint.files
+        let time = max(endpoint.time, issued.leaf.notBefore)
+        review = CandidateReview(
+            candidate, in: Run(evidence: Evidence(), fleet: endpoint.fleet, purpose: .hook, time: time))
+    }
+
+    package var isHeldBack: Bool { !review.decision.isSafe }
+
+    /// Why it is held back, in sentences.
+    var reasons: [String] {
+        guard case .hold(let faults) = review.decision else {
+            return ["The key or the root changed, and nothing tells whether all users would connect."]
+        }
+        return FindingGroup.groups(of: faults).map(\.headline)
+    }
+}

@@ -1,0 +1,44 @@
+import Model
+import Support
+import Verdicts
+
+/// How one served chain is renewed.
+package struct RenewalPlan {
+    /// The one that has its key, else one with its type of key.
+    package let lineage: Lineage?
+    /// The provider that holds the key, if one does.
+    package let keyManager: String?
+    private let chain: Chain
+    private let settings: Endpoint
+
+    package init(of chain: Chain, at endpoint: JudgedEndpoint) {
+        let leaf = chain.leaf
+        let lineages = endpoint.files.lineages
+        self.chain = chain
+        settings = endpoint.settings
+        keyManager = settings.managedBy ?? leaf.keyManager
+        lineage =
+            lineages.first { $0.leaf == leaf } ?? lineages.first { $0.leaf?.pin == leaf.pin }
+            ?? lineages.first { $0.leaf?.key.kind.family == leaf.key.kind.family } ?? lineages.first
+    }
+
+    /// The lineages that renew what is served; with nothing served, all of the endpoint's.
+    static func lineages(of endpoint: JudgedEndpoint) -> [Lineage] {
+        guard !endpoint.chains.isEmpty, endpoint.files.lineages.count > 1 else { return endpoint.files.lineages }
+        return endpoint.chains.compactMap { RenewalPlan(of: $0.chain, at: endpoint).lineage }.distinct(by: \.identity)
+    }
+
+    var authority: Endpoint.Authority { settings.authority ?? chain.authority }
+
+    package var timeline: Timeline {
+        Timeline(
+            leaf: chain.leaf, schedule: lineage?.schedule ?? (settings.isRenewedByHand ? .byHand : .lastThird),
+            cuts: LifetimeCut.all(for: authority), firstDue: lineage?.due)
+    }
+
+    /// The key that a renewal brings; nil if nothing tells.
+    package var nextKey: LeafKey? {
+        if let lineage { return lineage.nextKey.leaf }
+        return keyManager == nil ? nil : .fresh
+    }
+}

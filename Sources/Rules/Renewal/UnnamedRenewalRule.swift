@@ -1,0 +1,30 @@
+import Model
+import Support
+import Verdicts
+
+/// A new key would lock users out, and the config does not say how the certificate is renewed.
+enum UnnamedRenewalRule: EndpointRule {
+    static let questions: Questions = .forecast
+
+    static func findings(for endpoint: JudgedEndpoint) -> [Finding] {
+        guard !endpoint.settings.isRenewedByHand else { return [] }
+        let exposed = endpoint.rootedChains.filter { RenewalPlan(of: $0.chain, at: endpoint).isUnnamed }.flatMap {
+            served in
+            endpoint.losses(on: HypotheticalChain(served.chain, leaf: .fresh)).filter {
+                served.verdicts[$0]?.isLockout != true
+            }
+        }
+        return exposed.distinct.map { cohort in
+            Finding(
+                .renewalUnknown, endpoint: endpoint.name, release: cohort.info, cause: "unnamed",
+                "A new key would lock users out of \(endpoint.name.label), and nothing tells whether its renewal keeps the key.",
+                fix: "Name the ACME client's file as the endpoint's `renewal`, or write `renewal: manual`."
+            )
+            .reporting(Gap(.nextKeyUnknown, endpoint: endpoint.name, release: cohort.info))
+        }
+    }
+}
+
+extension RenewalPlan {
+    fileprivate var isUnnamed: Bool { lineage == nil && keyManager == nil }
+}

@@ -1,0 +1,111 @@
+import FoundationEssentials
+import Model
+import Rules
+import Support
+import Verdicts
+
+extension StateFile {
+    /// What is remembered of each endpoint.
+    package func histories(of endpoints: [HostPort]) throws(InputError) -> [HostPort: EndpointHistory] {
+        var histories: [HostPort: EndpointHistory] = [:]
+        for name in endpoints {
+            histories[name] = EndpointHistory(memory: try memory(of: name), openChanges: try openChanges(at: name))
+        }
+        return histories
+    }
+
+    /// Remembers what the endpoints serve, and what changed. Call it in the transaction that read their histories.
+    package func storeDrift(of evaluation: Evaluation) throws(InputError) {
+        for name in evaluation.endpoints.map(\.judged.name) {
+            guard let drift = evaluation.drifts[name] else { continue }
+            for change in drift.news { try add(change, at: evaluation.time) }
+            if let memory = drift.memory {
+                try database.run("INSERT OR REPLACE INTO endpoints VALUES (?, ?)", name, encoded(memory))
+            }
+        }
+    }
+
+    package func memory(of endpoint: HostPort) throws(InputError) -> ChainMemory {
+        guard let row = try database.run("SELECT chains FROM endpoints WHERE name = ?", endpoint).first else {
+            return ChainMemory()
+        }
+        return try decoded(row[0])
+    }
+
+    /// Records a decision about `key`, which from then on is no stranger's.
+    package func record(_ entries: [HistoryEntry], key: Pin? = nil) throws(InputError) {
+        for entry in entries {
+            try database.run(
+                "INSERT INTO entries (time, kind, code, host, port, message, severity, id, old, new, is_open) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0)",
+                entry.time.iso, entry.kind.rawValue, entry.code, entry.host, entry.port, entry.message,
+                entry.severity.rawValue, entry.id, entry.change?.old, entry.change?.new)
+        }
+        if let key { try database.run("INSERT OR IGNORE INTO judged_keys VALUES (?)", key) }
+    }
+
+    /// Closes the open change `id`. Returns its message, or nil if there is none.
+    package func acknowledge(_ id: String, reason: String?, at time: Date) throws(InputError) -> String? {
+        guard
+            let row = try database.run("SELECT code, host, port, message FROM entries WHERE is_open AND id = ?", id)
+                .first
+        else { return nil }
+        try database.run("UPDATE entries SET is_open = 0 WHERE is_open AND id = ?", id)
+        var entry = HistoryEntry(
+            time: time, kind: .ack, code: row[0] ?? "", host: row[1], port: row[2].flatMap { Int($0) },
+            message: reason ?? "No reason was given.")
+        entry.id = id
+        try record([entry])
+        return row[3]
+    }
+
+    /// The newest `limit` entries, oldest first.
+    package func entries(host: Host? = nil, port: Int? = nil, since: Date? = nil, limit: Int = -1) throws(InputError)
+        -> [HistoryEntry]
+    {
+        let rows = try database.run(
+            """
+            SELECT time, kind, code, host, port, message, severity, id, old, new, is_open FROM entries
+            WHERE (?1 IS NULL OR host = ?1) AND (?2 IS NULL OR port = ?2) AND (?3 IS NULL OR time >= ?3)
+            ORDER BY number DESC LIMIT ?4
+            """, host, port, since?.iso, limit)
+        return try rows.reversed().map { row throws(InputError) in
+            guard let time = row[0].flatMap(Date.init(iso:)), let kind = row[1].flatMap(HistoryEntry.Kind.init) else {
+                throw database.damaged("a row cannot be read")
+            }
+            var entry = HistoryEntry(
+                time: time, kind: kind, code: row[2] ?? "", host: row[3], port: row[4].flatMap { Int($0) },
+                message: row[5] ?? "")
+            (entry.severity, entry.id, entry.isOpen) = (row[6].flatMap(Severity.init) ?? .info, row[7], row[10] == "1")
+            entry.change = row[8].map { Change(old: $0, new: row[9] ?? "") }
+            return entry
+        }
+    }
+
+    /// One that warns stays open until it is acknowledged.
+    package func add(_ change: Finding, at time: Date) throws(InputError) {
+        try database.run(
+            """
+            INSERT INTO entries (time, kind, code, host, port, message, severity, id, old, new, is_open, headline, subject, fix, addresses)
+            VALUES (?, 'change', ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+            """,
+            time.iso, change.code.rawValue, change.host, change.port, change.message, change.severity.rawValue,
+            change.id,
+            change.change?.old, change.change?.new, change.severity == .info ? 0 : 1, change.headline, change.subject,
+            change.fix, encoded(change.addresses))
+    }
+
+    private func openChanges(at endpoint: HostPort) throws(InputError) -> [Finding] {
+        let sql =
+            "SELECT code, time, headline, message, subject, fix, old, new, addresses FROM entries WHERE is_open AND host = ? AND port = ?"
+        return try database.run(sql, endpoint.host, endpoint.port).map { row throws(InputError) in
+            let text = row.map { $0 ?? "" }
+            guard let code = FindingCode(rawValue: text[0]) else { throw database.damaged("a row cannot be read") }
+            var finding = Finding(
+                code, endpoint: endpoint, addresses: try decoded(text[8]), subject: text[4],
+                cause: "\(text[6]) \(text[7])", text[2],
+                detail: text[3].dropFirst(text[2].count).trimmed, fix: text[5])
+            (finding.since, finding.change) = (Date(iso: text[1]), Change(old: text[6], new: text[7]))
+            return finding
+        }
+    }
+}

@@ -1,0 +1,19 @@
+import Model
+import Support
+
+/// Small facts that must outlast a restart, such as a feed's cursor.
+extension StateFile {
+    package func mark(_ name: String) throws(InputError) -> String? {
+        try database.run("SELECT value FROM marks WHERE name = ?", name).first?[0]
+    }
+
+    package func setMark(_ name: String, to value: String) throws(InputError) {
+        if try mark(name) != value { try database.run("INSERT OR REPLACE INTO marks VALUES (?, ?)", name, value) }
+    }
+
+    /// Whether the hook, the gate or a probe of `endpoint` has seen this key.
+    package func knows(_ key: Pin, at endpoint: HostPort) throws(InputError) -> Bool {
+        if try !database.run("SELECT 1 FROM judged_keys WHERE pin = ?", key).isEmpty { return true }
+        return try memory(of: endpoint).keys.contains(key.base64)
+    }
+}

@@ -1,0 +1,30 @@
+import FoundationEssentials
+import Model
+import Support
+
+/// While it lasts, a host's problems send no alert. Those still open at its end are told then.
+struct Silence {
+    let host: String
+    /// Nil for every port.
+    let port: Int?
+
+    func covers(_ finding: Finding) -> Bool { finding.host == host && (port == nil || port == finding.port) }
+}
+
+extension StateFile {
+    /// Replaces any silence of that host and port, so a time in the past ends one.
+    package func silence(_ host: Host, port: Int?, until end: Date, reason: String, at time: Date) throws(InputError) {
+        try database.run("DELETE FROM silences WHERE (host = ? AND port IS ?) OR until < ?", host, port, time.iso)
+        try database.run("INSERT INTO silences VALUES (?, ?, ?)", host, port, end.iso)
+        try record([
+            HistoryEntry(
+                time: time, kind: .silence, code: "until \(end.iso)", host: host.name, port: port, message: reason)
+        ])
+    }
+
+    func silences(at time: Date) throws(InputError) -> [Silence] {
+        try database.run("SELECT host, port FROM silences WHERE until > ?", time.iso).map {
+            Silence(host: $0[0] ?? "", port: $0[1].flatMap { Int($0) })
+        }
+    }
+}

@@ -1,0 +1,67 @@
+import CLinux
+import Glibc
+import Support
+
+/// Runs a program to its end. It blocks, so call it off the cooperative pool where that matters.
+package enum Child {
+    /// Nil if it exits 0. Otherwise what went wrong, with the end of what it printed.
+    /// After `timeout` seconds it is killed, with everything that it started.
+    package static func run(_ command: [String], environment: [String: String], input: String = "", timeout: Double)
+        -> String?
+    {
+        // Files, not pipes: a server that the command leaves running would hold a pipe open for ever.
+        let (source, sink) = (pw_memory_file(), pw_memory_file())
+        defer {
+            close(source)
+            close(sink)
+        }
+        writeAll(Array(input.utf8), to: source)
+        lseek(source, 0, SEEK_SET)
+        var child: pid_t = 0
+        let problem = spawn(command, environment: environment, input: source, output: sink, child: &child)
+        guard problem == 0 else { return "could not be started: \(systemError(problem))" }
+        let deadline = steadySeconds() + timeout
+        var status: Int32 = 0
+        while waitpid(child, &status, WNOHANG) == 0 {
+            guard steadySeconds() < deadline else {
+                kill(-child, SIGKILL)
+                waitpid(child, &status, 0)
+                return "was killed after \(plainNumber(timeout)) s"
+            }
+            usleep(5000)
+        }
+        guard status != 0 else { return nil }
+        var tail = [UInt8](repeating: 0, count: 400)
+        let count = pread(sink, &tail, tail.count, max(0, lseek(sink, 0, SEEK_END) - tail.count))
+        let said = String(decoding: tail.prefix(max(0, count)), as: UTF8.self).trimmed.lines.joined(separator: " ")
+        return (status & 0x7F == 0 ? "exited \(status >> 8)" : "died of signal \(status & 0x7F)")
+            + (said.isEmpty ? "" : ": \(said)")
+    }
+
+    private static func spawn(
+        _ command: [String], environment: [String: String], input: Int32, output: Int32, child: inout pid_t
+    ) -> Int32 {
+        var actions = posix_spawn_file_actions_t()
+        var attributes = posix_spawnattr_t()
+        let arguments = command.map { strdup($0) }
+        let variables = environment.map { strdup("\($0)=\($1)") }
+        posix_spawn_file_actions_init(&actions)
+        posix_spawnattr_init(&attributes)
+        defer {
+            posix_spawn_file_actions_destroy(&actions)
+            posix_spawnattr_destroy(&attributes)
+            for pointer in arguments + variables { free(pointer) }
+        }
+        for (from, to) in [(input, STDIN_FILENO), (output, STDOUT_FILENO), (output, STDERR_FILENO)] {
+            posix_spawn_file_actions_adddup2(&actions, from, to)
+        }
+        // The child must not inherit the signals that this process ignores or blocks.
+        var (none, all) = (sigset_t(), sigset_t())
+        sigfillset(&all)
+        posix_spawnattr_setsigmask(&attributes, &none)
+        posix_spawnattr_setsigdefault(&attributes, &all)
+        posix_spawnattr_setflags(
+            &attributes, Int16(POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETPGROUP))
+        return posix_spawnp(&child, command[0], &actions, &attributes, arguments + [nil], variables + [nil])
+    }
+}

@@ -1,0 +1,46 @@
+import Glibc
+import Support
+
+/// Finding files. A folder that may hold some, and cannot be listed, is an error.
+extension Files {
+    /// The files under a folder, in order. A link to a folder is followed only if it leads to new ground: not into
+    /// what is walked anyway, and not to a folder above that.
+    package static func walk(_ root: String, entering isWanted: (String) -> Bool) throws(InputError) -> [String] {
+        var covered = [(resolved(root) ?? root).joining("")]
+        func isNewGround(_ link: String) -> Bool {
+            guard let target = resolved(link)?.joining(""),
+                !covered.contains(where: { target.hasPrefix($0) || $0.hasPrefix(target) })
+            else { return false }
+            covered.append(target)
+            return true
+        }
+        func files(in folder: String) throws(InputError) -> [String] {
+            try requireListable(folder)
+            var found: [String] = []
+            for path in names(in: folder).map(folder.joining) {
+                var status = stat()
+                let isLink = lstat(path, &status) == 0 && status.st_mode & S_IFMT == S_IFLNK
+                if size(path) > 0 {
+                    found.append(path)
+                } else if isFolder(path), isWanted(path), !isLink || isNewGround(path) {
+                    found += try files(in: path)
+                } else if isLink, closedFolder(above: path) != nil, isWanted(path) {
+                    try requireListable(path)
+                }
+            }
+            return found
+        }
+        return try files(in: root)
+    }
+
+    /// The paths that a shell pattern matches, sorted.
+    package static func matching(_ pattern: String) throws(InputError) -> [String] {
+        if pattern.contains(where: "*?[".contains), pattern.folder != "" {
+            for folder in try matching(pattern.folder) where isFolder(folder) { try requireListable(folder) }
+        }
+        var found = glob_t()
+        defer { globfree(&found) }
+        guard glob(pattern, 0, nil, &found) == 0 else { return [] }
+        return (0..<Int(found.gl_pathc)).compactMap { found.gl_pathv[$0].map { String(cString: $0) } }
+    }
+}

@@ -1,0 +1,96 @@
+import FoundationEssentials
+import Glibc
+import Support
+
+/// The C library's words for `errno`.
+package func systemError(_ code: Int32 = errno) -> String {
+    let text = String(cString: strerror(code))
+    return text.prefix(1).lowercased() + text.dropFirst()
+}
+
+/// Reading files and folders.
+package enum Files {
+    /// Reads a whole file, or stdin for `-`. An empty file is an error unless `mayBeEmpty`.
+    package static func read(_ path: String, mayBeEmpty: Bool = false, limit: Int = Limits.fileBytes) throws(InputError)
+        -> InputFile
+    {
+        guard !path.fileName.looksLikeKey && !path.looksLikeKey || exists(path) else {
+            throw InputError(file: "(a pasted key)", "stands where the name of its file belongs")
+        }
+        let name = path == "-" ? "stdin" : path
+        // Opened without blocking, so that a named pipe with no writer reads as empty instead of hanging.
+        let descriptor = path == "-" ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK)
+        guard descriptor >= 0 else { throw InputError(file: name, "cannot be read: \(systemError())") }
+        defer { if path != "-" { close(descriptor) } }
+        if path != "-" { _ = fcntl(descriptor, F_SETFL, 0) }
+        var bytes: [UInt8] = []
+        var buffer = [UInt8](repeating: 0, count: 65_536)
+        while case let count = Glibc.read(descriptor, &buffer, buffer.count), count != 0 {
+            if count < 0, errno == EINTR { continue }
+            guard count > 0 else { throw InputError(file: name, "cannot be read: \(systemError())") }
+            bytes += buffer[..<count]
+            guard bytes.count <= limit else { throw InputError(file: name, overLimit: limit) }
+        }
+        guard mayBeEmpty || !bytes.isEmpty else { throw InputError(file: name, "is empty") }
+        return InputFile(name: name, bytes: bytes)
+    }
+
+    /// True also if a folder on the way may not be searched, so that reading it then reports that cause.
+    package static func exists(_ path: String) -> Bool { access(path, F_OK) == 0 || errno == EACCES }
+
+    /// The folder on the way to `path` that this user may not search, if there is one.
+    package static func closedFolder(above path: String) -> String? {
+        guard access(path, F_OK) != 0, errno == EACCES else { return nil }
+        return closedFolder(above: path.folder) ?? path.folder
+    }
+
+    package static func isFolder(_ path: String) -> Bool {
+        var status = stat()
+        return stat(path, &status) == 0 && status.st_mode & S_IFMT == S_IFDIR
+    }
+
+    /// The names in a folder, sorted. None if it cannot be listed.
+    package static func names(in folder: String) -> [String] {
+        ((try? FileManager.default.contentsOfDirectory(atPath: folder)) ?? []).sorted()
+    }
+
+    /// The paths in a folder, sorted. None if it is absent, and an error if this user may not list it.
+    package static func paths(in folder: String) throws(InputError) -> [String] {
+        if isFolder(folder) || closedFolder(above: folder) != nil { try requireListable(folder) }
+        return names(in: folder).map(folder.joining)
+    }
+
+    /// Whether something may be at `path` that this user is not allowed to read.
+    package static func isDenied(_ path: String) -> Bool {
+        access(path, isFolder(path) ? R_OK | X_OK : R_OK) != 0 && errno == EACCES
+    }
+
+    /// Tells a folder that this user may not list from an empty one.
+    package static func requireListable(_ folder: String) throws(InputError) {
+        guard access(folder, R_OK | X_OK) == 0 else {
+            throw InputError(file: folder, "cannot be read: \(systemError())")
+        }
+    }
+
+    package static func size(_ path: String) -> Int {
+        var status = stat()
+        return stat(path, &status) == 0 && status.st_mode & S_IFMT == S_IFREG ? status.st_size : 0
+    }
+
+    /// False for anything but a plain file, since a pipe could not be read again.
+    package static func starts(_ path: String, with text: String) -> Bool {
+        guard size(path) > 0, case let descriptor = open(path, O_RDONLY | O_CLOEXEC), descriptor >= 0 else {
+            return false
+        }
+        defer { close(descriptor) }
+        var head = [UInt8](repeating: 0, count: text.utf8.count)
+        return Glibc.read(descriptor, &head, head.count) == head.count && head.elementsEqual(text.utf8)
+    }
+
+    /// The absolute path with every link followed, if it exists.
+    package static func resolved(_ path: String) -> String? {
+        guard let real = realpath(path, nil) else { return nil }
+        defer { free(real) }
+        return String(cString: real)
+    }
+}

@@ -1,0 +1,14 @@
+import Config
+import Loading
+import Support
+
+/// Tries every channel of the config.
+package enum AlertsTest {
+    package static func run(_ options: Options) async throws -> [(channel: String, cause: String?)] {
+        let config = try LoadedConfig.config(for: options).config
+        guard !config.channels.isEmpty else { throw Failure.usage("the config lists no channel under `alerts`") }
+        let notifier = Notifier(config, environment: options.environment)
+        if let error = notifier.errors.first { throw error }
+        return await notifier.test()
+    }
+}

@@ -1,0 +1,74 @@
+import Config
+import Loading
+import Model
+import Planning
+import Rules
+import State
+import Support
+import System
+import Verdicts
+
+/// Probes hosts and judges what they serve.
+package struct Check {
+    private let loaded: LoadedConfig
+    private let progress: Progress
+
+    package init(_ loaded: LoadedConfig, progress: @escaping Progress = { _, _ in }) {
+        self.loaded = loaded
+        self.progress = progress
+    }
+
+    /// With no `hosts`, everything that is watched. `notifies` sends the alerts that follow.
+    package func run(hosts: [TypedHost] = [], notifies: Bool = false) async throws -> Evaluation {
+        guard !notifies || !loaded.config.channels.isEmpty else {
+            throw Failure.usage("--notify needs a config with `alerts`")
+        }
+        let fleet = await RemoteSets.fetch(for: loaded).fleet(of: loaded)
+        let endpoints = loaded.endpoints(for: hosts, in: fleet)
+        let sends = notifies && loaded.options.at == nil
+        var seen = try await Observer.survey(endpoints, with: loaded, progress: progress)
+        if sends { seen = try await confirmed(seen, in: fleet) }
+        let round = Round(
+            Evidence(endpoints: seen), fleet: fleet, purpose: hosts.isEmpty ? .checkAll : .checkHosts,
+            at: loaded.options.time)
+        let evaluation = sends ? try await notify(round, isWhole: hosts.isEmpty) : remember(round)
+        guard !endpoints.isEmpty || evaluation.status() != .ok else {
+            throw Failure.usage("nothing to check: give a HOST, or a config or --app that names one")
+        }
+        return evaluation
+    }
+
+    /// Everything that the dashboard shows.
+    package func overview() async throws -> Overview {
+        let evaluation = try await run()
+        var gaps: [Gap] = []
+        let history = loaded.state.withStateFile(gaps: &gaps) { state throws(InputError) in
+            try state.entries(limit: Overview.mostHistory)
+        }
+        return Overview(evaluation.amended(gaps: gaps.filter { !evaluation.gaps.contains($0) }), history: history)
+    }
+
+    private func remember(_ round: Round) -> Evaluation {
+        var gaps: [Gap] = []
+        return loaded.state.withStateFile(gaps: &gaps, round.evaluate(remembering:))
+            ?? round.evaluateAlone().amended(gaps: gaps)
+    }
+
+    private func notify(_ round: Round, isWhole: Bool) async throws -> Evaluation {
+        let notifier = Notifier(loaded)
+        let (outcome, gaps) = try await notifier.tell(beats: isWhole) { state throws(InputError) in
+            try round.commit(to: state, filters: notifier.filters)
+        }
+        return outcome.evaluation.amended(since: outcome.changes.since, gaps: gaps)
+    }
+
+    /// Nobody is woken for one lost packet: what failed is probed once more.
+    private func confirmed(_ seen: [EndpointEvidence], in fleet: Fleet) async throws -> [EndpointEvidence] {
+        let doubtful = seen.filter { $0.needsConfirming(in: fleet) }.map(\.endpoint)
+        guard !doubtful.isEmpty else { return seen }
+        await rest(seconds: 1)
+        let second = Dictionary(
+            uniqueKeysWithValues: try await Observer.survey(doubtful, with: loaded).map { ($0.endpoint.name, $0) })
+        return seen.map { second[$0.endpoint.name] ?? $0 }
+    }
+}

@@ -1,0 +1,42 @@
+import Loading
+import Model
+import Rules
+import State
+import Support
+
+/// What the gate or the hook decided on a certificate, as the history keeps it.
+struct DecisionRecord {
+    private static let mostReasons: Int = 3
+
+    private var entries: [HistoryEntry] = []
+    private var key: Pin?
+
+    /// One entry for each of `codes` and each endpoint.
+    init(_ kind: HistoryEntry.Kind, codes: [String], evaluation: Evaluation) {
+        guard let candidate = evaluation.candidates.first?.candidate else { return }
+        let leaf = candidate.chain.leaf
+        let reasons = FindingGroup.groups(of: evaluation.findings.filter { $0.severity > .info }).prefix(
+            DecisionRecord.mostReasons)
+        let sentences =
+            ["The certificate for \(leaf.label) with the key \(leaf.pin), valid until \(leaf.notAfter.day)."]
+            + reasons.map(\.headline)
+        let message = sentences.joined(separator: " ")
+        key = leaf.pin
+        entries = codes.flatMap { code in
+            candidate.endpoints.map(\.name).distinct.map { endpoint in
+                var entry = HistoryEntry(
+                    time: evaluation.time, kind: kind, code: code, host: endpoint.host.name, port: endpoint.port,
+                    message: message)
+                entry.severity = evaluation.worst
+                return entry
+            }
+        }
+    }
+
+    /// Returns the gap, if the state file cannot be used.
+    func store(in state: StateAccess) -> [Gap] {
+        var gaps: [Gap] = []
+        state.withStateFile(gaps: &gaps) { state throws(InputError) in try state.record(entries, key: key) }
+        return gaps
+    }
+}

@@ -1,0 +1,96 @@
+import Config
+import Field
+import FoundationEssentials
+import Model
+import Rules
+import State
+import Support
+import Verdicts
+
+/// One poll of one Certificate Transparency source, for every pinned host. It blocks.
+package struct FeedPoll: Sendable {
+    package struct Outcome: Sendable {
+        /// The certificates whose keys were new. They are stored as changes already.
+        package var news: [HostPort: [Issuance]] = [:]
+        package var gaps: [Gap] = []
+    }
+
+    /// A longer pause than this was stored under a wrong clock.
+    private static let longestPause: Double = 2 * .day
+
+    private let entry: FeedEntry
+    private let fleet: Fleet
+    private let environment: [String: String]
+    private let store: FailoverStore
+
+    package init(_ entry: FeedEntry, fleet: Fleet, environment: [String: String], store: FailoverStore) {
+        self.entry = entry
+        self.fleet = fleet
+        self.environment = environment
+        self.store = store
+    }
+
+    static func looksUp(_ host: Host, in fleet: Fleet) -> Bool {
+        !host.isAddress
+            && fleet.releases.contains {
+                $0.constrains(host) || ($0.hasUnknownPins(for: host) && $0.sources[0].origin == nil)
+            }
+    }
+
+    package func run(for endpoints: [EndpointEvidence]) -> Outcome {
+        var outcome = Outcome()
+        for seen in endpoints.filter({ FeedPoll.looksUp($0.endpoint.host, in: fleet) }).distinct(by: \.endpoint.host) {
+            let name = seen.endpoint.name
+            var outage: String?
+            do { (outcome.news[name], outage) = try poll(seen) } catch {
+                outage = error.description
+                outcome.gaps.append(Gap(.unreadable(.feedInput, error)))
+            }
+            if let outage {
+                outcome.gaps.append(Gap(.feedUnavailable(feed: entry.kind.rawValue, cause: outage), endpoint: name))
+            }
+        }
+        return outcome
+    }
+
+    /// Stores what is new with the cursor, in one transaction.
+    private func poll(_ seen: EndpointEvidence) throws(InputError) -> (news: [Issuance], outage: String?) {
+        let feed = TransparencyFeed(
+            name: entry.kind.rawValue, url: entry.url, token: try entry.token?.value(environment: environment),
+            caFile: environment["SSL_CERT_FILE"])
+        let host = seen.endpoint.host
+        let cursorMark = "ct \(feed.name) \(host)"
+        let baselineMark = cursorMark + " baseline"
+        let pauseMark = "ct \(feed.name) pause"
+        func mark(_ name: String) throws(InputError) -> String? {
+            try store.read { state throws(InputError) in try state.mark(name) }
+        }
+        if let pause = try mark(pauseMark).flatMap(Date.init(iso:)), pause > Date(),
+            pause < Date() + FeedPoll.longestPause
+        {
+            return ([], "it asked for a pause until \(pause.iso)")
+        }
+        let endpoint = JudgedEndpoint(seen, fleet: fleet, at: Date())
+        guard !endpoint.rootedChains.isEmpty else { return ([], "the host serves no valid chain to compare with") }
+        let hasBaseline = try mark(baselineMark) != nil
+        let page = feed.poll(host, after: try mark(cursorMark), isBaseline: !hasBaseline)
+        let news = try store.settle { state throws(InputError) in
+            var news: [Issuance] = []
+            // One key is one event, whichever source shows it, and whether as certificate or precertificate.
+            for issuance in page.issuances where try state.mark("ct key \(host) \(issuance.key)") == nil {
+                try state.setMark("ct key \(host) \(issuance.key)", to: "seen")
+                guard hasBaseline, !seen.ownKeys.contains(issuance.key),
+                    try !state.knows(issuance.key, at: endpoint.name),
+                    let finding = LoggedCertificateRule.finding(for: issuance, at: endpoint)
+                else { continue }
+                try state.add(finding, at: Date())
+                news.append(issuance)
+            }
+            if let cursor = page.cursor { try state.setMark(cursorMark, to: cursor) }
+            if page.outage == nil { try state.setMark(baselineMark, to: "set") }
+            if let wait = page.retryAfter { try state.setMark(pauseMark, to: (Date() + wait).iso) }
+            return news
+        }
+        return (news, page.outage)
+    }
+}

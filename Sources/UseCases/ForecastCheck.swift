@@ -1,0 +1,44 @@
+import Loading
+import Model
+import Planning
+import Rules
+import Support
+import System
+
+/// What lies ahead for some endpoints.
+package struct ForecastCheck: Sendable {
+    package let events: [Event]
+    package let coverage: [Coverage]
+    package let evaluation: Evaluation
+
+    /// Starts from what `hosts` serve now, or offline from `file`. `--at` moves the start of the timeline.
+    package init(_ loaded: LoadedConfig, hosts: [TypedHost], from file: ChainFile?, progress: @escaping Progress)
+        async throws
+    {
+        let fleet = (file == nil ? await RemoteSets.fetch(for: loaded) : RemoteSets.stored(for: loaded)).fleet(
+            of: loaded)
+        let endpoints =
+            if let file, hosts.isEmpty { Gate.endpoints(of: file.leaf, in: fleet) } else {
+                loaded.endpoints(for: hosts, in: fleet)
+            }
+        guard !endpoints.isEmpty else {
+            throw Failure.usage("nothing to forecast: give a HOST, or a config or --app that names one")
+        }
+        let start = loaded.options.time
+        let seen: [EndpointEvidence]
+        if let file {
+            let chain = try file.chain(from: try loaded.chainBuilder())
+            let files = try DiskSurvey.files(of: endpoints, with: loaded)
+            seen = endpoints.map {
+                EndpointEvidence($0, candidate: chain, files: files[$0.name] ?? EndpointFiles(), at: start)
+            }
+        } else {
+            seen = try await Observer.survey(endpoints, with: loaded, progress: progress)
+        }
+        evaluation = evaluate(Evidence(endpoints: seen), fleet: fleet, purpose: .forecast, at: start)
+        events = evaluation.endpoints.flatMap { Forecast(for: $0.judged, from: start).events }.sorted {
+            $0.time < $1.time
+        }
+        coverage = evaluation.endpoints.flatMap { Coverage.all(at: $0.judged) }
+    }
+}

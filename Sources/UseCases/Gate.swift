@@ -1,0 +1,47 @@
+import Loading
+import Model
+import Rules
+import Support
+import System
+import Verdicts
+
+/// Judges a candidate before it is deployed.
+package struct Gate {
+    private let loaded: LoadedConfig
+
+    package init(_ loaded: LoadedConfig) { self.loaded = loaded }
+
+    /// For `hosts`, or for every pinned host that it covers. It is offline unless it `fetches` the remote pin sets.
+    package func run(_ file: ChainFile, hosts: [TypedHost], replacing old: ChainFile?, fetches: Bool) async throws
+        -> Evaluation
+    {
+        let fleet = (fetches ? await RemoteSets.fetch(for: loaded) : RemoteSets.stored(for: loaded)).fleet(of: loaded)
+        let builder = try loaded.chainBuilder()
+        let endpoints =
+            hosts.isEmpty ? Gate.endpoints(of: file.leaf, in: fleet) : loaded.endpoints(for: hosts, in: fleet)
+        var candidate = Candidate(
+            try file.chain(from: builder), for: endpoints, replacing: try old?.chain(from: builder))
+        candidate.key = file.key
+        candidate.loadErrors = file.loadErrors
+        let evaluation = evaluate(
+            Evidence(candidates: [candidate]), fleet: fleet, purpose: .gate, at: loaded.options.time)
+        guard
+            !endpoints.isEmpty || !evaluation.errors.isEmpty
+                || evaluation.candidates[0].findings.contains(where: { $0.severity == .critical })
+        else {
+            let names = file.leaf.hostNames.isEmpty ? "no name" : listed(file.leaf.hostNames)
+            throw InputError(
+                file: file.name, "is for \(names), and no app pins any such host; give the HOST to judge it for")
+        }
+        let code = evaluation.worst == .critical ? "refused" : evaluation.isUndecided ? "unknown" : "passed"
+        return evaluation.amended(
+            gaps: DecisionRecord(.gate, codes: [code], evaluation: evaluation).store(in: loaded.state))
+    }
+
+    /// The pinned hosts that the certificate covers. With none, a release whose pins are not known may pin any.
+    static func endpoints(of leaf: Certificate, in fleet: Fleet) -> [Endpoint] {
+        let pinned = fleet.pinnedEndpoints(named: leaf.hostNames)
+        return pinned.isEmpty && fleet.releases.contains(where: \.mayPinUnnamedHosts)
+            ? fleet.endpoints(serving: leaf) : pinned
+    }
+}

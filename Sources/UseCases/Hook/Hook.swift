@@ -1,0 +1,117 @@
+import Alerting
+import Config
+import FoundationEssentials
+import Loading
+import Model
+import Renewals
+import Rules
+import State
+import Support
+import System
+import Verdicts
+
+/// What the hook is told to do with a renewal that passes. Each falls back on the endpoint's config.
+package struct HookSettings: Sendable {
+    package var installTo: String?
+    package var then: String?
+    package var wait: Double?
+    package var isForced: Bool = false
+
+    package init() {}
+}
+
+/// Judges a renewed chain, and puts it in service only if it locks nobody out. ACME clients ignore its exit code, so
+/// whatever goes wrong after the config is read ends in an alert.
+package struct Hook {
+    private let call: HookCall
+    private let settings: HookSettings
+    private let loaded: LoadedConfig
+
+    package init(_ call: HookCall, settings: HookSettings, options: Options) throws(InputError) {
+        self.call = call
+        self.settings = settings
+        do { loaded = try LoadedConfig(options) } catch {
+            // Without the config, a renewal that keeps the key can still get through, if it is clear where to.
+            guard settings.installTo != nil || call.isVeto else { throw error }
+            loaded = LoadedConfig(options, unreadable: error)
+        }
+    }
+
+    package func run() async throws -> (decisions: [HookDecision], evaluation: Evaluation) {
+        let fleet = await RemoteSets.fetch(for: loaded).fleet(of: loaded)
+        var evidence = Evidence()
+        var time = loaded.options.time
+        do throws(InputError) {
+            var installation = try Installation(call, settings: settings, loaded: loaded, fleet: fleet)
+            time = installation.time
+            evidence = await installation.run()
+        } catch {
+            evidence.gaps = [Gap(.notInstalled(error))]
+        }
+        if !call.isVeto, loaded.options.at == nil { await confirm(&evidence) }
+        let evaluation = evaluate(evidence, fleet: fleet, purpose: .hook, at: time)
+        let decisions = evidence.candidates.compactMap(\.outcome?.decision)
+        var gaps = DecisionRecord(.hook, codes: decisions.map(\.action.rawValue), evaluation: evaluation).store(
+            in: loaded.state)
+        // dehydrated calls again to deploy what was not vetoed, and that call tells of it.
+        let isLastCall = !call.isVeto || Hook.vetoes(decisions)
+        if !loaded.config.channels.isEmpty, loaded.options.at == nil, isLastCall {
+            gaps += try await notify(evaluation)
+        }
+        return (decisions, evaluation.amended(gaps: gaps))
+    }
+
+    /// Whether dehydrated must not switch to the new certificate.
+    package static func vetoes(_ decisions: [HookDecision]) -> Bool {
+        decisions.isEmpty || decisions.contains { $0.action == .heldBack || $0.action == .failed }
+    }
+
+    /// Polls every address until it serves the new certificate. After a hold, one probe shows whether it was bypassed.
+    private func confirm(_ evidence: inout Evidence) async {
+        guard let first = evidence.candidates.first,
+            let wait = settings.wait ?? first.endpoints.compactMap(\.wait).max()
+        else { return }
+        let leaf = first.chain.leaf
+        let real = first.endpoints.filter { $0.isWatched && !$0.host.name.hasPrefix(Fleet.standInLabel + ".") }.map(
+            loaded.connected)
+        guard !real.isEmpty else { return }
+        let observer: Observer
+        do { observer = try Observer(loaded) } catch {
+            evidence.endpoints = real.map { endpoint in
+                let failure = Observation(
+                    endpoint: endpoint.name, address: nil, chain: nil, failure: .noHandshake("\(error)"))
+                return EndpointEvidence(endpoint, observations: [failure], at: Date())
+            }
+            return
+        }
+        if let held = evidence.candidates.firstIndex(where: { $0.outcome?.decision.action == .heldBack }) {
+            evidence.candidates[held].outcome?.probes = await observer.observe(real)
+        }
+        guard evidence.candidates.contains(where: { [.installed, .passed].contains($0.outcome?.decision.action) })
+        else { return }
+        let deadline = steadySeconds() + wait
+        var live = await observer.observe(real)
+        while live.contains(where: { !$0.addresses(notServing: leaf).isEmpty }), steadySeconds() < deadline {
+            await rest(seconds: min(0.5, max(0, deadline - steadySeconds())))
+            live = await observer.observe(real)
+        }
+        for index in live.indices { live[index].awaitedLeaf = leaf }
+        evidence.endpoints = live
+    }
+
+    /// A renewal that could not even be read is known only by its files.
+    private func notify(_ evaluation: Evaluation) async throws -> [Gap] {
+        let byFiles = "files " + call.lastingName
+        let byHost = evaluation.candidates.first.map {
+            "\($0.candidate.endpoints[0].name) \($0.candidate.chain.leaf.key.kind.family)"
+        }
+        var updates = ScopeUpdate.ofHook(evaluation, certificate: byHost ?? byFiles)
+        if byHost != nil, !evaluation.findings.contains(where: { $0.code == .hookFailed }) {
+            updates.append(.ending(.hook(byFiles), fleet: evaluation.fleet))
+        }
+        let notifier = Notifier(loaded)
+        return try await notifier.tell(beats: false) { state throws(InputError) in
+            _ = try state.reconcile(updates, filters: notifier.filters, at: Date())
+        }.gaps
+    }
+}

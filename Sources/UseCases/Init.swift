@@ -1,0 +1,82 @@
+import AppPins
+import Loading
+import Model
+import Renewals
+import Rules
+import Support
+import System
+import Verdicts
+
+/// Writes a first config.
+package enum StartingConfig {
+    /// A commented config for these apps and the renewal files on this machine, to be saved in `folder`.
+    package static func text(for paths: [String], renewals: [String], in folder: String, options: Options) throws
+        -> String
+    {
+        func quoted(_ text: String) -> String { text.json.compact }
+        func path(_ given: String) -> String {
+            let real = Files.resolved(given) ?? given
+            return quoted(
+                Files.resolved(folder.joining(".")).flatMap { real == $0 ? "." : real.removingPrefix($0 + "/") } ?? real
+            )
+        }
+        let builds = try paths.distinct.map {
+            (path: $0, contents: try SourceReader($0, flavor: options.flavor).read())
+        }
+        if let empty = builds.first(where: {
+            $0.contents.sources.allSatisfy { !$0.constrainsAnything && $0.blindSpot == nil }
+        }) {
+            throw InputError(file: empty.path, "declares no pin; give the app's pin file, package or source tree")
+        }
+        var lines = [
+            "# `pinwatch check` probes every host that these apps pin. `pinwatch lint` audits the pins.", "apps:",
+        ]
+        for same in builds.grouped(by: {
+            [$0.contents.id ?? $0.path, $0.contents.sources[0].client == .android ? "android" : ""]
+        }) {
+            let isTwin =
+                builds.count { $0.contents.id == same[0].contents.id } > same.count && same[0].contents.id != nil
+            lines += [
+                "  - name: \(quoted((same[0].contents.id ?? same[0].path) + (isTwin ? " (\(same[0].contents.sources[0].client.name))" : "")))",
+                "    # Add each release that still has users, with its `share` in percent.", "    releases:",
+            ]
+            lines += same.map {
+                "      - { version: \(quoted($0.contents.version ?? ReleaseInfo.soleVersion)), pins: \(path($0.path))\(options.flavor.map { ", flavor: " + quoted($0) } ?? "") }"
+            }
+        }
+        let releases = builds.map {
+            Release(info: ReleaseInfo(app: $0.path, version: ""), sources: $0.contents.sources, roots: .system)
+        }
+        let fleet = Fleet(releases: releases, settings: Fleet.Settings(roots: .system))
+        let finder = LineageFinder(environment: options.environment, paths: renewals)
+        let found = renewals.isEmpty ? finder.usual() : finder.lineages(at: renewals)
+        if !renewals.isEmpty, let error = found.errors.first { throw error }
+        let lineages = found.lineages
+        let named = lineages.flatMap(\.hostNames).compactMap(Host.init(canonical:)).filter(fleet.pins)
+        let hosts = (fleet.exactHosts + named).distinct
+        lines += [
+            "", "# Give each host an `owner` and a `why`. Set `watch: false` on one that has no server.",
+            hosts.isEmpty ? "endpoints: []" : "endpoints:",
+        ]
+        lines += found.errors.map { "  # Not searched for renewal files: \(quoted($0.place.file))" }
+        for host in hosts {
+            lines.append("  - host: \(quoted(host.name))")
+            guard let lineage = lineages.first(where: { $0.covers(host) }) else { continue }
+            lines += [
+                "    renewal: \(path(lineage.origin))", "    # install_to: /etc/nginx/tls/\(host)",
+                "    # then: systemctl reload nginx",
+            ]
+        }
+        let unwatched = releases.flatMap(\.sources).flatMap {
+            UnwatchedPatternRule.policies(of: $0, notMatching: hosts)
+        }
+        lines += unwatched.map(\.pattern.written).distinct.map {
+            "# Add the hosts that the app uses under \(quoted($0))."
+        }
+        lines += [
+            "", "# To keep a history, and to send alerts:", "# state: /var/lib/pinwatch/state.db", "# alerts:",
+            "#   - { type: slack, url_env: SLACK_URL }",
+        ]
+        return lines.joined(separator: "\n") + "\n"
+    }
+}

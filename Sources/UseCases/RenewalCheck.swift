@@ -1,0 +1,61 @@
+import Loading
+import Model
+import Renewals
+import Rules
+import Support
+import System
+import Verdicts
+
+/// Judges the next renewal of lineages, offline.
+package struct RenewalCheck {
+    package let lineages: [Lineage]
+    package let evaluation: Evaluation
+
+    /// With no `paths`, the lineages that the config names and those in the clients' usual places.
+    package init(_ loaded: LoadedConfig, paths: [String], installTo: String?) throws {
+        let fleet = RemoteSets.stored(for: loaded).fleet(of: loaded)
+        let time = loaded.options.time
+        var survey = try DiskSurvey(loaded, schedules: paths)
+        var evidence = Evidence()
+        let found = paths.isEmpty ? survey.finder.usual() : survey.finder.lineages(at: paths)
+        var named: [Lineage] = []
+        for endpoint in fleet.settings.endpoints where endpoint.renewal != nil {
+            if paths.isEmpty {
+                let own = survey.lineages(of: endpoint)
+                named += own.lineages
+                evidence.gaps += own.gaps
+            } else if !found.lineages.contains(where: { $0.covers(endpoint.host) }), fleet.pins(endpoint.host),
+                survey.lineages(of: endpoint).lineages.isEmpty
+            {
+                evidence.gaps.append(Gap(.noLineage, endpoint: endpoint.name))
+            }
+        }
+        evidence.gaps += found.errors.map { Gap(.unreadable(.renewal, $0)) }
+        lineages = (named + found.lineages).distinct(by: \.identity)
+        guard !lineages.isEmpty || evidence.gaps.contains(where: { $0.error != nil }) else {
+            throw Failure.usage(
+                "no ACME client's certificates were found\(paths.isEmpty ? " in the usual places; give a PATH" : "")")
+        }
+        for lineage in lineages {
+            let endpoints = RenewalCheck.endpoints(of: lineage, in: fleet)
+            let folder = installTo ?? endpoints.lazy.compactMap(\.installTo).first
+            for var endpoint in endpoints {
+                endpoint.installTo = endpoint.installTo ?? folder
+                evidence.endpoints.append(
+                    EndpointEvidence(endpoint, files: survey.files(of: endpoint, lineages: [lineage]), at: time))
+            }
+        }
+        evidence.lineages = lineages
+        evaluation = evaluate(evidence, fleet: fleet, purpose: .renewal, at: time)
+    }
+
+    /// The pinned and the guarded endpoints that it covers; with none, one of its names.
+    private static func endpoints(of lineage: Lineage, in fleet: Fleet) -> [Endpoint] {
+        let pinned = fleet.pinnedEndpoints(named: lineage.hostNames)
+        let ownNames = lineage.hostNames.compactMap { Host(typed: $0.replacing("*", with: Fleet.standInLabel)) }
+        let others =
+            fleet.settings.endpoints.filter { lineage.covers($0.host) } + ownNames.map { Endpoint(HostPort($0)) }
+        return (pinned + others.filter { $0.installTo != nil } + (pinned.isEmpty ? others.prefix(1) : [])).distinct(
+            by: \.name)
+    }
+}

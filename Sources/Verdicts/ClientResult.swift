@@ -1,0 +1,70 @@
+import Model
+import Support
+
+package enum Outcome: String, Sendable { case connects, refused, unknown }
+
+package enum Reason: String, Sendable {
+    case pinMismatch = "pin-mismatch"
+    case untrusted, expired
+    case notYetValid = "not-yet-valid"
+    case wrongHost = "wrong-host"
+    case unsupportedKey = "unsupported-key"
+    case appCrashes = "app-crashes"
+    case unreachable
+    case pinsUnreadable = "pins-unreadable"
+    case pathDependent = "path-dependent"
+}
+
+/// What one client makes of one chain.
+package struct ClientResult: Sendable {
+    /// The step at which a connection ends.
+    package enum Stage: Sendable { case setUp, chain, pins }
+
+    package var outcome: Outcome
+    /// False when no pin is enforced for this host at this time.
+    package var pinned: Bool = false
+    package var reason: Reason?
+    package var stage: Stage = .pins
+    package var matched: [Pin] = []
+    /// The reason, as a sentence.
+    package var detail: String = ""
+    /// The policy that decided it.
+    package var place: Place?
+    /// The path on which the pins were tried.
+    package var path: [Certificate] = []
+
+    package static let notPinned: ClientResult = ClientResult(outcome: .connects)
+
+    package static func refused(_ reason: Reason, stage: Stage, _ detail: String, at place: Place? = nil)
+        -> ClientResult
+    {
+        ClientResult(
+            outcome: .refused, pinned: stage == .pins, reason: reason, stage: stage, detail: detail, place: place)
+    }
+
+    package static func unknown(_ reason: Reason, stage: Stage = .pins, _ detail: String) -> ClientResult {
+        ClientResult(outcome: .unknown, pinned: stage == .pins, reason: reason, stage: stage, detail: detail)
+    }
+
+    /// The position of the judgement that speaks for checks which must all pass.
+    static func decisive(among parts: [ClientResult]) -> Int? {
+        parts.firstIndex { $0.outcome == .refused } ?? parts.firstIndex { $0.outcome == .unknown }
+            ?? parts.lastIndex(where: \.pinned) ?? parts.indices.first
+    }
+
+    /// The result of checks that must all pass.
+    static func all(_ parts: [ClientResult]) -> ClientResult {
+        guard var result = decisive(among: parts).map({ parts[$0] }) else { return .notPinned }
+        result.pinned = parts.contains(where: \.pinned)
+        if result.outcome == .connects { result.matched = parts.flatMap(\.matched).distinct }
+        return result
+    }
+
+    /// The result when the system takes one of these paths, and nobody can say which.
+    static func ofSystemPick(_ perPath: [ClientResult]) -> ClientResult {
+        guard perPath.contains(where: { $0.outcome != perPath[0].outcome }) else { return perPath[0] }
+        var open = unknown(.pathDependent, "The chain has several valid paths, and the pins match only some of them.")
+        open.place = perPath.compactMap(\.place).first
+        return open
+    }
+}

@@ -1,0 +1,29 @@
+import Model
+import Support
+
+extension Client {
+    package static let generic: Client = Client(name: "generic", rules: GenericRules())
+}
+
+/// Pins whose client is not named. Each matching policy must accept, on whichever path the system picks.
+struct GenericRules: ClientRules {
+    var title: String = "The client"
+    var validator: Validator = Validator()
+    var expiryLag: Double? = 0
+
+    func read(pin text: String) -> PinReading { Pin(pasted: text).map(PinReading.usable) ?? .useless }
+
+    func read(pattern text: String, includeSubdomains: Bool) -> HostPattern {
+        let name = text.trimmed.lowercased()
+        if name == "*" { return .everyHost }
+        return HostPattern(
+            wildcard: name.hasSuffix(".") ? String(name.dropLast()) : name, includeSubdomains: includeSubdomains)
+    }
+
+    func judge(_ connection: ClientConnection) -> ClientResult {
+        connection.validated(by: validator) { paths in
+            .ofSystemPick(
+                connection.trustedFirst(paths).map { connection.requireEach(of: connection.enforced, on: $0) })
+        }
+    }
+}

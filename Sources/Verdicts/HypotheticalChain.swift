@@ -1,0 +1,71 @@
+import FoundationEssentials
+import Model
+import Support
+
+/// A chain that could come: the present one with some of its keys exchanged, and with dates that fit any time.
+package struct HypotheticalChain: Sendable {
+    private let base: Chain
+    private let leaf: LeafKey
+    /// CA keys to exchange, each for another or, with nil, for one that nobody has pinned.
+    private let exchanged: [Pin: Pin?]
+
+    package init(_ base: Chain, leaf: LeafKey = .same, exchanging exchanged: [Pin: Pin?] = [:]) {
+        self.base = base
+        self.leaf = leaf
+        self.exchanged = exchanged
+    }
+
+    /// The same chain without the CA keys `pins`.
+    package init(_ base: Chain, without pins: some Sequence<Pin>) {
+        self.init(base, exchanging: Dictionary(pins.map { ($0, nil) }) { first, _ in first })
+    }
+
+    /// The chain itself. It is valid under the present roots only while no CA key is exchanged.
+    package func chain(at time: Date) -> Chain { built(at: time).chain }
+
+    package func verdicts(fleet: Fleet, host: Host, at time: Date) -> VerdictTable {
+        let (chain, anchors) = built(at: time)
+        return fleet.verdicts { cohort in
+            // A device that trusts an exchanged root is taken to trust its successor.
+            let successors = anchors.filter { cohort.release.roots.trusts($0.key, in: base) }.map(\.value)
+            return cohort.verdict(host: host, chain: chain, at: time, trusting: successors)
+        }
+    }
+
+    private func built(at time: Date) -> (chain: Chain, anchors: [Certificate: Certificate]) {
+        var copies: [Certificate: Certificate] = [:]
+        for certificate in Set(base.served + base.signers.keys) {
+            copies[certificate] = successor(of: certificate, at: time)
+        }
+        return (base.replacing(copies), copies.filter { $0.key != $0.value && $0.key != base.leaf })
+    }
+
+    private func successor(of certificate: Certificate, at time: Date) -> Certificate {
+        var key = certificate.key
+        if certificate == base.leaf {
+            if case .key(let other) = leaf { key = other }
+            if case .fresh = leaf { key = PublicKey(kind: key.kind, madeUpFrom: key.pin) }
+        } else if let other = exchanged[key.pin] {
+            key =
+                other.map { PublicKey(kind: key.kind, pin: $0, sha1Pin: $0) }
+                ?? PublicKey(kind: key.kind, madeUpFrom: key.pin)
+        }
+        return Certificate(
+            der: [],
+            fingerprint: key == certificate.key && certificate != base.leaf
+                ? certificate.fingerprint : Pin(madeUpFrom: certificate.fingerprint),
+            names: certificate.names, key: key, notBefore: time - .day, notAfter: time + .day,
+            traits: certificate.traits)
+    }
+}
+
+extension Pin {
+    /// A value of a length that no hash has, so that it equals no real pin.
+    init(madeUpFrom seed: Pin) { self.init(digest: seed.base64.utf8) }
+}
+
+extension PublicKey {
+    init(kind: Kind, madeUpFrom seed: Pin) {
+        self.init(kind: kind, pin: Pin(madeUpFrom: seed), sha1Pin: Pin(madeUpFrom: seed))
+    }
+}

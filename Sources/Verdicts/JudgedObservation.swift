@@ -1,0 +1,66 @@
+import FoundationEssentials
+import Model
+
+/// An observation with every cohort's verdict.
+package struct JudgedObservation: Sendable {
+    package let observation: Observation
+    /// The shortest valid path with its root; what was served if none is valid.
+    package let path: [Certificate]
+    package let hasValidPath: Bool
+    /// Why a client with the default roots and no pins would not take the chain.
+    package let fault: ClientResult?
+    package let verdicts: VerdictTable
+
+    init(_ observation: Observation, fleet: Fleet, at time: Date) {
+        let host = observation.endpoint.host
+        let validPath = observation.chain.flatMap { fleet.path(of: $0, at: time) }
+        self.observation = observation
+        verdicts = fleet.verdicts { $0.verdict(host: host, chain: observation.chain, at: time) }
+        fault = observation.chain?.fault(host: host, roots: fleet.roots, at: time)
+        path = validPath ?? observation.chain?.served ?? []
+        hasValidPath = validPath != nil
+    }
+
+    package var chain: Chain? { observation.chain }
+    package var isUndecided: Bool { observation.failure != nil || verdicts.contains { $0.outcome == .unknown } }
+}
+
+/// One chain of an endpoint, however many addresses serve it.
+package struct ServedChain: Sendable {
+    package let chain: Chain
+    package let path: [Certificate]
+    package let hasValidPath: Bool
+    package let fault: ClientResult?
+    package let verdicts: VerdictTable
+    /// Empty for a candidate.
+    package let addresses: [String]
+
+    /// Nil if the observations, which are all of one chain, have none.
+    init?(_ observations: [JudgedObservation]) {
+        guard let first = observations.first, let chain = first.chain else { return nil }
+        self.chain = chain
+        path = first.path
+        hasValidPath = first.hasValidPath
+        fault = first.fault
+        verdicts = first.verdicts
+        addresses = observations.compactMap(\.observation.address)
+    }
+
+    package var leaf: Certificate { chain.leaf }
+    package var isLive: Bool { !addresses.isEmpty }
+}
+
+extension Chain {
+    /// Why a client with these roots and no pins would not take the chain. A nil `host` skips the name check.
+    package func fault(host: Host?, roots: Roots, at time: Date) -> ClientResult? {
+        guard case .invalid(let fault) = Validator().validate(self, host: host, roots: roots, at: time) else {
+            return nil
+        }
+        return fault
+    }
+
+    package func shortestValidPath(roots: Roots, at time: Date) -> [Certificate]? {
+        guard case .valid(let paths) = Validator().validate(self, host: nil, roots: roots, at: time) else { return nil }
+        return paths.map(\.certificates).min { $0.count < $1.count }
+    }
+}

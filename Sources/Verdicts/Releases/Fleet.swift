@@ -1,0 +1,128 @@
+import FoundationEssentials
+import Model
+import Support
+
+/// Every release that is judged, and the settings that bear on all of them.
+package struct Fleet: Sendable {
+    package struct Settings: Sendable {
+        /// The roots of a release that names none of its own.
+        package var roots: Roots
+        /// The endpoints that the config lists, watched or not.
+        package var endpoints: [Endpoint] = []
+        package var waivers: [Waiver] = []
+        package var compromisedKeys: Set<Pin> = []
+        /// Changes at a CA that the config announces.
+        package var authorityChanges: [AuthorityChange] = []
+        package var remoteSets: [RemoteSetStatus] = []
+        /// The files of `releases_from` that hold a whole config, and when each was saved.
+        package var savedConfigs: [(path: String, saved: Date)] = []
+        package var debuggablePackages: [(path: String, release: ReleaseInfo)] = []
+        /// The files that the config names, and that could not be read.
+        package var gaps: [Gap] = []
+
+        package init(roots: Roots) { self.roots = roots }
+    }
+
+    /// Cohorts with one profile must reach the same verdicts.
+    private struct Profile: Hashable {
+        let sources: [ObjectIdentifier]
+        let roots: String
+    }
+
+    /// Where a wildcard name meets only a wildcard pin, this label stands for all the hosts that both match.
+    package static let standInLabel: String = "any-host"
+
+    package let releases: [Release]
+    package let cohorts: [Cohort]
+    package let settings: Settings
+    /// The default roots, with every certificate that some release trusts besides.
+    package let allRoots: Roots
+    private let positions: [Cohort: Int]
+    /// For each cohort, the position of the first one that has its profile.
+    private let firstAlike: [Int]
+    private let listedByHost: [Host: [Endpoint]]
+
+    package init(releases: [Release], settings: Settings) {
+        self.releases = releases
+        self.settings = settings
+        cohorts = releases.map(Cohort.init)
+        positions = Dictionary(zip(cohorts, 0...)) { first, _ in first }
+        listedByHost = Dictionary(grouping: settings.endpoints, by: \.host)
+        var firsts: [Profile: Int] = [:]
+        var anchors: Set<Certificate> = []
+        firstAlike = releases.enumerated().map { position, release in
+            let profile = Profile(sources: release.sources.map(ObjectIdentifier.init), roots: release.roots.label)
+            if let first = firsts[profile] { return first }
+            anchors.formUnion(release.roots.certificates)
+            anchors.formUnion(release.sources.flatMap(\.statedAnchors).flatMap(\.bundled.keys))
+            firsts[profile] = position
+            return position
+        }
+        allRoots = settings.roots.adding(Array(anchors))
+    }
+
+    package var roots: Roots { settings.roots }
+    /// The hosts that the apps' policies spell out.
+    package var exactHosts: [Host] { releases.flatMap(\.exactHosts).distinct }
+
+    /// The config's endpoints, and every exact host that an app pins.
+    package var watchedEndpoints: [Endpoint] {
+        let unlisted = exactHosts.filter { listedByHost[$0] == nil }
+        return settings.endpoints.filter(\.isWatched) + unlisted.map { Endpoint(HostPort($0)) }
+    }
+
+    package func listedEndpoints(of host: Host) -> [Endpoint] { listedByHost[host] ?? [] }
+    package func pins(_ host: Host) -> Bool { releases.contains { $0.constrains(host) } }
+    package func hasLeaked(_ pin: Pin) -> Bool { settings.compromisedKeys.contains(pin) }
+
+    /// Cohorts that must reach the same verdicts are judged once.
+    func verdicts(_ judge: (Cohort) -> Verdict) -> VerdictTable {
+        var verdicts: [Verdict] = []
+        verdicts.reserveCapacity(cohorts.count)
+        for (cohort, first) in zip(cohorts, firstAlike) {
+            let alike = first < verdicts.count ? verdicts[first] : judge(cohort)
+            verdicts.append(Verdict(cohort: cohort, client: alike.client, result: alike.result))
+        }
+        return VerdictTable(verdicts, positions: positions)
+    }
+
+    /// The fleet with only some of its releases. Every root stays trusted.
+    package func keeping(_ isKept: (Release) -> Bool) -> Fleet {
+        var wider = settings
+        wider.roots = allRoots
+        return Fleet(releases: releases.filter(isKept), settings: wider)
+    }
+
+    /// The shortest valid path, under the default roots if there is one.
+    package func path(of chain: Chain, at time: Date) -> [Certificate]? {
+        chain.shortestValidPath(roots: roots, at: time) ?? chain.shortestValidPath(roots: allRoots, at: time)
+    }
+
+    /// The hosts that a certificate's `names` cover and some release pins: those spelt out by the apps, by the
+    /// config and by the names themselves.
+    package func pinnedHosts(named names: [String]) -> [Host] {
+        func isConcerned(_ host: Host) -> Bool { names.contains(where: host.matches(certificateName:)) && pins(host) }
+        func patterns(_ host: Host) -> [[HostPattern]] { releases.map { $0.policies(for: host).map(\.pattern) } }
+        let known = settings.endpoints.map(\.host) + exactHosts + names.compactMap(Host.init(canonical:))
+        let hosts = known.distinct.filter(isConcerned)
+        let standIns = names.compactMap { $0.removingPrefix("*") }.compactMap {
+            Host(canonical: Fleet.standInLabel + $0)
+        }
+        return hosts
+            + standIns.filter { standIn in
+                isConcerned(standIn) && !hosts.contains { patterns($0) == patterns(standIn) }
+            }
+    }
+
+    package func pinnedEndpoints(named names: [String]) -> [Endpoint] {
+        pinnedHosts(named: names).flatMap { listedByHost[$0] ?? [Endpoint(HostPort($0))] }
+    }
+
+    /// The endpoints that would serve `leaf`: the pinned and the listed ones that it covers, else its first name.
+    package func endpoints(serving leaf: Certificate) -> [Endpoint] {
+        let known = pinnedEndpoints(named: leaf.hostNames) + settings.endpoints.filter { leaf.covers($0.host) }
+        guard known.isEmpty else { return known.distinct(by: \.name) }
+        let hosts = leaf.hostNames.compactMap { Host(canonical: $0.replacing("*", with: Fleet.standInLabel)) }
+        return hosts.prefix(1).map { Endpoint(HostPort($0)) }
+    }
+}

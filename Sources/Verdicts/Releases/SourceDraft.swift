@@ -1,0 +1,47 @@
+import Model
+import Support
+
+/// A source being read.
+/// Saved pin files hold it as JSON, so a new member, here or in a policy, must be optional.
+package struct SourceDraft: Codable, Sendable {
+    /// Where pins come from that are in no app's file.
+    package enum Origin: String, Codable, Sendable {
+        case pinFlag, remoteSet
+        /// Stands for the versions in the adoption figures whose pins nobody has given.
+        case unlistedVersions
+    }
+
+    package let file: String
+    package let client: Client
+    package var policies: [Policy] = []
+    package var problems: [SourceProblem] = []
+    package var baseAnchors: Anchors?
+    package var blindSpot: String?
+    package var unreadable: String?
+    package var loosePins: Set<Pin> = []
+    package var reportHosts: [String] = []
+    package var origin: Origin?
+
+    package init(file: String, client: Client) {
+        self.file = file
+        self.client = client
+    }
+
+    package func finish() -> PinSource { PinSource(draft: self) }
+
+}
+
+extension PinSource {
+    /// The stand-in for a file that could not be read.
+    package static func unreadable(_ error: InputError, origin: SourceDraft.Origin? = nil) -> PinSource {
+        var draft = SourceDraft(file: error.place.file, client: .generic)
+        draft.origin = origin
+        draft.unreadable = "\(error)."
+        draft.problems = [
+            SourceProblem(
+                .pinsUnreadable, at: error.place, "The pins could not be read, so nothing is known: \(error).",
+                fix: "Correct the file or its path.")
+        ]
+        return draft.finish()
+    }
+}

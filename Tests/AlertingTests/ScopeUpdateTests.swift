@@ -1,0 +1,91 @@
+import Alerting
+import Fixtures
+import Model
+import Rules
+import Support
+import Testing
+import Verdicts
+
+struct ScopeUpdateTests {
+    let current = chain(for: "current")
+    let wrong = chain(for: "new")
+    static let error = InputError(file: "file", "is empty")
+
+    /// The codes of the problems in `before` that `after` ends.
+    func ended(_ before: Evaluation, by after: Evaluation) -> [FindingCode] {
+        let later = ScopeUpdate.all(in: after)
+        return ScopeUpdate.all(in: before).flatMap { earlier in
+            earlier.findings.filter { problem in
+                problem.severity > .info
+                    && later.contains {
+                        $0.scope == earlier.scope && !$0.findings.contains { $0.id == problem.id } && $0.ends(problem)
+                    }
+            }
+        }
+        .map(\.code)
+    }
+
+    var lockout: Evaluation { check(served(wrong), with: fleet(soundRelease)) }
+
+    @Test func aLockoutEndsWhenTheSameAddressServesAPinnedKey() {
+        #expect(ended(lockout, by: check(served(current), with: fleet(soundRelease))) == [.lockout])
+    }
+
+    @Test func aLockoutOutlastsItsServer() {
+        #expect(ended(lockout, by: check(served(nil), with: fleet(soundRelease))).isEmpty)
+        #expect(ended(lockout, by: check(served(nil, current), with: fleet(soundRelease))).isEmpty)
+    }
+
+    @Test func aLockoutOutlastsAChainThatIsRefusedBeforeItsPins() {
+        #expect(ended(lockout, by: check(served(chain(leaf(key("new")))), with: fleet(soundRelease))).isEmpty)
+    }
+
+    @Test(
+        arguments: [unreadableSource, sourceWithoutPins, crashingSource], ["1", "a version that is no longer known"])
+    func aLockoutOutlastsItsPins(source: PinSource, version: String) {
+        #expect(ended(lockout, by: check(served(wrong), with: fleet(release(version, source)))).isEmpty)
+    }
+
+    @Test func oneBrokenAppDoesNotKeepAnothersProblemOpen() {
+        #expect(
+            ended(lockout, by: check(served(current), with: fleet(soundRelease, release("2", unreadableSource)))) == [
+                .lockout
+            ])
+    }
+
+    @Test func aComingNewKeyOutlastsItsRenewalFile() {
+        let before = check(served(current, files: files(issued: current, nextKey: .fresh)), with: fleet(soundRelease))
+        var broken = EndpointFiles()
+        broken.gaps = [Gap(.unreadable(.renewal, ScopeUpdateTests.error), endpoint: endpoint.name)]
+        for later in [broken, files(issued: current, nextKey: .unknown)] {
+            #expect(ended(before, by: check(served(current, files: later), with: fleet(soundRelease))).isEmpty)
+        }
+        let mended = files(issued: current, nextKey: .kept(key("current")))
+        #expect(
+            ended(before, by: check(served(current, files: mended), with: fleet(soundRelease))) == [.renewalWillRekey])
+    }
+
+    @Test func aGapEndsOnceItIsClosed() {
+        let before = check(served(current), with: fleet(release("1", sourceWithoutPins)))
+        #expect(ended(before, by: check(served(current), with: fleet(soundRelease))) == [.pinsMissing])
+    }
+
+    @Test func aCheckOfSomeHostsEndsNoProblemOfTheFleet() {
+        let before = check(served(current), with: fleet(release("1", sourceWithoutPins)))
+        #expect(ended(before, by: check(served(current), with: fleet(soundRelease), purpose: .checkHosts)).isEmpty)
+    }
+
+    @Test func aHostThatWasWatchedForItsPinsStaysWhileTheyAreLost() {
+        let scopes = [Scope.endpoint("pay.test:443")]
+        #expect(ScopeUpdate.endingUnwatched(among: scopes, fleet: fleet(soundRelease)).map(\.scope) == scopes)
+        #expect(ScopeUpdate.endingUnwatched(among: scopes, fleet: fleet(release("1", sourceWithoutPins))).isEmpty)
+    }
+
+    @Test func aGapThatNamesNoHostPassesAnOwnersFilter() {
+        var filter = AlertFilter(channel: "pager")
+        filter.match = ["owner": ["platform"]]
+        #expect(
+            check(served(current), with: fleet(release("1", sourceWithoutPins))).findings.map(filter.takes) == [true])
+        #expect(lockout.findings.map(filter.takes) == [false])
+    }
+}

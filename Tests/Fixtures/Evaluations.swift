@@ -1,0 +1,57 @@
+import Model
+import Rules
+import Support
+import Verdicts
+
+package let endpoint = Endpoint(HostPort(api))
+
+/// One address for each chain. Nil is an address that failed.
+package func served(_ chains: Chain?..., at endpoint: Endpoint = endpoint, files: EndpointFiles = EndpointFiles())
+    -> EndpointEvidence
+{
+    let observations = chains.enumerated().map { index, chain in
+        Observation(
+            endpoint: endpoint.name, address: "192.0.2.\(index + 1):443", chain: chain,
+            failure: chain == nil ? .noHandshake("connection refused") : nil)
+    }
+    return EndpointEvidence(endpoint, observations: observations, files: files, at: now)
+}
+
+/// A client's files, whose newest certificate is `issued`.
+package func files(
+    issued: Chain, nextKey: Lineage.NextKey, installed: Chain? = nil, adjust: (inout Lineage) -> Void = { _ in }
+) -> EndpointFiles {
+    var lineage = Lineage(client: "certbot", name: "api.test", place: Place("api.test.conf"))
+    lineage.certificates = issued.served
+    lineage.key = KeyFile(path: "privkey.pem", key: issued.leaf.key, isPrivate: true)
+    lineage.nextKey = nextKey
+    lineage.fix = "Turn reuse on."
+    adjust(&lineage)
+    var files = EndpointFiles()
+    files.lineages = [lineage]
+    files.issued[issued.leaf] = issued
+    files.installed = installed.map { EndpointFiles.InstalledPair(folder: "tls", chain: $0, key: nil) }
+    return files
+}
+
+package func check(_ seen: EndpointEvidence..., with fleet: Fleet, gaps: [Gap] = [], purpose: Purpose = .checkAll)
+    -> Evaluation
+{
+    evaluate(Evidence(endpoints: seen, gaps: gaps), fleet: fleet, purpose: purpose, at: now)
+}
+
+package func gate(_ new: Chain, replacing old: Chain? = nil, with fleet: Fleet, purpose: Purpose = .gate) -> Evaluation
+{
+    evaluate(
+        Evidence(candidates: [Candidate(new, for: [endpoint], replacing: old)]), fleet: fleet, purpose: purpose, at: now
+    )
+}
+
+extension Evaluation {
+    /// Each finding above `info`, as "severity code".
+    package var problems: Set<String> {
+        Set(findings.filter { $0.severity > .info }.map { "\($0.severity) \($0.code.rawValue)" })
+    }
+
+    package func findings(_ code: FindingCode) -> [Finding] { findings.filter { $0.code == code } }
+}

@@ -1,0 +1,69 @@
+import Fixtures
+import FoundationEssentials
+import Model
+import Support
+import Testing
+
+@Test(arguments: [
+    ("*.shop.test", "api.shop.test", true), ("*.shop.test", "shop.test", false),
+    ("*.shop.test", "a.b.shop.test", false),
+    ("*.test", "api.test", false),
+])
+func aWildcardStandsForOneLabel(name: String, host: String, matches: Bool) {
+    #expect(Host(canonical: host)?.matches(certificateName: name) == matches)
+}
+
+@Test(arguments: ["sha256/", "sha256//", " ", ""])
+func aPastedPinMayHaveAnyClientsPrefix(prefix: String) {
+    #expect(Pin(pasted: prefix + pin("a").base64) == pin("a"))
+}
+
+@Test func aCertificateIsValidThroughItsLastSecond() {
+    let certificate = leaf(key("a"))
+    #expect(certificate.isCurrent(at: certificate.notAfter))
+    #expect(certificate.hasExpired(at: certificate.notAfter + 1))
+}
+
+@Test func aShortRSAKeyAndAGuessableECKeyAreBreakable() throws {
+    // The generator of P-256, whose private scalar is 1.
+    let generator = try #require(Pin(pasted: "XNJS+wzokyQ2+vjM0QQJgbie5K1rn+niorfnGqyyfNM="))
+    #expect(PublicKey(kind: .ec(curve: "P-256"), pin: generator, sha1Pin: generator).isBreakable)
+    #expect(key("a", .rsa(bits: 1024)).isBreakable)
+    #expect(!key("a", .rsa(bits: 2048)).isBreakable)
+    #expect(!key("a").isBreakable)
+}
+
+@Test func aFindingKeepsItsIDWhenOnlyItsAddressesOrWordsChange() {
+    let first = Finding(.lockout, endpoint: HostPort(api), addresses: ["192.0.2.1:443"], subject: "a", "One.", fix: "")
+    #expect(first.id == Finding(.lockout, endpoint: HostPort(api), subject: "a", "Two.", fix: "").id)
+    #expect(first.id != Finding(.lockout, endpoint: HostPort(api), subject: "b", "One.", fix: "").id)
+}
+
+@Test func aFindingIsStoredUnderTheReleasedNames() throws {
+    let finding = Finding(.lockout, release: ReleaseInfo(app: "shop", version: "1"), "One.", fix: "").reporting(
+        Gap(.noChain))
+    let text = String(decoding: try JSONEncoder().encode(finding), as: UTF8.self)
+    #expect(text.contains(#""audience""#))
+    #expect(!text.contains("gap"))
+}
+
+@Test(arguments: [
+    Scope.endpoint("api.test:443"), .fleet, .monitor, .failureReports, .feed(2), .hook("api.test:443 EC"),
+])
+func aScopeComesBackFromItsStoredName(scope: Scope) {
+    #expect(Scope(storedName: scope.storedName) == scope)
+}
+
+@Test func aWaiverHoldsThroughItsLastDay() {
+    var waiver = Waiver(code: .expiring, reason: "known")
+    waiver.until = now.day
+    let finding = Finding(.expiring, "It expires.", fix: "")
+    #expect(waiver.covers(finding, at: now.day.end - 1))
+    #expect(!waiver.covers(finding, at: now.day.end))
+}
+
+@Test func aReturnToAKnownChainIsNoChange() {
+    let records = ["a", "b"].map { ChainRecord(path: [leaf(key($0)), issuer, root]) }
+    var memory = ChainMemory()
+    #expect([0, 1, 0].map { memory.see([records[$0]]).count } == [0, 1, 0])
+}

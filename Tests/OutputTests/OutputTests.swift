@@ -1,0 +1,51 @@
+import Alerting
+import Fixtures
+import Model
+import Output
+import Planning
+import Rules
+import Testing
+
+struct OutputTests {
+    let lostPins = check(served(chain(for: "current")), with: fleet(release("1", sourceWithoutPins)))
+
+    @Test(arguments: OutputFormat.all.map(\.name))
+    func aGapReachesEveryFormat(name: String) throws {
+        let output = CommandOutput(
+            lostPins, failOn: .warning, version: "1", text: { lostPins.text(.plain) }, json: { lostPins.json })
+        #expect(try #require(OutputFormat.all.first { $0.name == name }).render(output).contains("app declares no pin"))
+    }
+
+    @Test func anUnknownReleaseIsNeitherOneNorZeroInTheMetrics() {
+        var metrics = Metrics()
+        metrics.add(Overview(lostPins, history: nil))
+        #expect(!metrics.text.contains("pinwatch_release_connects{"))
+        #expect(metrics.text.contains(#"pinwatch_releases_unknown{host="api.test",port="443"} 1"#))
+    }
+
+    @Test func aForecastWithAGapForeseesNothing() {
+        #expect(![Event]().headline(evaluation: lostPins).isGood)
+    }
+
+    @Test func strangersTextStaysTextOnTheDashboard() {
+        let evaluation = check(
+            served(chain(for: "new")), with: fleet(release("</script>{{nonce}}", source(["current"]))))
+        let page = Overview(evaluation, history: nil).dashboardPage
+        #expect(page.ranges(of: "</script>").count == 2)
+        #expect(page.contains(#"\u003c/script>{{nonce}}"#))
+    }
+
+    @Test func theDashboardHasItsStyleAndItsScript() {
+        let page = Overview(lostPins, history: nil).dashboardPage
+        #expect(page.contains(":root {"))
+        #expect(page.contains(#""use strict";"#))
+        #expect(!page.contains("{{"))
+    }
+
+    @Test func anAlertLeadsWithItsGravestFinding() {
+        let evaluation = check(served(chain(for: "current"), chain(for: "new")), with: fleet(soundRelease))
+        #expect(
+            Alert(.firing, evaluation.findings.reversed(), at: now).title
+                == "CRITICAL: shop 1 (100% of users) is locked out of api.test. (and 1 more)")
+    }
+}
