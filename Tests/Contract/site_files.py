@@ -69,7 +69,8 @@ class Site:
         (self.folder / name).write_text(text)
 
     def configure(self, tolerate: float = 0, endpoint: dict[str, Any] | None = None, **more: Any) -> None:
-        releases = [{"version": "4.1", "pins": "4.1.xml", "share": 2}, {"version": "4.2", "pins": "4.2.xml", "share": 98}]
+        releases = [{"version": "4.1", "pins": "4.1.xml", "share": 2},
+                    {"version": "4.2", "pins": "4.2.xml", "share": 98}]
         self.write("pinwatch.yaml", json.dumps({
             "ca_files": ["roots.pem"],
             "apps": [{"name": "shop", "tolerate": tolerate, "releases": releases}],
@@ -80,9 +81,10 @@ class Site:
         for number, name in enumerate(versions, 1):
             self.write(f"le/archive/{HOST}/fullchain{number}.pem", chain_text(name))
             self.write(f"le/archive/{HOST}/privkey{number}.pem", key_text(KEY_OF[name]))
-        (self.folder / "le/live" / HOST).mkdir(parents=True)
+        live = self.folder / "le/live" / HOST
+        live.mkdir(parents=True)
         for kind in ("fullchain", "privkey"):
-            (self.folder / "le/live" / HOST / f"{kind}.pem").symlink_to(f"../../archive/{HOST}/{kind}{len(versions)}.pem")
+            (live / f"{kind}.pem").symlink_to(f"../../archive/{HOST}/{kind}{len(versions)}.pem")
         self.write(f"le/renewal/{HOST}.conf",
                    f"version = 2.1.0\n[renewalparams]\nauthenticator = webroot\nkey_type = ecdsa\n{settings}\n")
 
@@ -96,8 +98,8 @@ class Site:
         self.context = context
 
     def start(self, line: str) -> "subprocess.Popen[str]":
-        environment = {"PATH": os.environ["PATH"], "TZ": "UTC", "HOME": str(self.folder), "PINWATCH_ROOT": "/nonexistent",
-                       "FAKETIME_DONT_FAKE_MONOTONIC": "1"}
+        environment = {"PATH": os.environ["PATH"], "TZ": "UTC", "HOME": str(self.folder),
+                       "PINWATCH_ROOT": "/nonexistent", "FAKETIME_DONT_FAKE_MONOTONIC": "1"}
         return subprocess.Popen(
             ["faketime", "-m", NOW, self.program, *line.split()], cwd=self.folder, env=environment, text=True,
             stdout=subprocess.PIPE, stderr=subprocess.PIPE, start_new_session=True)

@@ -107,7 +107,8 @@ function drawMatrix() {
       make("td.soft", row.until || "unknown"), make("td.soft", row.cells.includes("r") ? "now" : row.danger || "–")),
       isOpen && detail(row)];
   });
-  const scrolled = byId("matrix").firstChild?.scrollLeft || 0;
+  const drawn = byId("matrix").firstChild;
+  const scrolled = drawn ? drawn.scrollLeft : 0;
   fill("matrix", make("div.scroll", make("table.matrix", make("thead", make("tr", make("th", "Endpoint"),
     data.releases.map(releaseHead), make("th", "Expires"), make("th", "Next lockout"))), make("tbody", lines))),
     !rows.length && make("p.soft", "No endpoint matches."), more("matrix", rows.length));
@@ -129,7 +130,7 @@ function drawLists() {
     more("forecast", data.events.length), unlisted(data.moreEvents, "forecast"));
   byId("reports").hidden = !data.reports;
   fill("reports", make("h2", "Failure reports from devices, last 24 hours"),
-    make("p.soft", data.reports?.length ? "Anyone can send these. They change no verdict." : "There are none."),
+    make("p.soft", (data.reports || []).length ? "Anyone can send these. They change no verdict." : "There are none."),
     make("div.scroll", make("table", make("tbody",
       (data.reports || []).map(row => make("tr", row.map(cell => make("td", cell))))))));
   const history = data.history || [];
