@@ -30,7 +30,8 @@ extension SourceDraft {
         let pins = texts.compactMap { pin($0, level: level, at: place, host: nil) }
         for host in hosts {
             var policy = Policy(pattern: pattern(host, includeSubdomains: false, at: place), place: place)
-            (policy.pins, policy.lists) = (pins, [level])
+            policy.pins = pins
+            policy.lists = [level]
             adjust(&policy)
             add(policy)
         }

@@ -39,7 +39,8 @@ package struct SavedPins: Codable, Sendable {
 
     /// `defaultRoots` are left to whoever reads the file.
     package init(_ releases: [Release], defaultRoots: Roots, isWholeConfig: Bool, at time: Date) {
-        (saved, self.isWholeConfig) = (time.iso, isWholeConfig)
+        saved = time.iso
+        self.isWholeConfig = isWholeConfig
         self.releases = releases.map { release in
             let own = release.roots.label == defaultRoots.label ? [] : release.roots.certificates.map { Data($0.der) }
             return Entry(

@@ -11,7 +11,9 @@ package struct AppContents: Sendable {
     package var sources: [PinSource]
 
     package init(id: String? = nil, version: String? = nil, sources: [PinSource] = []) {
-        (self.id, self.version, self.sources) = (id, version, sources)
+        self.id = id
+        self.version = version
+        self.sources = sources
     }
 }
 
@@ -24,7 +26,9 @@ package struct SourceReader: Hashable {
     package var flavor: String?
 
     package init(_ path: String, isDebuggable: Bool = false, flavor: String? = nil) {
-        (self.path, self.isDebuggable, self.flavor) = (path, isDebuggable, flavor)
+        self.path = path
+        self.isDebuggable = isDebuggable
+        self.flavor = flavor
     }
 
     /// There is at least one source. Files that have nothing to say are left out, unless no file has.

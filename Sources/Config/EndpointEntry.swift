@@ -25,7 +25,9 @@ package struct EndpointEntry: Sendable {
 
     private init(_ node: Node, folder: String) throws(InputError) {
         guard node.text == nil else {
-            (endpoint, backupKeys, nextKey) = (Endpoint(try node.typedHost("endpoints").with()), [], nil)
+            endpoint = Endpoint(try node.typedHost("endpoints").with())
+            backupKeys = []
+            nextKey = nil
             return
         }
         let fields = try Fields(

@@ -12,10 +12,9 @@ package struct FeedEntry: Sendable {
 
     init(_ node: Node, folder: String) throws(InputError) {
         let fields = try Fields(node, of: "a CT source", keys: ["type", "url", "interval"] + Secret.keys("token"))
-        (kind, url, token) = (
-            try fields.required("type").choice("type"), try fields.text("url"),
-            try Secret("token", in: fields, folder: folder)
-        )
+        kind = try fields.required("type").choice("type")
+        url = try fields.text("url")
+        token = try Secret("token", in: fields, folder: folder)
         interval = max(1, try fields.span("interval") ?? .hour)
     }
 }

@@ -46,7 +46,9 @@ enum InlinePins {
             let pattern = draft.pattern(
                 try host.scalar("hosts").punycoded, includeSubdomains: includeSubdomains, at: host.place)
             var policy = Policy(pattern: pattern, place: fields.node.place)
-            (policy.pins, policy.expires, policy.keyTypes) = (pins, expires, keyTypes.isEmpty ? nil : keyTypes)
+            policy.pins = pins
+            policy.expires = expires
+            policy.keyTypes = keyTypes.isEmpty ? nil : keyTypes
             if !written.isEmpty || !form.ignoresEmptyList {
                 policy.lists = [level]
             }

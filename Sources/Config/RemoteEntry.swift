@@ -14,7 +14,8 @@ package struct RemoteEntry: Sendable {
 
     init(_ node: Node, folder: String) throws(InputError) {
         let fields = try Fields(node, of: "`remote`", keys: ["url", "public_key"])
-        let (url, key) = (try fields.requiredText("url"), try fields.requiredText("public_key"))
+        let url = try fields.requiredText("url")
+        let key = try fields.requiredText("public_key")
         let parts = URLComponents(string: url)
         guard ["https", "http"].contains(parts?.scheme),
             let host = parts?.host.flatMap({ Host(typed: $0.filter { $0 != "[" && $0 != "]" }) })

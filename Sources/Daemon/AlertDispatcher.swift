@@ -51,7 +51,8 @@ actor AlertDispatcher {
         var line = lines[channel] ?? Line()
         if let failure, line.failures == 0 { log(failure + "; it will be tried again") }
         if failure == nil, line.failures > 0 { log("the channel \(channel) takes alerts again") }
-        (line.isBusy, line.failures) = (false, failure == nil ? 0 : line.failures + 1)
+        line.isBusy = false
+        line.failures = failure == nil ? 0 : line.failures + 1
         let wait = min(300, Double(1 << min(9, max(0, line.failures - 1)))) * .random(in: 0.75...1.25)
         line.nextTry = failure == nil ? 0 : steadySeconds() + max(wait, asked)
         lines[channel] = line

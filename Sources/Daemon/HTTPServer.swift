@@ -47,7 +47,10 @@ final class HTTPServer: @unchecked Sendable {
     {
         guard let library = pw_http_load() else { throw .system("libmicrohttpd (libmicrohttpd12) is not installed") }
         let (socket, address) = try listen(on: wanted)
-        (self.library, self.address, self.bodyLimit, self.handler) = (library, address, bodyLimit, handler)
+        self.library = library
+        self.address = address
+        self.bodyLimit = bodyLimit
+        self.handler = handler
         // Connections get an eighth of the open files, so that they can never starve the probes.
         let connections = UInt32(max(8, min(512, ThisProcess.raiseFileLimit() / 8)))
         daemon = pw_http_start(

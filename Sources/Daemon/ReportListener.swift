@@ -43,9 +43,9 @@ final class ReportListener: Sendable {
     private func admit() -> Bool {
         allowance.withLock { allowance in
             let now = steadySeconds()
-            (allowance.tokens, allowance.filled) = (
-                min(ReportListener.burst, allowance.tokens + (now - allowance.filled) * ReportListener.perSecond), now
-            )
+            allowance.tokens = min(
+                ReportListener.burst, allowance.tokens + (now - allowance.filled) * ReportListener.perSecond)
+            allowance.filled = now
             guard allowance.tokens >= 1 else { return false }
             allowance.tokens -= 1
             return true

@@ -8,7 +8,8 @@ package struct Schedule: Sendable {
     private var finished: [Double]
 
     package init(count: Int, interval: Double, now: Double) {
-        (self.interval, origin) = (interval, now)
+        self.interval = interval
+        origin = now
         due = Array(repeating: now, count: count)
         finished = due
         isRunning = Array(repeating: false, count: count)

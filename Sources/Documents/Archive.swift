@@ -29,7 +29,9 @@ package final class Archive {
         guard let opened else {
             throw InputError(file: name, "is a truncated or damaged archive: its directory cannot be read")
         }
-        (self.name, pointer, self.memory) = (name, opened, memory)
+        self.name = name
+        pointer = opened
+        self.memory = memory
         entries = (0..<zip_get_num_entries(opened, 0)).compactMap {
             zip_get_name(opened, UInt64($0), 0).map { String(cString: $0) }
         }
@@ -66,7 +68,8 @@ package final class Archive {
             throw refusal("cannot be read: \(String(cString: zip_strerror(pointer)))")
         }
         defer { zip_fclose(file) }
-        var (buffer, total) = ([UInt8](repeating: 0, count: 1 << 18), 0)
+        var buffer = [UInt8](repeating: 0, count: 1 << 18)
+        var total = 0
         while case let count = Int(zip_fread(file, &buffer, 1 << 18)), count != 0 {
             guard count > 0 else { throw refusal("is damaged: \(String(cString: zip_file_strerror(file)))") }
             total += count

@@ -17,7 +17,8 @@ struct BinaryPropertyList {
         self.file = file
         let trailer = file.bytes.count - 32
         guard trailer > 8, file.bytes.starts(with: "bplist0".utf8) else { throw damaged(at: 0, "it has no trailer") }
-        (offsetSize, referenceSize) = (Int(file.bytes[trailer + 6]), Int(file.bytes[trailer + 7]))
+        offsetSize = Int(file.bytes[trailer + 6])
+        referenceSize = Int(file.bytes[trailer + 7])
         objectCount = try integer(at: trailer + 8, size: 8)
         top = try integer(at: trailer + 16, size: 8)
         table = try integer(at: trailer + 24, size: 8)

@@ -8,7 +8,10 @@ package enum CSV {
         let sample = (text.lines.last { $0.contains(where: \.isNumber) } ?? "").replacing(/"[^"]*"/, with: "")
         let separator = ["\t", ";", "|"].first { (mark: Character) in sample.contains(mark) } ?? ","
         var rows: [(cells: [String], place: Place)] = []
-        var (cells, isQuoted, line, start) = ([""], false, 1, 1)
+        var cells = [""]
+        var isQuoted = false
+        var line = 1
+        var start = 1
         var previous: Character?
         for character in text + "\n" {
             if character == "\"" {
@@ -20,7 +23,8 @@ package enum CSV {
                 if cells.contains(where: { !$0.trimmed.isEmpty }), !cells[0].hasPrefix("#") {
                     rows.append((cells.map(\.trimmed), Place(file.name, line: start)))
                 }
-                (cells, start) = ([""], line + 1)
+                cells = [""]
+                start = line + 1
             } else {
                 cells[cells.count - 1].append(character)
             }

@@ -8,7 +8,9 @@ package struct Node: Sendable {
         package let value: Node
 
         package init(key: String, place: Place, value: Node) {
-            (self.key, self.place, self.value) = (key, place, value)
+            self.key = key
+            self.place = place
+            self.value = value
         }
     }
 

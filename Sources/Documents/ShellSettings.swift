@@ -27,7 +27,8 @@ extension Settings {
     }
 
     private mutating func readShell(_ file: InputFile, inBranch: Bool, open: Opener) throws(InputError) {
-        var (depth, lastCommand): (Int, Place?) = (0, nil)
+        var depth: Int = 0
+        var lastCommand: Place? = nil
         let text = try file.text()
         guard !ShellText.looksCutShort(text) else {
             throw InputError(
@@ -36,7 +37,8 @@ extension Settings {
         for (all, place) in ShellText.commands(in: text, file: file.name) {
             var words = all.drop { ["then", "else", "do"].contains($0) }
             if let brace = words.prefix(4).firstIndex(where: { $0 == "{" || $0.hasSuffix("(){") }) {
-                (depth, words) = (depth + 1, words[(brace + 1)...])
+                depth += 1
+                words = words[(brace + 1)...]
             }
             if ["if", "case", "for", "while", "until"].contains(words.first) { depth += 1 }
             if ["fi", "esac", "done", "}"].contains(words.first) { depth = max(0, depth - 1) }

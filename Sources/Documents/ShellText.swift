@@ -5,7 +5,8 @@ package enum ShellText {
     /// The simple commands of a script, a crontab or a unit, each as its words with quotes removed.
     package static func commands(in text: String, file: String) -> [(words: [String], place: Place)] {
         var commands: [(words: [String], place: Place)] = []
-        var (pending, start) = ("", 1)
+        var pending = ""
+        var start = 1
         // A backslash continues neither a comment nor the end of the text.
         for (index, line) in (text.lines + [""]).enumerated() where line.first(where: { !$0.isWhitespace }) != "#" {
             if pending.isEmpty { start = index + 1 }
@@ -46,7 +47,8 @@ package enum ShellText {
             } else if quote != nil {
                 add(character)
             } else if character == "'" || character == "\"" {
-                (quote, word) = (character, word ?? "")
+                quote = character
+                word = word ?? ""
             } else if character == "#", word == nil {
                 break
             } else if character.isWhitespace {

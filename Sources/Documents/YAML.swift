@@ -68,7 +68,8 @@ private struct Reader {
             try count(target.values, depth: depth + target.depth, at: event.place)
             return target.node
         }
-        let (valuesBefore, deepestBefore) = (values, deepest)
+        let valuesBefore = values
+        let deepestBefore = deepest
         deepest = 0
         try count(1, depth: depth, at: event.place)
         var value = Node.Value.text(event.text)

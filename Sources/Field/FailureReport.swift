@@ -49,8 +49,11 @@ package struct FailureReport: Sendable {
         let pem = [body.served, body.validated, body.chain].lazy.compactMap { $0?.first }.first
         let certificate = pem.flatMap { KeyMaterial.firstCertificate(inPEM: $0) }
         let pins = (body.pins ?? []).prefix(2).compactMap(Pin.init(pasted:))
-        (self.host, app, version) = (host, body.app ?? body.bundle, body.release ?? body.version)
-        (isTrusted, leaf) = (body.trusted ?? (body.result != 2), certificate?.pin ?? pins.first)
+        self.host = host
+        app = body.app ?? body.bundle
+        version = body.release ?? body.version
+        isTrusted = body.trusted ?? (body.result != 2)
+        leaf = certificate?.pin ?? pins.first
         issuer = String(
             String.UnicodeScalarView(
                 (certificate?.names.issuer ?? pins.dropFirst().first?.base64 ?? "unknown").unicodeScalars.prefix(100)))

@@ -25,7 +25,9 @@ package struct PinSet: Codable, Equatable, Sendable {
     }
 
     package init(version: Int, notAfter: Date, pins: [String: [String]]) {
-        (self.version, self.notAfter, self.pins) = (version, notAfter.iso, pins)
+        self.version = version
+        self.notAfter = notAfter.iso
+        self.pins = pins
     }
 
     /// Throws why an app would not take it, whatever its version and date. The payload is read only once its
@@ -87,9 +89,8 @@ package struct PinSet: Codable, Equatable, Sendable {
         for (host, texts) in pins.sorted(by: { $0.key < $1.key }) {
             var policy = Policy(
                 pattern: draft.pattern(host, includeSubdomains: false, at: Place(name)), place: Place(name))
-            (policy.pins, policy.lists) = (
-                texts.compactMap { draft.pin($0, level: .any, at: Place(name), host: policy.pattern.written) }, [.any]
-            )
+            policy.pins = texts.compactMap { draft.pin($0, level: .any, at: Place(name), host: policy.pattern.written) }
+            policy.lists = [.any]
             draft.add(policy)
         }
         return draft.finish()

@@ -30,7 +30,9 @@ package struct TransparencyFeed: Sendable {
     /// `name` is `certspotter` or `crtsh`.
     package init(name: String, url: String?, token: String?, caFile: String?) {
         let base = url ?? (name == "crtsh" ? "https://crt.sh" : "https://api.certspotter.com")
-        (self.name, self.base, self.caFile) = (name, base.hasSuffix("/") ? String(base.dropLast()) : base, caFile)
+        self.name = name
+        self.base = base.hasSuffix("/") ? String(base.dropLast()) : base
+        self.caFile = caFile
         headers = token.map { ["Authorization": "Bearer " + $0] } ?? [:]
     }
 
@@ -44,7 +46,8 @@ package struct TransparencyFeed: Sendable {
                 try certSpotter(host, into: &page)
             }
         } catch {
-            (page.outage, page.retryAfter) = (error.cause, error.retryAfter)
+            page.outage = error.cause
+            page.retryAfter = error.retryAfter
         }
         return page
     }
@@ -117,7 +120,8 @@ package struct TransparencyFeed: Sendable {
 
     /// Anything but a JSON array is an outage, and never "no certificates".
     private func list<Row: Decodable>(_ path: String) throws(Outage) -> [Row] {
-        let (decoder, body) = (JSONDecoder(), try get(path))
+        let decoder = JSONDecoder()
+        let body = try get(path)
         decoder.keyDecodingStrategy = .convertFromSnakeCase
         guard let rows = try? decoder.decode([Row].self, from: Data(body)) else {
             throw Outage(cause: "its reply is not the documented JSON array")

@@ -37,7 +37,8 @@ package struct LabCertificate: Sendable {
 
         package func valid(from start: Date, to end: Date) -> Request {
             var request = self
-            (request.notBefore, request.notAfter) = (start, end)
+            request.notBefore = start
+            request.notAfter = end
             return request
         }
     }

@@ -16,7 +16,8 @@ package final class Listener: Sendable {
             throw .usage("the lab listens on loopback only")
         }
         let (socket, bound) = try listen(on: HostPort(host, port: port))
-        (self.socket, address) = (socket, bound)
+        self.socket = socket
+        address = bound
         ThisProcess.ignoreBrokenPipes()
         startThread { Listener.serve(socket, handler: handler) }
     }

@@ -29,8 +29,11 @@ package struct PinLab: Sendable {
         let rootA = try LabCertificate(.authority("Lab Root A"))
         let rootB = try LabCertificate(.authority("Lab Root B"))
         let inspection = try LabCertificate(.authority("Lab Inspection Root"))
-        let (issuerA, issuerB) = (try rootA.issue(.authority("Issuing A1")), try rootB.issue(.authority("Issuing B1")))
-        let (inUse, backup, rogue) = (try LabKey(), try LabKey(), try LabKey())
+        let issuerA = try rootA.issue(.authority("Issuing A1"))
+        let issuerB = try rootB.issue(.authority("Issuing B1"))
+        let inUse = try LabKey()
+        let backup = try LabKey()
+        let rogue = try LabKey()
         let fresh = LabCertificate.Request.server([PinLab.domain, "*." + PinLab.domain])
         let stale = fresh.valid(from: Date() - 100 * .day, to: Date() - 10 * .day)
         let plan: [(slug: String, title: String, key: LabKey, issuer: LabCertificate)] = [

@@ -42,7 +42,10 @@ package final class ChainBuilder {
             throw .system(
                 "the chain has \(certificates.count) certificates, over the limit of \(Limits.chainCertificates)")
         }
-        if issuers.count + signatures.count > ChainBuilder.mostRemembered { (issuers, signatures) = ([:], [:]) }
+        if issuers.count + signatures.count > ChainBuilder.mostRemembered {
+            issuers = [:]
+            signatures = [:]
+        }
         var served: [ParsedCertificate] = []
         for raw in certificates where !served.contains(where: { $0.value.fingerprint == raw.fingerprint }) {
             guard let certificate = issuers[raw.fingerprint] ?? ParsedCertificate(raw) else {
@@ -109,7 +112,8 @@ package final class ChainBuilder {
     /// and dates are judged with each verdict.
     private func defect(of path: [ParsedCertificate]) -> String? {
         let context = X509_STORE_CTX_new()
-        let (between, trusted) = (pw_certificates_new(), pw_certificates_new())
+        let between = pw_certificates_new()
+        let trusted = pw_certificates_new()
         defer {
             X509_STORE_CTX_free(context)
             pw_certificates_free(between)

@@ -9,7 +9,9 @@ package struct RawCertificate {
     let handle: Handle?
 
     init(der: [UInt8], handle: Handle? = nil) {
-        (self.der, fingerprint, self.handle) = (der, Pin(digest: Digest.sha256(der)), handle)
+        self.der = der
+        fingerprint = Pin(digest: Digest.sha256(der))
+        self.handle = handle
     }
 
     /// Takes a reference of its own to an `X509`.

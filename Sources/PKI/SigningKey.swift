@@ -41,7 +41,8 @@ package struct SigningKey {
     package var privatePEM: String { handle.withPointer(PEMBlock.text(ofPrivateKey:)) }
 
     package func signature(of bytes: [UInt8]) throws(Failure) -> [UInt8] {
-        var (output, count) = ([UInt8](repeating: 0, count: 80), 80)
+        var output = [UInt8](repeating: 0, count: 80)
+        var count = 80
         let isDone = withContext {
             EVP_DigestSignInit($0, nil, EVP_sha256(), nil, $1) == 1
                 && EVP_DigestSign($0, &output, &count, bytes, bytes.count) == 1

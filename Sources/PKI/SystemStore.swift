@@ -22,7 +22,8 @@ package struct SystemStore {
             throw InputError(file: bundle, "is named by SSL_CERT_FILE, and cannot be read")
         }
         guard folders.isEmpty, bundle == nil else {
-            (self.folders, self.bundle) = (folders, bundle)
+            self.folders = folders
+            self.bundle = bundle
             return
         }
         self.folders = ["/etc/ssl/certs"]

@@ -54,7 +54,8 @@ final class AddressProbe {
     }
 
     func connect() {
-        (phase, output) = (.connecting, [])
+        phase = .connecting
+        output = []
         let address = route.addresses[0]
         socket = Glibc.socket(
             address.family, Int32(SOCK_STREAM.rawValue | SOCK_NONBLOCK.rawValue | SOCK_CLOEXEC.rawValue), 0)
@@ -99,11 +100,13 @@ final class AddressProbe {
     }
 
     private func opened() throws(Failure) {
-        var (code, size): (Int32, socklen_t) = (0, 4)
+        var code: Int32 = 0
+        var size: socklen_t = 4
         getsockopt(socket, SOL_SOCKET, SO_ERROR, &code, &size)
         guard code == 0 else { return connectionFailed(code) }
         guard let (proxy, target) = route.tunnel else { return try startHandshake() }
-        (phase, output) = (.tunnelling(reply: []), proxy.request(for: target))
+        phase = .tunnelling(reply: [])
+        output = proxy.request(for: target)
         flush()
     }
 

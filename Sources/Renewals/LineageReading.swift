@@ -39,8 +39,15 @@ extension Lineage {
         self.reason = reason
     }
 
-    mutating func makeNewKey(_ reason: String) { (nextKey, self.reason) = (.fresh, reason) }
-    mutating func leaveOpen(_ reason: String) { (nextKey, self.reason) = (.unknown, reason) }
+    mutating func makeNewKey(_ reason: String) {
+        nextKey = .fresh
+        self.reason = reason
+    }
+
+    mutating func leaveOpen(_ reason: String) {
+        nextKey = .unknown
+        self.reason = reason
+    }
 
     mutating func fail(at place: Place, _ cause: String, fix: String) {
         failure =

@@ -75,7 +75,9 @@ extension StateFile {
             var entry = HistoryEntry(
                 time: time, kind: kind, code: row[2] ?? "", host: row[3], port: row[4].flatMap { Int($0) },
                 message: row[5] ?? "")
-            (entry.severity, entry.id, entry.isOpen) = (row[6].flatMap(Severity.init) ?? .info, row[7], row[10] == "1")
+            entry.severity = row[6].flatMap(Severity.init) ?? .info
+            entry.id = row[7]
+            entry.isOpen = row[10] == "1"
             entry.change = row[8].map { Change(old: $0, new: row[9] ?? "") }
             return entry
         }
@@ -104,7 +106,8 @@ extension StateFile {
                 code, endpoint: endpoint, addresses: try decoded(text[8]), subject: text[4],
                 cause: "\(text[6]) \(text[7])", text[2],
                 detail: text[3].dropFirst(text[2].count).trimmed, fix: text[5])
-            (finding.since, finding.change) = (Date(iso: text[1]), Change(old: text[6], new: text[7]))
+            finding.since = Date(iso: text[1])
+            finding.change = Change(old: text[6], new: text[7])
             return finding
         }
     }

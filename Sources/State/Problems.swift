@@ -21,7 +21,8 @@ extension StateFile {
         -> ProblemChanges
     {
         var changes = ProblemChanges()
-        var (firing, resolved): ([String: [Finding]], [String: [Finding]]) = ([:], [:])
+        var firing: [String: [Finding]] = [:]
+        var resolved: [String: [Finding]] = [:]
         let silenced = try silences(at: time)
         let lowest = filters.map(\.minSeverity).reduce(.warning, min)
         for update in updates {

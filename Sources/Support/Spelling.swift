@@ -25,7 +25,8 @@ private func editDistance(_ left: [UInt8], _ right: [UInt8]) -> Int {
             }
             current.append(best)
         }
-        (older, previous) = (previous, current)
+        older = previous
+        previous = current
     }
     return previous[right.count]
 }

@@ -10,7 +10,8 @@ package enum Child {
         -> String?
     {
         // Files, not pipes: a server that the command leaves running would hold a pipe open for ever.
-        let (source, sink) = (pw_memory_file(), pw_memory_file())
+        let source = pw_memory_file()
+        let sink = pw_memory_file()
         defer {
             close(source)
             close(sink)
@@ -56,7 +57,8 @@ package enum Child {
             posix_spawn_file_actions_adddup2(&actions, from, to)
         }
         // The child must not inherit the signals that this process ignores or blocks.
-        var (none, all) = (sigset_t(), sigset_t())
+        var none = sigset_t()
+        var all = sigset_t()
         sigfillset(&all)
         posix_spawnattr_setsigmask(&attributes, &none)
         posix_spawnattr_setsigdefault(&attributes, &all)

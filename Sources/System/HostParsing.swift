@@ -53,7 +53,8 @@ package struct TypedHost: Sendable {
             let tail = rest[close...].dropFirst()
             portText = tail.isEmpty ? nil : tail.hasPrefix(":") ? tail.dropFirst() : ""
         } else if rest.utf8.count(where: { $0 == UInt8(ascii: ":") }) == 1, let colon = rest.firstIndex(of: ":") {
-            (name, portText) = (rest[..<colon], rest[colon...].dropFirst())
+            name = rest[..<colon]
+            portText = rest[colon...].dropFirst()
         }
         guard let host = Host(typed: String(name)) else { throw .usage("\(shown) is not a host name, address or URL") }
         self.host = host

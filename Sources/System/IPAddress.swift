@@ -48,12 +48,14 @@ package struct IPAddress: Hashable, Sendable {
         }
         if family == AF_INET {
             var address = sockaddr_in()
-            (address.sin_family, address.sin_port) = (sa_family_t(family), UInt16(port).bigEndian)
+            address.sin_family = sa_family_t(family)
+            address.sin_port = UInt16(port).bigEndian
             withUnsafeMutableBytes(of: &address.sin_addr) { $0.copyBytes(from: bytes) }
             return lend(address)
         }
         var address = sockaddr_in6()
-        (address.sin6_family, address.sin6_port) = (sa_family_t(family), UInt16(port).bigEndian)
+        address.sin6_family = sa_family_t(family)
+        address.sin6_port = UInt16(port).bigEndian
         withUnsafeMutableBytes(of: &address.sin6_addr) { $0.copyBytes(from: bytes) }
         return lend(address)
     }

@@ -26,7 +26,8 @@ package func offPool<Value: Sendable>(_ body: @escaping @Sendable () -> Value) a
 
 /// Waits for asynchronous work, on a thread that is not of the cooperative pool.
 package func waitFor<Value: Sendable>(_ body: @escaping @Sendable () async -> Value) -> Value {
-    let (result, bell) = (Locked<Value?>(nil), eventfd(0, Int32(EFD_CLOEXEC)))
+    let result = Locked<Value?>(nil)
+    let bell = eventfd(0, Int32(EFD_CLOEXEC))
     defer { close(bell) }
     Task {
         let value = await body()

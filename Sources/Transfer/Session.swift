@@ -18,7 +18,8 @@ final class Session {
         guard let library = Session.loaded, let easy = pw_curl_new(library) else {
             throw .system("libcurl (libcurl4) is not installed")
         }
-        (self.library, self.easy) = (library, easy)
+        self.library = library
+        self.easy = easy
         set(CURLOPT_URL, url)
         set(CURLOPT_PROTOCOLS_STR, protocols)
         set(CURLOPT_NOSIGNAL, 1)

@@ -73,7 +73,8 @@ package enum ListPins {
         }
         var listing = KeyListing(
             source: endpoint.name.label, entries: entries, hosts: [endpoint.host.name])
-        (listing.addresses, listing.fault) = (served.addresses, served.fault?.detail)
+        listing.addresses = served.addresses
+        listing.fault = served.fault?.detail
         return listing
     }
 }

@@ -25,7 +25,8 @@ package enum PinSets {
     package static func verify(_ path: String, keyPath: String, current: Int?, at time: Date) throws -> (
         set: PinSet?, refusal: String?
     ) {
-        let (file, key) = (try Files.read(path), try SigningKey(try Files.read(keyPath), needsPrivate: false))
+        let file = try Files.read(path)
+        let key = try SigningKey(try Files.read(keyPath), needsPrivate: false)
         do {
             let set = try PinSet(signed: file.bytes, key: key)
             return (set, set.refusal(current: current, at: time))
@@ -41,7 +42,8 @@ package enum PinSets {
     ) async throws -> (set: PinSet, text: String?, evaluation: Evaluation) {
         let keyFile = try Files.read(keyPath)
         let last = try previous.map { path in
-            let (file, key) = (try Files.read(path), try SigningKey(keyFile, needsPrivate: true))
+            let file = try Files.read(path)
+            let key = try SigningKey(keyFile, needsPrivate: true)
             do { return try PinSet(signed: file.bytes, key: key).version } catch {
                 throw InputError(file: path, "is no set of this key, so its version is not known: \(error)")
             }

@@ -95,7 +95,9 @@ struct AndroidConfig {
         let anchors = effectiveAnchors(settings)
         policy.anchors = anchors?.anchors
         if let set = settings.pinSet {
-            (policy.pins, policy.lists, policy.expires) = (set.pins, set.lists, set.expires)
+            policy.pins = set.pins
+            policy.lists = set.lists
+            policy.expires = set.expires
         }
         draft.add(policy)
         guard policy.hasPinList else { return }

@@ -34,9 +34,14 @@ struct Code {
 
     /// The parts of `range` between the marks `separator` that stand in no further bracket.
     func split(_ range: Range<Int>, at separator: String) -> [Range<Int>] {
-        var (parts, start, index): ([Range<Int>], Int, Int) = ([], range.lowerBound, range.lowerBound)
+        var parts: [Range<Int>] = []
+        var start = range.lowerBound
+        var index = range.lowerBound
         while index < range.upperBound {
-            if self[index].is(separator) { (parts, start) = (parts + [start..<index], index + 1) }
+            if self[index].is(separator) {
+                parts.append(start..<index)
+                start = index + 1
+            }
             index = max(index, partner[index] ?? 0) + 1
         }
         return parts + (start < range.upperBound ? [start..<range.upperBound] : [])
@@ -77,10 +82,12 @@ struct Code {
     }
 
     private mutating func scan(_ bytes: [UInt8]) {
-        var (rest, line) = (bytes[...], 1)
+        var rest = bytes[...]
+        var line = 1
         func take(_ count: Int) -> String {
             let piece = rest.prefix(count)
-            (rest, line) = (rest.dropFirst(count), line + piece.count { $0 == 10 })
+            rest = rest.dropFirst(count)
+            line += piece.count { $0 == 10 }
             return String(decoding: piece, as: UTF8.self)
         }
         func isWordByte(_ byte: UInt8) -> Bool {

@@ -48,7 +48,8 @@ struct Evaluator {
                 continue
             }
             guard code[next].is(".") else { return unknown }
-            let (name, argument) = (code[next + 1].text, code[next + 3])
+            let name = code[next + 1].text
+            let argument = code[next + 3]
             if name == "split", argument.kind == .string, !argument.text.isEmpty, let text = node.text {
                 node = Node(
                     .list(text.split(separator: argument.text).map { Node(.text($0.trimmed), at: node.place) }),
@@ -64,7 +65,8 @@ struct Evaluator {
     }
 
     private func primary(at start: Int, before end: Int) -> (Node, next: Int)? {
-        let (token, place) = (code[start], code.place(start))
+        let token = code[start]
+        let place = code.place(start)
         if token.kind == .string { return (interpolated(token.text, at: place), start + 1) }
         if token.is("(") { return (value(code.inside(start)), code.inside(start).upperBound + 1) }
         if token.is("[", "{") { return (collection(code.inside(start), at: place), code.inside(start).upperBound + 1) }

@@ -57,7 +57,8 @@ struct PinnerReader {
 
     private func additions(of builder: Int) -> [Addition] {
         var calls: [Int] = []
-        var (next, isBuilt) = (code.inside(builder + 3).upperBound + 1, false)
+        var next = code.inside(builder + 3).upperBound + 1
+        var isBuilt = false
         while code[next].is("."), code[next + 2].is("(", "{") {
             if code[next + 1].is("add") { calls.append(next + 1) }
             if code[next + 2].is("{") {
@@ -76,7 +77,8 @@ struct PinnerReader {
             for use in uses {
                 var link = use + 1
                 while code[link].is("."), code[link + 1].is("add") {
-                    (calls, link) = (calls + [link + 1], code.inside(link + 2).upperBound + 1)
+                    calls += [link + 1]
+                    link = code.inside(link + 2).upperBound + 1
                 }
             }
         }
@@ -88,7 +90,8 @@ struct PinnerReader {
 
     private func additions(at call: Int, builder: Int) -> [Addition] {
         let unknown = [Addition(builder: builder, place: code.place(call), host: nil, pins: nil, condition: "")]
-        var (scopes, conditions): ([[String: Node]], [String]) = ([[:]], [])
+        var scopes: [[String: Node]] = [[:]]
+        var conditions: [String] = []
         for header in headers(around: call).reversed() {
             if let (names, source) = loop(header) {
                 var grown: [[String: Node]] = []

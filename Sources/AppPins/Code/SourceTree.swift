@@ -37,7 +37,10 @@ final class SourceTree {
     }
 
     /// A file that was given alone, with no other to look in.
-    init(only path: String) { (flavor, paths) = (nil, [path]) }
+    init(only path: String) {
+        flavor = nil
+        paths = [path]
+    }
 
     static func isCode(_ path: String) -> Bool {
         [".kt", ".java", ".swift", ".m", ".mm", ".h", ".js", ".jsx", ".ts", ".tsx", ".dart"].contains(

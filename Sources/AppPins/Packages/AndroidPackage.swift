@@ -24,9 +24,9 @@ struct AndroidPackage: AndroidResources {
     init?(_ archive: Archive) throws(InputError) {
         let isBundle = archive.has("base/manifest/AndroidManifest.xml")
         guard isBundle || archive.has("AndroidManifest.xml") else { return nil }
-        (self.archive, prefix, manifestPath) = (
-            archive, isBundle ? "base/" : "", isBundle ? "base/manifest/AndroidManifest.xml" : "AndroidManifest.xml"
-        )
+        self.archive = archive
+        prefix = isBundle ? "base/" : ""
+        manifestPath = isBundle ? "base/manifest/AndroidManifest.xml" : "AndroidManifest.xml"
         let isProto = isBundle || archive.has("resources.pb")
         let tablePath = prefix + (isProto ? "resources.pb" : "resources.arsc")
         let table = archive.has(tablePath) ? try archive.read(tablePath, limit: Limits.entryBytes) : nil

@@ -22,9 +22,8 @@ enum ApplePackage {
                 PropertyList.isBinary(file)
                 ? try PropertyList.binary(file) : try PropertyList.xml(try XML.root(of: file))
             if path == main {
-                (contents.id, contents.version) = (
-                    root["CFBundleIdentifier"]?.text, root["CFBundleShortVersionString"]?.text
-                )
+                contents.id = root["CFBundleIdentifier"]?.text
+                contents.version = root["CFBundleShortVersionString"]?.text
             }
             contents.sources += try InfoPlist.sources(in: root)
         }

@@ -22,9 +22,8 @@ struct BinaryResources: CompiledResources {
                 var element = Element(
                     name: try pool.string(try chunk.number(at: body + 4)),
                     place: Place(file.name, line: try chunk.number(at: 8)))
-                let (first, size) = (
-                    try chunk.number(at: body + 8, size: 2), max(20, try chunk.number(at: body + 10, size: 2))
-                )
+                let first = try chunk.number(at: body + 8, size: 2)
+                let size = max(20, try chunk.number(at: body + 10, size: 2))
                 for start in (0..<(try chunk.number(at: body + 12, size: 2))).map({ body + first + $0 * size }) {
                     let index = try chunk.number(at: start + 4)
                     let id = try? ids?.number(at: 8 + 4 * index)
@@ -74,7 +73,9 @@ struct BinaryResources: CompiledResources {
 
     /// The table of offsets is sparse (flag 1), of 16-bit quarters (flag 2), or of 32-bit numbers.
     private func offset(of entry: Int, in variant: Chunk) throws(InputError) -> Int? {
-        let (flags, count, start) = (try variant.number(at: 9, size: 1), try variant.number(at: 12), variant.headerSize)
+        let flags = try variant.number(at: 9, size: 1)
+        let count = try variant.number(at: 12)
+        let start = variant.headerSize
         if flags & 1 != 0 {
             for index in 0..<count where try variant.number(at: start + 4 * index, size: 2) == entry {
                 return 4 * (try variant.number(at: start + 4 * index + 2, size: 2))

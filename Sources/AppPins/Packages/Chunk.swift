@@ -11,7 +11,8 @@ struct Chunk {
 
     private init(_ file: InputFile, within bounds: Range<Int>) throws(InputError) {
         let outer = Chunk(file: file, range: bounds, type: 0, headerSize: 0)
-        let (header, size) = (try outer.number(at: 2, size: 2), try outer.number(at: 4))
+        let header = try outer.number(at: 2, size: 2)
+        let size = try outer.number(at: 4)
         guard header >= 8, header <= size, size <= bounds.count else { throw outer.damaged(at: 0) }
         self.init(
             file: file, range: bounds.lowerBound..<bounds.lowerBound + size, type: try outer.number(at: 0, size: 2),
@@ -19,7 +20,10 @@ struct Chunk {
     }
 
     private init(file: InputFile, range: Range<Int>, type: Int, headerSize: Int) {
-        (self.file, self.range, self.type, self.headerSize) = (file, range, type, headerSize)
+        self.file = file
+        self.range = range
+        self.type = type
+        self.headerSize = headerSize
     }
 
     func bytes(at offset: Int, count: Int) throws(InputError) -> ArraySlice<UInt8> {
@@ -45,7 +49,8 @@ struct Chunk {
         guard type == 1, index < (try number(at: 8)) else { throw damaged(at: 8) }
         var offset = try number(at: 20) + number(at: headerSize + 4 * index)
         func length(unit: Int) throws(InputError) -> Int {
-            let (first, top) = (try number(at: offset, size: unit), 1 << (8 * unit - 1))
+            let first = try number(at: offset, size: unit)
+            let top = 1 << (8 * unit - 1)
             offset += first < top ? unit : 2 * unit
             return first < top ? first : (first - top) << (8 * unit) | (try number(at: offset - unit, size: unit))
         }

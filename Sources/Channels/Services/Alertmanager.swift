@@ -14,10 +14,8 @@ struct Alertmanager: Channel {
 
     init(_ settings: ChannelSettings) throws(Failure) {
         let base = try settings.url()
-        (self.settings, url) = (
-            settings,
-            base.hasSuffix("/api/v2/alerts") ? base : base + (base.hasSuffix("/") ? "" : "/") + "api/v2/alerts"
-        )
+        self.settings = settings
+        url = base.hasSuffix("/api/v2/alerts") ? base : base + (base.hasSuffix("/") ? "" : "/") + "api/v2/alerts"
     }
 
     /// An alert lapses at `endsAt`, so an open one gets four intervals, and is sent again well within them.

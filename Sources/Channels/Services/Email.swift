@@ -9,8 +9,10 @@ struct Email: Channel {
     private var mail: Mail = Mail()
 
     init(_ settings: ChannelSettings) throws(Failure) {
-        (mail.server, mail.caFile) = (try settings.url(schemes: ["smtps", "smtp"]), settings.caFile)
-        (mail.from, mail.to) = (settings["from"] ?? "", settings.values["to"] ?? [])
+        mail.server = try settings.url(schemes: ["smtps", "smtp"])
+        mail.caFile = settings.caFile
+        mail.from = settings["from"] ?? ""
+        mail.to = settings.values["to"] ?? []
         mail.login = settings["username"].map { ($0, settings["password"] ?? "") }
         guard ([mail.from] + mail.to).allSatisfy({ $0.contains("@") && $0.utf8.allSatisfy { $0 > 32 } }) else {
             throw .usage("`from` and `to` must be bare e-mail addresses")
@@ -19,7 +21,9 @@ struct Email: Channel {
 
     func send(_ message: Message) throws(Undelivered) {
         var mail = mail
-        (mail.id, mail.subject, mail.body) = (message.alert.id, "[pinwatch] " + message.title.prefix(200), message.text)
+        mail.id = message.alert.id
+        mail.subject = "[pinwatch] " + message.title.prefix(200)
+        mail.body = message.text
         do { try mail.send(at: message.alert.time) } catch {
             throw Undelivered(cause: error.cause, isFinal: error.isFinal)
         }

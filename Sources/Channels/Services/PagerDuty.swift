@@ -11,7 +11,8 @@ struct PagerDuty: Channel {
     private let url: String
 
     init(_ settings: ChannelSettings) throws(Failure) {
-        (self.settings, url) = (settings, try settings.url(default: "https://events.pagerduty.com/v2/enqueue"))
+        self.settings = settings
+        url = try settings.url(default: "https://events.pagerduty.com/v2/enqueue")
     }
 
     func send(_ message: Message) throws(Undelivered) {

@@ -9,7 +9,10 @@ struct Slack: Channel {
     private let url: String
     private let caFile: String?
 
-    init(_ settings: ChannelSettings) throws(Failure) { (url, caFile) = (try settings.url(), settings.caFile) }
+    init(_ settings: ChannelSettings) throws(Failure) {
+        url = try settings.url()
+        caFile = settings.caFile
+    }
 
     /// Escaping these three also disarms a mention or a link in a certificate's subject.
     func send(_ message: Message) throws(Undelivered) {

@@ -15,7 +15,8 @@ package struct Webhook: Channel {
 
     /// Several secrets, with spaces between, give several signatures, for the time in which one is rotated.
     package init(_ settings: ChannelSettings) throws(Failure) {
-        (self.settings, url) = (settings, try settings.url())
+        self.settings = settings
+        url = try settings.url()
         keys = try (settings["secret"] ?? "").split(separator: " ").map { secret throws(Failure) in
             guard let key = Base64.tolerant(secret.removingPrefix("whsec_") ?? String(secret)), !key.isEmpty else {
                 throw .usage("`secret` must be whsec_ and then base64")
@@ -28,7 +29,8 @@ package struct Webhook: Channel {
         let body = message.json.compact
         var headers = settings.authorisation
         let timestamp = Int(Date().timeIntervalSince1970)
-        (headers["webhook-id"], headers["webhook-timestamp"]) = (message.alert.id, String(timestamp))
+        headers["webhook-id"] = message.alert.id
+        headers["webhook-timestamp"] = String(timestamp)
         if !keys.isEmpty {
             headers["webhook-signature"] = signature(id: message.alert.id, timestamp: timestamp, body: body)
         }

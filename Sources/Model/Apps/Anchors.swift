@@ -36,9 +36,10 @@ extension Anchors: Codable {
 
     package init(from decoder: any Decoder) throws {
         let stored = try Stored(from: decoder)
-        (trustsDevice, deviceOverridesPins, missing, place) = (
-            stored.trustsDevice, stored.deviceOverridesPins, stored.missing, stored.place
-        )
+        trustsDevice = stored.trustsDevice
+        deviceOverridesPins = stored.deviceOverridesPins
+        missing = stored.missing
+        place = stored.place
         for (text, overridesPins) in stored.bundled {
             guard let read = decoder.userInfo[.certificateReader] as? CertificateReader,
                 let certificate = Base64.strict(text).flatMap(read)

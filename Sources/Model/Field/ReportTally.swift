@@ -17,7 +17,9 @@ package struct ReportTally: Sendable {
         package var label: String
 
         package init(_ kind: Kind, host: Host, label: String) {
-            (self.kind, self.host, self.label) = (kind, host, label)
+            self.kind = kind
+            self.host = host
+            self.label = label
         }
     }
 

@@ -37,9 +37,8 @@ enum AcmeSh: ACMEClient {
         if conf["Le_ForceNewDomainKey"] != "1", forcing == nil {
             lineage.keepKey("acme.sh uses the key that is on disk now.")
         } else if let next = Lineage.key(at: keyPath + ".next") {
-            (lineage.nextKey, lineage.reason) = (
-                .staged(next.key), "acme.sh is set to change the key, and will use \(next.path) (\(next.key.pin))."
-            )
+            lineage.nextKey = .staged(next.key)
+            lineage.reason = "acme.sh is set to change the key, and will use \(next.path) (\(next.key.pin))."
         } else {
             lineage.makeNewKey("acme.sh is set to make a new key at each renewal.")
         }

@@ -64,7 +64,8 @@ enum Caddy: ACMEClient {
     static func joining(_ lineages: [Lineage], on machine: Machine) -> [Lineage] {
         let sites = lineages.filter { $0.client == Caddy.name && $0.leaf == nil }
         guard !sites.isEmpty else { return lineages }
-        var (stored, skipped) = (lineages, [String]())
+        var stored = lineages
+        var skipped = [String]()
         for folder in storage(on: machine) {
             do { stored += try self.lineages(inFolder: folder, on: machine) ?? [] } catch { skipped.append(folder) }
         }

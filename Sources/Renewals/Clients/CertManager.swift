@@ -79,7 +79,8 @@ enum CertManager: ACMEClient {
 
     /// An algorithm that is not stated means RSA.
     private static func fits(_ kind: PublicKey.Kind, _ settings: Node) -> Bool {
-        let (algorithm, size) = (settings["algorithm"]?.text?.lowercased() ?? "rsa", settings["size"]?.text)
+        let algorithm = settings["algorithm"]?.text?.lowercased() ?? "rsa"
+        let size = settings["size"]?.text
         return switch kind {
         case .rsa(let bits): algorithm == "rsa" && size ?? "2048" == String(bits)
         case .ec(let curve): algorithm == "ecdsa" && "P-\(size ?? "256")" == curve

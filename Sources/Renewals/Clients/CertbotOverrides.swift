@@ -59,7 +59,8 @@ struct CertbotOverrides {
 
     /// Debian's package schedules certbot twice. Its cron job stands back under systemd, and its unit can be replaced.
     private static func idleFiles(beside commands: [Machine.Command], on machine: Machine) -> [String] {
-        let (unit, units) = (machine.path("/lib/systemd/system/certbot.service"), machine.path("/etc/systemd/system"))
+        let unit = machine.path("/lib/systemd/system/certbot.service")
+        let units = machine.path("/etc/systemd/system")
         guard Files.exists(machine.path("/run/systemd/system")) else { return [unit] }
         let isEnabled = Files.names(in: units.joining("timers.target.wants")).contains("certbot.timer")
         let isReplaced = commands.contains { $0.place.file.hasPrefix(units.joining("certbot.service")) }

@@ -135,9 +135,8 @@ enum Dehydrated: ACMEClient {
             let next = Lineage.key(at: folder.joining("privkey.roll.pem"))
         {
             if let doubt = settings.doubt(about: "PRIVATE_KEY_ROLLOVER") { return lineage.leaveOpen(doubt) }
-            (lineage.nextKey, lineage.reason) = (
-                .staged(next.key), "dehydrated will use the rollover key \(next.path) (\(next.key.pin))."
-            )
+            lineage.nextKey = .staged(next.key)
+            lineage.reason = "dehydrated will use the rollover key \(next.path) (\(next.key.pin))."
         } else {
             lineage.makeNewKey("dehydrated makes a new key at each renewal unless PRIVATE_KEY_RENEW is \"no\".")
         }

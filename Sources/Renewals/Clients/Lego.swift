@@ -62,7 +62,8 @@ enum Lego: ACMEClient {
                 (lineage.certificates + (try Lineage.certificates(at: stem + ".issuer.crt"))).distinct
         }
         lineage.readKey(at: stem + ".key")
-        (lineage.livePaths, lineage.skipped) = ([stem + "."], machine.skippedSchedules)
+        lineage.livePaths = [stem + "."]
+        lineage.skipped = machine.skippedSchedules
         lineage.schedule = .timeLeft(30 * .day)
         lineage.fix = "Add --reuse-key to the scheduled `lego ... renew` command (lego 5: `lego run`)."
         lineage.leaveOpen(

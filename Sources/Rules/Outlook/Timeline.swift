@@ -34,17 +34,20 @@ package struct Timeline {
     /// Every renewal up to `end`. One that is overdue is expected at `now`.
     package func issues(now: Date, until end: Date) -> [Issue] {
         var issues: [Issue] = []
-        var (next, previousEnd) = (max(due, now), leaf.notAfter)
+        var next = max(due, now)
+        var previousEnd = leaf.notAfter
         while next <= end, issues.count < 10_000 {
             let lifetime = lifetime(at: next)
             issues.append(Issue(time: next, lifetime: lifetime, previousEnd: previousEnd))
-            (next, previousEnd) = (next + schedule.age(atRenewalOf: lifetime), next + lifetime - 1)
+            previousEnd = next + lifetime - 1
+            next += schedule.age(atRenewalOf: lifetime)
         }
         return issues
     }
 
     package func effect(of cut: LifetimeCut, now: Date) -> CutEffect {
-        let (before, after) = (lifetime(at: cut.day.start - 1), lifetime(at: cut.day.start))
+        let before = lifetime(at: cut.day.start - 1)
+        let after = lifetime(at: cut.day.start)
         let first = issues(now: now, until: cut.day.start + leaf.lifetime + 400 * .day).first {
             $0.time >= cut.day.start
         }

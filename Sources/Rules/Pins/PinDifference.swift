@@ -12,12 +12,10 @@ package struct PinDifference: Sendable {
     package let notes: [String]
 
     package static func between(_ old: [PinSource], _ new: [PinSource]) -> [PinDifference] {
-        let (before, after) = (
-            old.flatMap(\.policies).filter(\.hasPinList), new.flatMap(\.policies).filter(\.hasPinList)
-        )
-        let (was, now) = (
-            Dictionary(grouping: before, by: \.pattern.written), Dictionary(grouping: after, by: \.pattern.written)
-        )
+        let before = old.flatMap(\.policies).filter(\.hasPinList)
+        let after = new.flatMap(\.policies).filter(\.hasPinList)
+        let was = Dictionary(grouping: before, by: \.pattern.written)
+        let now = Dictionary(grouping: after, by: \.pattern.written)
         return (before + after).grouped(by: \.pattern.written).compactMap { same in
             let sides = [was, now].map { $0[same[0].pattern.written] ?? [] }
             let pins = sides.map { $0.flatMap(\.pins).map(\.pin).distinct }

@@ -16,7 +16,8 @@ package final class FailoverStore: Sendable {
     package init(path: String?) throws(InputError) {
         if let path { try Files.makeFolder(path.folder) }
         self.path = path
-        (state, spare) = (Locked(try StateFile(path: path)), Locked(try StateFile(path: nil)))
+        state = Locked(try StateFile(path: path))
+        spare = Locked(try StateFile(path: nil))
     }
 
     /// Why the file last could not be written, until it takes a change again.

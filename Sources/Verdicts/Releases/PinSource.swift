@@ -56,13 +56,15 @@ package final class PinSource: Sendable {
     /// Every policy whose pattern matches, the most specific first.
     package func matching(_ host: Host) -> [Policy] {
         var found: [Policy] = []
-        var (name, depth) = (host.name.utf8[...], 0)
+        var name = host.name.utf8[...]
+        var depth = 0
         while true {
             for index in positions[String(Substring(name))] ?? [] where policies[index].pattern.reaches(depth: depth) {
                 found.append(policies[index])
             }
             guard let dot = name.firstIndex(of: UInt8(ascii: ".")) else { break }
-            (name, depth) = (name[name.index(after: dot)...], depth + 1)
+            name = name[name.index(after: dot)...]
+            depth += 1
         }
         return found + (positions["*"] ?? []).lazy.map { self.policies[$0] }.filter { $0.pattern.reach == .everyHost }
     }

@@ -21,9 +21,9 @@ enum DaemonCommand: Command {
 
     static func run(_ invocation: Invocation, console: Console) async throws -> Int32 {
         var own = DaemonOptions()
-        (own.listen, own.mayListenWithoutToken, own.isStateless) = (
-            try invocation.listenAddress(), invocation.has(open), invocation.has(stateless)
-        )
+        own.listen = try invocation.listenAddress()
+        own.mayListenWithoutToken = invocation.has(open)
+        own.isStateless = invocation.has(stateless)
         var daemon = try await Daemon(try LoadedConfig(try invocation.options(console)), own)
         await daemon.run()
         // Ends here, without waiting for requests that are still being served.

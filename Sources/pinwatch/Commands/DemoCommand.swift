@@ -24,7 +24,8 @@ enum DemoCommand: Command {
         let evaluation = try await demo.check()
         var text = evaluation.labText(rows: demo.scenarios, columns: demo.apps, console.style) + "\n"
         if invocation.has(keep) {
-            let (config, chain) = (demo.folder.joining("pinwatch.yaml"), demo.folder.joining("chains/new-key.pem"))
+            let config = demo.folder.joining("pinwatch.yaml")
+            let chain = demo.folder.joining("chains/new-key.pem")
             text += "Stop that chain before it is deployed:\n"
             text +=
                 "  pinwatch gate --config \(config.shellWord) --chain \(chain.shellWord) \(demo.scenarios[0].host)\n"

@@ -43,9 +43,9 @@ enum HookCommand: Command {
         guard let call = try given ?? HookCall.detect(event: invocation.operands, environment: console.environment)
         else { return 0 }
         var settings = HookSettings()
-        (settings.installTo, settings.then, settings.isForced) = (
-            invocation[installTo], invocation[then], invocation.has(force)
-        )
+        settings.installTo = invocation[installTo]
+        settings.then = invocation[then]
+        settings.isForced = invocation.has(force)
         settings.wait = try invocation.all(wait, "a number of seconds", Double.init(span:)).first
         let (decisions, evaluation) = try await Hook(call, settings: settings, options: try invocation.options(console))
             .run()

@@ -37,7 +37,8 @@ enum InspectCommand: Command {
             throw Failure.usage(invocation.has(diff) ? "--diff needs two sources, OLD and NEW" : "inspect needs SOURCE")
         }
         let inspection = Inspection(invocation.operands, isDebuggable: invocation.has(debuggable), options: options)
-        let (sources, evaluation) = (inspection.sources, inspection.evaluation)
+        let sources = inspection.sources
+        let evaluation = inspection.evaluation
         if let path = invocation[save] {
             try console.write(try inspection.saved(version: invocation[release]), to: path)
         }

@@ -17,9 +17,9 @@ enum SilenceCommand: Command {
         examples: ["For two hours": "silence api.example.com --until 2h --reason 'moving the load balancer'"])
 
     static func run(_ invocation: Invocation, console: Console) async throws -> Int32 {
-        let (_, reason, host) = (
-            try invocation.required(until), try invocation.required(.reason), try invocation.hosts()[0]
-        )
+        _ = try invocation.required(until)
+        let reason = try invocation.required(.reason)
+        let host = try invocation.hosts()[0]
         let end = try invocation.moment(until, example: "2h") ?? Date()
         try HistoryCommands(try invocation.options(console), mayCreate: true).silence(host, until: end, reason: reason)
         try console.print(

@@ -17,7 +17,8 @@ enum BundledCertificatesCode: PinningLibrary {
         }
         let certificates = uses.isEmpty ? [] : try reader.tree.bundledCertificates()
         return uses.map { index in
-            let (isAlamofire, place) = (!reader.code[index].text.hasPrefix("AF"), reader.code.place(index))
+            let isAlamofire = !reader.code[index].text.hasPrefix("AF")
+            let place = reader.code.place(index)
             let client: Client = isAlamofire ? .alamofire : .afNetworking
             let key = reader.code.parent[index].flatMap {
                 reader.code.split(reader.code.inside($0), at: ",").first { $0.contains(index) }

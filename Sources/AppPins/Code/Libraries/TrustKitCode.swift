@@ -25,9 +25,8 @@ enum TrustKitCode: PinningLibrary {
             return entries.map { Node(.map($0), at: node.place) } ?? node
         }
         return reader.code.uses["kTSKPinnedDomains", default: []].map { index in
-            let (place, domains) = (
-                reader.code.place(index), reader.evaluator.value(reader.code.expression(from: index + 2))
-            )
+            let place = reader.code.place(index)
+            let domains = reader.evaluator.value(reader.code.expression(from: index + 2))
             guard reader.code[index + 1].is(":"), domains.entries != nil else {
                 return reader.open(
                     .trustKit, at: place, "which domains TrustKit gets: they are put together at run time")
