@@ -27,7 +27,10 @@ package struct Schedule: Sendable {
     }
 
     package mutating func finish(_ indices: [Int], at now: Double) {
-        for index in indices { (isRunning[index], finished[index]) = (false, now) }
+        for index in indices {
+            isRunning[index] = false
+            finished[index] = now
+        }
     }
 
     package mutating func hasten(_ index: Int, to time: Double) { due[index] = min(due[index], time) }

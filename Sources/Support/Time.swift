@@ -18,6 +18,7 @@ extension Date {
         let zone = rest.dropFirst(1 + clock.count)
         let whole = "1970-01-01T\(clock)\(clock.count == "00:00".count ? ":00" : "")\(zone.isEmpty ? "Z" : zone)"
         guard separator == "T" || separator == " ", clock.prefix(2) < "24", clock.dropFirst(3).prefix(2) < "60",
+            clock.dropFirst(6).prefix(2) <= "60",
             let (end, time) = try? Date.ISO8601FormatStyle().consuming(
                 whole, startingAt: whole.startIndex, in: whole.startIndex..<whole.endIndex),
             end == whole.endIndex

@@ -25,8 +25,8 @@ struct ArgumentsTests {
     @Test(arguments: [
         (["chekc"], #"unknown command "chekc"; did you mean check?"#),
         (["check", "--fromat", "json"], #"unknown flag "--fromat" for check; did you mean --format?"#),
-        (["check", "--format", "xml"], #"--format takes text or json, not "xml""#),
-        (["check", "a", "b"], #"unexpected argument "b""#),
+        (["check", "--format", "xml"], #"--format takes text or json, not "xml"; see `tool check --help`"#),
+        (["check", "a", "b"], #"unexpected argument "b"; see `tool check --help`"#),
     ])
     func aSlipIsNamed(words: [String], message: String) {
         #expect(throws: Failure.usage(message)) { try table.parse(words) }

@@ -102,12 +102,13 @@ struct SabotageTests {
 
     @Test(arguments: inputs.filter { $0.questions.contains(.gate) && $0.path != "next.pem" })
     func noGapHoldsBackARenewalThatKeepsTheKey(input: Input) throws {
+        try #require(try full.ask(.check).code == 0)
         let renewed = try full.site.renewed(key: full.site.leaf.key)
         try full.scratch.write("next", chain: renewed)
         // Roots that are whole and lack the chain's own are no gap: by them, the chain is not valid.
         for damage in Damage.allCases where damage != .hollow || input.path != "roots.pem" {
             try damaging(input, damage) {
-                let result = try full.ask(.hook)
+                let result = try full.ask(.hook, " --config pinwatch.yaml")
                 #expect(
                     try full.scratch.read("trial/fullchain.pem") == renewed.pem, "\(damage): \(result.out)\(result.err)"
                 )
