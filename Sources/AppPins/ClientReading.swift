@@ -1,5 +1,6 @@
 import Model
 import Support
+import System
 import Verdicts
 
 /// Pins and patterns pass through their client's rules here, so none is dropped silently.
@@ -35,7 +36,10 @@ extension SourceDraft {
 
     /// The pattern that the client reads from `text`. If the client would throw, that is recorded.
     package mutating func pattern(_ text: String, includeSubdomains: Bool, at place: Place) -> HostPattern {
-        let pattern = client.rules.read(pattern: text, includeSubdomains: includeSubdomains)
+        // No app reads these two clients' hosts, so a URL or a port there can only mean its host.
+        let isAddressed = [.generic, .curl].contains(client) && text.contains(":")
+        let name = isAddressed ? (try? TypedHost(text))?.host.name ?? text : text
+        let pattern = client.rules.read(pattern: name, includeSubdomains: includeSubdomains)
         if let flaw = pattern.flaw, client.rules.throwsOnBadPattern {
             reject(at: place, "\(text.quoted) is no host pattern, since \(flaw)")
         }

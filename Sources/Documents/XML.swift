@@ -5,7 +5,7 @@ import Support
 package struct Element: Sendable {
     package let name: String
     package let place: Place
-    /// Those with no namespace.
+    /// One that has a namespace is named with its prefix, as in `android:name`.
     package var attributes: [String: String]
     package var children: [Element]
     /// Its runs of text. A comment or a child element ends a run.
@@ -63,10 +63,10 @@ private struct Reader {
         var attributes: [String: String] = [:]
         var attribute = node.pointee.properties
         while let current = attribute?.pointee {
-            if current.ns == nil {
-                attributes[String(cString: current.name)] = try content(from: current.children, at: place, depth: depth)
-                    .texts.joined()
-            }
+            let prefix = current.ns.map { ($0.pointee.prefix.map { String(cString: $0) } ?? "") + ":" } ?? ""
+            attributes[prefix + String(cString: current.name)] = try content(
+                from: current.children, at: place, depth: depth
+            ).texts.joined()
             attribute = current.next
         }
         let (children, texts) = try content(from: node.pointee.children, at: place, depth: depth)

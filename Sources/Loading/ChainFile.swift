@@ -49,7 +49,9 @@ package struct ChainFile: Sendable {
             throw InputError(file: file.name, "holds a certificate, but no key")
         }
         key = material.keyFile
-        if material.privateKey != nil, ChainFile.isMeantAsPEM(file),
+        if material.privateKey == nil {
+            loadErrors.append(InputError(file: file.name, "It holds a public key or a request, and no private key."))
+        } else if ChainFile.isMeantAsPEM(file),
             let error = ServerPEM.problem(loadingKeyFrom: file, password: password)
         {
             loadErrors.append(error)

@@ -116,7 +116,21 @@ struct DERDecoder {
 
     private func privateKey(owning key: OpaquePointer?, at place: Place) throws(InputError) -> KeyMaterial.Item {
         guard let handle = Handle(owning: key, release: EVP_PKEY_free) else { throw wrongPassword(at: place) }
+        guard handle.withPointer(DERDecoder.halvesAgree) else {
+            throw InputError(place, "is damaged: its private and public halves do not belong together")
+        }
         return .privateKey(handle.withPointer(PublicKey.init(of:)))
+    }
+
+    /// An EC key's file holds its public point, and nothing but a handshake would show that the two differ.
+    private static func halvesAgree(_ key: OpaquePointer) -> Bool {
+        guard EVP_PKEY_is_a(key, "EC") == 1 else { return true }
+        let context = EVP_PKEY_CTX_new_from_pkey(nil, key, nil)
+        defer {
+            EVP_PKEY_CTX_free(context)
+            ERR_clear_error()
+        }
+        return EVP_PKEY_pairwise_check(context) == 1
     }
 
     private func wrongPassword(at place: Place) -> InputError {

@@ -56,8 +56,12 @@ package struct Rotation: Sendable {
                     $0.pins(for: other.endpoint.host, at: time).contains { present.contains($0.pin) }
                 }
         }
-        let candidates = ([own] + sharers).flatMap { seen in
-            target.map { Rotation.candidates(for: $0, at: seen, time: time) } ?? []
+        let probed = Set(([own] + others).map(\.endpoint.host))
+        let candidates = ([own] + sharers).flatMap { seen -> [Candidate] in
+            // Pinned names on the certificate move with it, also those that nothing watches.
+            let named = fleet.pinnedEndpoints(named: seen.chains.flatMap(\.leaf.hostNames))
+            let unwatched = named.filter { !probed.contains($0.host) }
+            return target.map { Rotation.candidates(for: $0, at: seen, and: unwatched, time: time) } ?? []
         }
         endpoint = own.endpoint.name
         self.present = present
@@ -97,16 +101,19 @@ package struct Rotation: Sendable {
 
     /// The target in place of each served chain that it would replace: those of its type of key, if there are any.
     /// Nothing is named as replaced, since a rotation asks whether everyone is ready, also those who are refused now.
-    private static func candidates(for target: Target, at seen: EndpointEvidence, time: Date) -> [Candidate] {
+    private static func candidates(for target: Target, at seen: EndpointEvidence, and unwatched: [Endpoint], time: Date)
+        -> [Candidate]
+    {
         let served = seen.chains.distinct(by: \.served)
         let alike = served.filter { $0.leaf.key.kind.family == target.key.kind.family }
         return (alike.isEmpty ? served : alike).map { present in
+            let endpoints = [seen.endpoint] + unwatched.filter { present.leaf.covers($0.host) }
             var candidate: Candidate
             switch target {
             case .key(let key):
-                candidate = Candidate(HypotheticalChain(present, leaf: .key(key)).chain(at: time), for: [seen.endpoint])
+                candidate = Candidate(HypotheticalChain(present, leaf: .key(key)).chain(at: time), for: endpoints)
             case .chain(let chain, let loadErrors):
-                candidate = Candidate(chain, for: [seen.endpoint])
+                candidate = Candidate(chain, for: endpoints)
                 candidate.loadErrors = loadErrors
             }
             candidate.isServedAlready =

@@ -8,8 +8,13 @@ struct CommandFiles {
     /// Files and folders that this user may not read.
     private(set) var skipped: [String] = []
 
-    /// Only files that hold one of `words` are split into commands.
-    init(under places: [String], mentioning words: [String]) {
+    /// Set if the scripts that the commands run are read too: the folder that stands for `/`.
+    private let root: String?
+    private var scripts: Set<String> = []
+
+    /// Only the commands of files that hold one of `words` are kept.
+    init(under places: [String], mentioning words: [String], scriptsUnder root: String? = nil) {
+        self.root = root
         for place in places { read(place, mentioning: words, depth: 0) }
     }
 
@@ -20,8 +25,28 @@ struct CommandFiles {
             for name in Files.names(in: place) where depth < 2 {
                 read(place.joining(name), mentioning: words, depth: depth + 1)
             }
-        } else if let text = try? Files.read(place).text(), words.contains(where: { text.utf8.contains($0.utf8) }) {
-            commands += ShellText.commands(in: text, file: place)
+        } else if let text = try? Files.read(place).text() {
+            let isWanted = words.contains { text.utf8.contains($0.utf8) }
+            guard isWanted || root != nil else { return }
+            let own = ShellText.commands(in: text, file: place)
+            if isWanted { commands += own + (root == nil ? [] : own.flatMap(CommandFiles.shellArgument)) }
+            for word in own.flatMap(\.words) { readScript(named: word, mentioning: words) }
         }
+    }
+
+    /// The commands in the argument of `sh -c`.
+    private static func shellArgument(of command: Machine.Command) -> [Machine.Command] {
+        zip(command.words, command.words.dropFirst()).filter { ["-c", "-lc", "-ec"].contains($0) && $1.contains(" ") }
+            .flatMap { ShellText.commands(in: $1, file: command.place.file) }.map { ($0.words, command.place) }
+    }
+
+    /// A wrapper around a client. The clients that are shell scripts themselves are passed over.
+    private mutating func readScript(named word: String, mentioning words: [String]) {
+        guard let root, case let name = word.removingPrefix("ExecStart=") ?? word, name.hasPrefix("/"),
+            !words.contains(name.fileName), scripts.insert(name).inserted, Files.starts(root + name, with: "#!"),
+            let text = try? Files.read(root + name).text(), text.prefix(while: { !$0.isNewline }).contains("sh"),
+            words.contains(where: { text.utf8.contains($0.utf8) })
+        else { return }
+        commands += ShellText.commands(in: text, file: root + name)
     }
 }

@@ -75,7 +75,7 @@ final class Machine {
             "/etc/crontab", "/etc/cron.d", "/etc/cron.daily", "/etc/cron.weekly", "/var/spool/cron",
             "/etc/systemd/system", "/lib/systemd/system/certbot.service",
         ]
-        return CommandFiles(under: places.map(path) + given, mentioning: Machine.programs)
+        return CommandFiles(under: places.map(path) + given, mentioning: Machine.programs, scriptsUnder: path(""))
     }()
 
     private lazy var servers: CommandFiles = {

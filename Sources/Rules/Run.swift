@@ -36,7 +36,11 @@ struct Run {
 
     /// The finding with waivers applied and its owner named.
     func settled(_ found: Finding) -> Finding {
-        var finding = fleet.waiving(found, at: time)
+        // A waiver is for living with what is served. No client takes a candidate that is out of date.
+        let isOutOfDate =
+            purpose.decides && found.code == .invalidChain && found.release == nil
+            && [Reason.expired, .notYetValid].contains { found.subject.hasPrefix($0.rawValue + " ") }
+        var finding = isOutOfDate ? found : fleet.waiving(found, at: time)
         if purpose.criticalCodes.contains(finding.code) { finding.severity = .critical }
         let host = finding.host.flatMap(Host.init(canonical:)) ?? finding.gap?.endpoint?.host
         let listed = host.map(fleet.listedEndpoints) ?? []

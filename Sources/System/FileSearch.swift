@@ -3,8 +3,8 @@ import Support
 
 /// Finding files. A folder that may hold some, and cannot be listed, is an error.
 extension Files {
-    /// The files under a folder, in order. A link to a folder is followed only if it leads to new ground: not into
-    /// what is walked anyway, and not to a folder above that.
+    /// All but the folders under a folder, in order, with empty files and broken links. A link to a folder is followed
+    /// only if it leads to new ground: not into what is walked anyway, and not to a folder above that.
     package static func walk(_ root: String, entering isWanted: (String) -> Bool) throws(InputError) -> [String] {
         var covered = [(resolved(root) ?? root).joining("")]
         func isNewGround(_ link: String) -> Bool {
@@ -20,12 +20,12 @@ extension Files {
             for path in names(in: folder).map(folder.joining) {
                 var status = stat()
                 let isLink = lstat(path, &status) == 0 && status.st_mode & S_IFMT == S_IFLNK
-                if size(path) > 0 {
+                if isFolder(path) {
+                    if isWanted(path), !isLink || isNewGround(path) { found += try files(in: path) }
+                } else if isLink, closedFolder(above: path) != nil {
+                    if isWanted(path) { try requireListable(path) }
+                } else {
                     found.append(path)
-                } else if isFolder(path), isWanted(path), !isLink || isNewGround(path) {
-                    found += try files(in: path)
-                } else if isLink, closedFolder(above: path) != nil, isWanted(path) {
-                    try requireListable(path)
                 }
             }
             return found

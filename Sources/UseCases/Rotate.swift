@@ -28,6 +28,13 @@ package struct Rotate {
     /// A key or a request stands for its key, and a bare pin for a sound key of the present type.
     private func target(_ text: String, replacing served: [Chain]) throws -> Rotation.Target {
         if !Files.exists(text), let pin = Pin(pasted: text) {
+            guard
+                !loaded.fleet.releases.flatMap(\.sources).flatMap(\.policies).contains(where: { policy in
+                    policy.keyTypes != nil && policy.pins.contains { $0.pin == pin }
+                })
+            else {
+                throw Failure.usage("a release takes that pin only for some types of key, so give --to the key's file")
+            }
             let kind = served.map(\.leaf.key).first { !$0.isBreakable }?.kind ?? .ec(curve: "P-256")
             return .key(PublicKey(kind: kind, pin: pin, sha1Pin: pin))
         }

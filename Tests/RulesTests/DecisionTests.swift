@@ -105,4 +105,9 @@ struct DecisionTests {
         #expect(gate(chain(for: "backup"), replacing: current, with: remote).exitCode(failOn: .critical) == 1)
         #expect(gate(chain(for: "current"), with: remote).exitCode(failOn: .critical) == 1)
     }
+
+    @Test func noWaiverLetsAnExpiredCandidateThrough() {
+        let waiving = fleet(soundRelease) { $0.waivers = [Waiver(code: .invalidChain, reason: "a private CA")] }
+        #expect(gate(chain(for: "current", days: -50 ... -1), with: waiving).decision?.name == "hold")
+    }
 }

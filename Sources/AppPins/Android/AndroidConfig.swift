@@ -89,6 +89,9 @@ struct AndroidConfig {
 
     private mutating func add(_ domain: Element, settings: Settings) {
         guard let text = text(of: domain) else { return }
+        if text.holdsBuildVariable, settings.pinSet != nil {
+            return draft.undecidedHost(text.trimmed, at: domain.place)
+        }
         let pattern = draft.pattern(text, includeSubdomains: domain.flag("includeSubdomains"), at: domain.place)
         if !names.insert(pattern.name).inserted { draft.reject(at: domain.place, "\(pattern.name) is listed twice") }
         var policy = Policy(pattern: pattern, place: domain.place)

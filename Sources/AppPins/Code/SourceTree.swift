@@ -14,7 +14,9 @@ final class SourceTree {
     private static let shared: Set<String> = ["main", "release", "commonMain", "androidMain", "iosMain"]
 
     let flavor: String?
+    /// The files that are not empty.
     private let paths: [String]
+    private var emptyPaths: [String] = []
     private var parsed: [String: Code] = [:]
     private var mentions: [String: [InputFile]] = [:]
     /// The first file that a lookup needed and could not read.
@@ -23,7 +25,13 @@ final class SourceTree {
 
     init(root: String, flavor: String?) throws(InputError) {
         self.flavor = flavor
-        paths = try Files.walk(root) { folder in
+        let all = try SourceTree.paths(under: root, flavor: flavor)
+        paths = all.filter { Files.size($0) > 0 }
+        emptyPaths = all.filter { Files.size($0) == 0 }
+    }
+
+    static func paths(under root: String, flavor: String?) throws(InputError) -> [String] {
+        try Files.walk(root) { folder in
             let name = folder.fileName
             let isSourceSet = folder.folder.fileName == "src" && ["Test", "Debug"].contains(where: name.contains)
             let isOtherFlavor = flavor != nil && SourceTree.flavor(of: folder + "/").map { $0 != flavor } == true
@@ -60,9 +68,13 @@ final class SourceTree {
         return String(name).replacing(/Release$/, with: "")
     }
 
+    private static func isShipped(_ path: String) -> Bool {
+        path.firstMatch(of: /(?i)debug[^\/]*\.(plist|xml)$|[._](test|spec)\.\w+$/) == nil
+    }
+
     func sources() throws(InputError) -> [PinSource] {
         var found: [(path: String, sources: [PinSource])] = []
-        for path in paths where path.firstMatch(of: /(?i)debug[^\/]*\.(plist|xml)$|[._](test|spec)\.\w+$/) == nil {
+        for path in paths where SourceTree.isShipped(path) {
             let formats = appFormats.filter { !$0.signs(inTreeFile: path).isEmpty }
             guard !formats.isEmpty,
                 let file = try SourceTree.read(path, ifItHolds: formats.flatMap { $0.signs(inTreeFile: path) })
@@ -74,21 +86,24 @@ final class SourceTree {
             found.append((path, try (contents?.sources ?? []).map(notingAnUnnamedConfig)))
         }
         if let unread { throw unread }
-        return found.grouped { $0.path.replacing(/src\/\w+\/(?=res\/)/, with: "") }.flatMap { same -> [PinSource] in
-            // A resource in a build type or a flavour replaces the one of that name in main.
-            let chosen =
-                same.first { $0.path.contains("/release/") || $0.path.contains("Release/") } ?? same.first {
-                    !$0.path.contains("src/main/")
-                } ?? same[0]
-            guard flavor == nil, let name = SourceTree.flavor(of: chosen.path),
-                same.contains(where: { $0.sources.contains(where: \.constrainsAnything) })
-            else { return chosen.sources }
-            var draft = SourceDraft(file: chosen.path, client: .generic)
-            draft.leaveOpen(
-                at: Place(chosen.path), "whether the flavour \(name) is the one that ships",
-                fix: "Name it with --flavor, or with `flavor` on the release.")
-            return [draft.finish()]
-        }
+        let read = Set(found.map(\.path))
+        let lost = try LostPinFiles.sources(among: (paths + emptyPaths).filter(SourceTree.isShipped), read: read)
+        return lost
+            + found.grouped { $0.path.replacing(/src\/\w+\/(?=res\/)/, with: "") }.flatMap { same -> [PinSource] in
+                // A resource in a build type or a flavour replaces the one of that name in main.
+                let chosen =
+                    same.first { $0.path.contains("/release/") || $0.path.contains("Release/") } ?? same.first {
+                        !$0.path.contains("src/main/")
+                    } ?? same[0]
+                guard flavor == nil, let name = SourceTree.flavor(of: chosen.path),
+                    same.contains(where: { $0.sources.contains(where: \.constrainsAnything) })
+                else { return chosen.sources }
+                var draft = SourceDraft(file: chosen.path, client: .generic)
+                draft.leaveOpen(
+                    at: Place(chosen.path), "whether the flavour \(name) is the one that ships",
+                    fix: "Name it with --flavor, or with `flavor` on the release.")
+                return [draft.finish()]
+            }
     }
 
     /// Bounds the work that one tree's expressions can cause. False once it is used up.

@@ -1,6 +1,7 @@
 import Documents
 import Model
 import Support
+import System
 import Verdicts
 
 /// curl's `--pinnedpubkey` lists in a script. One with no host stands for every host only in a file given alone.
@@ -24,8 +25,12 @@ enum CurlFormat: AppFormat {
                     ?? words.compactMap({ word in word.firstRange(of: "sha256//").map { String(word[$0.lowerBound...]) }
                     }).first
             else { continue }
-            let hosts = words.compactMap { $0.removingPrefix("https://")?.prefix { !"/:?".contains($0) } }.map(
-                String.init)
+            let hosts = words.compactMap { $0.removingPrefix("https://")?.prefix { !"/?#".contains($0) } }.map {
+                authority in
+                // What comes before the last @ is a login.
+                (try? TypedHost(String(authority)))?.host.name
+                    ?? String(authority.split(separator: "@").last?.prefix { $0 != ":" } ?? "")
+            }
             guard list.hasPrefix("sha256//"), !(hosts + [list]).contains(where: { $0.contains("$") }),
                 isAlone || !hosts.isEmpty
             else {

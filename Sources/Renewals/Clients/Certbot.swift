@@ -45,6 +45,9 @@ enum Certbot: ACMEClient {
             throw InputError(
                 file: file.name, "has no [renewalparams] section, so certbot skips it: it may be truncated")
         }
+        if let place = conf.strayLine {
+            throw InputError(place, "is no setting or heading, so certbot skips the file: it may be truncated")
+        }
         let name = String(file.name.fileName.dropLast(file.name.hasSuffix(".conf") ? 5 : 0))
         let folder = (Files.resolved(file.name.folder.joining(".")) ?? file.name.folder).folder
         // A tree that was copied or mounted elsewhere still has its files beside the conf.

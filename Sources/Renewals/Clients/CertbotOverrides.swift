@@ -7,6 +7,8 @@ struct CertbotOverrides {
     private(set) var settings: Settings = Settings()
     /// A command that runs without --reuse-key, where no `cli.ini` makes up for that.
     private(set) var commandWithoutReuse: Place?
+    /// A command that takes flags from a shell variable.
+    let commandWithUnknownFlags: Place?
     /// Places for a `cli.ini` that lie in a closed folder.
     let skipped: [String]
 
@@ -18,6 +20,12 @@ struct CertbotOverrides {
             command.words.contains("renew") && command.words.values(of: "--cert-name").allSatisfy { $0 == name }
                 && isSameFile(command.words.values(of: "--config-dir").last ?? machine.path("/etc/letsencrypt"), folder)
         }
+        commandWithUnknownFlags =
+            commands.first { command in
+                zip(command.words, command.words.dropFirst()).contains { before, word in
+                    word.hasPrefix("$") && !["-hook", "-dir", "-path", ">"].contains(where: before.hasSuffix)
+                }
+            }?.place
         let home = machine.environment["XDG_CONFIG_HOME"] ?? machine.homes[0].joining(".config")
         let files = [
             machine.path("/etc/letsencrypt/cli.ini"), folder.joining("cli.ini"), home.joining("letsencrypt/cli.ini"),
@@ -27,7 +35,9 @@ struct CertbotOverrides {
         for path in shared { try read(ini: path) }
         let isReusedByAll = turnsOn("reuse-key") != nil
         // An ini that is named with -c counts only for the commands that name it.
-        func inis(_ command: Machine.Command) -> [String] { command.words.values(of: "-c", "--config") }
+        func inis(_ command: Machine.Command) -> [String] {
+            command.words.values(of: "-c", "--config").map { Files.exists(machine.path($0)) ? machine.path($0) : $0 }
+        }
         var reusingInis: [String] = []
         for path in commands.flatMap(inis).distinct where !shared.contains(path) && Files.exists(path) {
             try read(ini: path)

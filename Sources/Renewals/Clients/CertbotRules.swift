@@ -34,6 +34,9 @@ struct CertbotRules {
         } else if !isSaved, let place = overrides.commandWithoutReuse {
             lineage.place = place
             lineage.leaveOpen("Another scheduled command reuses the key, but the one at \(place) may renew first.")
+        } else if let place = overrides.commandWithUnknownFlags {
+            lineage.place = place
+            lineage.leaveOpen("The command at \(place) takes flags from a variable, and they may ask for a new key.")
         } else if parameters["allow_subset_of_names"]?.lowercased() == "true", isOlder(than: "3.2") {
             lineage.leaveOpen("With allow_subset_of_names, certbot before 3.2 may make a new key when one name fails.")
         } else {

@@ -13,11 +13,13 @@ struct Replacement {
     private let oldPath: [Certificate]?
     /// A chain that has just run out is compared as it last worked.
     private let oldTime: Date
+    private let isGuess: Bool
 
     /// Nil if nothing is known of the chain in use.
     init?(_ candidate: Candidate, fleet: Fleet, at time: Date) {
         guard let inUse = candidate.replaced else { return nil }
         new = candidate.chain
+        isGuess = candidate.isReplacedAGuess
         self.fleet = fleet
         self.time = time
         oldTime = inUse.leaf.nearestValidMoment(to: time)
@@ -41,7 +43,9 @@ struct Replacement {
         guard finding.gap == nil else { return false }
         // What names no endpoint is about a release's own files, whatever is served.
         guard finding.port != nil else { return finding.release != nil }
-        guard let host = finding.host.flatMap(Host.init(canonical:)), old.leaf.covers(host) else { return false }
+        guard !isGuess, let host = finding.host.flatMap(Host.init(canonical:)), old.leaf.covers(host) else {
+            return false
+        }
         switch finding.code {
         case .weakKey, .compromisedKey:
             return (oldPath ?? old.served).contains { $0.pin.base64 == finding.subject }

@@ -23,8 +23,7 @@ enum UnknownPinsRule: FleetRule {
                     ? .remoteSetUnknown : release.hasUnknownPins ? .pinsLost : .pinsUndecided(file: problem.place.file)
                 var finding = Finding(problem, release: release.info)
                 if problem.code == .pinsMissing, !release.hasLostPins { return finding }
-                var kind: Gap.Kind =
-                    hosts.contains(where: release.hasUnknownPins(for:)) ? .unknownVerdict : .openQuestion
+                var kind: Gap.Kind = hasNoVerdict(release, at: hosts, in: run) ? .unknownVerdict : .openQuestion
                 if accepted.contains(cohort) {
                     finding.severity = .info
                     kind = .minor
@@ -32,6 +31,13 @@ enum UnknownPinsRule: FleetRule {
                 return finding.reporting(Gap(cause, kind: kind, release: release.info))
             }
         }
+    }
+
+    /// `renewal` judges no chain, so nothing else shows it a host for which every pin is left to the build.
+    private static func hasNoVerdict(_ release: Release, at hosts: [Host], in run: Run) -> Bool {
+        if hosts.contains(where: release.hasUnknownPins(for:)) { return true }
+        return run.purpose == .renewal
+            && run.judgedHosts.flatMap(release.policies).contains { $0.hasUndecidedPins && $0.pins.isEmpty }
     }
 
     /// Of the cohorts whose pins are not wholly known, those that are retired or together within `tolerate`.

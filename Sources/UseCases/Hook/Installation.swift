@@ -116,9 +116,11 @@ struct Installation {
         return candidate
     }
 
-    /// With no chain in the folder, the client's previous one is taken to be in use.
+    /// With no chain in the folder, the client's last one for the folder's key is taken to be in use.
     private mutating func candidate(replacing installed: Chain?, in folder: String?) -> Candidate {
-        var candidate = Candidate(renewed.chain, for: endpoints, replacing: installed ?? previousChain())
+        let key = folder.flatMap { try? KeyMaterial(try Files.read($0.joining(InstallFolder.keyName))).privateKey }
+        var candidate = Candidate(renewed.chain, for: endpoints, replacing: installed ?? previousChain(for: key))
+        candidate.isReplacedAGuess = folder != nil && installed == nil && key == nil
         var local = endpoints[0]
         local.installTo = folder
         candidate.key = renewed.key
@@ -140,8 +142,11 @@ struct Installation {
         return nil
     }
 
-    private mutating func previousChain() -> Chain? {
-        call.previous.flatMap { try? KeyMaterial(try Files.read($0)).leafFirst }.flatMap { survey.chain($0) }
+    private mutating func previousChain(for key: PublicKey? = nil) -> Chain? {
+        let previous = call.previous.flatMap { try? KeyMaterial(try Files.read($0)).leafFirst }
+        guard let key else { return previous.flatMap { survey.chain($0) } }
+        let known = (lineage?.earlier.map(\.certificates) ?? []) + [previous].compactMap(\.self)
+        return known.last { $0.first?.pin == key.pin }.flatMap { survey.chain($0) }
     }
 
     private func isInstalled(in folder: String) -> Bool {

@@ -56,6 +56,28 @@ struct SourceTreeTests {
     func aConfigThatNoManifestNamesIsReported(value: String?, isNamed: Bool) throws {
         let attribute = value.map { "android:networkSecurityConfig=\"\($0)\"" } ?? ""
         try site.scratch.write("repo/AndroidManifest.xml", "<manifest><application \(attribute)/></manifest>")
+        try site.scratch.write("repo/res/xml/pins_old.xml", AppFiles.android(""))
         #expect(try judge().problems == (isNamed ? [] : ["warning pinning-bypassed"]))
+    }
+
+    @Test(arguments: [
+        ": >Info.plist", "echo '<plist><dict><key>NSApp' >Info.plist", "ln -s gone Info.plist",
+        "echo 'version https://git-lfs.example/spec/v1' >Info.plist", ": >res/xml/net.xml", "rm res/xml/net.xml",
+        "truncate -s 12 res/xml/net.xml",
+    ])
+    func aPinFileThatHasLostItsSignsIsAGap(damage: String) throws {
+        try site.scratch.write(
+            "repo/AndroidManifest.xml",
+            #"<manifest xmlns:android="urn:a"><application android:networkSecurityConfig="@xml/net"/></manifest>"#)
+        try site.scratch.write("repo/res/xml/net.xml", AppFiles.android(""))
+        try #require(try judge().findings("pins-unreadable").isEmpty)
+        try site.scratch.shell("cd repo; \(damage)")
+        #expect(try judge().code == 1)
+        #expect(try judge().outcomes == ["unknown"])
+    }
+
+    @Test func aDomainThatTheBuildFillsInIsAGap() throws {
+        #expect(
+            try site.gate(AppFiles.android(AppFiles.androidDomain("${apiHost}", site.pins))).outcomes == ["unknown"])
     }
 }

@@ -142,4 +142,50 @@ struct HookTests {
         #expect(try site.scratch.pinwatch("gate --chain tls/fullchain.pem --key tls/privkey.pem").code == 0)
         #expect(try site.scratch.json("history --state state.db").json["entries"].list.count == 20)
     }
+
+    @Test(arguments: ["truncate -s 200 tls/fullchain.pem", "rm tls/*"], [true, false])
+    func aRenewalThatWasHeldBackExcusesNoOther(damage: String, keepsRefusedKey: Bool) throws {
+        let held = try site.renewed()
+        let next = try site.renewed(key: keepsRefusedKey ? held[0].key : nil)
+        try site.certbot(versions: [site.chain, held, next])
+        try site.scratch.shell(damage)
+        let result = try site.scratch.json(
+            "hook --install-to tls", environment: ["RENEWED_LINEAGE": "le/live/api.test"])
+        #expect(result.json["decisions"][0]["action"] == "held-back")
+    }
+
+    @Test func aKeyWhoseHalvesDifferIsNotInstalled() throws {
+        try site.scratch.write("new", chain: try site.renewed(key: site.leaf.key))
+        try site.scratch.shell("openssl ec -in new.key -outform DER -out key.der")
+        var der = try site.scratch.bytes("key.der")
+        der[20] ^= 1
+        try site.scratch.write("new.key", bytes: der)
+        let result = try site.scratch.pinwatch("hook --chain new.pem --key new.key --install-to tls")
+        #expect(result.err.contains("halves do not belong together"))
+        #expect(try isInstalled(site.chain))
+    }
+
+    @Test(arguments: ["-newkey rsa:1024", "-newkey rsa:2048 -sha1 -CA site.pem -CAkey site.key"])
+    func aWeakCertificateThatNoClientNeedsStopsNginxAndTheRenewal(flags: String) throws {
+        try site.scratch.write("new", chain: try site.renewed(key: site.leaf.key))
+        try site.scratch.shell("openssl req -x509 -nodes -keyout extra.key -subj /CN=Extra \(flags) >>new.pem")
+        #expect(
+            try site.scratch.json("hook --chain new.pem --key new.key --install-to tls").problems.contains(
+                "critical unloadable-file"))
+        #expect(try isInstalled(site.chain))
+    }
+
+    @Test func aPublicKeyIsNoKeyForAServer() throws {
+        try site.scratch.shell("openssl pkey -in site.key -pubout -out site.pub")
+        #expect(try site.scratch.json("gate --chain site.pem --key site.pub").problems == ["critical unloadable-file"])
+    }
+
+    @Test(arguments: ["https://api.test/v1", "api.test:443", "https://user:word@api.test"])
+    func aHostThatIsWrittenAsAURLIsStillPinned(host: String) throws {
+        try site.configure(apps: "  - { name: shop, pins: [\(inline(site.pins, hosts: "\"\(host)\""))] }")
+        #expect(try hook(try site.renewed()).problems.contains("critical lockout"))
+        try site.scratch.write(
+            "get.sh", "curl --pinnedpubkey sha256//\(site.leaf.pin) https://\(host.removingPrefix("https://") ?? host)")
+        #expect(try site.scratch.json("inspect get.sh").policies == ["api.test \(site.leaf.pin)"])
+    }
 }

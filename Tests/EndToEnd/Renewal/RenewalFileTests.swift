@@ -243,4 +243,31 @@ struct RenewalFileTests {
     @Test func findingNothingIsNotFine() throws {
         for paths in ["", "site.pem", "absent"] { #expect(try site.scratch.pinwatch("renewal \(paths)").code == 3) }
     }
+
+    @Test(arguments: [
+        ("certbot renew --deploy-hook $HOOK", "fine"), ("sh -c 'certbot renew --new-key'", "will-rekey"),
+        ("/opt/renew.sh", "will-rekey"), ("certbot renew -q $FLAGS", "unknown"),
+        ("certbot renew -c /opt/own.ini", "will-rekey"),
+    ])
+    func aScheduledCommandIsFollowedToItsFlags(command: String, expected: String) throws {
+        try site.certbot(versions: [site.chain], "key_type = ecdsa\nreuse_key = True")
+        try site.scratch.shell("mkdir etc && mv le etc/letsencrypt")
+        try site.scratch.write("etc/cron.d/own", "0 3 * * * root \(command)\n")
+        try site.scratch.write("opt/renew.sh", "#!/bin/sh\ncertbot renew --new-key\n")
+        try site.scratch.write("opt/own.ini", "new-key = true\n")
+        #expect(try verdict("") == expected)
+    }
+
+    @Test(arguments: ["serv", "[[webroot_m"])
+    func aConfThatStopsInALineIsAnError(tail: String) throws {
+        try site.certbot(versions: [site.chain], "key_type = ecdsa\nreuse_key = True\n" + tail)
+        #expect(try site.scratch.pinwatch("renewal le").err.contains("it may be truncated"))
+    }
+
+    @Test func pinsThatAreLeftToTheBuildNeverPass() throws {
+        try site.certbot(versions: [site.chain], "key_type = ecdsa\nreuse_key = True")
+        try site.scratch.write("Info.plist", AppFiles.ats(AppFiles.atsDomain("api.test", leaf: ["$(PIN)"])))
+        #expect(
+            try site.scratch.pinwatch("renewal le --app Info.plist --ca-file roots.pem --fail-on critical").code == 1)
+    }
 }

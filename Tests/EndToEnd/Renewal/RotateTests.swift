@@ -41,3 +41,12 @@ import Testing
     let result = try site.scratch.json(flags)
     #expect(result.json["rotation"]["safe"] == false && result.findings("unreachable").texts("host") == ["pay.test"])
 }
+
+@Test func aRotationCountsThePinnedNamesThatNothingWatches() throws {
+    let site = try Site(names: ["api.test", "eu.pay.test"])
+    let server = try LabServer(site.chain)
+    let till = inline([site.leaf.pin, strayPin()], hosts: "\"*.pay.test\"")
+    try site.configure(apps: "  - { name: shop, pins: [\(inline(site.pins))] }\n  - { name: till, pins: [\(till)] }")
+    let result = try site.scratch.json("rotate api.test --connect \(server.address) --to \(site.backup.pin)")
+    #expect(result.findings("lockout").texts("host") == ["eu.pay.test"])
+}
