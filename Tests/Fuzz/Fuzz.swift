@@ -1,3 +1,4 @@
+import AppPins
 import FoundationEssentials
 import Support
 
