@@ -56,12 +56,13 @@ let otherTargets: [Target] = [
     module("Lab", model + ["System", "PKI", "COpenSSL"]),
     module("Servers", ["Support", "System"]),
     module("State", rules + ["Alerting", "CSQLite"]),
-    module("Channels", model + ["Alerting", "System", "PKI", "Transfer"]),
+    module("Channels", model + ["Alerting", "Output", "System", "PKI", "Transfer"]),
     module("Config", verdicts + ["Alerting", "AppPins", "Channels", "Documents", "System"]),
     module(
         "Loading",
         verdicts + [
-            "AppPins", "Config", "Documents", "Field", "PKI", "Probe", "Renewals", "Servers", "State", "System",
+            "Alerting", "AppPins", "Config", "Documents", "Field", "PKI", "Probe", "Renewals", "Servers", "State",
+            "System",
         ]),
     module(
         "UseCases",
@@ -80,14 +81,17 @@ let otherTargets: [Target] = [
         name: "pinwatch",
         dependencies: named(
             rules + [
-                "AppPins", "Arguments", "Daemon", "Field", "Loading", "Output", "Planning", "Renewals", "System",
+                "AppPins", "Arguments", "Daemon", "Documents", "Field", "Loading", "Output", "Planning", "Renewals",
+                "System",
                 "UseCases",
             ]),
         swiftSettings: strict),
 
     tests(
         "EndToEnd",
-        verdicts + ["pinwatch", "Alerting", "AppPins", "Channels", "Daemon", "Documents", "Lab", "PKI", "System"],
+        verdicts + [
+            "pinwatch", "Alerting", "AppPins", "Channels", "Daemon", "Documents", "Fixtures", "Lab", "PKI", "System",
+        ],
         exclude: ["Peers", "Stored"]),
 
     .target(name: "CTuning", dependencies: ["COpenSSL"]),

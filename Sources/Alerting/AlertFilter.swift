@@ -5,12 +5,12 @@ import Support
 package struct AlertFilter: Sendable {
     package let channel: String
     package var minSeverity: Severity = .warning
-    /// For `owner`, `app`, `code` or `host`, the values that pass. Every key must be met.
+    /// For `owner`, `app`, `code`, `host` or `state`, the values that pass. Every key must be met.
     package var match: [String: [String]] = [:]
     /// Seconds between reminders; nil for none.
     package var reminder: Double? = .day
 
-    package static let matchKeys: [String] = ["owner", "app", "code", "host"]
+    package static let matchKeys: [String] = ["owner", "app", "code", "host", "state"]
 
     private static let gapCodes: Set<FindingCode> = [
         .pinsUnreadable, .pinsMissing, .renewalUnknown, .fileUnreadable, .hookFailed,
@@ -24,13 +24,14 @@ package struct AlertFilter: Sendable {
         guard finding.severity >= minSeverity, finding.waiver == nil else { return false }
         let host = finding.host ?? finding.gap?.endpoint?.host.name
         let isGeneral =
-            [.massFailure, .monitorBehind, .reloadRefused].contains(finding.code)
+            [.massFailure, .monitorBehind, .reloadRefused, .stateUnusable].contains(finding.code)
             || (host == nil && AlertFilter.gapCodes.contains(finding.code))
         return match.allSatisfy { key, wanted in
             switch key {
             case "owner": isGeneral || finding.owner.map(wanted.contains) == true
             case "host": isGeneral || host.map(wanted.contains) == true
             case "app": finding.release.map { wanted.contains($0.app) } ?? true
+            case "state": wanted.contains(finding.state.rawValue)
             default: wanted.contains(finding.code.rawValue)
             }
         }

@@ -14,16 +14,18 @@ extension Finding {
         .pinsetRefused, .pinsetRollback, .killSwitch, .pinSetExpiring, .pinnedLifeline,
     ]
 
+    /// Only an ACME client's files show it.
+    var isAboutRenewalFiles: Bool {
+        Finding.lineageCodes.contains(code) && ![.expiring, .renewalOverdue, .keyMismatch].contains(code)
+    }
+
     /// Whether `gap` could hide this problem, so that its absence shows nothing.
     func rests(on gap: Gap, in fleet: Fleet) -> Bool {
-        // A change is read from the state file, and ends by `ack`.
-        guard change == nil else { return false }
         let isAboutEndpoint = port != nil
         switch gap.cause {
         case .noChain, .addressSkipped:
-            guard code != .unreachable else { return false }
-            return gap.addresses.isEmpty
-                || addresses.contains { gap.addresses.contains($0) || gap.addresses.contains(nil) }
+            // Which addresses were seen is the `AddressLook`'s business.
+            return code != .unreachable && gap.addresses.isEmpty
         case .notProbedYet, .nothingScheduled:
             return true
         case .verdictUnknown:
@@ -48,7 +50,7 @@ extension Finding {
         case .filesSkipped(let paths):
             return place.map { place in paths.contains { place.file == $0 || place.file.hasPrefix($0 + "/") } } ?? false
         case .unreadable(.stateFile, _), .unreadable(.feedInput, _), .unwatchedPattern, .notInstalled, .alertNotSent,
-            .feedUnavailable, .reloadRefused, .behind:
+            .feedUnavailable, .stateLost, .reloadRefused, .behind:
             return false
         }
     }

@@ -1,36 +1,43 @@
+import FoundationEssentials
 import Model
 import Rules
+import Support
 import Verdicts
 
-/// What an evaluation says of one scope's problems. An open problem that is not among its findings has ended, unless
-/// it rests on one of its gaps.
+/// What an evaluation says of one scope's problems.
 package struct ScopeUpdate: Sendable {
     /// During a mass failure, that one finding speaks for these.
     private static let massFailureCodes: Set<FindingCode> = [.unreachable, .invalidChain, .incompleteChain]
+    private static let daemonCodes: Set<FindingCode> = [.reloadRefused, .monitorBehind]
 
     package let scope: Scope
-    package let findings: [Finding]
-    private let gaps: [Gap]
+    let findings: [Finding]
     private let fleet: Fleet
+    private var gaps: [Gap] = []
     /// Codes of which it says nothing. Nil stands for all: it then opens problems and ends none.
-    private let silentOn: Set<FindingCode>?
-
-    package func ends(_ problem: Finding) -> Bool {
-        silentOn?.contains(problem.code) == false && !gaps.contains { problem.rests(on: $0, in: fleet) }
-    }
+    private var silentOn: Set<FindingCode>? = []
+    private var isUnwatched: Bool = false
+    /// False if the open changes could not be read from the state file.
+    private var knowsChanges: Bool = true
+    /// Set for an endpoint that was probed.
+    private(set) var result: EndpointResult?
+    /// Set for the hook.
+    private(set) var renewal: RenewedCertificate?
 
     /// The updates of a check, or of any part of the daemon's work.
-    package static func all(in evaluation: Evaluation) -> [ScopeUpdate] {
+    package static func all(in evaluation: Evaluation, knowsChanges: Bool = true) -> [ScopeUpdate] {
         let fleet = evaluation.fleet
         let isMassFailure = evaluation.general.contains { $0.findings.contains { $0.code == .massFailure } }
         let muted = isMassFailure ? massFailureCodes : []
         let general = evaluation.general.map { part in
             guard evaluation.purpose == .checkHosts else {
+                // A timer knows nothing of a daemon that shares its state file.
+                let silentOn = evaluation.purpose == .checkAll ? daemonCodes : []
                 return ScopeUpdate(
-                    scope: part.scope, findings: part.findings, gaps: part.gaps, fleet: fleet, silentOn: [])
+                    scope: part.scope, findings: part.findings, fleet: fleet, gaps: part.gaps, silentOn: silentOn)
             }
-            return openingOnly(
-                part.findings.filter { $0.gap != nil || $0.code == .massFailure }, in: part.scope, fleet: fleet)
+            let findings = part.findings.filter { $0.gap != nil || $0.code == .massFailure }
+            return ScopeUpdate(scope: part.scope, findings: findings, fleet: fleet, silentOn: nil)
         }
         let fleetGaps = fleet.gapsInPinsAndFiles
         return general
@@ -38,39 +45,50 @@ package struct ScopeUpdate: Sendable {
                 ScopeUpdate(
                     scope: .endpoint(result.judged.name.description),
                     findings: result.findings.filter { !muted.contains($0.code) },
-                    gaps: result.gaps + fleetGaps + result.judged.untriedPins, fleet: fleet, silentOn: muted)
+                    fleet: fleet, gaps: result.gaps + fleetGaps + result.judged.untriedPins, silentOn: muted,
+                    knowsChanges: knowsChanges, result: result)
             }
     }
 
-    /// The updates of the hook, whose findings stay open until it next runs for the same certificate. Their ids differ
-    /// from a probe's, so that "would be locked out" never stands in for "is locked out". Gaps in the apps and the
-    /// config are the fleet's problems, which any later check can end.
-    package static func ofHook(_ evaluation: Evaluation, certificate: String) -> [ScopeUpdate] {
+    /// The updates of the hook. Gaps in the apps and the config are the fleet's problems, which any later check can
+    /// end. A renewal that could not even be read is known only by its `files`.
+    package static func ofHook(_ evaluation: Evaluation, files: String) -> [ScopeUpdate] {
+        let fleet = evaluation.fleet
         let general = evaluation.general.flatMap(\.findings)
         let ofFleet = general.filter { $0.gap != nil && $0.code != .hookFailed }
         let fleetIDs = Set(ofFleet.map(\.id))
         let own = evaluation.findings.filter { !fleetIDs.contains($0.id) }.map { finding in
             var marked = finding
-            if finding.code != .renewalBlocked { marked.subject += " in the hook" }
+            if finding.code != .renewalBlocked { marked.subject += Problem.hookMark }
             return marked
         }
         let hasFailed = general.contains { $0.code == .hookFailed }
+        let candidate = evaluation.candidates.first?.candidate
+        let byFiles = Scope.hook("files " + files)
+        let scope = candidate.map { Scope.hook("\($0.endpoints[0].name) \($0.chain.leaf.key.kind.family)") } ?? byFiles
         return [
             ScopeUpdate(
-                scope: .hook(certificate), findings: own, gaps: [], fleet: evaluation.fleet,
-                silentOn: hasFailed ? nil : []),
-            openingOnly(ofFleet, in: .fleet, fleet: evaluation.fleet),
-        ]
+                scope: scope, findings: own, fleet: fleet, silentOn: hasFailed ? nil : [],
+                renewal: candidate.map(RenewedCertificate.init)),
+            ScopeUpdate(scope: .fleet, findings: ofFleet, fleet: fleet, silentOn: nil),
+        ] + (hasFailed ? [] : [ScopeUpdate(scope: byFiles, findings: [], fleet: fleet)])
     }
 
-    /// Ends every problem of a scope.
-    package static func ending(_ scope: Scope, fleet: Fleet) -> ScopeUpdate {
-        ScopeUpdate(scope: scope, findings: [], gaps: [], fleet: fleet, silentOn: [])
+    /// What a round learnt of the state file: `evaluation` has the finding for its gap, if there is one.
+    package static func ofStateFile(_ evaluation: Evaluation) -> ScopeUpdate {
+        ScopeUpdate(
+            scope: .stateFile, findings: evaluation.findings.filter { $0.code == .stateUnusable },
+            fleet: evaluation.fleet)
     }
 
-    /// Ends the problems of the endpoints among `scopes` that are no longer watched. While some release's pins are not
-    /// known, a host may have left the list only because of that, so then it takes `watch: false`.
-    package static func endingUnwatched(among scopes: [Scope], fleet: Fleet) -> [ScopeUpdate] {
+    /// Ends the problems of a scope that nothing looks at any more.
+    package static func unwatching(_ scope: Scope, fleet: Fleet) -> ScopeUpdate {
+        ScopeUpdate(scope: scope, findings: [], fleet: fleet, isUnwatched: true)
+    }
+
+    /// For the endpoints among `scopes` that are no longer watched. While some release's pins are not known, a host
+    /// may have left the list only because of that, so then it takes `watch: false`.
+    package static func unwatching(among scopes: [Scope], fleet: Fleet) -> [ScopeUpdate] {
         let watched = Set(fleet.watchedEndpoints.map(\.name.description))
         let listed = Set(fleet.settings.endpoints.map(\.name.description))
         let isListWhole = !fleet.releases.contains {
@@ -80,12 +98,72 @@ package struct ScopeUpdate: Sendable {
             guard case .endpoint(let name) = scope, !watched.contains(name), isListWhole || listed.contains(name) else {
                 return nil
             }
-            return ending(scope, fleet: fleet)
+            return unwatching(scope, fleet: fleet)
         }
     }
 
-    private static func openingOnly(_ findings: [Finding], in scope: Scope, fleet: Fleet) -> ScopeUpdate {
-        ScopeUpdate(scope: scope, findings: findings, gaps: [], fleet: fleet, silentOn: nil)
+    func waives(_ finding: Finding, at time: Date) -> Bool {
+        fleet.settings.waivers.contains { $0.covers(finding, at: time) }
+    }
+
+    /// Notes where a problem that is among the findings was seen. A change is about the endpoint as a whole.
+    func noteAddresses(of problem: inout Problem, mayClear: Bool, at time: Date) {
+        guard let result, problem.finding.change == nil, problem.scope == scope else { return }
+        guard !problem.finding.addresses.isEmpty || !problem.addresses.isEmpty else { return }
+        let isSure = mayClear && !gaps.contains { problem.finding.rests(on: $0, in: fleet) }
+        _ = AddressLook(result.judged.evidence).review(
+            &problem, faultyAt: problem.finding.addresses, mayClear: isSure, at: time)
+    }
+
+    /// How a problem that is not among the findings has ended. Nil if this look does not show that it has.
+    func ending(of problem: inout Problem, at time: Date) -> Ending? {
+        let finding = problem.finding
+        if isUnwatched { return .unwatched }
+        guard let silentOn else { return nil }
+        if waives(finding, at: time) { return .waived }
+        guard !silentOn.contains(finding.code) else { return nil }
+        if let change = finding.change, let result { return ending(of: change, code: finding.code, at: result.judged) }
+        guard !gaps.contains(where: { finding.rests(on: $0, in: fleet) }) else { return nil }
+        if isOutOfSight(finding) { return .unwatched }
+        if isAccepted(finding) { return .waived }
+        guard let result else { return .recovered }
+        let look = AddressLook(result.judged.evidence)
+        // A name that did not resolve is not looked up by a run with --connect.
+        if finding.code == .unreachable, problem.addresses.isEmpty, look.isRedirected { return nil }
+        let hasLeft = look.review(&problem, faultyAt: [], mayClear: true, at: time)
+        return !problem.addresses.isEmpty ? nil : hasLeft ? .unwatched : .recovered
+    }
+
+    /// A change that is open no more was undone or accepted.
+    private func ending(of change: Change, code: FindingCode, at endpoint: JudgedEndpoint) -> Ending? {
+        guard knowsChanges, !endpoint.chains.isEmpty else { return nil }
+        let isServed = endpoint.chains.flatMap(\.path).contains { $0.pin.base64 == change.new }
+        return FindingCode.chainChanges.contains(code) && !isServed ? .recovered : .waived
+    }
+
+    /// The config no longer has the release, its pins for the host, or the files that showed it.
+    private func isOutOfSight(_ finding: Finding) -> Bool {
+        if let info = finding.release, finding.state != .blind {
+            guard let release = fleet.releases.first(where: { $0.info.isSameRelease(as: info) }) else { return true }
+            if finding.code == .lockout, let host = result?.judged.host, !release.constrains(host) { return true }
+        }
+        guard let endpoint = result?.judged else { return false }
+        return finding.isAboutRenewalFiles && endpoint.settings.renewal == nil && endpoint.files.lineages.isEmpty
+    }
+
+    /// The fault is still there, and the config now takes it lightly.
+    private func isAccepted(_ finding: Finding) -> Bool {
+        if finding.code == .compromisedKey, !finding.addresses.isEmpty {
+            return result?.judged.chains.flatMap(\.path).contains { $0.pin.base64 == finding.subject } == true
+        }
+        return finding.severity > .info
+            && findings.contains { other in
+                guard other.severity == .info else { return false }
+                if other.code == .lockoutAccepted, finding.isRefusal, let release = finding.release {
+                    return other.release?.isSameRelease(as: release) == true
+                }
+                return other.refusesSameUsers(as: finding) || other.placeAndCause == finding.placeAndCause
+            }
     }
 }
 

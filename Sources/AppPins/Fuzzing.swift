@@ -18,6 +18,7 @@ package let ownParsers: [String: @Sendable (InputFile) throws -> Void] = [
         var settings = Settings()
         try settings.readShell(file) { _, _ in file }
     },
+    "environment": { _ = try EnvironmentFile($0) },
     "csv": { _ = try adoptionShares(in: $0) },
     "pem": { _ = try KeyMaterial($0) },
 ]

@@ -43,6 +43,17 @@ package struct SourceReader: Hashable {
         return contents
     }
 
+    /// Every file that `read` may look at.
+    package var paths: [String] {
+        guard Files.isFolder(path) else {
+            return [path] + (path.hasSuffix(".xml") ? ResourceFolder(config: path).paths : [])
+        }
+        let all =
+            ApplePackageFormat.isPackage(path)
+            ? try? Files.walk(path) { _ in true } : try? SourceTree.paths(under: path, flavor: flavor)
+        return all ?? [path]
+    }
+
     private func contents() throws(InputError) -> AppContents {
         func first(_ read: (any AppFormat.Type) throws(InputError) -> AppContents?, else cause: String)
             throws(InputError) -> AppContents

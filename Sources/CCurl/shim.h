@@ -32,10 +32,5 @@ static inline struct curl_slist *pw_curl_append(void *library, struct curl_slist
 }
 static inline void pw_curl_free_list(void *library, struct curl_slist *list) { PW_CURL(curl_slist_free_all)(list); }
 
-// curl 8 turned the first into a macro, and corrected the spelling of the second.
+// curl 8 turned this into a macro.
 static const long pw_curl_require_tls = CURLUSESSL_ALL;
-#if LIBCURL_VERSION_NUM >= 0x080200
-static const CURLoption pw_curl_allow_refused_recipients = CURLOPT_MAIL_RCPT_ALLOWFAILS;
-#else
-static const CURLoption pw_curl_allow_refused_recipients = CURLOPT_MAIL_RCPT_ALLLOWFAILS;
-#endif

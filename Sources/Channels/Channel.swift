@@ -7,16 +7,21 @@ package struct Undelivered: Error, Sendable {
     package let cause: String
     /// Sending it again cannot help.
     package let isFinal: Bool
+    /// A smaller message may be taken.
+    package let isTooLarge: Bool
     package let retryAfter: Double?
 
-    package init(cause: String, isFinal: Bool = false, retryAfter: Double? = nil) {
+    package init(cause: String, isFinal: Bool = false, isTooLarge: Bool = false, retryAfter: Double? = nil) {
         self.cause = cause
         self.isFinal = isFinal
+        self.isTooLarge = isTooLarge
         self.retryAfter = retryAfter
     }
 }
 
 package protocol Channel: Service {
+    /// The messages that together tell `whole`, the most pressing first. Each is marked as told when it has arrived.
+    func parts(of whole: Message) -> [Message]
     /// Blocks until the service has taken the message.
     func send(_ message: Message) throws(Undelivered)
     /// Seconds that the service wants between messages.
@@ -26,6 +31,7 @@ package protocol Channel: Service {
 }
 
 extension Channel {
+    package func parts(of whole: Message) -> [Message] { [whole] }
     package var pause: Double { 0 }
     package var needsResending: Bool { false }
 }
@@ -38,6 +44,7 @@ extension HTTPRequest {
         guard !reply.isSuccess else { return }
         throw Undelivered(
             cause: "the service answered \(reply.status)", isFinal: final.contains(reply.status),
+            isTooLarge: reply.status == 413,
             retryAfter: reply.retryAfter)
     }
 }

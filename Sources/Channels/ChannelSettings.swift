@@ -1,4 +1,5 @@
 import FoundationEssentials
+import PKI
 import Support
 
 /// A channel's values from the config, with its secrets fetched.
@@ -12,6 +13,13 @@ package struct ChannelSettings: Sendable {
         self.values = values
         self.interval = interval
         self.environment = environment
+    }
+
+    /// The same for the same receiver, whatever the channel is called. It is too short to give a secret away.
+    package func destination(of form: ServiceForm) -> String {
+        let keys = [form.secrets.first, form.command, form.recipients].compactMap(\.self)
+        let words = [form.type] + keys.flatMap { values[$0] ?? [] }
+        return Digest.sha256(Array(words.joined(separator: "\0").utf8)).prefix(4).hex
     }
 
     subscript(key: String) -> String? { values[key]?.first }

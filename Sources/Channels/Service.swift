@@ -27,4 +27,8 @@ package struct ServiceForm: Sendable {
     package var optional: [String] = []
     /// The key that holds a command: a list of words, or one string for the shell.
     package var command: String?
+    /// The key that lists recipients. Each has a queue of its own, so that one's refusal concerns no other.
+    package var recipients: String?
+    /// The service keeps incidents, and each new one pages.
+    package var keepsIncidents: Bool = false
 }

@@ -13,14 +13,21 @@ package struct ChannelEntry: Sendable {
     private var secrets: [String: Secret] = [:]
     private var values: [String: [String]] = [:]
 
+    /// One for each of its queues. Nil stands for a channel that has no recipients.
+    package var recipients: [String?] { service.form.recipients.flatMap { values[$0]?.distinct } ?? [nil] }
+
     /// Fetches its secrets. `interval` is the time between two looks at an endpoint.
-    package func makeService(interval: Double, environment: [String: String]) throws(InputError) -> any Service {
+    package func settings(for recipient: String?, interval: Double, environment: [String: String]) throws(InputError)
+        -> ChannelSettings
+    {
         var all = values
         for (name, secret) in secrets { all[name] = [try secret.value(environment: environment)] }
-        do { return try service.init(ChannelSettings(values: all, interval: interval, environment: environment)) } catch
-        {
-            throw InputError(place, error.description)
-        }
+        if let key = service.form.recipients, let recipient { all[key] = [recipient] }
+        return ChannelSettings(values: all, interval: interval, environment: environment)
+    }
+
+    package func makeService(_ settings: ChannelSettings) throws(InputError) -> any Service {
+        do { return try service.init(settings) } catch { throw InputError(place, error.description) }
     }
 
     static func all(_ nodes: [Node], folder: String) throws(InputError) -> [ChannelEntry] {
@@ -58,6 +65,11 @@ package struct ChannelEntry: Sendable {
             if wanted["code"] != nil {
                 filter.match["code"] = try wanted.items("code").map { item throws(InputError) in
                     (try item.choice("code") as FindingCode).rawValue
+                }
+            }
+            if wanted["state"] != nil {
+                filter.match["state"] = try wanted.items("state").map { item throws(InputError) in
+                    (try item.choice("state") as AlertState).rawValue
                 }
             }
             filter.match["host"] = filter.match["host"]?.map { Host(typed: $0)?.name ?? $0 }

@@ -11,8 +11,11 @@ package struct DaemonSettings: Sendable {
     package var listen: HostPort?
     package var token: Secret?
     package var mayListenWithoutToken: Bool = false
+    /// The names under which a proxy reaches a loopback listener.
+    package var allowedHosts: [Host] = []
 
-    static let keys: [String] = ["interval", "wait", "listen", "listen_without_token"] + Secret.keys("token")
+    static let keys: [String] =
+        ["interval", "wait", "listen", "listen_without_token", "allowed_hosts"] + Secret.keys("token")
 
     init() {}
 
@@ -25,5 +28,8 @@ package struct DaemonSettings: Sendable {
         listen = try fields.value("listen", "an IP address and a port", HostPort.init(listening:))
         token = try Secret("token", in: fields, folder: folder)
         mayListenWithoutToken = try fields.flag("listen_without_token") ?? false
+        allowedHosts = try fields.items("allowed_hosts").map { item throws(InputError) in
+            try item.value("allowed_hosts", "a host name or an address") { try? TypedHost($0).host }
+        }
     }
 }

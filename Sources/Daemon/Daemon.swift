@@ -57,15 +57,16 @@ package struct Daemon {
         notifier = admitted.notifier
         let snapshot = DaemonSnapshot(
             loaded: loaded, fleet: remote.fleet(of: loaded), observer: try Observer(loaded), token: admitted.token)
-        store = SnapshotStore(
-            snapshot, state: try FailoverStore(path: options.isStateless ? nil : loaded.state.path),
-            isStateless: options.isStateless)
+        let state = FailoverStore(path: options.isStateless ? nil : loaded.state.path, environment: environment)
+        try state.requireKnownFormat()
+        store = SnapshotStore(snapshot, state: state, isStateless: options.isStateless)
         dispatcher = AlertDispatcher(store: store.state, log: log)
         watcher = Watcher(
             loaded: loaded, fleet: snapshot.fleet,
             endpoints: options.isStateless ? [] : loaded.endpoints(for: [], in: snapshot.fleet),
-            observer: snapshot.observer, filters: notifier.filters, store: store, log: log)
-        server = try HTTPServer(address, mayBlock: true, handler: Routes(store: store).respond)
+            observer: snapshot.observer, queues: notifier.queues, store: store, log: log)
+        server = try HTTPServer(
+            address, mayBlock: true, handler: Routes(store: store, isOpenByFlag: options.mayListenWithoutToken).respond)
         let reports = ReportListener(store: store)
         reportServer = try loaded.config.reports.map {
             try HTTPServer($0.listen, mayBlock: false, bodyLimit: FailureReport.mostBytes, handler: reports.respond)
@@ -167,7 +168,7 @@ package struct Daemon {
         watcher = Watcher(
             loaded: new, fleet: fleet, endpoints: options.isStateless ? [] : new.endpoints(for: [], in: fleet),
             observer: observer,
-            filters: channels.filters, store: store, log: log)
+            queues: channels.queues, store: store, log: log)
         store.snapshot.withLock { $0.rereadRefusal = nil }
     }
 

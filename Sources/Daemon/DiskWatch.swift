@@ -11,8 +11,7 @@ struct DiskWatch: Sendable {
 
     private let loaded: LoadedConfig
     private let local: [(index: Int, endpoint: Endpoint)]
-    private let sourcePaths: [String]
-    private var savedPaths: [String]
+    private var fleet: FleetWatch
     private var brokenPaths: [String] = []
     private var watch: FileWatch = FileWatch()
     private var current: [HostPort: EndpointFiles] = [:]
@@ -22,8 +21,7 @@ struct DiskWatch: Sendable {
     init(loaded: LoadedConfig, endpoints: [Endpoint]) {
         self.loaded = loaded
         local = endpoints.enumerated().filter { $1.renewal != nil || $1.installTo != nil }.map { ($0, $1) }
-        sourcePaths = loaded.sourcePaths
-        savedPaths = loaded.savedPaths
+        fleet = FleetWatch(loaded)
         read()
     }
 
@@ -40,9 +38,7 @@ struct DiskWatch: Sendable {
     /// The positions of the endpoints whose files have changed, and whether a file of the fleet has.
     mutating func look() -> (endpoints: [Int], fleet: Bool) {
         let changed = watch.changes()
-        let earlierSaved = savedPaths
-        savedPaths = loaded.savedPaths
-        let fleetChanged = savedPaths != earlierSaved || !changed.isDisjoint(with: sourcePaths + savedPaths)
+        let fleetChanged = fleet.hasChanged()
         guard !changed.isEmpty || fleetChanged || steadySeconds() - lastRead > DiskWatch.rereadPeriod else {
             return ([], false)
         }
@@ -69,7 +65,7 @@ struct DiskWatch: Sendable {
         }
         // A lineage that cannot be read no longer names its files, and they must be watched until they are mended.
         brokenPaths = gaps.isEmpty ? [] : (brokenPaths + watched + gaps.compactMap(\.error?.place.file)).distinct
-        watch.watch(sourcePaths + savedPaths + brokenPaths + local.flatMap { paths(of: $0.endpoint) })
+        watch.watch(brokenPaths + local.flatMap { paths(of: $0.endpoint) })
         lastRead = steadySeconds()
     }
 

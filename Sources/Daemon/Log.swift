@@ -1,8 +1,8 @@
+import Alerting
 import FoundationEssentials
 import Model
 import Output
 import Rules
-import State
 import Support
 import System
 
@@ -17,7 +17,16 @@ struct Log: Sendable {
         Stream.error.write((addsTime ? Date().iso + " " : "") + text.printable + "\n")
     }
 
-    func callAsFunction(_ changes: StateFile.ProblemChanges, in evaluation: Evaluation) {
+    func callAsFunction(stateTrouble trouble: Gap?, after earlier: Gap?) {
+        guard trouble != earlier else { return }
+        if let error = trouble?.error { return self("\(error); a spare stands in meanwhile") }
+        self(
+            trouble == nil
+                ? "the state file is in order again" : "the state file was deleted or replaced, and has been made again"
+        )
+    }
+
+    func callAsFunction(_ changes: ProblemChanges, in evaluation: Evaluation) {
         let passing = evaluation.endpoints.flatMap(\.findings).filter { $0.severity == .info && $0.change != nil }
         for group in FindingGroup.groups(
             of: (changes.started.filter { $0.severity > .info } + passing).gravestFirst)
@@ -26,8 +35,11 @@ struct Log: Sendable {
                 "\(group.first.severity) \(group.first.code.rawValue): \(([group.headline] + group.details.prefix(1)).joined(separator: " "))"
             )
         }
-        for group in FindingGroup.groups(of: changes.ended.filter { $0.severity > .info }) {
-            self("resolved \(group.first.code.rawValue): \(group.headline)")
+        for same in changes.ended.filter({ $0.finding.severity > .info }).grouped(by: \.ending) {
+            let word = same[0].ending == .recovered ? "resolved" : same[0].ending.rawValue
+            for group in FindingGroup.groups(of: same.map(\.finding)) {
+                self("\(word) \(group.first.code.rawValue): \(group.headline)")
+            }
         }
     }
 }

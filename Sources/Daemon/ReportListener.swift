@@ -63,9 +63,7 @@ final class ReportListener: Sendable {
         }
         let isOwn = seen.contains { endpoint in
             endpoint.evidence.ownKeys.contains(leaf)
-                || (try? store.state.read { state throws(InputError) in
-                    try state.knows(leaf, at: endpoint.name)
-                }) == true
+                || store.state.peek { state throws(InputError) in try state.knows(leaf, at: endpoint.name) } == true
         }
         guard isOwn else { return ReportTally.Group(.foreignChain, host: report.host, label: report.issuer) }
         let pinning = seen[0].pinningCohorts

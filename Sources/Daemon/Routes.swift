@@ -14,12 +14,17 @@ import UseCases
 /// The dashboard's listener. Its paths are a contract, except for `/api/dashboard`, which only the page uses.
 struct Routes: Sendable {
     let store: SnapshotStore
+    /// `--listen-without-token` was given.
+    let isOpenByFlag: Bool
 
     func respond(to request: Request) -> Response {
         guard request.method == "GET" || request.method == "HEAD" else {
             return .error(405, "only GET is served", headers: ["Allow": "GET, HEAD"])
         }
         if request.path == "/healthz" { return health() }
+        guard isOwnName(request) else {
+            return .error(403, "this listener answers only as localhost; list other names under `allowed_hosts`")
+        }
         guard isAdmitted(request) else {
             return .error(401, "give the token", headers: ["WWW-Authenticate": "Basic realm=\"pinwatch\""])
         }
@@ -36,6 +41,18 @@ struct Routes: Sendable {
         case "/probe": return probe(request)
         default: return .error(404, "there is no such page")
         }
+    }
+
+    /// With no token, only loopback keeps strangers out, and a web page could reach it through a name of its own that
+    /// resolves there. A browser always sends that name.
+    private func isOwnName(_ request: Request) -> Bool {
+        let (token, settings) = store.snapshot.withLock { ($0.token, $0.loaded.config.daemon) }
+        guard token == nil, !isOpenByFlag, !settings.mayListenWithoutToken, let header = request.header("Host") else {
+            return true
+        }
+        guard !header.contains(where: "@/".contains), let host = try? TypedHost(header).host else { return false }
+        return host.name == "localhost" || IPAddress(host.name)?.isLoopback == true
+            || settings.allowedHosts.contains(host)
     }
 
     /// The token comes as a bearer token, or from a browser as the password. Hashes are compared, so that the
@@ -62,10 +79,10 @@ struct Routes: Sendable {
         var metrics = Metrics()
         let seen = store.now
         metrics.add(store.overview())
-        let pending = (try? store.state.read { state throws(InputError) in try state.pendingCounts() }) ?? [:]
+        let pending = store.pendingCounts()
         metrics.add(
             "pinwatch_alerts_pending", "Alerts that wait in the outbox.",
-            (seen.loaded.config.channels.map(\.filter.channel) + pending.keys.sorted()).map {
+            seen.loaded.config.channels.map(\.filter.channel).map {
                 ([("channel", $0)], Double(pending[$0] ?? 0))
             })
         metrics.add(

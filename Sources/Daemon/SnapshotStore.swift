@@ -1,3 +1,4 @@
+import Alerting
 import Config
 import FoundationEssentials
 import Loading
@@ -27,7 +28,13 @@ struct DaemonSnapshot {
     var configRefusal: String?
     /// Why the apps' files on disk are not those in use.
     var rereadRefusal: String?
-    var stateError: InputError?
+    var stateTrouble: Gap?
+    /// The open problems that no probe shows.
+    var unseen: [Finding] = []
+    var queues: [AlertQueue] = []
+    /// As last read from the state file, for when it is busy.
+    var history: [HistoryEntry]?
+    var pendingCounts: [String: Int] = [:]
     var tally: ReportTally = ReportTally()
     var droppedReports: Int = 0
     var probes: Int = 0
@@ -58,21 +65,35 @@ final class SnapshotStore: Sendable {
     func evaluation(of seen: DaemonSnapshot) -> Evaluation {
         let general = seen.general.values.sorted { $0.scope.storedName < $1.scope.storedName }
         let gaps = [
-            seen.stateError.map { Gap(.unreadable(.stateFile, $0)) }, isStateless ? Gap(.nothingScheduled) : nil,
+            seen.stateTrouble, isStateless ? Gap(.nothingScheduled) : nil,
         ]
         return Evaluation(joining: seen.statuses.map(\.result), general: general, fleet: seen.fleet, at: Date())
-            .amended(gaps: gaps.compactMap(\.self))
+            .amended(open: seen.unseen, gaps: gaps.compactMap(\.self))
+    }
+
+    /// How many alerts wait for each channel.
+    func pendingCounts() -> [String: Int] {
+        let queues = snapshot.withLock { $0.queues }
+        let counts = state.peekAtProblems { problems in
+            Dictionary(queues.map { ($0.filter.channel, Outbox($0).count(in: problems)) }, uniquingKeysWith: max)
+        }
+        return snapshot.withLock { snapshot in
+            snapshot.pendingCounts = counts ?? snapshot.pendingCounts
+            return snapshot.pendingCounts
+        }
     }
 
     func overview() -> Overview {
         let seen = now
-        let history = try? state.read { state throws(InputError) in try state.entries(limit: Overview.mostHistory) }
+        let history =
+            state.peek { state throws(InputError) in try state.entries(limit: Overview.mostHistory) } ?? seen.history
         var overview = Overview(evaluation(of: seen), statuses: seen.statuses, history: history)
         overview.reports = seen.loaded.config.reports.map { _ in
             seen.tally.totals(since: Date() - ReportTally.retention)
         }
         overview.interval = seen.loaded.config.daemon.interval
         snapshot.withLock { snapshot in
+            snapshot.history = history
             for (index, status) in zip(snapshot.statuses.indices, overview.statuses) {
                 snapshot.statuses[index].keepOutlook(of: status)
             }

@@ -14,6 +14,8 @@ struct Sweep: Sendable {
     let observer: Observer
     let fleet: Fleet
     let files: [HostPort: EndpointFiles]
+    /// Probed besides those that DNS gives.
+    let faultyAddresses: [HostPort: [String]]
     /// The latest status of every endpoint.
     let statuses: @Sendable () -> [EndpointStatus]
 
@@ -24,7 +26,9 @@ struct Sweep: Sendable {
         var results: [Int: EndpointEvidence] = [:]
         func probe(_ chosen: [Int]) async {
             guard !chosen.isEmpty else { return }
-            for (index, result) in zip(chosen, await observer.observe(chosen.map { endpoints[$0] }, files: files)) {
+            for (index, result) in zip(
+                chosen, await observer.observe(chosen.map { endpoints[$0] }, files: files, also: faultyAddresses))
+            {
                 results[index] = result
             }
         }

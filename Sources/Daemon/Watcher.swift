@@ -20,7 +20,7 @@ actor Watcher {
     private let loaded: LoadedConfig
     private let fleet: Fleet
     private let observer: Observer
-    private let filters: [AlertFilter]
+    private let queues: [AlertQueue]
     private let store: SnapshotStore
     private let log: Log
     private let endpoints: [Endpoint]
@@ -32,14 +32,14 @@ actor Watcher {
     private var lastCommit: Task<Void, Never>?
 
     init(
-        loaded: LoadedConfig, fleet: Fleet, endpoints: [Endpoint], observer: Observer, filters: [AlertFilter],
+        loaded: LoadedConfig, fleet: Fleet, endpoints: [Endpoint], observer: Observer, queues: [AlertQueue],
         store: SnapshotStore, log: Log
     ) {
         self.loaded = loaded
         self.fleet = fleet
         self.endpoints = endpoints
         self.observer = observer
-        self.filters = filters
+        self.queues = queues
         self.store = store
         self.log = log
         schedule = Schedule(count: endpoints.count, interval: loaded.config.daemon.interval, now: steadySeconds())
@@ -54,6 +54,7 @@ actor Watcher {
             snapshot.loaded = loaded
             snapshot.fleet = fleet
             snapshot.observer = observer
+            snapshot.queues = queues
             snapshot.statuses = pending.endpoints.map { EndpointStatus($0) }
             snapshot.positions = Dictionary(grouping: endpoints.indices) { endpoints[$0].host }
             snapshot.files = disk.files(at: 0)
@@ -77,13 +78,15 @@ actor Watcher {
         let indices = schedule.take(at: steadySeconds())
         guard !indices.isEmpty else { return }
         let earlier = store.snapshot.withLock { snapshot in indices.map { snapshot.statuses[$0].evidence } }
-        let sweep = Sweep(observer: observer, fleet: fleet, files: disk.files(at: steadySeconds())) { [store] in
-            store.now.statuses
-        }
-        Task { [endpoints, isMassFailure] in
+        let files = disk.files(at: steadySeconds())
+        Task { [endpoints, isMassFailure, store] in
+            let start = await offPool { store.state.read { Round.Start($0, endpoints: endpoints) } }
+            let sweep = Sweep(observer: observer, fleet: fleet, files: files, faultyAddresses: start.faultyAddresses) {
+                store.now.statuses
+            }
             let results = await sweep.run(
                 indices, endpoints: endpoints, earlier: earlier, wasMassFailure: isMassFailure)
-            await inTurn { await $0.commitProbes(results) }
+            await inTurn { await $0.commitProbes(results, start: start) }
             schedule.finish(indices, at: steadySeconds())
             for (index, seen) in results where awaitsDeployment(seen) {
                 schedule.hasten(index, to: steadySeconds() + Watcher.deploymentPoll)
@@ -117,7 +120,7 @@ actor Watcher {
     /// Looks at the daemon's own health and at failure reports, and queues the reminders that are due.
     func reviewMonitor() async {
         await inTurn { watcher in
-            await watcher.commitProbes([:], reminds: true)
+            await watcher.commitProbes([:], start: .atCommit, reviewsAll: true)
             guard let settings = watcher.loaded.config.reports else { return }
             var evidence = Evidence()
             evidence.failureReports = Evidence.FailureReports(
@@ -153,7 +156,7 @@ actor Watcher {
     }
 
     /// A result that began before the one in the snapshot is dropped.
-    private func commitProbes(_ results: [Int: EndpointEvidence], reminds: Bool = false) async {
+    private func commitProbes(_ results: [Int: EndpointEvidence], start: Round.Start, reviewsAll: Bool = false) async {
         var evidence = Evidence()
         let indices = store.snapshot.withLock { snapshot in
             let fresh = results.filter { $0.value.sequence > snapshot.statuses[$0.key].evidence.sequence }
@@ -174,40 +177,39 @@ actor Watcher {
         if case let count = overdue, count > 0 {
             evidence.gaps.append(Gap(.behind(overdue: count, total: endpoints.count)))
         }
-        let evaluation = await commit(evidence, purpose: .daemonRound, positions: indices, reminds: reminds)
+        let evaluation = await commit(
+            evidence, purpose: .daemonRound, positions: indices, start: start, reviewsAll: reviewsAll)
         isMassFailure = evaluation.general.contains { $0.findings.contains { $0.code == .massFailure } }
     }
 
     /// `positions` are those of the evidence's endpoints.
     @discardableResult
-    private func commit(_ evidence: Evidence, purpose: Purpose, positions: [Int] = [], reminds: Bool = false) async
-        -> Evaluation
-    {
-        let round = Round(evidence, fleet: fleet, purpose: purpose, at: Date())
-        let (evaluation, changes) = await offPool { [store, filters] in
-            let outcome = try? store.state.settle { state throws(InputError) in
-                let outcome = try round.commit(to: state, filters: filters)
-                if reminds { try state.remind(filters, at: Date()) }
-                return outcome
+    private func commit(
+        _ evidence: Evidence, purpose: Purpose, positions: [Int] = [], start: Round.Start = .atCommit,
+        reviewsAll: Bool = false
+    ) async -> Evaluation {
+        var round = Round(evidence, fleet: fleet, config: loaded.config, purpose: purpose, start: start, at: Date())
+        round.reviewsAll = reviewsAll
+        let outcome = await offPool { [store, queues, round] in
+            do throws(InputError) { return try round.commit(to: store.state, queues: queues) } catch {
+                return Round.Outcome(evaluation: round.evaluateAlone(), trouble: Gap(.unreadable(.stateFile, error)))
             }
-            return (outcome?.evaluation ?? round.evaluateAlone(), outcome?.changes ?? StateFile.ProblemChanges())
         }
-        let stateError = store.state.trouble
-        let earlierError = store.snapshot.withLock { snapshot in
+        let evaluation = outcome.evaluation
+        let earlierTrouble = store.snapshot.withLock { snapshot in
             for (index, result) in zip(positions, evaluation.endpoints) {
-                snapshot.statuses[index] = EndpointStatus(result.dated(changes.since), after: snapshot.statuses[index])
+                snapshot.statuses[index] = EndpointStatus(
+                    result.dated(outcome.changes.since), after: snapshot.statuses[index])
             }
             for part in evaluation.general { snapshot.general[part.scope] = part }
             snapshot.probes += positions.count
-            defer { snapshot.stateError = stateError }
-            return snapshot.stateError
+            if reviewsAll { snapshot.unseen = outcome.unseen }
+            defer { snapshot.stateTrouble = outcome.trouble }
+            return snapshot.stateTrouble
         }
-        if stateError != earlierError {
-            log(
-                stateError.map { "\($0); alerts are kept in memory meanwhile" } ?? "the state file can be written again"
-            )
-        }
-        log(changes, in: evaluation)
+        log(stateTrouble: outcome.trouble, after: earlierTrouble)
+        for channel in outcome.stranded { log(Notifier.describe(stranded: channel)) }
+        log(outcome.changes, in: evaluation)
         return evaluation
     }
 }

@@ -10,6 +10,8 @@ package struct TransparencyFeed: Sendable {
     package struct Page: Sendable {
         package var issuances: [Issuance] = []
         package var cursor: String?
+        /// The issuances were there before pinwatch first looked.
+        package var isBaseline: Bool = false
         package var outage: String?
         package var retryAfter: Double?
     }
@@ -21,6 +23,8 @@ package struct TransparencyFeed: Sendable {
 
     /// Requests for one host in one poll. The rest waits for the next.
     private static let mostRequests: Int = 50
+    /// crt.sh stops a search at this many matched names, and says nothing. It groups them into rows only afterwards.
+    private static let crtShCut: Int = 10_000
 
     package let name: String
     private let base: String
@@ -43,6 +47,7 @@ package struct TransparencyFeed: Sendable {
             if name == "crtsh" {
                 try crtSh(host, isBaseline: isBaseline, into: &page)
             } else {
+                page.isBaseline = isBaseline
                 try certSpotter(host, into: &page)
             }
         } catch {
@@ -89,33 +94,52 @@ package struct TransparencyFeed: Sendable {
         throw Outage(cause: "it has more pages than one poll reads")
     }
 
-    /// It has no paging and gives no keys. A wildcard shows only in a search for the parent domain.
+    /// It has no paging and gives no keys. A wildcard shows only in a search for the parent domain. The cursor holds
+    /// the highest id of each search, so that one which is cut loses nothing while the other moves on.
     private func crtSh(_ host: Host, isBaseline: Bool, into page: inout Page) throws(Outage) {
         struct Row: Decodable {
             let id: Int
             let nameValue: String
+            let resultCount: Int?
         }
-        var ids: Set<Int> = []
-        for query in [host.name] + host.parents.prefix(1).filter({ $0.contains(".") }) {
+        let queries = [host.name] + host.parents.prefix(1).filter { $0.contains(".") }
+        // A lone number stands for both searches, and a dash for one that has no baseline yet.
+        let stored = (page.cursor ?? (isBaseline ? "-" : "0")).split(separator: " ").map { Int($0) }
+        var cursors = queries.indices.map { stored.indices.contains($0) ? stored[$0] : stored.first ?? nil }
+        defer { page.cursor = cursors.map { $0.map(String.init) ?? "-" }.joined(separator: " ") }
+        var fetched: Set<Int> = []
+        var isAnyCut = false
+        for (search, query) in queries.enumerated() {
             let rows: [Row] = try list("/?q=\(query)&output=json&exclude=expired&deduplicate=Y")
-            guard rows.count < 10_000 else { throw Outage(cause: "its search stopped at 10,000 matches") }
-            ids.formUnion(
-                rows.filter { $0.nameValue.lowercased().lines.contains(where: host.matches(certificateName:)) }.map(
-                    \.id))
+            let names = rows.map { min(TransparencyFeed.crtShCut, max($0.resultCount ?? 1, $0.nameValue.lines.count)) }
+            let isCut = names.reduce(0, +) >= TransparencyFeed.crtShCut
+            isAnyCut = isAnyCut || isCut
+            let ids = rows.filter { $0.nameValue.lowercased().lines.contains(where: host.matches(certificateName:)) }
+                .map(\.id).sorted()
+            guard let cursor = cursors[search] else {
+                if !isCut { cursors[search] = ids.last ?? 0 }
+                continue
+            }
+            for id in ids where id > cursor {
+                if !fetched.contains(id) {
+                    guard fetched.count < TransparencyFeed.mostRequests else {
+                        throw Outage(cause: "it has more certificates than one poll reads")
+                    }
+                    page.issuances.append(try crtShIssuance(id))
+                    fetched.insert(id)
+                }
+                if !isCut { cursors[search] = id }
+            }
         }
-        let fresh = ids.filter { $0 > page.cursor.flatMap { Int($0) } ?? -1 }.sorted()
-        guard !isBaseline else { return page.cursor = fresh.last.map(String.init) ?? page.cursor }
-        for id in fresh.prefix(TransparencyFeed.mostRequests) {
-            guard
-                let certificate = try? KeyMaterial(InputFile(name: name, bytes: try get("/?d=\(id)"))).certificates
-                    .first
-            else { throw Outage(cause: "it did not give a certificate that it lists") }
-            page.issuances.append(Issuance(key: certificate.pin, issuerName: certificate.names.issuer, issuerKey: nil))
-            page.cursor = String(id)
+        if isAnyCut { throw Outage(cause: "its search stopped at 10,000 matched names") }
+    }
+
+    private func crtShIssuance(_ id: Int) throws(Outage) -> Issuance {
+        let file = InputFile(name: name, bytes: try get("/?d=\(id)"))
+        guard let certificate = try? KeyMaterial(file).certificates.first else {
+            throw Outage(cause: "it did not give a certificate that it lists")
         }
-        guard fresh.count <= TransparencyFeed.mostRequests else {
-            throw Outage(cause: "it has more certificates than one poll reads")
-        }
+        return Issuance(key: certificate.pin, issuerName: certificate.names.issuer, issuerKey: nil)
     }
 
     /// Anything but a JSON array is an outage, and never "no certificates".

@@ -90,10 +90,13 @@ struct FleetLoader {
     static func finished(_ releases: [Release], name: String, tolerate: Double) -> [Release] {
         let known = releases.filter { $0.info.status == .live && $0.sources[0].unreadable == nil }
         let newest = known.map(\.info.version).max { isOlder($0, than: $1) }
+        let ordered = releases.map(\.info.version).sorted { isOlder($0, than: $1) }
         return releases.map { release in
             let own = release.info
+            var info = ReleaseInfo(app: name, version: own.version, share: own.share, status: own.status)
+            info.position = ordered.firstIndex(of: own.version).map { ReleaseInfo.Position($0, of: ordered.count) }
             return Release(
-                info: ReleaseInfo(app: name, version: own.version, share: own.share, status: own.status),
+                info: info,
                 sources: release.sources,
                 roots: release.roots, tolerate: tolerate,
                 canStillChange: own.status == .upcoming || own.version == newest)

@@ -17,6 +17,8 @@ package struct LoadedConfig: Sendable {
     package let fleet: Fleet
     /// The first error in a file that is not an app's own, for which the daemon refuses a config.
     package let supportFileError: InputError?
+    /// That of `fleetFiles` just before they were read, if they are watched.
+    package private(set) var signature: Int?
     /// The releases that fetch a signed pin set.
     let remotes: [(release: Release, entry: RemoteEntry)]
 
@@ -40,6 +42,7 @@ package struct LoadedConfig: Sendable {
     }
 
     private init(_ options: Options, config: Config, path: String?) {
+        if options.watchesFiles { signature = FleetFiles(config: config, options: options).signature }
         var loader = FleetLoader()
         loader.settings.roots = loader.roots(options.caFiles.isEmpty ? config.caFiles : options.caFiles) ?? .system
         let savedConfigs = options.apps.filter(LoadedConfig.isSavedConfig)
@@ -85,20 +88,7 @@ package struct LoadedConfig: Sendable {
 
     package var state: StateAccess { StateAccess(path: options.state ?? config.state, isDryRun: options.at != nil) }
 
-    /// The files that the fleet was read from, less the saved ones.
-    package var sourcePaths: [String] {
-        let ofReleases = config.apps.flatMap(\.releases).flatMap { $0.files + $0.caFiles }
-        let keys = config.endpoints.flatMap { $0.backupKeys + [$0.nextKey].compactMap(\.self) }
-        let signers = remotes.map(\.entry.publicKey).filter { !RemoteEntry.isKey($0) }
-        return
-            (ofReleases + keys + signers + config.apps.compactMap(\.adoption) + options.apps + options.caFiles
-            + config.caFiles).distinct
-    }
-
-    /// The files that `releases_from` matches now.
-    package var savedPaths: [String] {
-        (config.savedFiles + config.apps.flatMap(\.savedFiles)).flatMap { (try? Files.matching($0)) ?? [] }
-    }
+    package var fleetFiles: FleetFiles { FleetFiles(config: config, options: options) }
 
     /// The endpoints that `hosts` name. With none, all that `fleet` watches.
     package func endpoints(for hosts: [TypedHost], in fleet: Fleet) -> [Endpoint] {
@@ -113,6 +103,7 @@ package struct LoadedConfig: Sendable {
     package func connected(_ endpoint: Endpoint) -> Endpoint {
         var routed = endpoint
         if !options.connect.isEmpty {
+            routed.isRedirected = true
             routed.connect = options.connect.map { $0.with(defaultPort: endpoint.name.port) }
         }
         return routed

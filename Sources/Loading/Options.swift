@@ -15,6 +15,8 @@ package struct Options: Sendable {
     /// Judge as of this time instead of now.
     package var at: Date?
     package var timeout: Double = 10
+    /// The command goes on running, and must notice files that change.
+    package var watchesFiles: Bool = false
     package var environment: [String: String]
 
     package init(environment: [String: String]) { self.environment = environment }

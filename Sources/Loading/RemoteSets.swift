@@ -112,7 +112,8 @@ package struct RemoteSets: Equatable, Sendable {
         case .signed(let set):
             // The command's own use of the state file reports one that cannot be written.
             var unreported: [Gap] = []
-            let highest = loaded.state.withStateFile(gaps: &unreported) { state throws(InputError) in
+            let highest = loaded.state.withStateFile(patience: StateAccess.shortPatience, gaps: &unreported) {
+                state throws(InputError) in
                 let highest = max(set.version, try state.mark(entry.versionMark).flatMap { Int($0) } ?? set.version)
                 try state.setMark(entry.versionMark, to: String(highest))
                 if set.version >= earlier?.version ?? .min {

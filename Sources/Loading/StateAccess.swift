@@ -1,3 +1,4 @@
+import Alerting
 import Model
 import State
 import Support
@@ -5,6 +6,9 @@ import System
 
 /// The state file, as one command uses it.
 package struct StateAccess: Sendable {
+    /// Seconds to wait for a lock, for work that an alert may be waiting on.
+    static let shortPatience: Double = 1
+
     /// Nil if there is none.
     package let path: String?
     /// Under `--at` nothing is written.
@@ -13,11 +17,13 @@ package struct StateAccess: Sendable {
     /// Runs `body` in one transaction. Nil if there is no state file, or if it cannot be used: that is then added to
     /// `gaps`, since the verdicts hold without it.
     @discardableResult
-    package func withStateFile<Value>(gaps: inout [Gap], _ body: (StateFile) throws(InputError) -> Value) -> Value? {
+    package func withStateFile<Value>(
+        patience: Double = 10, gaps: inout [Gap], _ body: (StateFile) throws(InputError) -> Value
+    ) -> Value? {
         guard let path, !isDryRun || Files.exists(path) else { return nil }
         do throws(InputError) {
             try Files.makeFolder(path.folder)
-            let state = try StateFile(path: path)
+            let state = try StateFile(path: path, patience: patience)
             return try state.transaction(isTrial: isDryRun) { () throws(InputError) in try body(state) }
         } catch {
             gaps.append(Gap(.unreadable(.stateFile, error)))
@@ -25,9 +31,15 @@ package struct StateAccess: Sendable {
         }
     }
 
+    /// None if there is no state file that can be read. It makes no file.
+    package func problems() -> Problems {
+        guard let path, Files.size(path) > 0 else { return Problems() }
+        return (try? StateFile(path: path, patience: StateAccess.shortPatience).problems()) ?? Problems()
+    }
+
     /// Nil if there is no such mark, or no state file that can be read. It makes no file.
     func mark(_ name: String) -> String? {
         guard let path, Files.size(path) > 0 else { return nil }
-        return try? StateFile(path: path).mark(name)
+        return try? StateFile(path: path, patience: StateAccess.shortPatience).mark(name)
     }
 }

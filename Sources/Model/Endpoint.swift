@@ -10,6 +10,8 @@ package struct Endpoint: Sendable {
     package let name: HostPort
     /// Probe these instead of resolving the host.
     package var connect: [HostPort] = []
+    /// `connect` comes from the command line, so the host may have other nodes.
+    package var isRedirected: Bool = false
     /// The types of certificate that the server is said to have. Empty if the config does not say.
     package var serves: [KeyType] = []
     package var isWatched: Bool = true

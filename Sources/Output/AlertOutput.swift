@@ -1,33 +1,105 @@
 import Alerting
+import FoundationEssentials
 import Model
 import Support
 
+/// Where an alert comes from, for the command that it gives.
+package struct AlertOrigin: Sendable {
+    let machine: String
+    /// An absolute path.
+    let config: String?
+
+    package init(machine: String, config: String?) {
+        self.machine = machine
+        self.config = config
+    }
+}
+
 extension Alert {
-    package var groups: [FindingGroup] { FindingGroup.groups(of: findings) }
+    /// A message tells this many causes in full.
+    private static let mostStories: Int = 50
 
-    private var label: String {
-        kind == .resolved ? "RESOLVED" : (isReminder ? "STILL " : "") + findings[0].severity.rawValue.uppercased()
-    }
+    /// One line. `now` is the time at which it is sent.
+    package func title(at now: Date) -> String { headline(of: Story.all(in: findings), at: now).headline.line }
 
-    /// One line.
-    package var title: String {
-        let all = groups
-        return "\(label): \(all[0].headline)\(all.count > 1 ? " (and \(all.count - 1) more)" : "")".printable
-    }
-
-    /// Every cause with its facts. Of a problem that has ended, only what it was.
-    package var text: String {
-        guard kind == .firing else {
-            return groups.map { "RESOLVED \($0.headline) [\($0.first.code.rawValue)]".printable }.asLines
+    /// The title, who is hit, one command, and then every cause. Of a problem that has ended, only what it was.
+    package func text(from origin: AlertOrigin, at now: Date) -> String {
+        let stories = Story.all(in: findings)
+        let (headline, lead) = headline(of: stories, at: now)
+        let run = [(label: "run", text: origin.command(for: lead))]
+        var lines = [headline.line]
+        var others = stories.prefix(Alert.mostStories)
+        if ending != nil {
+            let was = stories.map { "\($0.lead.headline) [\($0.lead.first.code.rawValue)]" }
+            lines += (remarks(at: now) + labelled("was", was, limit: Alert.mostStories)).lines(.plain)
+            return lines.asLines
+        } else if lead.findings.count == stories[0].lead.findings.count {
+            lines += stories[0].facts(under: headline.rest(), run: run + remarks(at: now)).lines(.plain)
+            others = others.dropFirst()
+        } else {
+            let who = labelled("who", [ReleaseInfo.title(of: lead.releases)].filter { !$0.isEmpty })
+            lines += (who + run + remarks(at: now)).lines(.plain)
         }
-        return findings.paragraphs(.plain).dropLast().asLines
+        lines += others.flatMap { [""] + $0.lines(.plain, now: now, hostsOut: hostsOut) }
+        if stories.count > Alert.mostStories { lines += ["", "... and \(stories.count - Alert.mostStories) more."] }
+        return lines.asLines
     }
 
     /// A webhook's body.
-    package var json: JSON {
-        JSON([
-            "type": kind.rawValue, "timestamp": time,
-            "data": JSON(["findings": findings, "summary": title, "reminder": isReminder]),
+    package func json(at now: Date) -> JSON {
+        var data = JSON([
+            "findings": findings, "summary": part?.summary ?? title(at: now), "reminder": isReminder,
+            "state": state.rawValue,
+            "flapping": entries.contains(where: \.isFlapping), "part": part?.number ?? 1, "parts": part?.count ?? 1,
+            "omitted": part?.omitted ?? 0, "delayedSince": delayedSince,
         ])
+        if let ending { data = data.adding(["ending": ending.rawValue]) }
+        return JSON(["type": kind.rawValue, "timestamp": time, "data": data])
+    }
+
+    /// Hosts that are out together share the headline, whatever the causes.
+    private func headline(of stories: [Story], at now: Date) -> (headline: Headline, lead: FindingGroup) {
+        let joined = stories[0].state == .outage ? stories.prefix { $0.state == .outage } : stories.prefix(1)
+        let lead = FindingGroup(findings: joined.flatMap(\.lead.findings))
+        let state = stories[0].state
+        var headline =
+            ending.map { Headline(lead, state: state, ending: $0) }
+            ?? Headline(lead, state: state, now: now, hostsOut: hostsOut)
+        let out = Set(hostsOut)
+        let notes = [
+            (ending == nil && entries.contains(where: \.isFlapping), "it flaps"),
+            (ending != nil && lead.hosts.contains(where: out.contains), "outage goes on"),
+            (topic == .pastOutage, "sent late"),
+            (isReminder, "reminder"),
+            (stories.count > joined.count, "\(stories.count - joined.count) more"),
+        ]
+        headline.notes = notes.filter(\.0).map(\.1)
+        return (headline, lead)
+    }
+
+    private func remarks(at now: Date) -> [Fact] {
+        let notes = [
+            ending != nil && !hostsOut.isEmpty ? "Users are still locked out of \(listed(hostsOut))." : nil,
+            ending == .waived || ending == .unwatched
+                ? "This is no recovery: nothing has shown that it is mended." : nil,
+            ending == nil && entries.contains(where: \.isFlapping)
+                ? "It comes and goes. It stays open until it has been gone for a while." : nil,
+            topic == .pastOutage
+                ? "This could not be delivered while it lasted. The next message tells how it ended." : nil,
+            delayedSince.map {
+                "This channel took no alert from \(Headline.time($0, now: now)) on. It now gets how things stand, and no replay."
+            },
+        ]
+        return labelled("note", notes.compactMap(\.self), limit: notes.count)
+    }
+}
+
+extension AlertOrigin {
+    /// It only looks, so it is safe to paste. The machine is in a comment, so that the whole line can be.
+    fileprivate func command(for group: FindingGroup) -> String {
+        let endpoints = group.findings.compactMap(\.endpoint).distinct
+        let host = endpoints.count == 1 ? [endpoints[0].label] : []
+        let words = ["pinwatch", "check"] + host + (config.map { ["--config", $0] } ?? [])
+        return words.map(\.shellWord).joined(separator: " ") + "  # on " + machine
     }
 }

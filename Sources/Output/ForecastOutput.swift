@@ -55,9 +55,20 @@ extension [Event] {
             : ("The forecast is incomplete: not everything could be judged.", false)
     }
 
-    package func text(coverage: [Coverage], evaluation: Evaluation, _ style: Style) -> String {
+    /// Past a few endpoints, and unless `isVerbose`, it gives only what needs doing.
+    package func text(coverage: [Coverage], evaluation: Evaluation, isVerbose: Bool, _ style: Style) -> String {
         let (headline, isGood) = headline(evaluation: evaluation)
-        var lines = [style(headline, isGood ? .green : .red), ""] + evaluation.findings.paragraphs(style)
+        let isShort = !isVerbose && evaluation.endpoints.count > ForecastDigest.mostEndpointsInFull
+        let body =
+            isShort
+            ? ForecastDigest(events: self, evaluation: evaluation, style: style).lines
+            : evaluation.findings.paragraphs(style, at: evaluation.time) + timelines(coverage: coverage, style)
+        let caveat = style("Renewal dates are the latest to expect: a CA may ask for one sooner.", .dim)
+        return ([style(headline, isGood ? .green : .red), ""] + body + [caveat, evaluation.summary(style)]).asLines
+    }
+
+    private func timelines(coverage: [Coverage], _ style: Style) -> [String] {
+        var lines: [String] = []
         let covered = Dictionary(grouping: coverage, by: \.endpoint)
         for events in grouped(by: \.endpoint) {
             let rows = events.flatMap { event -> [[Style.Cell]] in
@@ -78,10 +89,6 @@ extension [Event] {
             }
             lines += style.table([header] + cells, indent: "    ") + [""]
         }
-        return
-            (lines + [
-                style("Renewal dates are the latest to expect: a CA may ask for one sooner.", .dim),
-                evaluation.summary(style),
-            ]).asLines
+        return lines
     }
 }

@@ -25,7 +25,8 @@ extension [PinSource] {
     }
 
     package func text(evaluation: Evaluation, _ style: Style) -> String {
-        (flatMap { $0.lines(style) + [""] } + evaluation.findings.paragraphs(style)).dropLast().asLines
+        (flatMap { $0.lines(style) + [""] } + evaluation.findings.paragraphs(style, at: evaluation.time)).dropLast()
+            .asLines
     }
 }
 

@@ -36,6 +36,6 @@ extension Lineage: JSONValue {
 
 extension Evaluation {
     package func text(lineages: [Lineage], _ style: Style) -> String {
-        (findings.paragraphs(style) + lineages.flatMap { $0.lines(style) } + [summary(style)]).asLines
+        (findings.paragraphs(style, at: time) + lineages.flatMap { $0.lines(style) } + [summary(style)]).asLines
     }
 }

@@ -38,6 +38,6 @@ extension Rotation: JSONValue {
         return
             ([headline, ""] + style.table(facts.map { [($0, .dim), ($1, .plain)] }, indent: "    ") + [""] + steps + [
                 ""
-            ] + evaluation.findings.paragraphs(style)).dropLast().asLines
+            ] + evaluation.findings.paragraphs(style, at: evaluation.time)).dropLast().asLines
     }
 }

@@ -67,6 +67,7 @@ enum Catalogue {
 
     static let fleetRules: [any FleetRule.Type] = [
         InputGapRule.self,
+        OpenProblemRule.self,
         UnknownPinsRule.self,
         RemoteSetGapRule.self,
         SourceProblemRule.self,

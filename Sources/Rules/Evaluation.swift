@@ -46,11 +46,15 @@ package struct Evaluation: Sendable {
             drifts: [:], decision: nil)
     }
 
-    /// With what was learnt while storing and telling it: when its problems began, and what went wrong.
-    package func amended(since: [String: Date] = [:], gaps: [Gap]) -> Evaluation {
-        guard !since.isEmpty || !gaps.isEmpty else { return self }
+    /// With what was learnt while storing and telling it: when its problems began, which others are open, and what went
+    /// wrong.
+    package func amended(since: [String: Date] = [:], open: [Finding] = [], gaps: [Gap]) -> Evaluation {
+        guard !since.isEmpty || !open.isEmpty || !gaps.isEmpty else { return self }
+        var evidence = Evidence(gaps: gaps)
+        let own = open.isEmpty ? [] : Set(findings.map(\.id))
+        evidence.openProblems = open.filter { !own.contains($0.id) }
         let more = evaluate(
-            Evidence(gaps: gaps), fleet: Fleet(releases: [], settings: fleet.settings.onlyWaiversAndOwners),
+            evidence, fleet: Fleet(releases: [], settings: fleet.settings.onlyWaiversAndOwners),
             purpose: .gaps, at: time)
         return Evaluation(
             purpose: purpose, time: time, fleet: fleet, endpoints: endpoints.map { $0.dated(since) },
@@ -99,7 +103,7 @@ package struct Evaluation: Sendable {
 }
 
 extension Fleet.Settings {
-    fileprivate var onlyWaiversAndOwners: Fleet.Settings {
+    package var onlyWaiversAndOwners: Fleet.Settings {
         var settings = Fleet.Settings(roots: roots)
         settings.waivers = waivers
         settings.endpoints = endpoints

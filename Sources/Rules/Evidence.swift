@@ -31,6 +31,10 @@ package struct Evidence: Sendable {
     /// The source whose pins the releases must hold.
     package var reference: [PinSource]?
     package var failureReports: FailureReports?
+    /// Problems that are open in the state file, and that this run cannot see for itself.
+    package var openProblems: [Finding] = []
+    /// Why each held renewal that has been acknowledged was, by its finding's id.
+    package var acknowledged: [String: String] = [:]
 
     package init(endpoints: [EndpointEvidence] = [], candidates: [Candidate] = [], gaps: [Gap] = []) {
         self.endpoints = endpoints

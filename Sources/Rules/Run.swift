@@ -41,6 +41,10 @@ struct Run {
             purpose.decides && found.code == .invalidChain && found.release == nil
             && [Reason.expired, .notYetValid].contains { found.subject.hasPrefix($0.rawValue + " ") }
         var finding = isOutOfDate ? found : fleet.waiving(found, at: time)
+        if finding.code == .renewalBlocked, let reason = evidence.acknowledged[finding.id] {
+            finding.severity = .info
+            finding.waiver = Waiver(code: finding.code, reason: reason)
+        }
         if purpose.criticalCodes.contains(finding.code) { finding.severity = .critical }
         let host = finding.host.flatMap(Host.init(canonical:)) ?? finding.gap?.endpoint?.host
         let listed = host.map(fleet.listedEndpoints) ?? []

@@ -19,6 +19,9 @@ extension StateFile {
         for name in evaluation.endpoints.map(\.judged.name) {
             guard let drift = evaluation.drifts[name] else { continue }
             for change in drift.news { try add(change, at: evaluation.time) }
+            for change in drift.undone {
+                try database.run("UPDATE entries SET is_open = 0 WHERE is_open AND id = ?", change.id)
+            }
             if let memory = drift.memory {
                 try database.run("INSERT OR REPLACE INTO endpoints VALUES (?, ?)", name, encoded(memory))
             }
@@ -43,19 +46,32 @@ extension StateFile {
         if let key { try database.run("INSERT OR IGNORE INTO judged_keys VALUES (?)", key) }
     }
 
-    /// Closes the open change `id`. Returns its message, or nil if there is none.
-    package func acknowledge(_ id: String, reason: String?, at time: Date) throws(InputError) -> String? {
-        guard
-            let row = try database.run("SELECT code, host, port, message FROM entries WHERE is_open AND id = ?", id)
-                .first
-        else { return nil }
+    /// Adds an open change, unless it is there.
+    package func restore(_ change: Finding) throws(InputError) {
+        guard try database.run("SELECT 1 FROM entries WHERE id = ?", change.id).isEmpty else { return }
+        try add(change, at: change.since ?? Date())
+    }
+
+    /// Accepts the change `id`, which may have been undone since. Returns its message, or nil if there is none.
+    package func acknowledge(_ id: String, reason: String, at time: Date) throws(InputError) -> String? {
+        guard let row = try unacknowledgedChange(id) else { return nil }
         try database.run("UPDATE entries SET is_open = 0 WHERE is_open AND id = ?", id)
         var entry = HistoryEntry(
             time: time, kind: .ack, code: row[0] ?? "", host: row[1], port: row[2].flatMap { Int($0) },
-            message: reason ?? "No reason was given.")
+            message: reason)
         entry.id = id
         try record([entry])
         return row[3]
+    }
+
+    package func canAcknowledge(_ id: String) throws(InputError) -> Bool { try unacknowledgedChange(id) != nil }
+
+    package func record(acknowledgementOf finding: Finding, reason: String, at time: Date) throws(InputError) {
+        var entry = HistoryEntry(
+            time: time, kind: .ack, code: finding.code.rawValue, host: finding.host, port: finding.port, message: reason
+        )
+        entry.id = finding.id
+        try record([entry])
     }
 
     /// The newest `limit` entries, oldest first.
@@ -94,6 +110,12 @@ extension StateFile {
             change.id,
             change.change?.old, change.change?.new, change.severity == .info ? 0 : 1, change.headline, change.subject,
             change.fix, encoded(change.addresses))
+    }
+
+    private func unacknowledgedChange(_ id: String) throws(InputError) -> [String?]? {
+        let sql =
+            "SELECT code, host, port, message, kind = 'change' AND severity != 'info' FROM entries WHERE id = ? ORDER BY is_open DESC, number DESC LIMIT 1"
+        return try database.run(sql, id).first { $0[4] == "1" }
     }
 
     private func openChanges(at endpoint: HostPort) throws(InputError) -> [Finding] {

@@ -8,22 +8,24 @@ final class Database {
     private var statements: [String: OpaquePointer] = [:]
 
     /// With no path, the database is in memory.
-    init(path file: String?) throws(InputError) {
+    init(path file: String?, patience: Double) throws(InputError) {
         path = file ?? "the state in memory"
         // A name that starts with "file:" or ":" means something else to SQLite.
         let name = file.map { $0.hasPrefix("/") ? $0 : "./" + $0 } ?? ":memory:"
         guard sqlite3_open_v2(name, &connection, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, nil) == SQLITE_OK else {
             throw failure()
         }
-        sqlite3_busy_timeout(connection, 60_000)
+        wait(forLocks: patience)
     }
+
+    func wait(forLocks seconds: Double) { sqlite3_busy_timeout(connection, Int32(seconds * 1000)) }
 
     deinit {
         for statement in statements.values { sqlite3_finalize(statement) }
         sqlite3_close(connection)
     }
 
-    var totalChanges: Int { Int(sqlite3_total_changes(connection)) }
+    var isInTransaction: Bool { sqlite3_get_autocommit(connection) == 0 }
 
     func script(_ sql: String) throws(InputError) {
         guard sqlite3_exec(connection, sql, nil, nil, nil) == SQLITE_OK else { throw failure() }
@@ -31,6 +33,11 @@ final class Database {
 
     @discardableResult
     func run(_ sql: String, _ values: (any CustomStringConvertible)?...) throws(InputError) -> [[String?]] {
+        try run(sql, with: values.map { $0?.description })
+    }
+
+    @discardableResult
+    func run(_ sql: String, with values: [String?]) throws(InputError) -> [[String?]] {
         var statement = statements[sql]
         guard statement != nil || sqlite3_prepare_v2(connection, sql, -1, &statement, nil) == SQLITE_OK else {
             throw failure()
@@ -41,7 +48,7 @@ final class Database {
             sqlite3_clear_bindings(statement)
         }
         for (index, value) in values.enumerated() {
-            guard let text = value?.description else { continue }
+            guard let text = value else { continue }
             guard pw_bind_text(statement, Int32(index + 1), text, Int32(text.utf8.count)) == SQLITE_OK else {
                 throw failure()
             }
@@ -64,7 +71,15 @@ final class Database {
     }
 
     func damaged(_ cause: String) -> InputError {
-        InputError(
-            file: path, "is damaged or no state file (\(cause)); it was left as it is, so restore it or move it away")
+        InputError(file: path, "\(InputError.damage) (\(cause)); it was left as it is, so restore it or move it away")
     }
+}
+
+extension InputError {
+    fileprivate static let damage: String = "is damaged or no state file"
+    static let newerFormat: String = "from a newer pinwatch; it was left as it is, so upgrade pinwatch"
+
+    package var isDamagedStateFile: Bool { cause.hasPrefix(InputError.damage) }
+    /// Waiting will not make the file usable.
+    package var isLastingStateError: Bool { isDamagedStateFile || cause.hasSuffix(InputError.newerFormat) }
 }

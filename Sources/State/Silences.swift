@@ -1,15 +1,7 @@
+import Alerting
 import FoundationEssentials
 import Model
 import Support
-
-/// While it lasts, a host's problems send no alert. Those still open at its end are told then.
-struct Silence {
-    let host: String
-    /// Nil for every port.
-    let port: Int?
-
-    func covers(_ finding: Finding) -> Bool { finding.host == host && (port == nil || port == finding.port) }
-}
 
 extension StateFile {
     /// Replaces any silence of that host and port, so a time in the past ends one.
@@ -22,7 +14,7 @@ extension StateFile {
         ])
     }
 
-    func silences(at time: Date) throws(InputError) -> [Silence] {
+    package func silences(at time: Date) throws(InputError) -> [Silence] {
         try database.run("SELECT host, port FROM silences WHERE until > ?", time.iso).map {
             Silence(host: $0[0] ?? "", port: $0[1].flatMap { Int($0) })
         }

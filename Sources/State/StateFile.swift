@@ -25,46 +25,66 @@ package final class StateFile {
         CREATE TABLE outbox (number INTEGER PRIMARY KEY, channel TEXT NOT NULL, id TEXT NOT NULL, alert TEXT NOT NULL);
         CREATE TABLE silences (host TEXT NOT NULL, port INTEGER, until TEXT NOT NULL);
         CREATE TABLE marks (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
+        """,
         """
+        DROP TABLE problems;
+        DROP TABLE told;
+        DROP TABLE outbox;
+        CREATE TABLE problems (
+            id TEXT PRIMARY KEY, seen_clock INTEGER NOT NULL, seen_time REAL NOT NULL, problem TEXT NOT NULL);
+        CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
+        """,
     ]
 
     let database: Database
     package var path: String { database.path }
-    /// Grows with every row that this connection changes.
-    package var writes: Int { database.totalChanges }
 
-    /// Makes the file if it is absent. One that is damaged, newer or another program's is refused untouched.
-    package init(path: String?) throws(InputError) {
-        database = try Database(path: path)
+    /// Makes the file if it is absent. One that is damaged, newer or another program's is refused untouched, and an
+    /// older one is upgraded only when its problems are first saved. It waits `patience` seconds for a lock.
+    package init(path: String?, patience: Double = 10) throws(InputError) {
+        database = try Database(path: path, patience: patience)
         try database.script("PRAGMA synchronous = FULL")
-        guard try version() < StateFile.migrations.count else {
+        guard try version() == 0 else {
             try checkIntegrity()
             return
         }
-        try transaction { () throws(InputError) in
-            for step in StateFile.migrations.dropFirst(try version()) { try database.script(step) }
-            try database.script(
-                "PRAGMA application_id = \(StateFile.applicationID); PRAGMA user_version = \(StateFile.migrations.count)"
-            )
-        }
+        try transaction { () throws(InputError) in if try version() == 0 { try upgrade() } }
     }
+
+    package func wait(forLocks seconds: Double) { database.wait(forLocks: seconds) }
 
     /// Runs `body` as one transaction. With `isTrial`, what it wrote is then undone.
     package func transaction<Value>(isTrial: Bool = false, _ body: () throws(InputError) -> Value) throws(InputError)
         -> Value
     {
-        try database.script("BEGIN IMMEDIATE")
-        do throws(InputError) {
-            let value = try body()
-            try database.script(isTrial ? "ROLLBACK" : "COMMIT")
-            return value
-        } catch {
-            try? database.script("ROLLBACK")
-            throw error
-        }
+        try begin()
+        defer { rollBack() }
+        let value = try body()
+        if !isTrial { try commit() }
+        return value
     }
 
-    private func version() throws(InputError) -> Int {
+    /// Runs `body`, which only reads, on the file as it is at one moment.
+    package func reading<Value>(_ body: () throws(InputError) -> Value) throws(InputError) -> Value {
+        guard !database.isInTransaction else { return try body() }
+        try database.script("BEGIN")
+        defer { rollBack() }
+        return try body()
+    }
+
+    package func begin() throws(InputError) { try database.script("BEGIN IMMEDIATE") }
+    package func commit() throws(InputError) { try database.script("COMMIT") }
+    package func rollBack() { if database.isInTransaction { try? database.script("ROLLBACK") } }
+
+    /// Call it in a transaction. The step to version 2 drops the problems, so the caller saves them anew.
+    func upgrade() throws(InputError) {
+        for step in StateFile.migrations.dropFirst(try version()) { try database.script(step) }
+        try database.script(
+            "PRAGMA application_id = \(StateFile.applicationID); PRAGMA user_version = \(StateFile.migrations.count)")
+    }
+
+    /// 0 for an empty file.
+    func version() throws(InputError) -> Int {
         let sql =
             "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_master) FROM pragma_application_id, pragma_user_version"
         let facts = try database.run(sql)[0].map { Int($0 ?? "") ?? 0 }
@@ -74,7 +94,7 @@ package final class StateFile {
         guard facts[1] <= StateFile.migrations.count else {
             throw InputError(
                 file: database.path,
-                "has format \(facts[1]), from a newer pinwatch; it was left as it is, so upgrade pinwatch")
+                "has format \(facts[1]), \(InputError.newerFormat)")
         }
         return facts[1]
     }

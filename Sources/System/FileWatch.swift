@@ -21,13 +21,23 @@ package struct FileWatch: Sendable {
         return Set(changed.keys)
     }
 
-    private static func signature(_ path: String) -> [Int] {
-        ([path] + (Files.isFolder(path) ? Files.names(in: path).map(path.joining) : [])).flatMap { item -> [Int] in
-            var status = stat()
-            guard stat(item, &status) == 0 else { return [] }
-            return [
-                Int(truncatingIfNeeded: status.st_ino), status.st_size, status.st_ctim.tv_sec, status.st_ctim.tv_nsec,
-            ]
+    /// Changes whenever one of these files does, or the list itself.
+    package static func signature(ofFiles paths: [String]) -> Int {
+        var hasher = Hasher()
+        for path in paths {
+            hasher.combine(path)
+            hasher.combine(signature(ofFile: path))
         }
+        return hasher.finalize()
+    }
+
+    private static func signature(_ path: String) -> [Int] {
+        ([path] + (Files.isFolder(path) ? Files.names(in: path).map(path.joining) : [])).flatMap(signature(ofFile:))
+    }
+
+    private static func signature(ofFile path: String) -> [Int] {
+        var status = stat()
+        guard stat(path, &status) == 0 else { return [] }
+        return [Int(truncatingIfNeeded: status.st_ino), status.st_size, status.st_ctim.tv_sec, status.st_ctim.tv_nsec]
     }
 }

@@ -24,6 +24,30 @@ extension Files {
         }
     }
 
+    /// Makes a folder that only this user can enter. One that is there must be such a folder, and no link.
+    package static func makePrivateFolder(_ path: String) throws(InputError) {
+        try makeFolder(path, mode: 0o700)
+        var status = stat()
+        guard lstat(path, &status) == 0, status.st_mode & S_IFMT == S_IFDIR, status.st_uid == geteuid(),
+            status.st_mode & 0o077 == 0
+        else { throw InputError(file: path, "is open to other users") }
+    }
+
+    /// Makes an empty file for this user alone, unless there is one.
+    package static func makePrivateFile(_ path: String) {
+        // Closing a file that was there would drop this process's locks on it.
+        if case let descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0o600), descriptor >= 0 {
+            close(descriptor)
+        }
+    }
+
+    /// Throws unless this user may write the file, if there is one, and make others beside it.
+    package static func requireWritable(_ path: String) throws(InputError) {
+        for place in [path, path.folder.joining(".")] where access(place, W_OK) != 0 && errno != ENOENT {
+            throw InputError(file: path, "cannot be written: \(systemError())")
+        }
+    }
+
     /// A new folder, for this user alone, inside `parent`.
     package static func makeUniqueFolder(in parent: String, prefix: String) throws(InputError) -> String {
         var template = Array(parent.joining(prefix + "XXXXXX").utf8CString)

@@ -72,6 +72,12 @@ package enum Files {
         }
     }
 
+    /// The device and the inode, which tell a file from another that has taken its name. Nil if there is none.
+    package static func identity(_ path: String) -> [UInt]? {
+        var status = stat()
+        return stat(path, &status) == 0 ? [UInt(status.st_dev), UInt(status.st_ino)] : nil
+    }
+
     package static func size(_ path: String) -> Int {
         var status = stat()
         return stat(path, &status) == 0 && status.st_mode & S_IFMT == S_IFREG ? status.st_size : 0

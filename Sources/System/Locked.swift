@@ -21,4 +21,15 @@ package final class Locked<Value>: @unchecked Sendable {
         defer { pthread_mutex_unlock(mutex) }
         return try body(&value)
     }
+
+    /// Nil if the lock is not free within `seconds`.
+    package func withLock<Result>(within seconds: Double, _ body: (inout Value) -> Result?) -> Result? {
+        let deadline = steadySeconds() + seconds
+        while pthread_mutex_trylock(mutex) != 0 {
+            guard steadySeconds() < deadline else { return nil }
+            pause(seconds: 0.002)
+        }
+        defer { pthread_mutex_unlock(mutex) }
+        return body(&value)
+    }
 }

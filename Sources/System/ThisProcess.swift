@@ -15,6 +15,20 @@ package enum ThisProcess {
         }
         return variables
     }
+
+    /// Also for the C libraries, which read their proxy settings there. Call it before any thread is started.
+    package static func setEnvironment(_ variables: [String: String]) {
+        for (name, value) in variables { setenv(name, value, 1) }
+    }
+
+    package static var user: Int { Int(geteuid()) }
+
+    package static var machineName: String {
+        var name = [CChar](repeating: 0, count: 256)
+        gethostname(&name, name.count - 1)
+        return String(decoding: name.prefix { $0 != 0 }.map(UInt8.init(bitPattern:)), as: UTF8.self)
+    }
+
     package static var cores: Int {
         let usable = Int(pw_usable_cores())
         return usable > 0 ? usable : max(1, sysconf(Int32(_SC_NPROCESSORS_ONLN)))

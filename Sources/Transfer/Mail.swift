@@ -8,6 +8,7 @@ package struct Mail: Sendable {
         package let cause: String
         /// The server refused it for good.
         package let isFinal: Bool
+        package let isTooLarge: Bool
     }
 
     package var server: String = ""
@@ -30,7 +31,7 @@ package struct Mail: Sendable {
             own.set(CURLOPT_USE_SSL, pw_curl_require_tls)
             own.set(CURLOPT_MAIL_FROM, from)
             try own.set(CURLOPT_MAIL_RCPT, to)
-            own.set(pw_curl_allow_refused_recipients, 1)
+
             own.set(CURLOPT_UPLOAD, 1)
             if let login {
                 own.set(CURLOPT_USERNAME, login.user)
@@ -39,7 +40,9 @@ package struct Mail: Sendable {
             try own.perform(sending: Array(message(at: time).utf8))
         } catch {
             let status = session?.number(CURLINFO_RESPONSE_CODE) ?? 0
-            throw Problem(cause: error.description + (status >= 400 ? " (\(status))" : ""), isFinal: status >= 550)
+            throw Problem(
+                cause: error.description + (status >= 400 ? " (\(status))" : ""), isFinal: status >= 550,
+                isTooLarge: status == 552)
         }
     }
 

@@ -1,3 +1,4 @@
+import Alerting
 import Config
 import Loading
 import Model
@@ -26,12 +27,20 @@ package struct Check {
         let fleet = await RemoteSets.fetch(for: loaded).fleet(of: loaded)
         let endpoints = loaded.endpoints(for: hosts, in: fleet)
         let sends = notifies && loaded.options.at == nil
-        var seen = try await Observer.survey(endpoints, with: loaded, progress: progress)
-        if sends { seen = try await confirmed(seen, in: fleet) }
+        let store = sends ? FailoverStore(path: loaded.state.path, environment: loaded.options.environment) : nil
+        let start =
+            store?.read { Round.Start($0, endpoints: endpoints) }
+            ?? Round.Start(loaded.state.problems(), endpoints: endpoints)
+        var seen = try await Observer.survey(endpoints, with: loaded, also: start.faultyAddresses, progress: progress)
+        if sends { seen = try await confirmed(seen, in: fleet, also: start.faultyAddresses) }
         let round = Round(
-            Evidence(endpoints: seen), fleet: fleet, purpose: hosts.isEmpty ? .checkAll : .checkHosts,
-            at: loaded.options.time)
-        let evaluation = sends ? try await notify(round, isWhole: hosts.isEmpty) : remember(round)
+            Evidence(endpoints: seen), fleet: fleet, config: loaded.config,
+            purpose: hosts.isEmpty ? .checkAll : .checkHosts,
+            start: start, at: loaded.options.time)
+        let evaluation =
+            if let store { try await Notifier(loaded).tell(round, store: store, beats: hosts.isEmpty) } else {
+                remember(round)
+            }
         guard !endpoints.isEmpty || evaluation.status() != .ok else {
             throw Failure.usage("nothing to check: give a HOST, or a config or --app that names one")
         }
@@ -50,25 +59,22 @@ package struct Check {
 
     private func remember(_ round: Round) -> Evaluation {
         var gaps: [Gap] = []
-        return loaded.state.withStateFile(gaps: &gaps, round.evaluate(remembering:))
-            ?? round.evaluateAlone().amended(gaps: gaps)
-    }
-
-    private func notify(_ round: Round, isWhole: Bool) async throws -> Evaluation {
-        let notifier = Notifier(loaded)
-        let (outcome, gaps) = try await notifier.tell(beats: isWhole) { state throws(InputError) in
-            try round.commit(to: state, filters: notifier.filters)
-        }
-        return outcome.evaluation.amended(since: outcome.changes.since, gaps: gaps)
+        let outcome = loaded.state.withStateFile(gaps: &gaps, round.remember(in:))
+        return (outcome?.evaluation ?? round.evaluateAlone()).amended(
+            since: outcome?.changes.since ?? [:], open: outcome?.unseen ?? [], gaps: gaps)
     }
 
     /// Nobody is woken for one lost packet: what failed is probed once more.
-    private func confirmed(_ seen: [EndpointEvidence], in fleet: Fleet) async throws -> [EndpointEvidence] {
+    private func confirmed(_ seen: [EndpointEvidence], in fleet: Fleet, also addresses: [HostPort: [String]])
+        async throws -> [EndpointEvidence]
+    {
         let doubtful = seen.filter { $0.needsConfirming(in: fleet) }.map(\.endpoint)
         guard !doubtful.isEmpty else { return seen }
         await rest(seconds: 1)
         let second = Dictionary(
-            uniqueKeysWithValues: try await Observer.survey(doubtful, with: loaded).map { ($0.endpoint.name, $0) })
+            uniqueKeysWithValues: try await Observer.survey(doubtful, with: loaded, also: addresses).map {
+                ($0.endpoint.name, $0)
+            })
         return seen.map { second[$0.endpoint.name] ?? $0 }
     }
 }

@@ -36,7 +36,9 @@ struct DecisionRecord {
     /// Returns the gap, if the state file cannot be used.
     func store(in state: StateAccess) -> [Gap] {
         var gaps: [Gap] = []
-        state.withStateFile(gaps: &gaps) { state throws(InputError) in try state.record(entries, key: key) }
+        state.withStateFile(gaps: &gaps, store(in:))
         return gaps
     }
+
+    func store(in state: StateFile) throws(InputError) { try state.record(entries, key: key) }
 }

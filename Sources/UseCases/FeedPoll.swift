@@ -37,12 +37,19 @@ package struct FeedPoll: Sendable {
             }
     }
 
+    /// Under a quota the hosts take turns: a poll starts with the one at which the last was stopped.
     package func run(for endpoints: [EndpointEvidence]) -> Outcome {
         var outcome = Outcome()
-        for seen in endpoints.filter({ FeedPoll.looksUp($0.endpoint.host, in: fleet) }).distinct(by: \.endpoint.host) {
+        let all = endpoints.filter { FeedPoll.looksUp($0.endpoint.host, in: fleet) }.distinct(by: \.endpoint.host)
+        let turn = try? mark(turnMark)
+        let first = all.firstIndex { $0.endpoint.host.name == turn } ?? 0
+        let queue = Array(all[first...] + all[..<first])
+        for (position, seen) in queue.enumerated() {
             let name = seen.endpoint.name
+            // A host that uses up a whole quota must not keep the others waiting.
+            let next = queue[position == 0 ? 1 % queue.count : position].endpoint.host
             var outage: String?
-            do { (outcome.news[name], outage) = try poll(seen) } catch {
+            do { (outcome.news[name], outage) = try poll(seen, nextIfStopped: next) } catch {
                 outage = error.description
                 outcome.gaps.append(Gap(.unreadable(.feedInput, error)))
             }
@@ -53,8 +60,16 @@ package struct FeedPoll: Sendable {
         return outcome
     }
 
+    private var turnMark: String { "ct \(entry.kind.rawValue) turn" }
+
+    private func mark(_ name: String) throws(InputError) -> String? {
+        try store.update { transaction, _ throws(InputError) in try transaction.state.mark(name) }
+    }
+
     /// Stores what is new with the cursor, in one transaction.
-    private func poll(_ seen: EndpointEvidence) throws(InputError) -> (news: [Issuance], outage: String?) {
+    private func poll(_ seen: EndpointEvidence, nextIfStopped next: Host) throws(InputError) -> (
+        news: [Issuance], outage: String?
+    ) {
         let feed = TransparencyFeed(
             name: entry.kind.rawValue, url: entry.url, token: try entry.token?.value(environment: environment),
             caFile: environment["SSL_CERT_FILE"])
@@ -62,9 +77,6 @@ package struct FeedPoll: Sendable {
         let cursorMark = "ct \(feed.name) \(host)"
         let baselineMark = cursorMark + " baseline"
         let pauseMark = "ct \(feed.name) pause"
-        func mark(_ name: String) throws(InputError) -> String? {
-            try store.read { state throws(InputError) in try state.mark(name) }
-        }
         if let pause = try mark(pauseMark).flatMap(Date.init(iso:)), pause > Date(),
             pause < Date() + FeedPoll.longestPause
         {
@@ -72,14 +84,18 @@ package struct FeedPoll: Sendable {
         }
         let endpoint = JudgedEndpoint(seen, fleet: fleet, at: Date())
         guard !endpoint.rootedChains.isEmpty else { return ([], "the host serves no valid chain to compare with") }
+        guard try store.update({ transaction, _ in transaction.knowsPast }) else {
+            return ([], "the state file, which has its cursor, cannot be read")
+        }
         let hasBaseline = try mark(baselineMark) != nil
         let page = feed.poll(host, after: try mark(cursorMark), isBaseline: !hasBaseline)
-        let news = try store.settle { state throws(InputError) in
+        let news = try store.update { transaction, _ throws(InputError) in
+            let state = transaction.state
             var news: [Issuance] = []
             // One key is one event, whichever source shows it, and whether as certificate or precertificate.
             for issuance in page.issuances where try state.mark("ct key \(host) \(issuance.key)") == nil {
                 try state.setMark("ct key \(host) \(issuance.key)", to: "seen")
-                guard hasBaseline, !seen.ownKeys.contains(issuance.key),
+                guard !page.isBaseline, !seen.ownKeys.contains(issuance.key),
                     try !state.knows(issuance.key, at: endpoint.name),
                     let finding = LoggedCertificateRule.finding(for: issuance, at: endpoint)
                 else { continue }
@@ -88,7 +104,11 @@ package struct FeedPoll: Sendable {
             }
             if let cursor = page.cursor { try state.setMark(cursorMark, to: cursor) }
             if page.outage == nil { try state.setMark(baselineMark, to: "set") }
-            if let wait = page.retryAfter { try state.setMark(pauseMark, to: (Date() + wait).iso) }
+            if let wait = page.retryAfter {
+                // The stored time has no fractions of a second, so it is rounded up.
+                try state.setMark(pauseMark, to: (Date() + wait + 1).iso)
+                try state.setMark(turnMark, to: next.name)
+            }
             return news
         }
         return (news, page.outage)

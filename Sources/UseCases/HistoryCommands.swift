@@ -1,3 +1,4 @@
+import Alerting
 import Config
 import FoundationEssentials
 import Loading
@@ -10,6 +11,7 @@ import System
 package struct HistoryCommands {
     private let state: StateFile
     private let time: Date
+    private let environment: [String: String]
 
     package init(_ options: Options, mayCreate: Bool = false) throws {
         guard let path = try options.state ?? LoadedConfig.config(for: options).config.state else {
@@ -20,6 +22,7 @@ package struct HistoryCommands {
         }
         state = try StateFile(path: path)
         time = options.time
+        environment = options.environment
     }
 
     package func history(of host: TypedHost?, since: Date?) throws -> [HistoryEntry] {
@@ -32,16 +35,34 @@ package struct HistoryCommands {
         }
     }
 
-    /// Accepts all the changes or none. Returns their messages.
-    package func acknowledge(_ ids: [String], reason: String?) throws -> [String] {
-        try state.transaction { () throws(InputError) in
-            try ids.distinct.map { id throws(InputError) in
-                guard let message = try state.acknowledge(id.lowercased(), reason: reason, at: time) else {
-                    throw InputError(
-                        file: state.path, "has no open change with the id \(id.quoted); `pinwatch history` lists them")
-                }
-                return message
+    /// Accepts all the changes and problems, or none. Returns their messages. The next round tells the channels.
+    package func acknowledge(_ ids: [String], reason given: String?) throws -> [String] {
+        let reason = given ?? "No reason was given."
+        let ids = ids.map { $0.lowercased() }.distinct
+        let store = FailoverStore(path: state.path, environment: environment)
+        return try store.update { transaction, problems throws(InputError) -> Result<[String], InputError> in
+            if let error = transaction.trouble?.error { return .failure(error) }
+            let state = transaction.state
+            for id in ids
+            where try !state.canAcknowledge(id) && !UnseenProblems.canAcknowledge(id, in: problems, at: time) {
+                return .failure(
+                    InputError(
+                        file: state.path,
+                        "has no open change or finding of the hook with the id \(id.quoted); `pinwatch check` lists them"
+                    ))
             }
-        }
+            var messages: [String] = []
+            for id in ids {
+                let ended = UnseenProblems.acknowledge(id, reason: reason, in: &problems, at: time)
+                let closed = try ([id] + ended.map(\.id)).distinct.map { id throws(InputError) in
+                    try state.acknowledge(id, reason: reason, at: time)
+                }.compactMap(\.self)
+                if closed.isEmpty, let finding = ended.first {
+                    try state.record(acknowledgementOf: finding, reason: reason, at: time)
+                }
+                messages += (closed + ended.map(\.message)).prefix(1)
+            }
+            return .success(messages)
+        }.get()
     }
 }

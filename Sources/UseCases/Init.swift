@@ -40,7 +40,7 @@ package enum StartingConfig {
                 "  - name: \(quoted((same[0].contents.id ?? same[0].path) + (isTwin ? " (\(same[0].contents.sources[0].client.name))" : "")))",
                 "    # Add each release that still has users, with its `share` in percent.", "    releases:",
             ]
-            lines += same.map {
+            lines += same.sorted { isOlder($0.contents.version ?? "", than: $1.contents.version ?? "") }.map {
                 "      - { version: \(quoted($0.contents.version ?? ReleaseInfo.soleVersion)), pins: \(path($0.path))\(options.flavor.map { ", flavor: " + quoted($0) } ?? "") }"
             }
         }

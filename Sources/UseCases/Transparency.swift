@@ -17,7 +17,8 @@ package enum Transparency {
         guard seen.contains(where: { FeedPoll.looksUp($0.endpoint.host, in: fleet) }) else {
             throw Failure.usage("no watched host name is pinned, so there is nothing to look up")
         }
-        let store = try FailoverStore(path: path)
+        let store = FailoverStore(path: path, environment: loaded.options.environment)
+        try store.requireKnownFormat()
         var evidence = Evidence(endpoints: seen)
         for entry in loaded.config.feeds {
             let poll = FeedPoll(entry, fleet: fleet, environment: loaded.options.environment, store: store)
@@ -27,7 +28,7 @@ package enum Transparency {
                 evidence.endpoints[index].issuances += result.news[seen[index].endpoint.name] ?? []
             }
         }
-        if let error = store.trouble { evidence.gaps.append(Gap(.unreadable(.stateFile, error))) }
+        if let error = store.failure { evidence.gaps.append(Gap(.unreadable(.stateFile, error))) }
         return evaluate(evidence, fleet: fleet, purpose: .transparency, at: Date())
     }
 }

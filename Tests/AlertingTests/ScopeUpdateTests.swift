@@ -13,16 +13,11 @@ struct ScopeUpdateTests {
 
     /// The codes of the problems in `before` that `after` ends.
     func ended(_ before: Evaluation, by after: Evaluation) -> [FindingCode] {
-        let later = ScopeUpdate.all(in: after)
-        return ScopeUpdate.all(in: before).flatMap { earlier in
-            earlier.findings.filter { problem in
-                problem.severity > .info
-                    && later.contains {
-                        $0.scope == earlier.scope && !$0.findings.contains { $0.id == problem.id } && $0.ends(problem)
-                    }
-            }
-        }
-        .map(\.code)
+        var problems = Problems()
+        _ = Tracker.track(ScopeUpdate.all(in: before), in: &problems, startClock: 0, interval: 300, at: now)
+        problems.advanceClock()
+        return Tracker.track(ScopeUpdate.all(in: after), in: &problems, startClock: 1, interval: 300, at: now).ended
+            .map(\.finding.code)
     }
 
     var lockout: Evaluation { check(served(wrong), with: fleet(soundRelease)) }
@@ -77,8 +72,8 @@ struct ScopeUpdateTests {
 
     @Test func aHostThatWasWatchedForItsPinsStaysWhileTheyAreLost() {
         let scopes = [Scope.endpoint("pay.test:443")]
-        #expect(ScopeUpdate.endingUnwatched(among: scopes, fleet: fleet(soundRelease)).map(\.scope) == scopes)
-        #expect(ScopeUpdate.endingUnwatched(among: scopes, fleet: fleet(release("1", sourceWithoutPins))).isEmpty)
+        #expect(ScopeUpdate.unwatching(among: scopes, fleet: fleet(soundRelease)).map(\.scope) == scopes)
+        #expect(ScopeUpdate.unwatching(among: scopes, fleet: fleet(release("1", sourceWithoutPins))).isEmpty)
     }
 
     @Test func aGapThatNamesNoHostPassesAnOwnersFilter() {

@@ -10,6 +10,7 @@ import tempfile
 from pathlib import Path
 from typing import Any, Iterator
 
+import corrections
 import scenarios
 from site_files import Site
 
@@ -60,7 +61,11 @@ def main(action: str, program: str, *names: str) -> int:
             lines = [f"{json.dumps(step)}: {json.dumps(value, sort_keys=True)}" for step, value in present.items()]
             (RELEASED / f"{name}.json").write_text("{\n" + ",\n".join(lines) + "\n}\n")
         else:
-            problems += differences(json.loads((RELEASED / f"{name}.json").read_text()), present, name)
+            released = json.loads((RELEASED / f"{name}.json").read_text())
+            for correct in corrections.ALL:
+                if correct.__name__ == name:
+                    correct(released)
+            problems += differences(released, present, name)
     print(*problems, sep="\n", end="")
     return 1 if problems else 0
 

@@ -1,4 +1,3 @@
-import Alerting
 import Fixtures
 import Model
 import Output
@@ -42,10 +41,4 @@ struct OutputTests {
         #expect(!page.contains("{{"))
     }
 
-    @Test func anAlertLeadsWithItsGravestFinding() {
-        let evaluation = check(served(chain(for: "current"), chain(for: "new")), with: fleet(soundRelease))
-        #expect(
-            Alert(.firing, evaluation.findings.reversed(), at: now).title
-                == "CRITICAL: shop 1 (100% of users) is locked out of api.test. (and 1 more)")
-    }
 }

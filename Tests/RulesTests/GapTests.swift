@@ -72,7 +72,7 @@ struct GapTests {
         (Gap.Cause.unreadable(.renewal, error), FindingCode.renewalUnknown),
         (.unreadable(.roots, error), .fileUnreadable),
         (.unreadable(.spareKey, error), .fileUnreadable), (.unreadable(.installFolder, error), .fileUnreadable),
-        (.unreadable(.stateFile, error), .fileUnreadable), (.notInstalled(error), .hookFailed),
+        (.unreadable(.stateFile, error), .stateUnusable), (.notInstalled(error), .hookFailed),
         (.alertNotSent(error), .alertNotSent),
     ])
     func aJobThatCouldNotBeDoneIsAFindingAndAnError(cause: Gap.Cause, code: FindingCode) {

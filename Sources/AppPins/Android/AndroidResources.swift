@@ -14,16 +14,20 @@ protocol AndroidResources {
 struct ResourceFolder: AndroidResources {
     let config: String
 
+    private var folder: String { config.folder.joining("../raw") }
+    private var companion: String { config.folder.joining(config.fileName.prefix { $0 != "." } + "_debug.xml") }
+    /// Every file that the config could refer to.
+    var paths: [String] { Files.names(in: folder).map(folder.joining) + [companion] }
+
     func file(_ reference: String) throws(InputError) -> InputFile? {
         guard let name = reference.removingPrefix("@raw/") else { return nil }
-        let folder = config.folder.joining("../raw")
+
         guard let match = Files.names(in: folder).first(where: { $0.prefix { $0 != "." } == name }) else { return nil }
         return try Files.read(folder.joining(match))
     }
 
     func debugCompanion() throws(InputError) -> Element? {
-        let path = config.folder.joining(config.fileName.prefix { $0 != "." } + "_debug.xml")
-        return Files.exists(path) ? try XML.root(of: try Files.read(path)) : nil
+        Files.exists(companion) ? try XML.root(of: try Files.read(companion)) : nil
     }
 }
 

@@ -4,9 +4,13 @@ import System
 
 /// An IPA, an `.app` or an `.xcarchive`.
 enum ApplePackageFormat: AppFormat {
+    static func isPackage(_ folder: String) -> Bool {
+        [".app", ".xcarchive"].contains(where: folder.fileName.hasSuffix)
+    }
+
     static func contents(ofFolder reader: SourceReader) throws(InputError) -> AppContents? {
         let path = reader.path
-        guard path.fileName.hasSuffix(".app") || path.fileName.hasSuffix(".xcarchive") else { return nil }
+        guard isPackage(path) else { return nil }
         let contents = try ApplePackage.contents(name: path, paths: try Files.walk(path) { _ in true }) {
             file throws(InputError) in try Files.read(file)
         }

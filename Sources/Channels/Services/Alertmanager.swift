@@ -8,6 +8,8 @@ import Transfer
 struct Alertmanager: Channel {
     static let form: ServiceForm = ServiceForm(type: "alertmanager", secrets: ["url", "token"])
 
+    private static let mostAlerts: Int = 400
+
     let needsResending: Bool = true
     private let settings: ChannelSettings
     private let url: String
@@ -18,10 +20,19 @@ struct Alertmanager: Channel {
         url = base.hasSuffix("/api/v2/alerts") ? base : base + (base.hasSuffix("/") ? "" : "/") + "api/v2/alerts"
     }
 
+    func parts(of whole: Message) -> [Message] {
+        let size = whole.room(Alertmanager.mostAlerts)
+        let entries = whole.alert.entries
+        return stride(from: 0, to: entries.count, by: size).map { whole.keeping(entries.dropFirst($0).prefix(size)) }
+    }
+
     /// An alert lapses at `endsAt`, so an open one gets four intervals, and is sent again well within them.
     func send(_ message: Message) throws(Undelivered) {
         let end = message.alert.kind == .firing ? Date() + 4 * max(60, settings.interval) : Date()
-        let alerts = message.alert.findings.map { finding in
+        let alerts = message.alert.entries.map { entry in
+            let finding = entry.finding
+            var alone = message.keeping([entry])
+            alone.alert.isReminder = false
             let labels = [
                 "alertname": "Pinwatch"
                     + finding.code.rawValue.split(separator: "-").map { $0.prefix(1).uppercased() + $0.dropFirst() }
@@ -32,7 +43,8 @@ struct Alertmanager: Channel {
                 "release": finding.release?.version, "owner": finding.owner,
             ]
             let annotations = [
-                "summary": finding.headline, "description": finding.message, "fix": finding.fix,
+                "summary": alone.title, "state": entry.state.rawValue, "ending": message.alert.ending?.rawValue,
+                "description": finding.message, "fix": finding.fix,
                 "runbook_url": finding.runbook,
             ]
             return JSON([

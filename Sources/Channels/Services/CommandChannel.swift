@@ -14,8 +14,9 @@ struct CommandChannel: Channel {
     func send(_ message: Message) throws(Undelivered) {
         let variables = [
             "PINWATCH_TYPE": message.alert.kind.rawValue,
-            "PINWATCH_SEVERITY": message.alert.findings[0].severity.rawValue,
-            "PINWATCH_SUMMARY": message.title.pieces(ofBytes: 4000)[0], "PINWATCH_TEXT": message.text(limit: 60_000),
+            "PINWATCH_SEVERITY": message.alert.severity.rawValue, "PINWATCH_STATE": message.alert.state.rawValue,
+            "PINWATCH_ENDING": message.alert.ending?.rawValue ?? "",
+            "PINWATCH_SUMMARY": message.title, "PINWATCH_TEXT": message.text(limit: 60_000),
         ]
         let environment = settings.environment.merging(variables) { $1 }
         guard

@@ -4,7 +4,7 @@ import Transfer
 
 struct Email: Channel {
     static let form: ServiceForm = ServiceForm(
-        type: "email", secrets: ["url", "password"], required: ["from", "to"], optional: ["username"])
+        type: "email", secrets: ["url", "password"], required: ["from", "to"], optional: ["username"], recipients: "to")
 
     private var mail: Mail = Mail()
 
@@ -22,10 +22,10 @@ struct Email: Channel {
     func send(_ message: Message) throws(Undelivered) {
         var mail = mail
         mail.id = message.alert.id
-        mail.subject = "[pinwatch] " + message.title.prefix(200)
-        mail.body = message.text
-        do { try mail.send(at: message.alert.time) } catch {
-            throw Undelivered(cause: error.cause, isFinal: error.isFinal)
+        mail.subject = "[pinwatch] " + message.title
+        mail.body = message.text(limit: 200_000)
+        do { try mail.send(at: message.time) } catch {
+            throw Undelivered(cause: error.cause, isFinal: error.isFinal, isTooLarge: error.isTooLarge)
         }
     }
 }

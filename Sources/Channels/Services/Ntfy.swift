@@ -27,12 +27,12 @@ struct Ntfy: Channel {
 
     /// A message may have 4,096 bytes, and the JSON twice that however much of it is escaped.
     func send(_ message: Message) throws(Undelivered) {
-        let priority = message.alert.kind == .resolved ? 2 : message.alert.findings[0].severity == .critical ? 5 : 3
+        let priority = message.alert.kind == .resolved ? 2 : message.alert.severity == .critical ? 5 : 3
         let body = JSON([
             "topic": topic, "title": message.title.pieces(ofBytes: 250)[0], "message": message.text(limit: 3700),
             "priority": priority,
         ])
         try HTTPRequest(server, json: body.compact, headers: settings.authorisation, caFile: settings.caFile).deliver(
-            final: [400, 413])
+            final: [400])
     }
 }

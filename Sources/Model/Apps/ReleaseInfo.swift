@@ -3,11 +3,24 @@ import Support
 /// Names one release of one app, with its share of that app's users.
 package struct ReleaseInfo: Codable, Hashable, Sendable {
     package enum Status: String, Codable, CaseIterable, Sendable { case upcoming, live, retired }
+    /// Where a release stands among its app's, in the order of their versions.
+    package struct Position: Codable, Sendable {
+        let index: Int
+        let count: Int
+
+        package init(_ index: Int, of count: Int) {
+            self.index = index
+            self.count = count
+        }
+    }
+
     package let app: String
     package let version: String
     /// Percent of the app's users. Nil is unknown, never 0.
     package let share: Double?
     package let status: Status
+    /// Only for wording. It takes no part in comparisons.
+    package var position: Position?
 
     /// The version of an app that lists no releases.
     package static let soleVersion: String = "current"
@@ -17,6 +30,15 @@ package struct ReleaseInfo: Codable, Hashable, Sendable {
         self.version = version
         self.share = share
         self.status = status
+    }
+
+    package static func == (left: ReleaseInfo, right: ReleaseInfo) -> Bool {
+        left.isSameRelease(as: right) && left.share == right.share && left.status == right.status
+    }
+
+    package func hash(into hasher: inout Hasher) {
+        hasher.combine(app)
+        hasher.combine(version)
     }
 
     /// Whether both name one release, whatever its share and status are now.
@@ -30,7 +52,7 @@ package struct ReleaseInfo: Codable, Hashable, Sendable {
     /// Names releases app by app, since shares of different apps are never added.
     package static func title(of all: [ReleaseInfo]) -> String {
         let apps = all.distinct.grouped(by: \.app).map { releases -> String in
-            let names = releases.count == 1 ? releases[0].name : "\(releases[0].app) \(listed(releases.map(\.version)))"
+            let names = releases.count == 1 ? releases[0].name : "\(releases[0].app) \(listed(ranges(of: releases)))"
             let shares = releases.compactMap(\.share)
             if shares.isEmpty {
                 let statuses = releases.map(\.status).distinct
@@ -41,5 +63,25 @@ package struct ReleaseInfo: Codable, Hashable, Sendable {
             return "\(names) (\(isPartial ? "at least " : "")\(plainNumber(shares.reduce(0, +)))% of users)"
         }
         return listed(apps, limit: 8)
+    }
+
+    /// Whether these releases of one app have all of its users.
+    package static func haveAllUsers(_ releases: [ReleaseInfo]) -> Bool {
+        let shares = releases.compactMap(\.share)
+        let almostAll = 99.95
+        return shares.isEmpty ? releases.count == releases.first?.position?.count : shares.reduce(0, +) >= almostAll
+    }
+
+    /// The versions in order. Three or more with no other release between them are one range.
+    private static func ranges(of releases: [ReleaseInfo]) -> [String] {
+        var runs: [[ReleaseInfo]] = []
+        for release in releases.sorted(by: { isOlder($0.version, than: $1.version) }) {
+            if let before = runs.last?.last?.position, release.position?.index == before.index + 1 {
+                runs[runs.count - 1].append(release)
+            } else {
+                runs.append([release])
+            }
+        }
+        return runs.flatMap { $0.count < 3 ? $0.map(\.version) : ["\($0[0].version) to \($0[$0.count - 1].version)"] }
     }
 }

@@ -11,6 +11,9 @@ package struct EndpointEvidence: Sendable {
     package let time: Date
     /// Addresses that this machine has no route for.
     package var skippedAddresses: [String] = []
+    /// Addresses that DNS did not give, and that were probed because a problem is open there. Those that answered are
+    /// among the observations.
+    package var formerAddresses: [String] = []
     /// Orders evidence by when its probes began, whatever the clock does.
     package var sequence: Int = 0
     /// The certificate that the hook has waited for every address to serve.

@@ -37,6 +37,8 @@ package struct Gap: Hashable, Sendable {
         case notInstalled(InputError)
         case alertNotSent(InputError)
         case feedUnavailable(feed: String, cause: String)
+        /// The state file was deleted or replaced, and has been made again.
+        case stateLost(path: String)
         case reloadRefused(cause: String)
         case behind(overdue: Int, total: Int)
         /// A stateless daemon was asked for its status.

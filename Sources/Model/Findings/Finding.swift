@@ -26,12 +26,14 @@ package struct Finding: Codable, Sendable {
     package var waiver: Waiver?
     package var owner: String?
     package var runbook: String?
+    /// True if it is a fault of a renewal that the hook held back.
+    package var isHeldBack: Bool?
     /// Set if it reports something that could not be read, reached or decided. It is not stored.
     package var gap: Gap?
 
     private enum CodingKeys: String, CodingKey {
         case code, severity, host, port, addresses, place, since, deadline, change, headline, detail, fix, subject
-        case cause, waiver, owner, runbook
+        case cause, waiver, owner, runbook, isHeldBack
         case release = "audience"
     }
 
@@ -68,6 +70,12 @@ package struct Finding: Codable, Sendable {
     package var hostLabel: String? {
         guard let name = host.flatMap(Host.init(canonical:)) else { return host }
         return HostPort(name, port: port ?? 443).label
+    }
+
+    /// Nil if it is about no single endpoint.
+    package var endpoint: HostPort? {
+        guard let port else { return nil }
+        return host.flatMap(Host.init(canonical:)).map { HostPort($0, port: port) }
     }
 
     /// Stable from run to run. It leaves out addresses, which a CDN changes freely.

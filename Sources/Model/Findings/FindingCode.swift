@@ -34,6 +34,7 @@ package enum FindingCode: String, Codable, CaseIterable, Sendable {
     case pinsUnreadable = "pins-unreadable"
     case renewalUnknown = "renewal-unknown"
     case fileUnreadable = "file-unreadable"
+    case stateUnusable = "state-unusable"
     case hookFailed = "hook-failed"
     case reloadRefused = "reload-refused"
     case alertNotSent = "alert-not-sent"
@@ -80,6 +81,7 @@ package enum FindingCode: String, Codable, CaseIterable, Sendable {
     case lockoutAccepted = "lockout-accepted"
     case renewed
     case addressSkipped = "address-skipped"
+    case addressMissing = "address-missing"
     case filesSkipped = "files-skipped"
     case notProbed = "not-probed"
     case noLineage = "no-lineage"
@@ -88,7 +90,7 @@ package enum FindingCode: String, Codable, CaseIterable, Sendable {
     case notPinned = "not-pinned"
     case noOwner = "no-owner"
 
-    var rank: Int { FindingCode.ranks[self] ?? 0 }
+    package var rank: Int { FindingCode.ranks[self] ?? 0 }
 
     package var usualSeverity: Severity {
         rank < FindingCode.pinsUnreadable.rank ? .critical : rank < FindingCode.lockoutAccepted.rank ? .warning : .info

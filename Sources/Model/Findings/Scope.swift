@@ -8,11 +8,14 @@ package enum Scope: Hashable, Sendable {
     case fleet
     /// pinwatch itself, and its network.
     case monitor
+    case stateFile
     case failureReports
     /// A Certificate Transparency source, by its position in the config.
     case feed(Int)
     /// The hook's work on one certificate.
     case hook(String)
+
+    package var isHook: Bool { if case .hook = self { true } else { false } }
 
     /// Its name in the state file.
     package var storedName: String {
@@ -20,6 +23,7 @@ package enum Scope: Hashable, Sendable {
         case .endpoint(let name): name
         case .fleet: "fleet"
         case .monitor: "monitor"
+        case .stateFile: "state file"
         case .failureReports: "failure reports"
         case .feed(let position): "ct \(position)"
         case .hook(let certificate): "hook \(certificate)"
@@ -27,7 +31,7 @@ package enum Scope: Hashable, Sendable {
     }
 
     package init(storedName name: String) {
-        if let fixed = [Scope.fleet, .monitor, .failureReports].first(where: { $0.storedName == name }) {
+        if let fixed = [Scope.fleet, .monitor, .stateFile, .failureReports].first(where: { $0.storedName == name }) {
             self = fixed
         } else if let position = name.removingPrefix("ct ").flatMap({ Int($0) }) {
             self = .feed(position)
@@ -35,4 +39,9 @@ package enum Scope: Hashable, Sendable {
             self = name.removingPrefix("hook ").map(Scope.hook) ?? .endpoint(name)
         }
     }
+}
+
+extension Scope: Codable {
+    package init(from decoder: any Decoder) throws { self.init(storedName: try String(from: decoder)) }
+    package func encode(to encoder: any Encoder) throws { try storedName.encode(to: encoder) }
 }

@@ -3,6 +3,8 @@ package struct EndpointHistory: Sendable {
     package let memory: ChainMemory
     /// Changes that warn, and that nobody has acknowledged.
     package let openChanges: [Finding]
+    /// Another run has looked at the endpoint since this one began, so this one closes no change.
+    package var isLookOutdated: Bool = false
 
     package init(memory: ChainMemory, openChanges: [Finding]) {
         self.memory = memory

@@ -57,7 +57,7 @@ extension Finding: JSONValue {
             "address": addresses.first, "addresses": addresses, "app": release?.app, "release": release?.version,
             "share": release?.share, "file": place?.file, "line": place?.line, "since": since, "message": message,
             "fix": fix, "waived": waiver?.reason, "deadline": deadline, "owner": owner, "runbook": runbook,
-            "old": change?.old, "new": change?.new,
+            "old": change?.old, "new": change?.new, "state": state.rawValue,
         ])
     }
 }

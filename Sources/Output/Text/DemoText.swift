@@ -22,7 +22,7 @@ extension Evaluation {
                 "", "One row explained: \(row.title). The certificate is valid, so an ordinary monitor stays green.",
                 "",
             ]
-            lines += lockouts.filter { $0.host == host }.paragraphs(style).dropLast()
+            lines += lockouts.filter { $0.host == host }.paragraphs(style, at: time).dropLast()
         }
         return lines.asLines
     }

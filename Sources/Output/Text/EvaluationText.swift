@@ -12,7 +12,7 @@ extension Evaluation {
         }
         let troubled = all.filter { $0[0].isUndecided || $0[0].verdicts.contains { $0.outcome != .connects } }
         let shown = isVerbose || all.count <= Evaluation.mostShown ? all : Array(troubled.prefix(Evaluation.mostShown))
-        var lines = findings.paragraphs(style) + shown.flatMap { self.lines(for: $0, style) + [""] }
+        var lines = findings.paragraphs(style, at: time) + shown.flatMap { self.lines(for: $0, style) + [""] }
         if shown.count < all.count {
             lines += [style("\(all.count - shown.count) more not shown; --verbose lists all.", .dim), ""]
         }

@@ -1,44 +1,75 @@
+import FoundationEssentials
 import Model
 import Support
 
+package typealias Fact = (label: String, text: String)
+
 extension FindingGroup {
-    /// The labelled lines under the headline, for a terminal or a message.
-    package var facts: [(label: String, text: String)] {
-        var facts: [(label: String, text: String)] = []
-        func add(_ label: String, _ texts: [String], limit: Int = 3) {
-            let more = texts.count > limit ? ["and \(texts.count - limit) more like these"] : []
-            facts += (texts.prefix(limit) + more).enumerated().map { ($0 == 0 ? label : "", $1) }
+    /// The labelled lines that go under the group's own headline.
+    package var facts: [Fact] { facts(under: headline, who: isLockout ? "" : ReleaseInfo.title(of: releases)) }
+
+    /// Less what `headline` has said.
+    fileprivate func facts(under headline: String, who: String, run: [Fact] = [], also: [Fact] = []) -> [Fact] {
+        func list(_ label: String, _ items: [String]) -> [Fact] { items.isEmpty ? [] : [(label, listed(items))] }
+        let waivers = findings.compactMap(\.waiver).map { $0.reason + ($0.until.map { " (until \($0))" } ?? "") }
+        let parts: [[Fact]] = [
+            list("who", who.isEmpty || headline.contains(who) ? [] : [who]),
+            run,
+            labelled("why", details),
+            labelled("fix", first.waiver == nil ? fixes : []),
+            also,
+            list(hosts.count == 1 ? "host" : "hosts", hosts.allSatisfy(headline.contains) ? [] : hosts),
+            list("at", addresses),
+            list("in", places.map(\.description)),
+            list("since", findings.compactMap(\.since).min().map { [$0.iso] } ?? []),
+            labelled("waived", waivers.distinct),
+            list("owner", findings.compactMap(\.owner).distinct),
+            labelled("runbook", findings.compactMap(\.runbook).distinct),
+        ]
+        return Array(parts.joined())
+    }
+}
+
+/// The first few texts, under one label.
+func labelled(_ label: String, _ texts: [String], limit: Int = 3) -> [Fact] {
+    let more = texts.count > limit ? ["and \(texts.count - limit) more like these"] : []
+    return (texts.prefix(limit) + more).enumerated().map { ($0 == 0 ? label : "", $1) }
+}
+
+extension [Fact] {
+    func lines(_ style: Style) -> [String] { map { "    \(style($0.label, .dim, width: 8))\(style($0.text))" } }
+}
+
+extension Story {
+    private static let mostCompanions: Int = 8
+
+    /// `run` is the command to paste. If the headline had to be cut, its whole sentence comes first.
+    func facts(under headline: (text: String, isWhole: Bool), run: [Fact] = []) -> [Fact] {
+        let isPlain = !lead.isLockout && !(state == .outage && lead.first.isRefusal)
+        let what = isPlain && (!headline.isWhole || state == .held) ? [lead.headline] : []
+        let sides = companions.map {
+            "\(([$0.headline] + $0.details.prefix(1)).joined(separator: " ")) [\($0.first.code.rawValue)]"
         }
-        func addList(_ label: String, _ items: [String]) { if !items.isEmpty { facts.append((label, listed(items))) } }
-        add("why", details)
-        if case let who = ReleaseInfo.title(of: releases), !isLockout, !who.isEmpty, !headline.contains(who) {
-            facts.append(("who", who))
-        }
-        if !hosts.allSatisfy(headline.contains) { addList(hosts.count == 1 ? "host" : "hosts", hosts) }
-        addList("at", addresses)
-        addList("in", places.map(\.description))
-        addList("since", findings.compactMap(\.since).min().map { [$0.iso] } ?? [])
-        add(
-            "waived",
-            findings.compactMap(\.waiver).map { $0.reason + ($0.until.map { " (until \($0))" } ?? "") }.distinct)
-        addList("owner", findings.compactMap(\.owner).distinct)
-        add("runbook", findings.compactMap(\.runbook).distinct)
-        if first.waiver == nil { add("fix", fixes) }
-        return facts
+        return labelled("what", what)
+            + lead.facts(
+                under: ([headline.text] + what).joined(), who: ReleaseInfo.title(of: lead.releases), run: run,
+                also: labelled("also", sides, limit: Story.mostCompanions))
     }
 
-    package func lines(_ style: Style) -> [String] {
-        let title = [
-            style(first.severity.rawValue.uppercased(), first.severity.ink), style(headline, .bold),
-            style("[\(first.code.rawValue)]", .dim),
-        ]
-        return [title.joined(separator: " ")] + facts.map { "    \(style($0.label, .dim, width: 8))\(style($0.text))" }
+    func lines(_ style: Style, now: Date?, hostsOut: [String] = []) -> [String] {
+        var headline = Headline(lead, state: state, now: now, hostsOut: hostsOut)
+        if state > .held, lead.first.severity == .critical { headline.notes = [Severity.critical.rawValue] }
+        let tag = "[\(lead.first.code.rawValue)]"
+        let rest = headline.rest(room: Headline.mostCharacters - tag.count - 1)
+        let title = [style(headline.label, lead.first.severity.ink), style(rest.text, .bold), style(tag, .dim)]
+        return [title.joined(separator: " ")] + facts(under: rest).lines(style)
     }
 }
 
 extension [Finding] {
     /// One paragraph for each cause, each followed by a blank line.
-    package func paragraphs(_ style: Style) -> [String] {
-        FindingGroup.groups(of: self).flatMap { $0.lines(style) + [""] }
+    package func paragraphs(_ style: Style, at now: Date) -> [String] {
+        let hostsOut = filter { $0.state == .outage }.compactMap(\.hostLabel).distinct
+        return Story.all(in: self).flatMap { $0.lines(style, now: now, hostsOut: hostsOut) + [""] }
     }
 }

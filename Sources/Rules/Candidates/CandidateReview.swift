@@ -46,6 +46,10 @@ struct CandidateReview {
             told = told.map(CandidateReview.withDeploymentAdvice)
         }
         if run.purpose == .hook { told += HookConsequences.findings(of: self).map(run.settled) }
+        if judged.candidate.outcome?.decision.action == .heldBack {
+            // A server that goes round the hook is not kept safe by a hold.
+            for index in told.indices where told[index].code != .hookIneffective { told[index].isHeldBack = true }
+        }
         return CandidateResult(
             candidate: judged.candidate, endpoints: judged.endpoints, findings: told,
             gaps: gaps + told.compactMap(\.gap))

@@ -31,14 +31,15 @@ struct RecoveryAdvice {
         var steps = usable.prefix(2).map(step)
         let pins = endpoint.pins(of: cohort).filter { !endpoint.fleet.hasLeaked($0.pin) }
         let pinsOwnKey = pins.contains {
-            $0.level != .ca && KnownAuthority.of($0.pin) == nil && $0.pin != served.leaf.pin
+            $0.level != .ca && endpoint.fleet.authorityName(of: $0.pin) == nil && $0.pin != served.leaf.pin
         }
         if usable.isEmpty, pinsOwnKey {
             let caution = endpoint.fleet.settings.compromisedKeys.isEmpty ? "" : " and that has not leaked"
             steps.append("Use a key that the release pins\(caution): the previous one, or its backup.")
         }
-        let authorities = pins.compactMap { KnownAuthority.of($0.pin) }.filter { $0.status != .retired }.map(\.title)
-            .distinct
+        let authorities = pins.filter { KnownAuthority.of($0.pin)?.status != .retired }.compactMap {
+            endpoint.fleet.authorityName(of: $0.pin)
+        }.distinct
         if !authorities.isEmpty {
             steps.append("Get a certificate under \(listed(authorities, limit: 3, joiner: "or")).")
         } else if usable.isEmpty, pins.isEmpty || pins.contains(where: { $0.level != .leaf }) {

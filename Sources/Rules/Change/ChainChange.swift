@@ -7,13 +7,19 @@ struct ChainChange {
     let new: ChainRecord
     /// The hook saw it, and not a probe.
     let isRenewal: Bool
+    /// What came before `old`, if that is known.
+    var history: EndpointHistory?
 
     func findings(at endpoint: JudgedEndpoint) -> [Finding] {
         let label = endpoint.name.label
         let pins = endpoint.pinsInUse
         var findings: [Finding] = []
         func isPinned(_ keys: String...) -> Bool { pins.contains { keys.contains($0.pin.base64) } }
-        func add(_ code: FindingCode, warns: Bool, _ change: Change, _ headline: String, detail: String) {
+        func add(_ code: FindingCode, warns isNews: Bool, _ change: Change, _ headline: String, detail: String) {
+            let isReturn =
+                history?.openChanges.contains { $0.code == code && $0.change?.old == change.new } == true
+                || (history?.memory.keys.contains(change.new) == true && isPinned(change.new))
+            let warns = isNews && !isReturn
             var finding = Finding(
                 code, severity: warns ? .warning : .info, endpoint: endpoint.name,
                 subject: "\(change.old) \(change.new) \(new.fingerprint)", cause: "\(change.old) \(change.new)",
@@ -33,7 +39,8 @@ struct ChainChange {
             add(
                 isRenewal ? .keyNotReused : .keyChanged,
                 warns: !isPlanned && (isPinned(before, after) || pins.contains { $0.level == .leaf }),
-                Change(old: before, new: after), "\(label) has a new key\(isPlanned ? ", as planned" : "").",
+                Change(old: before, new: after),
+                "\(label) \(history?.memory.keys.contains(after) == true ? "is back on an earlier" : "has a new") key\(isPlanned ? ", as planned" : "").",
                 detail: "It was \(before), and is \(after).")
         }
         if let before = old.root, let after = new.root, before.pin != after.pin {

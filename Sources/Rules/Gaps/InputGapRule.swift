@@ -33,7 +33,17 @@ enum InputGapRule: FleetRule {
             unreadable(
                 .fileUnreadable, error, "Nothing tells which pair the server reads, or whether it could restart.")
         case .unreadable(.stateFile, let error):
-            unreadable(.fileUnreadable, error, "Changes are neither noticed nor recorded.")
+            Finding(
+                .stateUnusable, place: error.place, subject: error.place.file, cause: error.place.file,
+                "pinwatch cannot use its state file.",
+                detail: "\(error). Alerts still go out, but a change may be noticed late.",
+                fix: "Stop what locks it, or correct its permissions or the disk.")
+        case .stateLost(let path):
+            Finding(
+                .stateUnusable, place: Place(path), subject: path, cause: path,
+                "The state file was deleted or replaced.",
+                detail: "It has been made again, with its open problems. Some history may be lost.",
+                fix: "Find out what removed it.")
         case .nothingInstalled(let folder):
             Finding(
                 .notInstalled, endpoint: gap.endpoint, place: Place(folder), subject: folder,

@@ -15,7 +15,9 @@ enum PinDesignRule: FleetRule {
         var known: [ObjectIdentifier: [SourceProblem]] = [:]
         return run.fleet.releases.filter { !$0.isFromPinFlag }.flatMap { release -> [Finding] in
             var problems = release.sources.flatMap { source in
-                let own = known[ObjectIdentifier(source)] ?? advice(on: source, for: hosts, findsDummies: findsDummies)
+                let own =
+                    known[ObjectIdentifier(source)]
+                    ?? advice(on: source, for: hosts, findsDummies: findsDummies, in: run.fleet)
                 known[ObjectIdentifier(source)] = own
                 return own
             }
@@ -33,12 +35,14 @@ enum PinDesignRule: FleetRule {
             fix: "Nothing, until its users have moved on.")
     }
 
-    private static func advice(on source: PinSource, for hosts: [Host]?, findsDummies: Bool) -> [SourceProblem] {
+    private static func advice(on source: PinSource, for hosts: [Host]?, findsDummies: Bool, in fleet: Fleet)
+        -> [SourceProblem]
+    {
         guard source.crash == nil else { return [] }
         let wanted = hosts.map { Set($0.flatMap(source.policies).map(\.pattern)) }
         return source.policies.filter { !$0.pins.isEmpty && wanted?.contains($0.pattern) != false }.flatMap { policy in
             let pooled = policy.pattern.exactHost.map { source.policies(for: $0).flatMap(\.pins) } ?? policy.pins
-            return policy.advice(pooled: pooled, client: source.client, findsDummies: findsDummies)
+            return policy.advice(pooled: pooled, client: source.client, findsDummies: findsDummies, in: fleet)
         }
     }
 

@@ -9,9 +9,13 @@ extension Policy {
     }
 
     /// Mistakes in the pins for this pattern. `pooled` has those that its client adds from other entries.
-    func advice(pooled: [DeclaredPin], client: Client, findsDummies: Bool) -> [SourceProblem] {
+    func advice(pooled: [DeclaredPin], client: Client, findsDummies: Bool, in fleet: Fleet) -> [SourceProblem] {
         let host = pattern.written
-        let make = "Make a key, keep it offline, and add its pin to the next release."
+        let pinsAuthority = pooled.contains { $0.level == .ca || fleet.authorityName(of: $0.pin) != nil }
+        let make =
+            pinsAuthority
+            ? "Add the pin of a second CA's root to the next release, and keep an account with that CA."
+            : "Make a key, keep it offline, and add its pin to the next release."
         var problems: [SourceProblem] = []
         for pin in pins where pin.pin.base64 == Pin.ofNothing {
             problems.append(

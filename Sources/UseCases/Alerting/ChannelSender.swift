@@ -3,57 +3,90 @@ import Channels
 import FoundationEssentials
 import Model
 import Output
-import State
 import Support
 import System
 
-/// One channel's way out of the outbox. Everything here blocks.
+/// One queue's way out of the outbox. Everything here blocks.
 package struct ChannelSender: Sendable {
-    package let filter: AlertFilter
+    /// A message that is refused for its size is halved until it is this many times smaller.
+    private static let mostShrinking: Int = 16
+
+    package let queue: AlertQueue
     let channel: any Channel
+    let origin: AlertOrigin
+    /// Seconds to wait for another process that is sending. Past that, a message may arrive twice.
+    var patience: Double = 35
 
-    /// Sends what is waiting, oldest first, until the outbox is empty or the service fails.
-    /// A message leaves the outbox only after it was taken, or refused for good.
-    package func drain(_ store: FailoverStore) -> [Undelivered] {
-        var problems: [Undelivered] = []
-        do {
-            guard try store.nextAlert(for: filter.channel) != nil else { return [] }
-            let lock = store.path.map { FileLock(path: "\($0).\(fingerprint(of: [filter.channel])).lock") }
-            defer { withExtendedLifetime(lock) {} }
-            var isFirst = true
-            while let alert = try store.nextAlert(for: filter.channel) {
-                if !isFirst { pause(seconds: channel.pause) }
-                isFirst = false
-                if let problem = send(alert) {
-                    problems.append(problem)
-                    guard problem.isFinal else { break }
-                }
-                try store.remove(alert)
-            }
-        } catch {
-            problems.append(Undelivered(cause: "\(error)"))
+    private var outbox: Outbox { Outbox(queue) }
+
+    /// Sends what waits, the most pressing first, until nothing does or the service fails. An alert leaves the outbox
+    /// only after it was taken, or refused for good. `refreshes` then tells a forgetful service of all that is open.
+    package func drain(_ store: FailoverStore, refreshes: Bool, sendsEnds: Bool = true) -> [Undelivered] {
+        let mustRefresh = refreshes && channel.needsResending
+        let lock = store.path.map { FileLock(path: "\($0).\(fingerprint(of: [queue.name])).lock") }
+        defer { withExtendedLifetime(lock) {} }
+        let deadline = steadySeconds() + patience
+        while lock?.take() == false, steadySeconds() < deadline {
+            guard store.read(outbox.hasWaiting) else { return [] }
+            pause(seconds: 0.1)
         }
-        return problems
+        var failures: [Undelivered] = []
+        do { try sendWaiting(in: store, sendsEnds: sendsEnds, failures: &failures) } catch {
+            return failures + [Undelivered(cause: error.description)]
+        }
+        guard mustRefresh, failures.allSatisfy(\.isFinal), let open = store.read(outbox.everythingOpen) else {
+            return failures
+        }
+        return failures + [send(open)].compactMap(\.self)
     }
 
-    /// Tells a forgetful service again of every open problem.
-    package func refresh(_ store: FailoverStore) -> Undelivered? {
-        guard channel.needsResending,
-            let open = try? store.read({ state throws(InputError) in
-                try state.openFindings(toldTo: filter.channel, at: Date())
-            }), !open.isEmpty
-        else { return nil }
-        return send(Alert(.firing, open, at: Date()))
+    package func hasWork(in problems: Problems, refreshes: Bool) -> Bool {
+        outbox.hasWaiting(in: problems) || (refreshes && channel.needsResending)
     }
 
+    /// Sends an alert that is in no outbox.
     func send(_ alert: Alert) -> Undelivered? {
-        do { try channel.send(Message(alert, title: alert.title, text: alert.text, json: alert.json)) } catch {
-            return error
-        }
-        return nil
+        channel.parts(of: Message(alert, from: origin)).lazy.compactMap(send).first
     }
 
     package func describe(_ problem: Undelivered) -> String {
-        "the channel \(filter.channel) \(problem.isFinal ? "refused an alert for good" : "took no alert"): \(problem.cause)"
+        "the channel \(queue.name) \(problem.isFinal ? "refused an alert for good" : "took no alert"): \(problem.cause)"
+    }
+
+    private func sendWaiting(in store: FailoverStore, sendsEnds: Bool, failures: inout [Undelivered]) throws(InputError)
+    {
+        var shrinking = 1
+        var nextSend = 0.0
+        while case let (alert?, version) = store.read({ problems in
+            (outbox.next(in: problems) { sendsEnds || $0.ending == nil }, problems.queueVersion)
+        }) {
+            for part in channel.parts(of: Message(alert, from: origin, shrinking: shrinking)) {
+                pause(seconds: max(0, nextSend - steadySeconds()))
+                let failure = send(part)
+                nextSend = steadySeconds() + channel.pause
+                if failure?.isTooLarge == true, shrinking < ChannelSender.mostShrinking {
+                    shrinking *= 2
+                    break
+                }
+                failures += [failure].compactMap(\.self)
+                let mayRetry = failure?.isFinal == false
+                let latest = try store.update { _, problems in
+                    if mayRetry {
+                        outbox.markFailed(in: &problems, at: Date())
+                    } else {
+                        outbox.markDelivered(part.alert, in: &problems, at: Date())
+                    }
+                    return problems.queueVersion
+                }
+                if mayRetry { return }
+                // News has come, which may be more pressing than the rest, or make it untrue.
+                if latest != version { break }
+            }
+        }
+    }
+
+    private func send(_ message: Message) -> Undelivered? {
+        do { try channel.send(message) } catch { return error }
+        return nil
     }
 }

@@ -4,6 +4,8 @@ import Config
 import FoundationEssentials
 import Loading
 import Model
+import Output
+import Rules
 import State
 import Support
 import System
@@ -12,57 +14,67 @@ import System
 package struct Notifier: Sendable {
     package private(set) var senders: [ChannelSender] = []
     /// Those of all channels. One that cannot be used still gets its alerts queued.
-    package private(set) var filters: [AlertFilter] = []
+    package private(set) var queues: [AlertQueue] = []
     /// Why some channel cannot be used. The others work all the same.
     package private(set) var errors: [InputError] = []
     private var heartbeats: [(name: String, heartbeat: Heartbeat)] = []
-    private var statePath: String?
     private var configPath: String?
 
     /// It has no channel.
     package init() {}
 
-    package init(_ loaded: LoadedConfig) {
-        self.init(loaded.config, environment: loaded.options.environment)
-        statePath = loaded.state.path
-        configPath = loaded.configPath
-    }
+    package init(_ loaded: LoadedConfig) { self.init(loaded.config, path: loaded.configPath, options: loaded.options) }
 
-    init(_ config: Config, environment: [String: String]) {
+    init(_ config: Config, path: String?, options: Options) {
+        configPath = path
+        let origin = AlertOrigin(machine: ThisProcess.machineName, config: path.flatMap(Files.resolved))
         for entry in config.channels {
-            if entry.service is any Channel.Type { filters.append(entry.filter) }
-            do throws(InputError) {
-                let service = try entry.makeService(interval: config.daemon.interval, environment: environment)
-                if let channel = service as? any Channel {
-                    senders.append(ChannelSender(filter: entry.filter, channel: channel))
+            for recipient in entry.recipients {
+                var queue = AlertQueue(entry.filter, type: entry.service.form.type)
+                queue.recipient = recipient
+                queue.keepsIncidents = entry.service.form.keepsIncidents
+                do throws(InputError) {
+                    let settings = try entry.settings(
+                        for: recipient, interval: config.daemon.interval, environment: options.environment)
+                    let service = try entry.makeService(settings)
+                    queue.destination = settings.destination(of: entry.service.form)
+                    if let channel = service as? any Channel {
+                        senders.append(ChannelSender(queue: queue, channel: channel, origin: origin))
+                    }
+                    if let heartbeat = service as? Heartbeat { heartbeats.append((entry.filter.channel, heartbeat)) }
+                } catch {
+                    if !errors.contains(error) { errors.append(error) }
                 }
-                if let heartbeat = service as? Heartbeat { heartbeats.append((entry.filter.channel, heartbeat)) }
-            } catch {
-                errors.append(error)
+                if entry.service is any Channel.Type { queues.append(queue) }
             }
         }
     }
 
-    /// Runs `commit` on the state file, then sends all that waits, reminders too. If the state file cannot be used,
-    /// the alerts still go out, as if they were new. `beats` also fetches the heartbeats.
-    func tell<Value>(beats: Bool, _ commit: (StateFile) throws(InputError) -> Value) async throws(InputError) -> (
-        value: Value, gaps: [Gap]
-    ) {
-        var gaps: [Gap] = []
-        let store: FailoverStore
-        do { store = try FailoverStore(path: statePath) } catch {
-            gaps.append(Gap(.unreadable(.stateFile, error)))
-            store = try FailoverStore(path: nil)
+    /// Commits a round of a timer or a hook, and sends all that waits. Returns its evaluation, with what went wrong.
+    /// `beats` also fetches the heartbeats, and `patience` limits the wait for another process that is sending.
+    func tell(_ round: Round, store: FailoverStore, beats: Bool, patience: Double? = nil) async throws(InputError)
+        -> Evaluation
+    {
+        let outcome = try round.commit(to: store, queues: queues)
+        // A later run would not know that an end was told, and would keep quiet when the problem came back.
+        let sendsEnds = store.isDurable
+        let failures = await sideBySide(senders) { own in
+            var sender = own
+            sender.patience = patience ?? sender.patience
+            guard store.read({ own.hasWork(in: $0, refreshes: true) }) else { return [String]() }
+            return sender.drain(store, refreshes: true, sendsEnds: sendsEnds).map(sender.describe).distinct
         }
-        let value = try store.settle { state throws(InputError) in
-            let value = try commit(state)
-            try state.remind(filters, at: Date())
-            return value
-        }
-        let failures = await deliver(store) + (beats ? await beat() : [])
-        if let error = store.trouble { gaps.append(Gap(.unreadable(.stateFile, error))) }
-        let unsent = errors + failures.map { InputError(file: configPath ?? "alerts", $0) }
-        return (value, gaps + unsent.map { Gap(.alertNotSent($0)) })
+        let causes =
+            outcome.stranded.map(Notifier.describe(stranded:)) + failures.joined() + (beats ? await beat() : [])
+        let unsent = errors + causes.map { InputError(file: configPath ?? "alerts", $0) }
+        let trouble = outcome.trouble ?? store.failure.map { Gap(.unreadable(.stateFile, $0)) }
+        return outcome.evaluation.amended(
+            since: outcome.changes.since, open: outcome.unseen,
+            gaps: [trouble].compactMap(\.self) + unsent.map { Gap(.alertNotSent($0)) })
+    }
+
+    package static func describe(stranded channel: String) -> String {
+        "the channel \(channel) has left the config with alerts unsent; they are kept for a week, in case it returns"
     }
 
     package func beat() async -> [String] {
@@ -73,22 +85,19 @@ package struct Notifier: Sendable {
     func test() async -> [(channel: String, cause: String?)] {
         let finding = Finding(.testAlert, "This is a test of pinwatch's alerts. Nothing is wrong.", fix: "Nothing.")
         let results = await sideBySide(senders) { sender in
-            if let problem = sender.send(Alert(.firing, [finding], at: Date())) {
-                return (sender.filter.channel, Optional(problem.cause))
-            }
+            let start = sender.send(Alert(.other, finding, at: Date()))
             pause(seconds: sender.channel.pause)
-            return (sender.filter.channel, sender.send(Alert(.resolved, [finding], at: Date()))?.cause)
+            let failure = start ?? sender.send(Alert(.ended(.recovered), finding, at: Date()))
+            return (
+                queue: sender.queue,
+                cause: failure.map { [sender.queue.recipient, $0.cause].compactMap(\.self).joined(separator: ": ") }
+            )
         }
-        return results + (await pings())
-    }
-
-    /// Empties the outbox once, all channels side by side. Returns what went wrong.
-    private func deliver(_ store: FailoverStore) async -> [String] {
-        await sideBySide(senders) { sender in
-            let problems = sender.drain(store)
-            return (problems.isEmpty ? [sender.refresh(store)].compactMap(\.self) : problems).map(sender.describe)
+        let byChannel = results.grouped(by: \.queue.filter.channel).map { same in
+            let causes = same.compactMap(\.cause)
+            return (same[0].queue.filter.channel, causes.isEmpty ? nil : causes.joined(separator: "; "))
         }
-        .flatMap(\.self)
+        return byChannel + (await pings())
     }
 
     private func pings() async -> [(String, String?)] {

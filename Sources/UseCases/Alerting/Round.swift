@@ -1,49 +1,159 @@
 import Alerting
+import Config
 import FoundationEssentials
+import Loading
 import Model
 import Rules
 import State
 import Support
 import Verdicts
 
-/// Evidence on its way to being evaluated, tracked and committed. A timer makes one round, and the daemon many.
+/// Evidence on its way to being evaluated, tracked and committed. A timer and a hook make one round, and the daemon
+/// many.
 package struct Round: Sendable {
+    /// What a round must know before it looks at anything.
+    package struct Start: Sendable {
+        /// Nil stands for the moment of the commit.
+        var clock: Int?
+        /// The addresses at which each endpoint has open problems.
+        package var faultyAddresses: [HostPort: [String]] = [:]
+
+        /// For a round whose evidence is as new as its commit.
+        package static let atCommit: Start = Start()
+
+        private init() {}
+
+        package init(_ problems: Problems, endpoints: [Endpoint]) {
+            clock = problems.clock
+            let troubled = Set(problems.scopes)
+            for endpoint in endpoints where !troubled.isEmpty && troubled.contains(.endpoint(endpoint.name.description))
+            {
+                let addresses = problems.faultyAddresses(of: endpoint, at: Date())
+                if !addresses.isEmpty { faultyAddresses[endpoint.name] = addresses }
+            }
+        }
+    }
+
     package struct Outcome: Sendable {
         package let evaluation: Evaluation
-        package let changes: StateFile.ProblemChanges
+        package var changes: ProblemChanges = ProblemChanges()
+        /// The open problems that no probe shows.
+        package var unseen: [Finding] = []
+        /// What is wrong with the state file.
+        package var trouble: Gap?
+        /// The channels that have left the config with alerts unsent.
+        package var stranded: [String] = []
+
+        package init(evaluation: Evaluation, trouble: Gap? = nil) {
+            self.evaluation = evaluation
+            self.trouble = trouble
+        }
     }
 
     private let evidence: Evidence
     private let fleet: Fleet
+    private let config: Config
     private let purpose: Purpose
+    private let start: Start
     private let time: Date
+    /// For the hook: the name of the renewed files.
+    var renewedFiles: String = ""
+    /// False if it queues only the news of the scopes that it looked at, and lists no unseen problems.
+    package var reviewsAll: Bool = true
 
-    package init(_ evidence: Evidence, fleet: Fleet, purpose: Purpose, at time: Date) {
+    package init(_ evidence: Evidence, fleet: Fleet, config: Config, purpose: Purpose, start: Start, at time: Date) {
         self.evidence = evidence
         self.fleet = fleet
+        self.config = config
         self.purpose = purpose
+        self.start = start
         self.time = time
     }
 
     /// With no state, so nothing is compared with the past.
     package func evaluateAlone() -> Evaluation { Rules.evaluate(evidence, fleet: fleet, purpose: purpose, at: time) }
 
-    /// Compares the chains with those that `state` remembers, and stores them. Call it in a transaction.
-    func evaluate(remembering state: StateFile) throws(InputError) -> Evaluation {
+    /// Opens and ends problems, and queues the alerts that follow. It blocks.
+    package func commit(to store: FailoverStore, queues: [AlertQueue]) throws(InputError) -> Outcome {
+        try store.update(reportsTrouble: true) { transaction, problems throws(InputError) in
+            let now = Date()
+            let stranded = ChannelMatching.adopt(queues, in: &problems, at: now)
+            let lowest = queues.map(\.filter.minSeverity).reduce(.warning, min)
+            var (outcome, scopes) = try track(
+                in: &problems, state: transaction.state, knowsPast: transaction.knowsPast, lowest: lowest)
+            let trouble = Rules.evaluate(
+                Evidence(gaps: [transaction.trouble].compactMap(\.self)),
+                fleet: Fleet(releases: [], settings: fleet.settings.onlyWaiversAndOwners), purpose: .gaps, at: now)
+            _ = Tracker.track(
+                [.ofStateFile(trouble)], in: &problems, startClock: problems.nextClock,
+                interval: config.daemon.interval, at: now)
+            scopes = reviewsAll ? problems.scopes : (scopes + [.stateFile]).distinct
+            let queueing = Queueing(queues, silences: try transaction.state.silences(at: now), at: now)
+            queueing.queue(scopes, in: &problems)
+            if reviewsAll { queueing.forgetEnded(in: &problems, interval: config.daemon.interval) }
+            outcome.trouble = transaction.trouble
+            outcome.stranded = stranded
+            return outcome
+        }
+    }
+
+    /// Stores what the endpoints serve, and leaves the problems to the rounds that send alerts. Call it in a
+    /// transaction.
+    func remember(in state: StateFile) throws(InputError) -> Outcome {
+        var problems = try state.problems()
+        return try track(in: &problems, state: state, knowsPast: true, lowest: .warning).outcome
+    }
+
+    private func track(in problems: inout Problems, state: StateFile, knowsPast: Bool, lowest: Severity)
+        throws(InputError) -> (outcome: Outcome, scopes: [Scope])
+    {
+        let startClock = start.clock ?? problems.nextClock
+        let evaluation = try evaluate(remembering: state, problems: problems, startClock: startClock)
+        let updates = updates(from: evaluation, knowsPast: knowsPast, scopes: problems.scopes)
+        var outcome = Outcome(evaluation: evaluation)
+        outcome.changes = Tracker.track(
+            updates, in: &problems, startClock: startClock, lowest: lowest, interval: config.daemon.interval,
+            at: purpose == .hook ? Date() : time)
+        if reviewsAll, purpose != .hook {
+            let hosts = purpose == .checkHosts ? Set(evidence.endpoints.map(\.endpoint.host.name)) : nil
+            outcome.unseen = UnseenProblems.findings(in: problems, hosts: hosts)
+        }
+        return (outcome, updates.map(\.scope))
+    }
+
+    /// Compares the chains with those that `state` remembers, and stores them, or what the hook decided.
+    private func evaluate(remembering state: StateFile, problems: Problems, startClock: Int) throws(InputError)
+        -> Evaluation
+    {
+        guard purpose != .hook else {
+            let evaluation = evaluateAlone()
+            let actions = evidence.candidates.compactMap(\.outcome?.decision.action.rawValue)
+            try DecisionRecord(.hook, codes: actions, evaluation: evaluation).store(in: state)
+            return evaluation
+        }
         var whole = evidence
+        whole.acknowledged = UnseenProblems.acknowledgements(in: problems)
         whole.histories = try state.histories(of: evidence.endpoints.map(\.endpoint.name))
+        for name in whole.histories.keys where problems.hasNews(of: .endpoint(name.description), since: startClock) {
+            whole.histories[name]?.isLookOutdated = true
+        }
         let evaluation = Rules.evaluate(whole, fleet: fleet, purpose: purpose, at: time)
         try state.storeDrift(of: evaluation)
         return evaluation
     }
 
-    /// Also opens and ends problems, and queues the alerts that follow. Call it in a transaction.
-    package func commit(to state: StateFile, filters: [AlertFilter]) throws(InputError) -> Outcome {
-        let evaluation = try evaluate(remembering: state)
-        var updates = ScopeUpdate.all(in: evaluation)
-        if purpose == .checkAll || purpose == .daemonReview {
-            updates += ScopeUpdate.endingUnwatched(among: try state.scopes(), fleet: fleet)
+    private func updates(from evaluation: Evaluation, knowsPast: Bool, scopes: [Scope]) -> [ScopeUpdate] {
+        guard purpose != .hook else { return ScopeUpdate.ofHook(evaluation, files: renewedFiles) }
+        let updates = ScopeUpdate.all(in: evaluation, knowsChanges: knowsPast)
+        guard purpose == .checkAll || purpose == .daemonReview else { return updates }
+        let removed = scopes.filter { scope in
+            if case .feed(let position) = scope {
+                position >= config.feeds.count
+            } else {
+                scope == .failureReports && config.reports == nil
+            }
         }
-        return Outcome(evaluation: evaluation, changes: try state.reconcile(updates, filters: filters, at: time))
+        return updates + ScopeUpdate.unwatching(among: scopes, fleet: fleet)
+            + removed.map { .unwatching($0, fleet: fleet) }
     }
 }

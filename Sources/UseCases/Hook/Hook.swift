@@ -26,10 +26,12 @@ package struct Hook {
     private let call: HookCall
     private let settings: HookSettings
     private let loaded: LoadedConfig
+    private let budget: HookBudget
 
     package init(_ call: HookCall, settings: HookSettings, options: Options) throws(InputError) {
         self.call = call
         self.settings = settings
+        budget = HookBudget(environment: options.environment)
         do { loaded = try LoadedConfig(options) } catch {
             // Without the config, a renewal that keeps the key can still get through, if it is clear where to.
             guard settings.installTo != nil || call.isVeto else { throw error }
@@ -39,26 +41,31 @@ package struct Hook {
 
     package func run() async throws -> (decisions: [HookDecision], evaluation: Evaluation) {
         let fleet = await RemoteSets.fetch(for: loaded).fleet(of: loaded)
+        let store = FailoverStore(path: loaded.state.path, environment: loaded.options.environment)
+        let start = loaded.options.at == nil ? store.read { Round.Start($0, endpoints: []) } : .atCommit
         var evidence = Evidence()
         var time = loaded.options.time
         do throws(InputError) {
-            var installation = try Installation(call, settings: settings, loaded: loaded, fleet: fleet)
+            var installation = try Installation(call, settings: settings, loaded: loaded, fleet: fleet, budget: budget)
             time = installation.time
             evidence = await installation.run()
         } catch {
             evidence.gaps = [Gap(.notInstalled(error))]
         }
         if !call.isVeto, loaded.options.at == nil { await confirm(&evidence) }
-        let evaluation = evaluate(evidence, fleet: fleet, purpose: .hook, at: time)
+        var round = Round(evidence, fleet: fleet, config: loaded.config, purpose: .hook, start: start, at: time)
+        round.renewedFiles = call.lastingName
         let decisions = evidence.candidates.compactMap(\.outcome?.decision)
-        var gaps = DecisionRecord(.hook, codes: decisions.map(\.action.rawValue), evaluation: evaluation).store(
-            in: loaded.state)
         // dehydrated calls again to deploy what was not vetoed, and that call tells of it.
-        let isLastCall = !call.isVeto || Hook.vetoes(decisions)
-        if !loaded.config.channels.isEmpty, loaded.options.at == nil, isLastCall {
-            gaps += try await notify(evaluation)
+        guard loaded.options.at == nil, !call.isVeto || Hook.vetoes(decisions) else {
+            let evaluation = round.evaluateAlone()
+            let record = DecisionRecord(.hook, codes: decisions.map(\.action.rawValue), evaluation: evaluation)
+            return (decisions, evaluation.amended(gaps: record.store(in: loaded.state)))
         }
-        return (decisions, evaluation.amended(gaps: gaps))
+        return (
+            decisions,
+            try await Notifier(loaded).tell(round, store: store, beats: false, patience: HookBudget.sendingPatience)
+        )
     }
 
     /// Whether dehydrated must not switch to the new certificate.
@@ -85,33 +92,22 @@ package struct Hook {
             return
         }
         if let held = evidence.candidates.firstIndex(where: { $0.outcome?.decision.action == .heldBack }) {
-            evidence.candidates[held].outcome?.probes = await observer.observe(real)
+            evidence.candidates[held].outcome?.probes = await observer.observe(
+                real, timeout: budget.probeTimeout(loaded.options.timeout))
         }
         guard evidence.candidates.contains(where: { [.installed, .passed].contains($0.outcome?.decision.action) })
         else { return }
-        let deadline = steadySeconds() + wait
-        var live = await observer.observe(real)
+        let hasFailed = evidence.candidates.contains {
+            [.rolledBack, .failed, .heldBack].contains($0.outcome?.decision.action)
+        }
+        let deadline = steadySeconds() + budget.wait(wait, hasNews: hasFailed)
+        var live = await observer.observe(real, timeout: budget.probeTimeout(loaded.options.timeout))
         while live.contains(where: { !$0.addresses(notServing: leaf).isEmpty }), steadySeconds() < deadline {
             await rest(seconds: min(0.5, max(0, deadline - steadySeconds())))
-            live = await observer.observe(real)
+            live = await observer.observe(real, timeout: budget.probeTimeout(loaded.options.timeout))
         }
         for index in live.indices { live[index].awaitedLeaf = leaf }
         evidence.endpoints = live
     }
 
-    /// A renewal that could not even be read is known only by its files.
-    private func notify(_ evaluation: Evaluation) async throws -> [Gap] {
-        let byFiles = "files " + call.lastingName
-        let byHost = evaluation.candidates.first.map {
-            "\($0.candidate.endpoints[0].name) \($0.candidate.chain.leaf.key.kind.family)"
-        }
-        var updates = ScopeUpdate.ofHook(evaluation, certificate: byHost ?? byFiles)
-        if byHost != nil, !evaluation.findings.contains(where: { $0.code == .hookFailed }) {
-            updates.append(.ending(.hook(byFiles), fleet: evaluation.fleet))
-        }
-        let notifier = Notifier(loaded)
-        return try await notifier.tell(beats: false) { state throws(InputError) in
-            _ = try state.reconcile(updates, filters: notifier.filters, at: Date())
-        }.gaps
-    }
 }

@@ -11,8 +11,6 @@ import Verdicts
 
 /// Decides on one renewed pair for each folder that it belongs in, and puts it in service there.
 struct Installation {
-    /// Short of the two minutes after which lego kills its hook.
-    private static let reloadTimeout: Double = 90
     /// A CA's clock may run this far ahead of this machine's.
     private static let clockSkew: Double = 60
 
@@ -21,14 +19,18 @@ struct Installation {
     private let settings: HookSettings
     private let options: Options
     private let fleet: Fleet
+    private let budget: HookBudget
     private let renewed: RenewedPair
     private let endpoints: [Endpoint]
     private let lineage: Lineage?
     private var survey: DiskSurvey
     private var gaps: [Gap] = []
 
-    init(_ call: HookCall, settings: HookSettings, loaded: LoadedConfig, fleet: Fleet) throws(InputError) {
+    init(_ call: HookCall, settings: HookSettings, loaded: LoadedConfig, fleet: Fleet, budget: HookBudget)
+        throws(InputError)
+    {
         self.call = call
+        self.budget = budget
         self.settings = settings
         self.fleet = fleet
         options = loaded.options
@@ -157,17 +159,17 @@ struct Installation {
     /// Returns how the reload failed, if it did. The earlier pair is then put back.
     private func install(to folder: InstallFolder?, then: String?) async throws(InputError) -> String? {
         let earlier = try folder?.install(chain: renewed.chainBytes, key: renewed.keyBytes)
-        guard let then, let failure = await reload(then) else { return nil }
+        guard let then, let failure = await reload(then, timeout: budget.reload) else { return nil }
         let sentence = "The command given as `then` \(failure)."
         guard let folder else { return sentence }
         try folder.restore(earlier)
-        let again = earlier == nil ? nil : await reload(then)
-        return sentence + " The earlier files are back\(again == nil ? "" : ", and the command failed on them too")."
+        let again = earlier == nil ? nil : await reload(then, timeout: budget.secondReload)
+        return sentence + " The earlier files are back\(again.map { ", and on them the command \($0)" } ?? "")."
     }
 
-    private func reload(_ command: String) async -> String? {
+    private func reload(_ command: String, timeout: Double) async -> String? {
         await offPool { [environment = options.environment] in
-            Child.run(["/bin/sh", "-c", command], environment: environment, timeout: Installation.reloadTimeout)
+            Child.run(["/bin/sh", "-c", command], environment: environment, timeout: timeout)
         }
     }
 }

@@ -75,6 +75,13 @@ package struct Fleet: Sendable {
     package func pins(_ host: Host) -> Bool { releases.contains { $0.constrains(host) } }
     package func hasLeaked(_ pin: Pin) -> Bool { settings.compromisedKeys.contains(pin) }
 
+    /// The CA that has this key, if it is a well-known one or among the roots in files.
+    package func authorityName(of pin: Pin) -> String? {
+        KnownAuthority.of(pin)?.title
+            ?? allRoots.certificates.first { $0.pin == pin && $0.traits.contains(.authority) && $0.hostNames.isEmpty }?
+            .label.quoted
+    }
+
     /// Cohorts that must reach the same verdicts are judged once.
     func verdicts(_ judge: (Cohort) -> Verdict) -> VerdictTable {
         var verdicts: [Verdict] = []

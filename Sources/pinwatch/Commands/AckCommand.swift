@@ -4,9 +4,9 @@ import UseCases
 
 enum AckCommand: Command {
     static let spec: CommandSpec = CommandSpec(
-        "ack", operands: "ID ...", count: 1...(.max), summary: "Accept a change of key, intermediate or CA.",
+        "ack", operands: "ID ...", count: 1...(.max), summary: "Accept a change of key or CA, or what the hook found.",
         details:
-            "A change that warns is reported by every `check` until it is accepted. Its id is in the finding, and in `history`.",
+            "Every `check` reports these until they are undone, mended or accepted. The id is in the finding.",
         flags: [.reason, .config, .state],
         examples: ["After a planned move": "ack 3f9c2a71d0b4 --reason 'moved to the second CA'"])
 

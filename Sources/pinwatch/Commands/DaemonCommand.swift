@@ -24,7 +24,9 @@ enum DaemonCommand: Command {
         own.listen = try invocation.listenAddress()
         own.mayListenWithoutToken = invocation.has(open)
         own.isStateless = invocation.has(stateless)
-        var daemon = try await Daemon(try LoadedConfig(try invocation.options(console)), own)
+        var options = try invocation.options(console)
+        options.watchesFiles = true
+        var daemon = try await Daemon(try LoadedConfig(options), own)
         await daemon.run()
         // Ends here, without waiting for requests that are still being served.
         return withExtendedLifetime(daemon) { () -> Int32 in ThisProcess.exit(0) }

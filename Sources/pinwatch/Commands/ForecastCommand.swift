@@ -17,7 +17,7 @@ enum ForecastCommand: Command {
         details: """
             For each endpoint it dates the next renewals, expiries, lifetime cuts and CA changes, and shows which \
             changes of key and CA each release survives. With --at, the timeline starts then.
-            """, flags: .fleet + .probing + [chain, format, .failOn(default: .warning)],
+            """, flags: .fleet + .probing + [chain, format, .failOn(default: .warning), .verbose],
         examples: ["Every endpoint": "forecast", "For a team's calendar": "forecast --format ics"])
 
     static func run(_ invocation: Invocation, console: Console) async throws -> Int32 {
@@ -36,7 +36,9 @@ enum ForecastCommand: Command {
             text: {
                 invocation[format] == "ics"
                     ? events.calendar(at: evaluation.time)
-                    : events.text(coverage: forecast.coverage, evaluation: evaluation, console.style)
+                    : events.text(
+                        coverage: forecast.coverage, evaluation: evaluation, isVerbose: invocation.has(.verbose),
+                        console.style)
             })
     }
 }

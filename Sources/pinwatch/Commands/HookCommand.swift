@@ -1,8 +1,10 @@
 import Arguments
+import Documents
 import Model
 import Output
 import Renewals
 import Support
+import System
 import UseCases
 
 enum HookCommand: Command {
@@ -17,6 +19,9 @@ enum HookCommand: Command {
     private static let chain: Flag = Flag("chain", "FILE", help: "The renewed chain, when no ACME client names it.")
     private static let key: Flag = Flag("key", "FILE", help: "Its private key.")
 
+    private static let environmentFile: Flag = Flag(
+        "environment-file", "FILE", help: "Take variables from FILE, if it exists, as systemd's EnvironmentFile= does.")
+
     static let spec: CommandSpec = CommandSpec(
         "hook", operands: "[EVENT ...]", count: 0...(.max),
         summary: "Stop a renewal that would lock users out; an ACME client runs it.",
@@ -25,7 +30,7 @@ enum HookCommand: Command {
             the HOOK of dehydrated, which passes an EVENT. An exit code stops no renewal: the server must read the \
             copy that --install-to keeps.
             """,
-        flags: [installTo, then, wait, force, chain, key] + .fleet + .probing + [
+        flags: [installTo, then, wait, force, chain, key, environmentFile] + .fleet + .probing + [
             .state, .findingsFormat, .failOn(default: .critical), .verbose,
         ],
         examples: [
@@ -34,7 +39,8 @@ enum HookCommand: Command {
                 "hook --chain fullchain.pem --key privkey.pem --install-to /etc/nginx/tls/api",
         ], isCalledByPrograms: true)
 
-    static func run(_ invocation: Invocation, console: Console) async throws -> Int32 {
+    static func run(_ invocation: Invocation, console started: Console) async throws -> Int32 {
+        let console = invocation[environmentFile].map { started.withVariables(from: $0) } ?? started
         let given =
             invocation.has(chain) || invocation.has(key)
             ? HookCall(
@@ -57,5 +63,21 @@ enum HookCommand: Command {
             })
         // Any failure of sync_cert is a veto, after which dehydrated orders a certificate at every run.
         return call.isVeto && !Hook.vetoes(decisions) ? 0 : code
+    }
+}
+
+extension Console {
+    /// A file that cannot be read must not hold up a renewal, so that is only said.
+    fileprivate func withVariables(from path: String) -> Console {
+        guard Files.exists(path) else { return self }
+        do throws(InputError) {
+            let file = try EnvironmentFile(try Files.read(path, mayBeEmpty: true))
+            for place in file.ignored { complain("\(place): this line is ignored, as by systemd; write NAME=value") }
+            ThisProcess.setEnvironment(file.variables)
+            return Console(environment: environment.merging(file.variables) { $1 })
+        } catch {
+            complain(error.description)
+            return self
+        }
     }
 }

@@ -48,7 +48,10 @@ enum InspectCommand: Command {
             let changes = PinDifference.between(inspection.builds[0].sources, inspection.builds[1].sources)
             return try console.finish(
                 evaluation, invocation, failOn: .critical, json: { evaluation.envelope.adding(["changes": changes]) },
-                text: { evaluation.findings.paragraphs(console.style).asLines + changes.text(console.style) })
+                text: {
+                    evaluation.findings.paragraphs(console.style, at: evaluation.time).asLines
+                        + changes.text(console.style)
+                })
         }
         let named = inspection.builds.filter { $0.id != nil }
         return try console.finish(

@@ -46,6 +46,44 @@ struct TransparencyTests: WatchedSite {
         #expect(try site.scratch.json("check").findings("ct-would-lock-out").texts("new") == [strayPin(3).base64])
     }
 
+    @Test func underAQuotaEveryHostGetsItsTurn() throws {
+        let hosts = (0..<5).map { "h\($0).test" }
+        try server.serve(try site.renewed(key: site.leaf.key, names: hosts))
+        try configure(
+            apps: "  - { name: shop, pins: [\(inline(site.pins, hosts: hosts.joined(separator: ", ")))] }",
+            "ct: [{ type: certspotter, url: \"\(receiver.url)\" }]")
+        for poll in 1...3 {
+            try receiver.reply(
+                to: "v1/issuances",
+                with: #"{"body": [], "headers": {"Retry-After": "60"}, "most_requests": \#(2 * poll)}"#)
+            try site.scratch.run(["faketime", "-f", "+\(poll)h", pinwatchPath, "ct", "--connect", "\(server.address)"])
+        }
+        let asked = receiver.requests("/v1/issuances").filter { $0["status"] == 200 }.texts("path")
+        #expect(hosts.filter { host in asked.contains { $0.contains(host) } } == hosts)
+    }
+
+    @Test func aCutSearchOfCrtShIsAGapAndLosesNothing() throws {
+        try server.serve(try site.renewed(key: site.leaf.key, names: ["a.shop.test"]))
+        try configure(
+            apps: "  - { name: shop, pins: [\(inline(site.pins, hosts: "a.shop.test"))] }",
+            "ct: [{ type: crtsh, url: \"\(receiver.url)\" }]")
+        func poll(own: Int, parent: String) throws -> Set<String> {
+            let rest = "&output=json&exclude=expired&deduplicate=Y"
+            try receiver.reply(
+                to: "?q=a.shop.test" + rest, with: #"{"body": [{"id": \#(own), "name_value": "a.shop.test"}]}"#)
+            try receiver.reply(to: "?q=shop.test" + rest, with: #"{"body": [\#(parent)]}"#)
+            return try site.scratch.json("ct --connect \(server.address)").problems
+        }
+        try receiver.reply(to: "?d=80", with: JSON(["body": site.leaf.pem]).compact)
+        try receiver.reply(to: "?d=70", with: JSON(["body": try site.renewed(names: ["*.shop.test"])[0].pem]).compact)
+        #expect(try poll(own: 10, parent: "") == [])
+        #expect(
+            try poll(own: 80, parent: #"{"id": 20, "name_value": "b.shop.test", "result_count": 10000}"#) == [
+                "warning ct-unavailable"
+            ])
+        #expect(try poll(own: 80, parent: #"{"id": 70, "name_value": "*.shop.test"}"#) == ["warning ct-would-lock-out"])
+    }
+
     @Test func pollingForNoHostIsNotFine() throws {
         try configure(
             apps: "  - { name: shop, pins: [\(inline(site.pins, hosts: "\"*.other.test\""))] }",

@@ -23,7 +23,8 @@ struct FleetTests {
         #expect(try gate(old: "share: 20", "share: 0.5").verdicts.texts("release") == ["4.10", "4.0", "4.1"])
         let text = try site.scratch.pinwatch("gate --chain site.pem").out
         #expect(
-            text.lines[0] == "CRITICAL shop 4.0 and 4.1 (20.5% of users) would be locked out of api.test. [lockout]")
+            text.lines[0]
+                == "AT-RISK api.test: shop 4.0 and 4.1 (20.5% of users) would be locked out (critical) [lockout]")
     }
 
     @Test func toleranceCoversTheSumOfKnownShares() throws {
@@ -66,7 +67,7 @@ struct FleetTests {
         try site.scratch.write(
             "new.xml", AppFiles.android(AppFiles.androidDomain("api.test", [strayPin(1), strayPin(2)])))
         let result = try site.scratch.pinwatch("gate --chain site.pem --config pinwatch.yaml --app new.xml")
-        #expect(result.code == 2 && result.out.hasPrefix("CRITICAL new.xml (upcoming) would be locked out"))
+        #expect(result.code == 2 && result.out.hasPrefix("AT-RISK api.test: new.xml (upcoming) would be locked out"))
         #expect(try site.scratch.json("gate --chain site.pem --app new.xml --ca-file roots.pem").verdicts.count == 1)
     }
 

@@ -2,6 +2,7 @@
 
 Each request or mail is appended to received.jsonl. A request for /NAME is answered from the file replies/NAME, as
 {"status", "headers", "body"}: first from one named with its query too. Without such a file the answer is 200.
+The file may also give "most_bytes" for a body, and "most_requests" to take in all. replies/ADDRESS refuses a recipient.
 """
 
 import json
@@ -11,6 +12,8 @@ from email import message_from_bytes, policy
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import Any
+
+TAKEN: list[str] = []
 
 
 def record(entry: dict[str, Any]) -> None:
@@ -25,6 +28,12 @@ class Web(BaseHTTPRequestHandler):
         files = [Path("replies", name) for name in names if Path("replies", name).is_file()]
         reply = json.loads(files[0].read_text()) if files else {}
         status = reply.get("status", 200)
+        if len(body) > reply.get("most_bytes", len(body)):
+            status = 413
+        elif len(TAKEN) >= reply.get("most_requests", len(TAKEN) + 1):
+            status = 429
+        elif status == 200:
+            TAKEN.append(self.path)
         headers = {name.lower(): value for name, value in self.headers.items()}
         record({"path": self.path, "headers": headers, "text": body, "json": json.loads(body or "null"), "status": status})
         content = reply.get("body", "ok")
@@ -38,6 +47,13 @@ class Web(BaseHTTPRequestHandler):
 
 
 class Mailbox:
+    async def handle_RCPT(self, server: Any, session: Any, envelope: Any, address: str, options: Any) -> str:
+        refusal = Path("replies", address)
+        if refusal.is_file():
+            return refusal.read_text()
+        envelope.rcpt_tos.append(address)
+        return "250 OK"
+
     async def handle_DATA(self, server: Any, session: Any, envelope: Any) -> str:
         mail = message_from_bytes(envelope.content, policy=policy.default)
         headers = {name.lower(): str(value) for name, value in mail.items()}

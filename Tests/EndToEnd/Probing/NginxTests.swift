@@ -29,7 +29,7 @@ struct NginxTests {
             #expect(
                 Set(result.json["observations"].list.map { $0["chain"][0]["key"].text }) == ["EC P-256", "RSA 2048"])
             #expect(result.findings("lockout").texts("release") == (code == 0 ? [] : ["Info.plist", "nsc.xml"]))
-            let headline = "CRITICAL Info.plist (share unknown) and nsc.xml (share unknown) are locked out of api.test."
+            let headline = "OUTAGE api.test: all users of Info.plist and nsc.xml locked out [lockout]"
             #expect(text.out.hasPrefix(headline) == (code == 2))
         }
     }

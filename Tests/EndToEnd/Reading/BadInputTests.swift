@@ -5,6 +5,8 @@ import Model
 import Support
 import Testing
 
+import struct Fixtures.SeededRandom
+
 struct BadInputTests {
     let site = try! Site()
 

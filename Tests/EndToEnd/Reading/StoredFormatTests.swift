@@ -22,7 +22,31 @@ struct StoredFormatTests {
             alerts: [{ type: command, command: "echo $PINWATCH_SUMMARY >>told", min_severity: critical, remind: never }]
             """)
         #expect(try scratch.json("check --notify").findings("key-changed").count == 1)
-        #expect(try scratch.read("told").lines[0] == "CRITICAL: shop 4.2 (80% of users) is locked out of api.test.")
+        try scratch.pinwatch("check --notify")
+        #expect(
+            try scratch.read("told").lines.count { $0.hasPrefix("OUTAGE api.test: shop 4.2 (80% of users) locked out") }
+                == 1)
+    }
+
+    @Test func aProblemThatWasPagedBeforeTheUpgradeIsNotPagedAgainAndEndsUnderItsOldKey() throws {
+        let load = "import sqlite3, sys; sqlite3.connect('state.db').executescript(sys.stdin.read())"
+        let sent = "DELETE FROM outbox; UPDATE told SET channel = 'pagerduty';"
+        try scratch.shell("(cat \(stored)/state-1.sql; echo \"\(sent)\") | python3 -c \"\(load)\"")
+        let receiver = try Receiver(in: scratch)
+        for watch in [true, false] {
+            try scratch.write(
+                "pinwatch.yaml",
+                """
+                state: state.db
+                apps: [{ name: shop, pins: \(stored)/pins-1.json }]
+                endpoints: [{ host: api.test, connect: "127.0.0.1:\(try freePort())", watch: \(watch) }]
+                alerts: [{ type: pagerduty, routing_key: k, url: "\(receiver.url)/in", match: { code: lockout }, remind: never }]
+                """)
+            try scratch.pinwatch("check --notify")
+        }
+        let events = receiver.requests("/in").map { $0["json"] }
+        #expect(
+            events.map { $0["event_action"].text + " " + $0["dedup_key"].text } == ["resolve pinwatch-37a88a316261"])
     }
 
     @Test func savedPinsKeepTheirPinsExpiryAndAnchors() throws {

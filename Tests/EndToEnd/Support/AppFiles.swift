@@ -1,5 +1,7 @@
 import Model
 
+import struct Fixtures.SeededRandom
+
 /// The text of app files, written as their platforms' documentation shows them.
 enum AppFiles {
     static func plist(_ body: String) -> String {
@@ -57,16 +59,4 @@ enum AppFiles {
 func strayPin(_ seed: UInt64 = 1) -> Pin {
     var random = SeededRandom(state: seed)
     return Pin(digest: (0..<32).map { _ in UInt8.random(in: 0...255, using: &random) })
-}
-
-/// SplitMix64.
-struct SeededRandom: RandomNumberGenerator {
-    var state: UInt64
-
-    mutating func next() -> UInt64 {
-        state &+= 0x9e37_79b9_7f4a_7c15
-        var mixed = (state ^ (state >> 30)) &* 0xbf58_476d_1ce4_e5b9
-        mixed = (mixed ^ (mixed >> 27)) &* 0x94d0_49bb_1331_11eb
-        return mixed ^ (mixed >> 31)
-    }
 }

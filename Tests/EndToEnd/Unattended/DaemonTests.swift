@@ -122,7 +122,9 @@ struct DaemonTests {
         try server.serve([try sibling.issue(.server(["*.api.test"]), key: site.leaf.key), sibling])
         try daemon.waitFor(status: "critical")
         try daemon.waitForProbes(3)
-        #expect(receiver.requests("/hook").map { $0["json"]["data"]["findings"].list.count } == [100])
+        let parts = receiver.requests("/hook").map { $0["json"]["data"] }
+        #expect(parts.flatMap { $0["findings"].list }.count == 100)
+        #expect(parts.count { $0["part"] == 1 } == 1)
         let texts = receiver.requests("/slack").map { $0["json"]["text"].text }
         let facts = [
             "40% of users", "since", "\(server.address)", site.issuer.pin.base64, sibling.pin.base64, "platform",

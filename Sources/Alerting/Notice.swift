@@ -1,0 +1,67 @@
+import FoundationEssentials
+import Model
+import Support
+
+/// What one channel has heard of one problem, and what it has yet to hear. The outbox holds these and no messages, so
+/// it is as large as the problems are many, and a message is worded from the truth of the moment at which it is sent.
+struct Notice: Codable, Sendable {
+    enum Due: String, Codable, Sendable {
+        case news
+        /// The channel knows it. It is said again beside other news of its host, so that the last word is whole.
+        case restatement
+        case reminder
+    }
+
+    struct Told: Codable, Hashable, Sendable {
+        let id: String
+        let severity: Severity
+    }
+
+    /// A pager that is down for long is not sent more incidents than this for one problem.
+    private static let mostIncidents: Int = 16
+
+    /// Oldest first.
+    var told: [Told] = []
+    var state: AlertState
+    var saysFlapping: Bool = false
+    /// The key under which a pager knows it, and those that it had before.
+    var incident: String?
+    var earlierIncidents: [String] = []
+    /// Nil once the channel has taken it.
+    var due: Due?
+    /// The channel has taken a message of the present incident.
+    var hasArrived: Bool = false
+    /// The clock of its last change. A delivery counts only for the revision that was sent.
+    var revision: Int
+    /// When it was last queued.
+    var time: Date
+
+    var incidents: [String] { earlierIncidents + [incident].compactMap(\.self) }
+
+    mutating func queue(_ reason: Due, clock: Int, at moment: Date) {
+        due = due == .news ? .news : reason
+        revision = clock
+        time = moment
+    }
+
+    /// The problem is back before its end was known to have arrived, so it is news whether that did or not.
+    mutating func reopen(clock: Int, at moment: Date) {
+        startIncident()
+        queue(.news, clock: clock, at: moment)
+    }
+
+    /// What follows must page, even if the incident so far has been acknowledged.
+    mutating func startIncident() {
+        earlierIncidents = Array(incidents.suffix(Notice.mostIncidents))
+        incident = nil
+        hasArrived = false
+    }
+
+    /// With what the channel heard of an earlier form of the problem.
+    func joined(with old: Notice) -> Notice {
+        var joined = self
+        joined.told = (old.told + told).distinct
+        joined.earlierIncidents = (old.incidents + earlierIncidents).distinct.filter { $0 != incident }
+        return joined
+    }
+}

@@ -1,0 +1,97 @@
+import FoundationEssentials
+import Model
+import Rules
+import Support
+
+/// The open problems that no probe shows: what the hook found, and faults at addresses that have gone. They count in
+/// a check, and `ack` can end them.
+package enum UnseenProblems {
+    /// As findings. With `hosts`, only those that bear on them.
+    package static func findings(in problems: Problems, hosts: Set<String>? = nil) -> [Finding] {
+        let open = problems.all.filter { $0.isOpen && ($0.scope.isHook || $0.isAtMissingAddresses) }
+            .filter { problem in hosts.map { problem.finding.host.map($0.contains) ?? false } ?? true }
+        // The faults of a held renewal hurt nobody, so the hold speaks for them.
+        return open.filter { $0.state != .held || $0.finding.code == .renewalBlocked }.sorted { $0.id < $1.id }.map {
+            problem in
+            guard problem.scope.isHook else { return missingAddressNote(on: problem) }
+            var finding = problem.finding
+            let reasons = problems.open(in: problem.scope).filter {
+                $0.state == .held && $0.finding.severity == .critical && $0.id != problem.id
+            }
+            if finding.code == .renewalBlocked, finding.detail == nil, !reasons.isEmpty {
+                finding.detail = FindingGroup.groups(of: reasons.map(\.finding)).map(\.headline).joined(separator: " ")
+            }
+            finding.fix += " To accept it as it is, run `pinwatch ack \(problem.id)`."
+            return finding
+        }
+    }
+
+    /// The reasons given for the held renewals that have been acknowledged, by their ids.
+    package static func acknowledgements(in problems: Problems) -> [String: String] {
+        let ended = problems.scopes.filter(\.isHook).flatMap(problems.ids).compactMap { problems[$0] }
+        return Dictionary(ended.compactMap { problem in problem.end?.reason.map { (problem.id, $0) } }) { first, _ in
+            first
+        }
+    }
+
+    /// Ends as waived the problem with this id, and all that is the same news: the rest of a hold, or the same change
+    /// as both the hook and a probe saw it. It ends nothing that the next probe would open again.
+    package static func acknowledge(_ id: String, reason: String, in problems: inout Problems, at time: Date)
+        -> [Finding]
+    {
+        guard let named = problem(named: id, in: problems, at: time) else { return [] }
+        let others = problems.all.filter { other in
+            guard other.isOpen, other.id != named.id else { return false }
+            if named.state == .held { return other.state == .held && other.scope == named.scope }
+            return named.finding.change != nil && other.finding.change != nil && other.state != .held
+                && other.finding.cause == named.finding.cause && other.finding.endpoint == named.finding.endpoint
+        }
+        for problem in [named] + others { problems.end(problem, as: .waived, reason: reason, at: time) }
+        return ([named] + others).map(\.finding)
+    }
+
+    package static func canAcknowledge(_ id: String, in problems: Problems, at time: Date) -> Bool {
+        problem(named: id, in: problems, at: time) != nil
+    }
+
+    /// One that nothing has looked at for a day counts as unseen too.
+    private static func problem(named id: String, in problems: Problems, at time: Date) -> Problem? {
+        problems.all.first { problem in
+            let isUnseen =
+                problem.scope.isHook || problem.finding.change != nil || problem.isAtMissingAddresses
+                || time.timeIntervalSince(problem.seenTime) > .day
+            return problem.isOpen && isUnseen && problem.answers(to: id)
+        }
+    }
+
+    private static func missingAddressNote(on problem: Problem) -> Finding {
+        let finding = problem.finding
+        let addresses = problem.addresses.keys.sorted()
+        return Finding(
+            .addressMissing, endpoint: finding.endpoint, addresses: addresses, release: finding.release,
+            subject: problem.id,
+            cause: finding.code.rawValue + addresses.joined(),
+            "DNS no longer gives \(listed(addresses)), so the \(finding.code.rawValue) that was seen there stays open.",
+            fix:
+                "It ends when that node is mended, or has been out of DNS for an hour and no longer answers. If it has left for good, run `pinwatch ack \(problem.id)`."
+        )
+    }
+}
+
+extension Problem {
+    /// Added to the subject of the hook's findings, so that "would be locked out" never stands in for "is locked out".
+    static let hookMark: String = " in the hook"
+
+    fileprivate var isAtMissingAddresses: Bool {
+        !addresses.isEmpty && addresses.values.allSatisfy { $0.missingSince != nil }
+    }
+
+    /// Also by the id that the hook printed, and by those of the findings whose place it took.
+    fileprivate func answers(to name: String) -> Bool {
+        ([finding] + earlier).contains { finding in
+            var printed = finding
+            if printed.subject.hasSuffix(Problem.hookMark) { printed.subject.removeLast(Problem.hookMark.count) }
+            return finding.id == name || printed.id == name
+        }
+    }
+}

@@ -1,0 +1,32 @@
+import AppPins
+import Config
+import Support
+import System
+
+/// The files that a config's fleet is read from.
+package struct FleetFiles: Sendable {
+    let config: Config
+    let options: Options
+
+    /// Changes when one of them changes, comes or goes, at any depth of a tree. It blocks.
+    package var signature: Int {
+        let releases = config.apps.flatMap(\.releases)
+        let readers =
+            releases.flatMap { release in release.files.map { SourceReader($0, flavor: release.flavor) } }
+            + options.apps.map { SourceReader($0, flavor: options.flavor) }
+        let saved = (config.savedFiles + config.apps.flatMap(\.savedFiles)).flatMap { (try? Files.matching($0)) ?? [] }
+        let keys = config.endpoints.flatMap { $0.backupKeys + [$0.nextKey].compactMap(\.self) }
+        let signers = releases.compactMap(\.remote?.publicKey).filter { !RemoteEntry.isKey($0) }
+        let roots = releases.flatMap(\.caFiles) + options.caFiles + config.caFiles
+        // A tree may hold what the daemon itself writes.
+        let state = (options.state ?? config.state)?.fileName
+        let sources = readers.distinct.flatMap(\.paths).filter { path in
+            !path.hasSuffix(".log")
+                && state.map {
+                    path.fileName == $0 || path.fileName.hasPrefix($0 + ".") || path.fileName.hasPrefix($0 + "-")
+                } != true
+        }
+        return FileWatch.signature(
+            ofFiles: (sources + saved + keys + signers + roots + config.apps.compactMap(\.adoption)).distinct)
+    }
+}

@@ -1,0 +1,56 @@
+import Alerting
+import FoundationEssentials
+import Model
+import Support
+
+extension Alert {
+    /// Room for what a body holds beside its findings and its summary.
+    private static let envelopeBytes: Int = 300
+
+    /// The alert as webhook bodies of at most `limit` bytes each. Past `most` parts, the last counts what is left out.
+    package func parts(ofBytes limit: Int, atMost most: Int, at now: Date) -> [Alert] {
+        let summary = earlierParts?.summary ?? title(at: now)
+        let sent = earlierParts?.count ?? 0
+        let room = limit - Alert.envelopeBytes - summary.json.compact.utf8.count
+        var parts: [[Entry]] = []
+        var left = 0
+        for var entry in entries {
+            let size = entry.finding.shorten(toBytes: room - 1) + 1
+            if size > left {
+                guard parts.count < max(1, most - sent) else { break }
+                parts.append([])
+                left = room
+            }
+            parts[parts.count - 1].append(entry)
+            left -= size
+        }
+        let omitted = entries.dropFirst(parts.joined().count)
+        return parts.enumerated().map { index, own in
+            var part = keeping(own)
+            part.part = Part(sent + index + 1, of: sent + parts.count, summary: summary, omitted: omitted.count)
+            if index == parts.count - 1 { part.omittedEntries = Array(omitted) }
+            return part
+        }
+    }
+}
+
+extension Finding {
+    private static let shortestText: Int = 40
+
+    /// Cuts its sentences and its addresses until its JSON fits, as far as they can be cut. Returns its size.
+    fileprivate mutating func shorten(toBytes limit: Int) -> Int {
+        var size = json.compact.utf8.count
+        var length = limit / 2
+        while size > limit, length >= Finding.shortestText {
+            headline = headline.shortened(to: length)
+            detail = detail?.shortened(to: length)
+            fix = fix.shortened(to: length)
+            runbook = runbook.flatMap { $0.count > length ? nil : $0 }
+            owner = owner?.shortened(to: length)
+            addresses = Array(addresses.prefix(length / Finding.shortestText))
+            size = json.compact.utf8.count
+            length /= 2
+        }
+        return size
+    }
+}

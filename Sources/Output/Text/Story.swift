@@ -1,0 +1,46 @@
+import Model
+import Support
+
+/// One cause as people are told of it: its findings, and those that only show another side of it.
+struct Story {
+    let lead: FindingGroup
+    var companions: [FindingGroup] = []
+
+    var state: AlertState { lead.findings.map(\.state).min() ?? .notice }
+
+    /// In the order of their findings, but outages first, and then holds.
+    static func all(in findings: [Finding]) -> [Story] {
+        let groups = findings.grouped { [$0.code.rawValue, $0.severity.rawValue, $0.cause, $0.state.rawValue] }.map(
+            FindingGroup.init)
+        let leads =
+            groups.filter { $0.first.state == .outage }
+            + groups.filter { $0.first.state == .held && $0.first.code == .renewalBlocked }
+        var stories = leads.map { Story(lead: $0) }
+        var byHost: [String?: [(index: Int, finding: Finding)]] = [:]
+        for (index, lead) in leads.enumerated() {
+            for finding in lead.findings.distinct(by: \.hostLabel) {
+                byHost[finding.hostLabel, default: []].append((index, finding))
+            }
+        }
+        let hold = leads.firstIndex { $0.first.state == .held }
+        for group in groups
+        where group.first.state != .outage && !(group.first.state == .held && group.first.code == .renewalBlocked) {
+            let homes = group.findings.map { finding in
+                let own = byHost[finding.hostLabel]?.first { finding.isPart(of: $0.finding) }?.index
+                return (
+                    finding: finding,
+                    index: finding.severity == .info ? nil : own ?? (finding.isHeldBack == true ? hold : nil)
+                )
+            }
+            for same in homes.grouped(by: \.index) {
+                let part = FindingGroup(findings: same.map(\.finding))
+                if let index = same[0].index {
+                    stories[index].companions.append(part)
+                } else {
+                    stories.append(Story(lead: part))
+                }
+            }
+        }
+        return stories
+    }
+}
