@@ -31,6 +31,8 @@ package struct Alert: Sendable {
         package var state: AlertState
         package var time: Date
         package var isFlapping: Bool = false
+        /// It ended because the pins on file changed, and not the server.
+        package var isMendedByPins: Bool = false
         /// The incidents that it triggers or resolves.
         package var incidents: [String] = []
         /// The problem and the revision that arrive with it. Nil for a finding whose place another has taken.

@@ -24,15 +24,19 @@ package struct AlertFilter: Sendable {
         guard finding.severity >= minSeverity, finding.waiver == nil else { return false }
         let host = finding.host ?? finding.gap?.endpoint?.host.name
         let isGeneral =
-            [.massFailure, .monitorBehind, .reloadRefused, .stateUnusable].contains(finding.code)
+            [.massFailure, .monitorBehind, .reloadRefused, .stateUnusable, .alertNotSent].contains(finding.code)
             || (host == nil && AlertFilter.gapCodes.contains(finding.code))
+        // A mass failure stands for findings that may be outages, and goes wherever they would have gone.
+        let isMassFailure = finding.code == .massFailure
+        let states = [finding.state] + (isMassFailure ? [.outage] : [])
+        let codes = [finding.code] + (isMassFailure ? ScopeUpdate.massFailureCodes : [])
         return match.allSatisfy { key, wanted in
             switch key {
             case "owner": isGeneral || finding.owner.map(wanted.contains) == true
             case "host": isGeneral || host.map(wanted.contains) == true
             case "app": finding.release.map { wanted.contains($0.app) } ?? true
-            case "state": wanted.contains(finding.state.rawValue)
-            default: wanted.contains(finding.code.rawValue)
+            case "state": states.contains { wanted.contains($0.rawValue) }
+            default: codes.contains { wanted.contains($0.rawValue) }
             }
         }
     }

@@ -11,6 +11,8 @@ struct FaultyAddress: Codable, Equatable, Sendable {
     var isConfigured: Bool = false
     /// When DNS last gave it, if it no longer does.
     var missingSince: Date?
+    /// It answered the last look though DNS did not give it, so one silent look does not show that it has left.
+    var answersUnlisted: Bool = false
 
     func isPastGrace(at time: Date) -> Bool {
         missingSince.map { time.timeIntervalSince($0) >= FaultyAddress.grace } ?? false
@@ -56,11 +58,15 @@ struct AddressLook: Sendable {
             } else if configured.contains(name) {
                 address.isConfigured = true
             }
+            let didAnswer = address.answersUnlisted
+            if isListWhole { address.answersUnlisted = !listed.contains(name) && judged.contains(name) }
             problem.addresses[name] = address
             guard mayClear, !faulty.contains(name) else { continue }
             if judged.contains(name) {
                 if isSeenWhole { problem.addresses[name] = nil }
-            } else if isListWhole, !listed.contains(name), wasConfigured || address.isPastGrace(at: time) {
+            } else if isListWhole, !listed.contains(name),
+                wasConfigured || (!didAnswer && address.isPastGrace(at: time))
+            {
                 problem.addresses[name] = nil
                 hasLeft = true
             }

@@ -9,6 +9,8 @@ struct RenewedCertificate: Codable, Equatable, Sendable {
     /// Its fingerprint, and that of the certificate that was in use.
     var issued: String?
     var replaced: String?
+    /// The end of the one in use, where its fingerprint is not known.
+    var replacedEnd: Date?
     var notBefore: Date
     var family: String
     var wasInClientFiles: Bool = false
@@ -17,6 +19,7 @@ struct RenewedCertificate: Codable, Equatable, Sendable {
     /// Whether `leaf` is this certificate or a later one.
     func isReached(by leaf: Certificate) -> Bool {
         let name = leaf.fingerprint.base64
+        guard name == issued || leaf.notAfter != replacedEnd else { return false }
         return name == issued
             || (name != replaced && (replaced == nil ? leaf.notBefore > notBefore : leaf.notBefore >= notBefore))
     }
@@ -71,7 +74,9 @@ struct HookFollowUp {
         let alike = seen.chains.filter { $0.leaf.key.kind.family == renewal.family }
         let served = (alike.isEmpty ? seen.chains : alike).map(\.leaf)
         let isIssuedServed = served.contains { $0.fingerprint.base64 == renewal.issued }
-        if isIssuedServed, let next = successor { return .becomes(next) }
+        // An outage mends no hold: once it is rolled back, the old certificate is running out again.
+        if problem.state == .held, open.contains(where: \.isOutage) { return .stands }
+        if isIssuedServed, problem.state != .held, let next = successor { return .becomes(next) }
         let isReported = result.findings.contains {
             $0.code == finding.code || (problem.state == .held && $0.code == .renewalBlocked)
         }
@@ -90,10 +95,10 @@ struct HookFollowUp {
 
     private var successor: Problem? {
         let finding = problem.finding
-        if problem.state == .held { return open.first(where: \.isOutage) }
-        return open.first {
+        let same = open.first {
             $0.finding.refusesSameUsers(as: finding) || $0.finding.placeAndCause == finding.placeAndCause
         }
+        return same ?? open.first(where: \.isOutage)
     }
 
     /// Somebody has taken the certificate out of the folder that it was put in, or out of the client's files.

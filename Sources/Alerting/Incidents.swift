@@ -14,10 +14,14 @@ enum Incidents {
                 $0.isOpen || $0.end?.clock == problems.nextClock
             }
             for problem in inScope {
-                // More trouble at a host that is out, or in a renewal that is held, belongs to that incident.
+                // More trouble for users who are out, or in a renewal that is held, belongs to that incident.
+                let related = going.filter {
+                    problem.state == .held
+                        || $0.finding.release.map { problem.finding.release?.isSameRelease(as: $0) == true } ?? true
+                }
                 let notices =
                     problem.state <= .held
-                    ? going.compactMap { $0.notices[queue] }.filter { $0.state == problem.state } : []
+                    ? related.compactMap { $0.notices[queue] }.filter { $0.state == problem.state } : []
                 if let key = notices.lazy.compactMap(\.incident).first {
                     set(key, on: problem.id, for: queue, in: &problems)
                 } else {

@@ -31,6 +31,8 @@ struct Notice: Codable, Sendable {
     var due: Due?
     /// The channel has taken a message of the present incident.
     var hasArrived: Bool = false
+    /// The channel refused its latest news for good.
+    var wasRefused: Bool?
     /// The clock of its last change. A delivery counts only for the revision that was sent.
     var revision: Int
     /// When it was last queued.

@@ -4,6 +4,9 @@ import Support
 
 /// One queue's view of the problems: the alerts that wait for it, and what follows from a delivery.
 package struct Outbox {
+    /// After this many seconds, the other channels are told that one fails.
+    private static let longestSilentFailure: Double = 900
+
     private let queue: AlertQueue
     private var name: String { queue.name }
 
@@ -48,7 +51,7 @@ package struct Outbox {
     }
 
     /// The channel has taken `alert`, or has refused it for good.
-    package func markDelivered(_ alert: Alert, in problems: inout Problems, at time: Date) {
+    package func markDelivered(_ alert: Alert, wasRefused: Bool = false, in problems: inout Problems, at time: Date) {
         var ended: [Problem] = []
         for (id, revision) in (alert.entries + alert.omittedEntries).compactMap(\.problem) {
             guard var problem = problems[id], problem.notices[name]?.revision == revision else { continue }
@@ -58,6 +61,7 @@ package struct Outbox {
             } else {
                 problem.notices[name]?.due = nil
                 problem.notices[name]?.hasArrived = true
+                problem.notices[name]?.wasRefused = wasRefused ? true : nil
             }
             problems[id] = problem
         }
@@ -76,6 +80,17 @@ package struct Outbox {
         if problems.channels[name]?.failingSince != nil, !hasWaiting(in: problems) {
             problems.channels[name]?.failingSince = nil
         }
+    }
+
+    /// Why people cannot count on this channel, if they cannot.
+    package func trouble(in problems: Problems, at time: Date) -> String? {
+        if problems.all.contains(where: { $0.isOpen && $0.notices[name]?.wasRefused == true }) {
+            return "refused the alert of a problem that is still open"
+        }
+        guard let since = problems.channels[name]?.failingSince,
+            time.timeIntervalSince(since) > Outbox.longestSilentFailure, hasWaiting(in: problems)
+        else { return nil }
+        return "has taken no alert since \(since.iso)"
     }
 
     package func markFailed(in problems: inout Problems, at time: Date) {
@@ -115,7 +130,8 @@ package struct Outbox {
         var entries = (findings.isEmpty ? [problem.finding] : findings).map {
             Alert.Entry(
                 finding: $0, state: notice.state, time: problem.end?.time ?? notice.time,
-                isFlapping: problem.flapping.isFlapping, incidents: incidents)
+                isFlapping: problem.flapping.isFlapping, isMendedByPins: isEnd && problem.end?.isByPins == true,
+                incidents: incidents)
         }
         entries[entries.count - 1].problem = (problem.id, notice.revision)
         return entries
@@ -169,6 +185,7 @@ private struct Bearing {
 
     static func isGeneral(_ problem: Problem) -> Bool {
         problem.finding.host == nil && problem.state == .blind && problem.scope != .stateFile
+            && problem.scope != .channels
     }
 
     func reaches(_ outage: Problem) -> Bool { reachesAll || outage.finding.host.map(hosts.contains) == true }

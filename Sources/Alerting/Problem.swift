@@ -14,6 +14,8 @@ package struct Problem: Codable, Sendable {
         let clock: Int
         /// The reason that was given to `ack`.
         var reason: String?
+        /// The server serves what it did, and the pins on file have changed.
+        var isByPins: Bool?
     }
 
     /// The latest. Its id is the problem's.
@@ -26,6 +28,8 @@ package struct Problem: Codable, Sendable {
     var addresses: [String: FaultyAddress] = [:]
     /// The certificate that the hook found it in.
     var renewal: RenewedCertificate?
+    /// The roots under which it was seen.
+    var roots: String?
     var flapping: Flapping = Flapping()
     /// The clock of the round that last saw it, and that round's time.
     package var seenClock: Int

@@ -42,7 +42,7 @@ package struct Queueing {
     }
 
     private func queue(_ scope: Scope, for queue: AlertQueue, holds: [String], in problems: inout Problems) {
-        let open = problems.open(in: scope)
+        let open = problems.open(in: scope).filter { scope != .channels || $0.finding.subject != queue.name }
         let taken = open.filter { problem in
             queue.filter.takes(problem.finding) && !silences.contains { $0.covers(problem.finding) }
         }

@@ -50,7 +50,7 @@ extension Finding {
         case .filesSkipped(let paths):
             return place.map { place in paths.contains { place.file == $0 || place.file.hasPrefix($0 + "/") } } ?? false
         case .unreadable(.stateFile, _), .unreadable(.feedInput, _), .unwatchedPattern, .notInstalled, .alertNotSent,
-            .feedUnavailable, .stateLost, .reloadRefused, .behind:
+            .feedUnavailable, .stateLost, .channelFails, .reloadRefused, .behind:
             return false
         }
     }

@@ -7,7 +7,7 @@ import Verdicts
 /// What an evaluation says of one scope's problems.
 package struct ScopeUpdate: Sendable {
     /// During a mass failure, that one finding speaks for these.
-    private static let massFailureCodes: Set<FindingCode> = [.unreachable, .invalidChain, .incompleteChain]
+    static let massFailureCodes: Set<FindingCode> = [.unreachable, .invalidChain, .incompleteChain]
     private static let daemonCodes: Set<FindingCode> = [.reloadRefused, .monitorBehind]
 
     package let scope: Scope
@@ -74,11 +74,9 @@ package struct ScopeUpdate: Sendable {
         ] + (hasFailed ? [] : [ScopeUpdate(scope: byFiles, findings: [], fleet: fleet)])
     }
 
-    /// What a round learnt of the state file: `evaluation` has the finding for its gap, if there is one.
-    package static func ofStateFile(_ evaluation: Evaluation) -> ScopeUpdate {
-        ScopeUpdate(
-            scope: .stateFile, findings: evaluation.findings.filter { $0.code == .stateUnusable },
-            fleet: evaluation.fleet)
+    /// What a round learnt of the state file or the channels: `evaluation` has the findings for their gaps.
+    package static func of(_ scope: Scope, _ evaluation: Evaluation) -> ScopeUpdate {
+        ScopeUpdate(scope: scope, findings: evaluation.findings, fleet: evaluation.fleet)
     }
 
     /// Ends the problems of a scope that nothing looks at any more.
@@ -99,6 +97,20 @@ package struct ScopeUpdate: Sendable {
                 return nil
             }
             return unwatching(scope, fleet: fleet)
+        }
+    }
+
+    var roots: Roots { fleet.roots }
+
+    /// Whether the chain that locked a release out is still served, to pins that are in the app itself.
+    func isMendedByPins(_ finding: Finding) -> Bool {
+        guard finding.code == .lockout, let endpoint = result?.judged else { return false }
+        return endpoint.chains.contains { served in
+            finding.subject == "\(served.leaf.pin) \((served.chain.issuer ?? served.leaf).pin)"
+                && served.verdicts.contains {
+                    finding.release?.isSameRelease(as: $0.release) == true && $0.result.pinned
+                        && $0.cohort.release.sources[0].origin == nil
+                }
         }
     }
 
@@ -127,6 +139,7 @@ package struct ScopeUpdate: Sendable {
         if isOutOfSight(finding) { return .unwatched }
         if isAccepted(finding) { return .waived }
         guard let result else { return .recovered }
+        if fleet.settings.hasRootsFromFlag, problem.roots.map({ $0 != roots.label }) == true { return nil }
         let look = AddressLook(result.judged.evidence)
         // A name that did not resolve is not looked up by a run with --connect.
         if finding.code == .unreachable, problem.addresses.isEmpty, look.isRedirected { return nil }

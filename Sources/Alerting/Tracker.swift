@@ -97,6 +97,7 @@ package struct Tracker {
         var problem = Problem(finding, scope: update.scope, clock: problems.nextClock, time: time)
         problem.finding.since = finding.since ?? Date(iso: time.iso)
         problem.renewal = update.renewal
+        if finding.code == .invalidChain { problem.roots = update.roots.label }
         if var past, let end = past.end {
             let isKnown = past.id == finding.id || past.earlier.contains { $0.id == finding.id }
             guard end.clock <= startClock || !isKnown || update.scope.isHook else { return false }
@@ -135,6 +136,7 @@ package struct Tracker {
             return
         }
         end(problem, as: ending, in: &problems)
+        if ending == .recovered, update.isMendedByPins(problem.finding) { problems[problem.id]?.end?.isByPins = true }
     }
 
     /// The open problem that `problem` has turned into: the same users refused in another way, the same fault with

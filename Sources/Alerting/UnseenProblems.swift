@@ -8,12 +8,16 @@ import Support
 package enum UnseenProblems {
     /// As findings. With `hosts`, only those that bear on them.
     package static func findings(in problems: Problems, hosts: Set<String>? = nil) -> [Finding] {
-        let open = problems.all.filter { $0.isOpen && ($0.scope.isHook || $0.isAtMissingAddresses) }
-            .filter { problem in hosts.map { problem.finding.host.map($0.contains) ?? false } ?? true }
+        let open = problems.all.filter {
+            $0.isOpen && ($0.scope.isHook || $0.scope == .channels || $0.isAtMissingAddresses)
+        }
+        .filter { problem in hosts.map { problem.finding.host.map($0.contains) ?? false } ?? true }
         // The faults of a held renewal hurt nobody, so the hold speaks for them.
         return open.filter { $0.state != .held || $0.finding.code == .renewalBlocked }.sorted { $0.id < $1.id }.map {
             problem in
-            guard problem.scope.isHook else { return missingAddressNote(on: problem) }
+            guard problem.scope.isHook else {
+                return problem.scope == .channels ? problem.finding : missingAddressNote(on: problem)
+            }
             var finding = problem.finding
             let reasons = problems.open(in: problem.scope).filter {
                 $0.state == .held && $0.finding.severity == .critical && $0.id != problem.id
@@ -43,6 +47,10 @@ package enum UnseenProblems {
         let others = problems.all.filter { other in
             guard other.isOpen, other.id != named.id else { return false }
             if named.state == .held { return other.state == .held && other.scope == named.scope }
+            if named.isAtMissingAddresses {
+                return other.scope == named.scope && other.isAtMissingAddresses
+                    && other.addresses.keys.allSatisfy(named.addresses.keys.contains)
+            }
             return named.finding.change != nil && other.finding.change != nil && other.state != .held
                 && other.finding.cause == named.finding.cause && other.finding.endpoint == named.finding.endpoint
         }
@@ -60,7 +68,9 @@ package enum UnseenProblems {
             let isUnseen =
                 problem.scope.isHook || problem.finding.change != nil || problem.isAtMissingAddresses
                 || time.timeIntervalSince(problem.seenTime) > .day
-            return problem.isOpen && isUnseen && problem.answers(to: id)
+            return problem.isOpen && isUnseen
+                && (problem.answers(to: id)
+                    || (problem.isAtMissingAddresses && missingAddressNote(on: problem).id == id))
         }
     }
 
@@ -68,7 +78,8 @@ package enum UnseenProblems {
         let finding = problem.finding
         let addresses = problem.addresses.keys.sorted()
         return Finding(
-            .addressMissing, endpoint: finding.endpoint, addresses: addresses, release: finding.release,
+            .addressMissing, severity: problem.isOutage ? .warning : .info, endpoint: finding.endpoint,
+            addresses: addresses, release: finding.release,
             subject: problem.id,
             cause: finding.code.rawValue + addresses.joined(),
             "DNS no longer gives \(listed(addresses)), so the \(finding.code.rawValue) that was seen there stays open.",
@@ -83,7 +94,7 @@ extension Problem {
     static let hookMark: String = " in the hook"
 
     fileprivate var isAtMissingAddresses: Bool {
-        !addresses.isEmpty && addresses.values.allSatisfy { $0.missingSince != nil }
+        !addresses.isEmpty && addresses.values.allSatisfy { $0.missingSince != nil && !$0.answersUnlisted }
     }
 
     /// Also by the id that the hook printed, and by those of the findings whose place it took.

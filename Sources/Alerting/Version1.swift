@@ -30,7 +30,9 @@ package struct Version1 {
                 ? String(finding.subject.prefix { $0 != " " }) : nil
             let family = name.split(separator: " ").last.map(String.init) ?? ""
             problem.renewal =
-                name.hasPrefix("files ") ? nil : RenewedCertificate(issued: issued, notBefore: start, family: family)
+                name.hasPrefix("files ")
+                ? nil
+                : RenewedCertificate(issued: issued, replacedEnd: finding.deadline, notBefore: start, family: family)
         } else if case .endpoint = scope, finding.change == nil {
             problem.addresses = Dictionary(finding.addresses.map { ($0, FaultyAddress()) }) { first, _ in first }
         }

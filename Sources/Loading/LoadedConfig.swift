@@ -61,6 +61,7 @@ package struct LoadedConfig: Sendable {
         }
         let endpoints = config.endpoints.map { loader.endpoint($0, password: options.password) }
         var settings = loader.settings
+        settings.hasRootsFromFlag = !options.caFiles.isEmpty
         settings.endpoints = endpoints
         settings.waivers = config.waivers
         settings.compromisedKeys = config.compromisedKeys

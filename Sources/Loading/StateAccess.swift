@@ -14,6 +14,8 @@ package struct StateAccess: Sendable {
     /// Under `--at` nothing is written.
     let isDryRun: Bool
 
+    package var dryRun: StateAccess { StateAccess(path: path, isDryRun: true) }
+
     /// Runs `body` in one transaction. Nil if there is no state file, or if it cannot be used: that is then added to
     /// `gaps`, since the verdicts hold without it.
     @discardableResult

@@ -63,7 +63,9 @@ extension Alert {
         let lead = FindingGroup(findings: joined.flatMap(\.lead.findings))
         let state = stories[0].state
         var headline =
-            ending.map { Headline(lead, state: state, ending: $0) }
+            ending.map {
+                Headline(lead, state: state, ending: $0, isMendedByPins: entries.contains(where: \.isMendedByPins))
+            }
             ?? Headline(lead, state: state, now: now, hostsOut: hostsOut)
         let out = Set(hostsOut)
         let notes = [
@@ -84,6 +86,8 @@ extension Alert {
                 ? "This is no recovery: nothing has shown that it is mended." : nil,
             ending == nil && entries.contains(where: \.isFlapping)
                 ? "It comes and goes. It stays open until it has been gone for a while." : nil,
+            entries.contains(where: \.isMendedByPins)
+                ? "Apps that were installed with the earlier pins are still refused, if there are any." : nil,
             topic == .pastOutage
                 ? "This could not be delivered while it lasted. The next message tells how it ended." : nil,
             delayedSince.map {

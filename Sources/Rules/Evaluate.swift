@@ -47,6 +47,9 @@ private func result(for judged: JudgedEndpoint, changes: [Finding], in run: Run)
         findings = Catalogue.findings(for: endpoint, asking: run.purpose.questions)
     }
     findings = (findings + changes).map(run.settled)
+    for index in findings.indices where findings[index].isRefusal {
+        findings[index].addressCount = Set(endpoint.evidence.observations.compactMap(\.address)).count
+    }
     let verdictGaps = run.purpose.questions.contains(.access) ? endpoint.verdictGaps : []
     return EndpointResult(
         judged: endpoint, findings: findings, gaps: findings.compactMap(\.gap) + verdictGaps + endpoint.files.gaps)

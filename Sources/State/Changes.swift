@@ -15,17 +15,21 @@ extension StateFile {
     }
 
     /// Remembers what the endpoints serve, and what changed. Call it in the transaction that read their histories.
-    package func storeDrift(of evaluation: Evaluation) throws(InputError) {
+    package func storeDrift(of evaluation: Evaluation, keepingOpen: Set<String>) throws(InputError) {
         for name in evaluation.endpoints.map(\.judged.name) {
             guard let drift = evaluation.drifts[name] else { continue }
             for change in drift.news { try add(change, at: evaluation.time) }
-            for change in drift.undone {
+            for change in drift.undone where !keepingOpen.contains(change.id) {
                 try database.run("UPDATE entries SET is_open = 0 WHERE is_open AND id = ?", change.id)
             }
             if let memory = drift.memory {
                 try database.run("INSERT OR REPLACE INTO endpoints VALUES (?, ?)", name, encoded(memory))
             }
         }
+    }
+
+    package func rememberedEndpoints() throws(InputError) -> [String] {
+        try database.run("SELECT name FROM endpoints").compactMap { $0[0] }
     }
 
     package func memory(of endpoint: HostPort) throws(InputError) -> ChainMemory {

@@ -59,7 +59,9 @@ package struct Check {
 
     private func remember(_ round: Round) -> Evaluation {
         var gaps: [Gap] = []
-        let outcome = loaded.state.withStateFile(gaps: &gaps, round.remember(in:))
+        // A node that is only being tried must not become the news of the next run that sends alerts.
+        let isTrial = !loaded.options.connect.isEmpty && !loaded.config.channels.isEmpty
+        let outcome = (isTrial ? loaded.state.dryRun : loaded.state).withStateFile(gaps: &gaps, round.remember(in:))
         return (outcome?.evaluation ?? round.evaluateAlone()).amended(
             since: outcome?.changes.since ?? [:], open: outcome?.unseen ?? [], gaps: gaps)
     }

@@ -29,6 +29,12 @@ package struct HistoryCommands {
         try state.entries(host: host?.host, port: host?.port, since: since)
     }
 
+    /// Whether the state file remembers other hosts, and not this one.
+    package func isStranger(_ target: TypedHost) throws -> Bool {
+        let names = try state.rememberedEndpoints().compactMap { try? TypedHost($0).host }
+        return !names.isEmpty && !names.contains(target.host)
+    }
+
     package func silence(_ target: TypedHost, until end: Date, reason: String) throws {
         try state.transaction { () throws(InputError) in
             try state.silence(target.host, port: target.port, until: end, reason: reason, at: time)

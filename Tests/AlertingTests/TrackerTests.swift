@@ -57,6 +57,10 @@ struct TrackerTests {
         _ = serve(.wrong)
         world.sites[0].nodes = [World.Node(key: .wrong, isInDNS: false), World.Node()]
         #expect(run(after: 2 * .hour) + run(after: 2 * .hour) == [])
+        for _ in 0..<2 {
+            world.sites[0].nodes[0].isUp.toggle()
+            #expect(run() == [])
+        }
     }
 
     @Test mutating func aWaiverAndWatchFalseHaveTheirOwnEndings() {
@@ -100,6 +104,51 @@ struct TrackerTests {
         #expect(hold.count == 1)
         _ = serve(.wrong)
         #expect(pages().subtracting(hold).count == 1)
+    }
+
+    @Test mutating func aHoldOutlastsItsCertificateBeingServedAndRolledBack() {
+        monitor.hook(World.served(.wrong, at: 0), replacing: World.served(.current, at: 0), with: world.loaded)
+        _ = serve(.wrong) + serve(.current)
+        #expect(monitor.open.contains { $0.finding.code == .renewalBlocked })
+    }
+
+    @Test mutating func moreReleasesLockedOutPageAnew() {
+        let both = fleet(
+            release("1", source(["current", "backup"]), share: 1),
+            release("2", source(["current", "wrong"]), share: 99))
+        monitor.check([served(chain(for: "wrong"))], with: both)
+        let first = pages()
+        monitor.check([served(chain(for: "worse"))], with: both)
+        #expect(pages().subtracting(first).count == 1)
+    }
+
+    @Test mutating func aMoveToThePinnedBackupKeyEndsAnOutageWithNothingToAcknowledge() {
+        #expect(serve(.current) + serve(.wrong) + serve(.backup) == ["firing", "recovered"])
+        #expect(monitor.open.isEmpty)
+    }
+
+    @Test mutating func anEndByOtherPinsOnFileIsMarkedAsThat() {
+        monitor.check([served(chain(for: "wrong"))], with: fleet(soundRelease))
+        _ = monitor.drain()
+        monitor.check(
+            [served(chain(for: "wrong"))], with: fleet(release("1", source(["wrong", "backup"]), share: 100)))
+        #expect(monitor.drain().flatMap(\.entries).map(\.isMendedByPins) == [true])
+    }
+
+    @Test mutating func rootsGivenForOneRunEndNoInvalidChain() {
+        let foreign = served(chain(leaf(key("current"), by: otherIssuer), otherIssuer))
+        let own = Roots(certificates: [root], label: "own")
+        monitor.check(
+            [foreign], with: fleet(release("1", source(["current", "backup"]), roots: own)) { $0.roots = own })
+        #expect(monitor.check([foreign], with: fleet(soundRelease) { $0.hasRootsFromFlag = true }).ended.isEmpty)
+        #expect(monitor.check([foreign], with: fleet(soundRelease)).ended.map(\.finding.code) == [.invalidChain])
+    }
+
+    @Test(arguments: [["state": ["outage"]], ["code": ["invalid-chain"]]])
+    func aMassFailureGoesWhereItsFindingsWouldHave(match: [String: [String]]) {
+        var filter = AlertFilter(channel: "pager")
+        filter.match = match
+        #expect(filter.takes(Finding(.massFailure, "All fail.", fix: "")))
     }
 
     @Test mutating func aRenamedChannelKeepsItsQueue() {

@@ -36,6 +36,8 @@ package struct Gap: Hashable, Sendable {
         case nothingInstalled(folder: String)
         case notInstalled(InputError)
         case alertNotSent(InputError)
+        /// By the name of its queue.
+        case channelFails(name: String, how: String)
         case feedUnavailable(feed: String, cause: String)
         /// The state file was deleted or replaced, and has been made again.
         case stateLost(path: String)

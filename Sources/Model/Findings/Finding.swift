@@ -9,6 +9,8 @@ package struct Finding: Codable, Sendable {
     package var host: String?
     package var port: Int?
     package var addresses: [String]
+    /// For a refusal: how many addresses the endpoint has.
+    package var addressCount: Int?
     package var release: ReleaseInfo?
     package var place: Place?
     package var since: Date?
@@ -33,7 +35,7 @@ package struct Finding: Codable, Sendable {
 
     private enum CodingKeys: String, CodingKey {
         case code, severity, host, port, addresses, place, since, deadline, change, headline, detail, fix, subject
-        case cause, waiver, owner, runbook, isHeldBack
+        case cause, waiver, owner, runbook, isHeldBack, addressCount
         case release = "audience"
     }
 

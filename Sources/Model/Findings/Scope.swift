@@ -9,6 +9,8 @@ package enum Scope: Hashable, Sendable {
     /// pinwatch itself, and its network.
     case monitor
     case stateFile
+    /// The alert channels themselves.
+    case channels
     case failureReports
     /// A Certificate Transparency source, by its position in the config.
     case feed(Int)
@@ -24,6 +26,7 @@ package enum Scope: Hashable, Sendable {
         case .fleet: "fleet"
         case .monitor: "monitor"
         case .stateFile: "state file"
+        case .channels: "alert channels"
         case .failureReports: "failure reports"
         case .feed(let position): "ct \(position)"
         case .hook(let certificate): "hook \(certificate)"
@@ -31,7 +34,9 @@ package enum Scope: Hashable, Sendable {
     }
 
     package init(storedName name: String) {
-        if let fixed = [Scope.fleet, .monitor, .stateFile, .failureReports].first(where: { $0.storedName == name }) {
+        if let fixed = [Scope.fleet, .monitor, .stateFile, .channels, .failureReports].first(where: {
+            $0.storedName == name
+        }) {
             self = fixed
         } else if let position = name.removingPrefix("ct ").flatMap({ Int($0) }) {
             self = .feed(position)

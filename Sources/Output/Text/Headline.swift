@@ -25,8 +25,10 @@ struct Headline {
         place = Headline.place(of: group)
         let refusals = group.findings.filter { $0.isRefusal }
         if state == .outage, !refusals.isEmpty {
-            let since = refusals.compactMap(\.since).min().map { " since " + Headline.time($0, now: now) } ?? ""
-            let cause = refusals.allSatisfy { $0.code == .invalidChain } ? " by an invalid chain" : ""
+            let since = refusals.compactMap(\.since).max().map { " since " + Headline.time($0, now: now) } ?? ""
+            let total = group.hosts.count == 1 ? refusals.compactMap(\.addressCount).max() ?? 0 : 0
+            let extent = group.addresses.count < total ? " at \(group.addresses.count) of \(total) addresses" : ""
+            let cause = (refusals.allSatisfy { $0.code == .invalidChain } ? " by an invalid chain" : "") + extent
             sentences =
                 Headline.users(of: refusals).map { "\($0) locked out\(cause)\(since)" } + ["users locked out\(since)"]
         } else if state == .held, let hold = group.findings.first(where: { $0.code == .renewalBlocked }) {
@@ -38,7 +40,7 @@ struct Headline {
     }
 
     /// Of problems that have ended. Only a recovery is worded as one.
-    init(_ group: FindingGroup, state: AlertState, ending: Ending) {
+    init(_ group: FindingGroup, state: AlertState, ending: Ending, isMendedByPins: Bool) {
         let refusals = group.findings.filter { $0.isRefusal }
         let isOutage = state == .outage && !refusals.isEmpty
         let isHold = state == .held && group.findings.contains { $0.code == .renewalBlocked }
@@ -48,6 +50,11 @@ struct Headline {
             ? users.map { "\($0) locked out" } : isHold ? ["a renewal was stopped"] : Headline.plainSentences(of: group)
         place = Headline.place(of: group)
         switch ending {
+        case .recovered where isMendedByPins:
+            label = "RESOLVED"
+            sentences = [
+                "the pins on file have changed and now accept it; the server has not", "the pins on file changed",
+            ]
         case .recovered:
             label = "RESOLVED"
             sentences =

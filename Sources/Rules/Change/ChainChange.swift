@@ -19,7 +19,8 @@ struct ChainChange {
             let isReturn =
                 history?.openChanges.contains { $0.code == code && $0.change?.old == change.new } == true
                 || (history?.memory.keys.contains(change.new) == true && isPinned(change.new))
-            let warns = isNews && !isReturn
+            let isMend = history != nil && code == .keyChanged && !isPinned(change.old) && isPinned(change.new)
+            let warns = isNews && !isReturn && !isMend
             var finding = Finding(
                 code, severity: warns ? .warning : .info, endpoint: endpoint.name,
                 subject: "\(change.old) \(change.new) \(new.fingerprint)", cause: "\(change.old) \(change.new)",

@@ -59,6 +59,10 @@ enum InputGapRule: FleetRule {
             Finding(
                 .alertNotSent, place: error.place, subject: error.cause, "An alert or a heartbeat was not delivered.",
                 detail: "\(error).", fix: "Mend the channel, and try it with `pinwatch alerts test`.")
+        case .channelFails(let name, let how):
+            Finding(
+                .alertNotSent, subject: name, cause: name, "The channel \(name) \(how).",
+                fix: "Mend the channel, and try it with `pinwatch alerts test`.")
         case .filesSkipped(let paths):
             Finding(
                 .filesSkipped, endpoint: gap.endpoint, subject: paths.joined(),

@@ -74,7 +74,7 @@ package struct ChannelSender: Sendable {
                     if mayRetry {
                         outbox.markFailed(in: &problems, at: Date())
                     } else {
-                        outbox.markDelivered(part.alert, in: &problems, at: Date())
+                        outbox.markDelivered(part.alert, wasRefused: failure != nil, in: &problems, at: Date())
                     }
                     return problems.queueVersion
                 }

@@ -81,12 +81,14 @@ package struct Round: Sendable {
             let lowest = queues.map(\.filter.minSeverity).reduce(.warning, min)
             var (outcome, scopes) = try track(
                 in: &problems, state: transaction.state, knowsPast: transaction.knowsPast, lowest: lowest)
-            let trouble = Rules.evaluate(
-                Evidence(gaps: [transaction.trouble].compactMap(\.self)),
-                fleet: Fleet(releases: [], settings: fleet.settings.onlyWaiversAndOwners), purpose: .gaps, at: now)
-            _ = Tracker.track(
-                [.ofStateFile(trouble)], in: &problems, startClock: problems.nextClock,
-                interval: config.daemon.interval, at: now)
+            track(.stateFile, gaps: [transaction.trouble].compactMap(\.self), in: &problems, at: now)
+            if reviewsAll, !queues.isEmpty {
+                let failing = queues.compactMap { queue in
+                    Outbox(queue).trouble(in: problems, at: now).map { Gap(.channelFails(name: queue.name, how: $0)) }
+                }
+                track(.channels, gaps: failing, in: &problems, at: now)
+            }
+            outcome.unseen = unseen(in: problems)
             scopes = reviewsAll ? problems.scopes : (scopes + [.stateFile]).distinct
             let queueing = Queueing(queues, silences: try transaction.state.silences(at: now), at: now)
             queueing.queue(scopes, in: &problems)
@@ -101,27 +103,47 @@ package struct Round: Sendable {
     /// transaction.
     func remember(in state: StateFile) throws(InputError) -> Outcome {
         var problems = try state.problems()
-        return try track(in: &problems, state: state, knowsPast: true, lowest: .warning).outcome
+        let tracked = Set(problems.all.filter(\.isOpen).map(\.id))
+        var outcome = try track(in: &problems, state: state, knowsPast: true, lowest: .warning, keepingOpen: tracked)
+            .outcome
+        outcome.unseen = unseen(in: problems)
+        return outcome
     }
 
-    private func track(in problems: inout Problems, state: StateFile, knowsPast: Bool, lowest: Severity)
+    private func unseen(in problems: Problems) -> [Finding] {
+        guard reviewsAll, purpose != .hook else { return [] }
+        return UnseenProblems.findings(
+            in: problems, hosts: purpose == .checkHosts ? Set(evidence.endpoints.map(\.endpoint.host.name)) : nil)
+    }
+
+    /// The gaps of pinwatch's own parts are as of this moment.
+    private func track(_ scope: Scope, gaps: [Gap], in problems: inout Problems, at now: Date) {
+        guard !gaps.isEmpty || !problems.ids(in: scope).isEmpty else { return }
+        let bare = Fleet(releases: [], settings: fleet.settings.onlyWaiversAndOwners)
+        let evaluation = Rules.evaluate(Evidence(gaps: gaps), fleet: bare, purpose: .gaps, at: now)
+        _ = Tracker.track(
+            [.of(scope, evaluation)], in: &problems, startClock: problems.nextClock, interval: config.daemon.interval,
+            at: now)
+    }
+
+    /// The changes in `keepingOpen` are not closed, even if they have been undone.
+    private func track(
+        in problems: inout Problems, state: StateFile, knowsPast: Bool, lowest: Severity, keepingOpen: Set<String> = []
+    )
         throws(InputError) -> (outcome: Outcome, scopes: [Scope])
     {
         let startClock = start.clock ?? problems.nextClock
         let evaluation = try evaluate(remembering: state, problems: problems, startClock: startClock)
+        try state.storeDrift(of: evaluation, keepingOpen: keepingOpen)
         let updates = updates(from: evaluation, knowsPast: knowsPast, scopes: problems.scopes)
         var outcome = Outcome(evaluation: evaluation)
         outcome.changes = Tracker.track(
             updates, in: &problems, startClock: startClock, lowest: lowest, interval: config.daemon.interval,
             at: purpose == .hook ? Date() : time)
-        if reviewsAll, purpose != .hook {
-            let hosts = purpose == .checkHosts ? Set(evidence.endpoints.map(\.endpoint.host.name)) : nil
-            outcome.unseen = UnseenProblems.findings(in: problems, hosts: hosts)
-        }
         return (outcome, updates.map(\.scope))
     }
 
-    /// Compares the chains with those that `state` remembers, and stores them, or what the hook decided.
+    /// Compares the chains with those that `state` remembers, or records what the hook decided.
     private func evaluate(remembering state: StateFile, problems: Problems, startClock: Int) throws(InputError)
         -> Evaluation
     {
@@ -137,9 +159,7 @@ package struct Round: Sendable {
         for name in whole.histories.keys where problems.hasNews(of: .endpoint(name.description), since: startClock) {
             whole.histories[name]?.isLookOutdated = true
         }
-        let evaluation = Rules.evaluate(whole, fleet: fleet, purpose: purpose, at: time)
-        try state.storeDrift(of: evaluation)
-        return evaluation
+        return Rules.evaluate(whole, fleet: fleet, purpose: purpose, at: time)
     }
 
     private func updates(from evaluation: Evaluation, knowsPast: Bool, scopes: [Scope]) -> [ScopeUpdate] {

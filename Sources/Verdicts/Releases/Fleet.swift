@@ -7,6 +7,8 @@ package struct Fleet: Sendable {
     package struct Settings: Sendable {
         /// The roots of a release that names none of its own.
         package var roots: Roots
+        /// `--ca-file` gave them, perhaps only for this run.
+        package var hasRootsFromFlag: Bool = false
         /// The endpoints that the config lists, watched or not.
         package var endpoints: [Endpoint] = []
         package var waivers: [Waiver] = []

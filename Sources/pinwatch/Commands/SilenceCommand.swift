@@ -21,7 +21,11 @@ enum SilenceCommand: Command {
         let reason = try invocation.required(.reason)
         let host = try invocation.hosts()[0]
         let end = try invocation.moment(until, example: "2h") ?? Date()
-        try HistoryCommands(try invocation.options(console), mayCreate: true).silence(host, until: end, reason: reason)
+        let commands = try HistoryCommands(try invocation.options(console), mayCreate: true)
+        try commands.silence(host, until: end, reason: reason)
+        if try commands.isStranger(host) {
+            console.complain("note: no valid chain has been seen at \(host.host); check its spelling")
+        }
         try console.print(
             end > Date() ? "\(host.host) is silenced until \(end.iso).\n" : "\(host.host) is not silenced.\n")
         return 0

@@ -42,6 +42,23 @@ struct AlertTests {
         #expect(receiver.requests("/often").prefix(2).map { $0["json"]["data"]["reminder"] } == [false, true])
     }
 
+    @Test func aCheckByHandLeavesTheAlertsAlone() throws {
+        try configure("type: webhook, url: \"URL/hook\"")
+        let wrong = try site.renewed()
+        let other = try LabServer(try site.renewed())
+        try server.serve(site.chain)
+        try timer()
+        try site.scratch.pinwatch("check api.test --connect \(other.address)")
+        try timer()
+        try server.serve(wrong)
+        try timer()
+        try server.serve(site.chain)
+        try site.scratch.pinwatch("check")
+        try server.serve(wrong)
+        try timer()
+        #expect(receiver.alerts() == ["firing lockout key-changed"])
+    }
+
     @Test func channelsRouteByOwnerAppAndSeverity() throws {
         let filters = [
             "match: { owner: platform, app: shop }", "match: { owner: web }", "match: { app: [till] }",

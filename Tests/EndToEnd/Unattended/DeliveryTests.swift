@@ -92,6 +92,16 @@ struct DeliveryTests {
         #expect(try site.scratch.json("alerts test").json["channels"][0]["error"].text.hasPrefix("b@x.test: "))
     }
 
+    @Test func aPageThatWasRefusedIsToldToTheOtherChannels() throws {
+        try configure(
+            hosts: 1, "type: pagerduty, routing_key: k, url: \"URL/pager\" }, { type: webhook, url: \"URL/in\"")
+        try receiver.reply(to: "pager", with: #"{"status": 400}"#)
+        try timer()
+        #expect(try timer().out.contains("refused the alert of a problem that is still open"))
+        #expect(receiver.alerts("/in") == ["firing lockout", "firing alert-not-sent"])
+        #expect(receiver.requests("/pager").count == 1)
+    }
+
     @Test func aChannelThatLeavesWithUnsentAlertsIsReportedOnce() throws {
         try configure(hosts: 1, "type: slack, url: \"URL/down\"")
         try receiver.reply(to: "down", with: #"{"status": 503}"#)
