@@ -5,6 +5,7 @@ import re
 import signal
 import time
 import urllib.request
+from pathlib import Path
 from typing import Any, Callable
 
 from site_files import HOST, Site, android_config, pin
@@ -120,6 +121,9 @@ def daemon(site: Site) -> Results:
                 "probe": samples(get(f"probe?target={HOST}:443")), "webhooks": site.webhooks}
     finally:
         os.killpg(process.pid, signal.SIGKILL)
+        # faketime was killed too, and what it leaves would stop a later one with the same process id.
+        for name in ("faketime_shm_", "sem.faketime_sem_"):
+            Path(f"/dev/shm/{name}{process.pid}").unlink(missing_ok=True)
 
 
 def samples(text: str) -> dict[str, str]:

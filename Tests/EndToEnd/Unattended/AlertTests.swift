@@ -91,7 +91,7 @@ struct AlertTests {
         try receiver.reply(to: "T0KEN", with: "{}")
         try timer()
         let ids = receiver.requests("/T0KEN").map { $0["headers"]["webhook-id"] }
-        #expect(ids.count == 2 && ids[0] == ids[1] && receiver.requests("/gone").count == 1)
+        #expect(ids.count == 3 && ids[0] == ids[1] && receiver.requests("/gone").count == 1)
     }
 
     @Test func oneDroppedConnectionWakesNobody() throws {
