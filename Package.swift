@@ -110,7 +110,8 @@ let otherTargets: [Target] = [
 
 /// Only scripts/fuzz builds this, since it has no entry point without libFuzzer.
 let fuzzer: Target = .executableTarget(
-    name: "Fuzz", dependencies: ["Support", "AppPins"], path: "Tests/Fuzz", swiftSettings: strict)
+    name: "Fuzz", dependencies: ["Support", "AppPins"], path: "Tests/Fuzz", exclude: ["Pinner.smali"],
+    swiftSettings: strict)
 
 // `scripts/test --pure` leaves out everything that needs a Debian package.
 let package = Package(

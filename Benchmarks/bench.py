@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Callable, NamedTuple
 
 from cryptography.hazmat.primitives.asymmetric import ec
-from farm import Farm
+from farm import Farm, Identity
 from running import CORES, ENVIRONMENT, PINWATCH, Daemon, free_port, get, start, stop_all, until
 
 
@@ -149,6 +149,27 @@ def a_large_package() -> None:
     row("`inspect` of a 2 GiB package", f"{big.wall:.2f} s, {big.mebibytes:.0f} MiB", "", "", "1 s, 100 MiB", is_met)
 
 
+def a_searched_package(farm: Farm) -> None:
+    """Half of it is DEX files, which are held in memory, and the rest is a library. Both deflate to about a half."""
+    def filler(mebibytes: int) -> bytes:
+        return os.urandom(mebibytes << 19).hex().encode()
+
+    Path("AndroidManifest.xml").write_text('<manifest package="test.big"/>')
+    framework = "/usr/share/android-framework-res/framework-res.apk"
+    subprocess.run(["aapt2", "link", "-I", framework, "--manifest", "AndroidManifest.xml", "-o", "big.apk"], check=True)
+    with zipfile.ZipFile("big.apk", "a", zipfile.ZIP_DEFLATED, compresslevel=1) as package:
+        for index in range(10):
+            package.writestr(f"classes{index + 2}.dex", filler(10))
+        while os.path.getsize("big.apk") < 200 << 20:
+            package.writestr(f"lib/lib{len(package.namelist())}.so", filler(20))
+    for name in ("served", "candidate"):
+        Identity(farm.hosts[0], farm.issuer).save(name)
+    pair = ["--chain", "candidate.pem", "--replaces", "served.pem"]
+    big = cost_with_memory([PINWATCH, "gate", farm.hosts[0], *pair, "--app", "big.apk"], code=2)
+    is_met = big.wall < 5 and big.mebibytes < 200
+    row("`gate` with a 200 MiB package", f"{big.wall:.1f} s, {big.mebibytes:.0f} MiB", "", "", "5 s, 200 MiB", is_met)
+
+
 try:
     quick, p384 = Farm("quick", 10_000), Farm("slow", 1000, ec.SECP384R1())
     both = Farm("dual", 500, has_rsa=True)
@@ -158,5 +179,6 @@ try:
     the_commands(quick)
     at_scale(quick)
     a_large_package()
+    a_searched_package(quick)
 finally:
     stop_all()

@@ -25,7 +25,8 @@ extension Finding {
         switch gap.cause {
         case .noChain, .addressSkipped:
             // Which addresses were seen is the `AddressLook`'s business.
-            return code != .unreachable && gap.addresses.isEmpty
+            return code != .unreachable
+                && (gap.addresses.isEmpty || (code == .pinsUnreadable && isAboutEndpoint && gap.cause == .noChain))
         case .notProbedYet, .nothingScheduled:
             return true
         case .verdictUnknown:
@@ -50,7 +51,7 @@ extension Finding {
         case .filesSkipped(let paths):
             return place.map { place in paths.contains { place.file == $0 || place.file.hasPrefix($0 + "/") } } ?? false
         case .unreadable(.stateFile, _), .unreadable(.feedInput, _), .unwatchedPattern, .notInstalled, .alertNotSent,
-            .feedUnavailable, .stateLost, .channelFails, .reloadRefused, .behind:
+            .feedUnavailable, .stateLost, .codeNotRead, .channelFails, .reloadRefused, .behind:
             return false
         }
     }

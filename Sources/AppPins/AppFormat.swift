@@ -22,6 +22,7 @@ struct FileContext {
     /// Nil for a file that was given alone.
     var tree: SourceTree?
     var isDebuggable: Bool = false
+    var flavor: String?
 }
 
 /// Every format, in the order in which they are tried. A new one is a file and a line here.
@@ -35,5 +36,6 @@ let appFormats: [any AppFormat.Type] = [
     MarkupFormat.self,
     CurlFormat.self,
     HeaderFormat.self,
+    SettingsFormat.self,
     KeyFormat.self,
 ]

@@ -9,7 +9,9 @@ package let ownParsers: [String: @Sendable (InputFile) throws -> Void] = [
     "arsc": { _ = try BinaryResources(table: $0).values(of: 0x7f02_0000) },
     "protoxml": { _ = try ProtoResources(table: nil).xml($0) },
     "prototable": { _ = try ProtoResources(table: $0).values(of: 0x7f02_0000) },
-    "code": { _ = try CodeFormat.contents(of: $0, in: FileContext(tree: SourceTree(only: "/dev/null"))) },
+    "code": { _ = try CodeFormat.contents(of: $0, in: FileContext()) },
+    "firmware": { _ = try CodeFormat.contents(of: InputFile(name: "input.cpp", bytes: $0.bytes), in: FileContext()) },
+    "json": { _ = SettingsFile($0).source },
     "shell": { file in
         _ = try CurlFormat.contents(of: file, in: FileContext())
         _ = try HeaderFormat.contents(of: file, in: FileContext())
@@ -19,6 +21,7 @@ package let ownParsers: [String: @Sendable (InputFile) throws -> Void] = [
         try settings.readShell(file) { _, _ in file }
     },
     "environment": { _ = try EnvironmentFile($0) },
+    "dex": { _ = DexPins.sources(in: $0) },
     "csv": { _ = try adoptionShares(in: $0) },
     "pem": { _ = try KeyMaterial($0) },
 ]

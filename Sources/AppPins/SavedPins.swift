@@ -11,7 +11,7 @@ package struct SavedPins: Codable, Sendable {
     package struct Entry: Codable, Sendable {
         private enum CodingKeys: String, CodingKey {
             case info = "audience"
-            case tolerate, roots, sources
+            case tolerate, roots, sources, compiled
         }
 
         package let info: ReleaseInfo
@@ -19,6 +19,16 @@ package struct SavedPins: Codable, Sendable {
         /// The release's own roots, as base64 DER.
         package let roots: [Data]
         let sources: [SourceDraft]
+        fileprivate let compiled: [CompiledCode]?
+
+        /// `file` is the one that it was saved in.
+        package func packages(savedIn file: String) -> [CompiledCode] {
+            (compiled ?? []).map { code in
+                var own = code
+                own.identity = "\(file) \(info.name) \(code.identity)"
+                return own
+            }
+        }
 
         package var pinSources: [PinSource] { sources.map { $0.finish() } }
     }
@@ -38,14 +48,20 @@ package struct SavedPins: Codable, Sendable {
     package let releases: [Entry]
 
     /// `defaultRoots` are left to whoever reads the file.
-    package init(_ releases: [Release], defaultRoots: Roots, isWholeConfig: Bool, at time: Date) {
+    package init(
+        _ releases: [Release], defaultRoots: Roots, isWholeConfig: Bool, searchingFor keys: [SoughtKey], at time: Date
+    ) throws(InputError) {
         saved = time.iso
         self.isWholeConfig = isWholeConfig
-        self.releases = releases.map { release in
+        self.releases = try releases.map { release throws(InputError) in
             let own = release.roots.label == defaultRoots.label ? [] : release.roots.certificates.map { Data($0.der) }
             return Entry(
                 info: release.info, tolerate: release.tolerate, roots: own,
-                sources: release.sources.map(\.draft))
+                sources: release.sources.map(\.draft),
+                compiled: release.packages.isEmpty
+                    ? nil
+                    : try release.packages.map { code throws(InputError) in try PackageSearch.saving(code, keys: keys) }
+            )
         }
     }
 
@@ -99,13 +115,15 @@ package struct SavedPins: Codable, Sendable {
         return String(decoding: (try? encoder.encode(self)) ?? Data(), as: UTF8.self) + "\n"
     }
 
-    func soleBuild() throws(InputError) -> AppContents {
+    func soleBuild(savedIn file: String) throws(InputError) -> AppContents {
         guard releases.count == 1 else {
             throw InputError(
                 file: releases[0].sources[0].file,
                 "was saved with other releases; name that file in the config's `releases_from`")
         }
-        return AppContents(
+        var contents = AppContents(
             id: releases[0].info.app, version: releases[0].info.version, sources: releases[0].pinSources)
+        contents.packages = releases[0].packages(savedIn: file)
+        return contents
     }
 }

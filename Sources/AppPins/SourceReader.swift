@@ -1,4 +1,5 @@
 import Documents
+import Model
 import Support
 import System
 import Verdicts
@@ -9,6 +10,7 @@ package struct AppContents: Sendable {
     package var version: String?
     package var isDebuggable: Bool = false
     package var sources: [PinSource]
+    package var packages: [CompiledCode] = []
 
     package init(id: String? = nil, version: String? = nil, sources: [PinSource] = []) {
         self.id = id
@@ -24,9 +26,12 @@ package struct SourceReader: Hashable {
     package var isDebuggable: Bool = false
     /// The Gradle flavour to read from a source tree.
     package var flavor: String?
+    /// Paths to leave out: inside the tree or the package, or absolute.
+    package var ignored: [String]
 
-    package init(_ path: String, isDebuggable: Bool = false, flavor: String? = nil) {
+    package init(_ path: String, isDebuggable: Bool = false, flavor: String? = nil, ignored: [String] = []) {
         self.path = path
+        self.ignored = ignored
         self.isDebuggable = isDebuggable
         self.flavor = flavor
     }
@@ -34,6 +39,10 @@ package struct SourceReader: Hashable {
     /// There is at least one source. Files that have nothing to say are left out, unless no file has.
     package func read() throws(InputError) -> AppContents {
         var contents = try contents()
+        contents.sources.removeAll { source in
+            [source.file, source.draft.nearby?.path].contains { $0.map(ignores) == true }
+        }
+        for index in contents.packages.indices { contents.packages[index].ignored += ignored }
         let telling = contents.sources.filter {
             $0.constrainsAnything || !$0.problems.isEmpty || !$0.policies.isEmpty || $0.baseAnchors != nil
         }
@@ -43,6 +52,13 @@ package struct SourceReader: Hashable {
         return contents
     }
 
+    func ignores(_ file: String) -> Bool {
+        guard !ignored.isEmpty else { return false }
+        let names = [file.entryName ?? file.removingPrefix(path.joining("")) ?? file, Files.resolved(file)].compactMap(
+            \.self)
+        return ignored.contains { other in names.contains { $0.liesAt(other) } }
+    }
+
     /// Every file that `read` may look at.
     package var paths: [String] {
         guard Files.isFolder(path) else {
@@ -50,7 +66,7 @@ package struct SourceReader: Hashable {
         }
         let all =
             ApplePackageFormat.isPackage(path)
-            ? try? Files.walk(path) { _ in true } : try? SourceTree.paths(under: path, flavor: flavor)
+            ? try? Files.walk(path) { _ in true } : try? SourceTree.paths(of: self)
         return all ?? [path]
     }
 
@@ -68,12 +84,14 @@ package struct SourceReader: Hashable {
         }
         if Files.starts(path, with: "PK") {
             let archive = try Archive(path: path, size: Files.size(path))
-            return try first(
+            var contents = try first(
                 { format throws(InputError) in try format.contents(of: archive) },
                 else: "is an archive, but no IPA, APK, app bundle or set of split APKs")
+            if contents.packages.isEmpty { contents.packages = [CompiledCode(package: path)] }
+            return contents
         }
         let file = try Files.read(path)
-        let context = FileContext(isDebuggable: isDebuggable)
+        let context = FileContext(isDebuggable: isDebuggable, flavor: flavor)
         return try first(
             { format throws(InputError) in try format.contents(of: file, in: context) },
             else: "is not \(SourceReader.kinds)")

@@ -7,26 +7,40 @@ import Verdicts
 
 /// Pins written in the config. Entries that name one client are one source, read by that client's rules.
 enum InlinePins {
-    static func sources(_ entries: [Node]) throws(InputError) -> [PinSource] {
+    static func read(_ entries: [Node], folder: String) throws(InputError) -> (
+        sources: [PinSource], standIns: [StandIn]
+    ) {
         var drafts: [SourceDraft] = []
+        var standIns: [StandIn] = []
         for entry in entries {
             let fields = try Fields(
                 entry, of: "a set of pins",
-                keys: ["hosts", "sha256", "sha1", "level", "client", "include_subdomains", "expires", "key_types"])
+                keys: [
+                    "hosts", "sha256", "sha1", "level", "client", "include_subdomains", "expires", "key_types",
+                    "certificate_sha256", "certificate_sha1", "validates", "stands_for",
+                ])
             let client = try fields["client"]?.choice("client", among: Client.all, named: \.name) ?? .generic
             if !drafts.contains(where: { $0.client == client }) {
                 drafts.append(SourceDraft(file: entry.place.file, client: client))
             }
-            for index in drafts.indices where drafts[index].client == client { try add(fields, to: &drafts[index]) }
+            for index in drafts.indices where drafts[index].client == client {
+                try add(fields, to: &drafts[index])
+                let pins = drafts[index].policies.last?.pins.map(\.pin) ?? []
+                standIns += try fields.texts("stands_for").map {
+                    StandIn(path: $0, fromConfig: folder.joining($0), pins: pins, place: entry.place)
+                }
+            }
         }
-        return drafts.map { $0.finish() }
+        return (drafts.map { $0.finish() }, standIns)
     }
 
     private static func add(_ fields: Fields, to draft: inout SourceDraft) throws(InputError) {
         let form = draft.client.rules.inlineForm
         let level = try level(fields, client: draft.client)
         let written = try texts(fields, client: draft.client)
-        let pins = written.compactMap { draft.pin($0.text, level: level, at: $0.place, host: nil) }
+        let certificates = try fingerprints(fields, level: level)
+        let pins = written.compactMap { draft.pin($0.text, level: level, at: $0.place, host: nil) } + certificates
+        let validates = try fields.flag("validates") ?? true
         let includeSubdomains = try fields.flag("include_subdomains") ?? false
         let expires = try fields.day("expires")
         if let node = fields["expires"], draft.client.rules.expiryLag == nil {
@@ -48,8 +62,9 @@ enum InlinePins {
             var policy = Policy(pattern: pattern, place: fields.node.place)
             policy.pins = pins
             policy.expires = expires
+            policy.replacesValidation = validates ? nil : true
             policy.keyTypes = keyTypes.isEmpty ? nil : keyTypes
-            if !written.isEmpty || !form.ignoresEmptyList {
+            if !written.isEmpty || !certificates.isEmpty || !form.ignoresEmptyList {
                 policy.lists = [level]
             }
             if form.throwsOnRepeatedHost, draft.policies.contains(where: { $0.pattern.name == pattern.name }) {
@@ -57,6 +72,21 @@ enum InlinePins {
             }
             draft.add(policy)
         }
+    }
+
+    private static func fingerprints(_ fields: Fields, level: DeclaredPin.Level) throws(InputError) -> [DeclaredPin] {
+        var pins: [DeclaredPin] = []
+        for (key, length) in zip(["certificate_sha1", "certificate_sha256"], Fingerprint.lengths) {
+            for item in fields.items(key) {
+                let digest = try item.value(key, "\(2 * length) hex digits") { text in
+                    Fingerprint.bytes(String(text.split(separator: "=").last ?? "")).flatMap {
+                        $0.count == length ? $0 : nil
+                    }
+                }
+                pins.append(DeclaredPin(certificate: Pin(digest: digest), level: level, place: item.place))
+            }
+        }
+        return pins
     }
 
     private static func keyType(_ text: String) -> String? {
@@ -77,7 +107,9 @@ enum InlinePins {
     private static func texts(_ fields: Fields, client: Client) throws(InputError) -> [(text: String, place: Place)] {
         let form = client.rules.inlineForm
         if let node = fields["sha1"], form.prefixes["sha1"] == nil { throw node.error("only OkHttp takes `sha1` pins") }
-        if fields["sha1"] == nil { _ = try fields.required("sha256") }
+        if ["sha1", "certificate_sha256", "certificate_sha1"].allSatisfy({ fields[$0] == nil }) {
+            _ = try fields.required("sha256")
+        }
         var texts: [(text: String, place: Place)] = []
         for key in ["sha256", "sha1"] {
             for item in fields.items(key) {

@@ -14,10 +14,15 @@ package struct ReleaseEntry: Sendable {
     package var files: [String] = []
     /// Pins written in the config itself.
     package var inline: [PinSource] = []
+    package var standIns: [StandIn] = []
+    /// Paths to leave out, each as it is written and, if that exists, as seen from the config's folder.
+    package var ignored: [String] = []
     package var caFiles: [String] = []
     package var isDebuggable: Bool = false
 
-    static let keys: [String] = ["version", "pins", "share", "status", "ca_files", "debuggable", "flavor", "remote"]
+    static let keys: [String] = [
+        "version", "pins", "share", "status", "ca_files", "debuggable", "flavor", "remote", "ignore",
+    ]
 
     package init(version: String) { self.version = version }
 
@@ -32,6 +37,16 @@ package struct ReleaseEntry: Sendable {
         let pins = fields.items("pins")
         guard !pins.isEmpty else { throw fields.node.error("a release needs `pins`: a file, or pins written out") }
         for item in pins where item.entries == nil { files.append(folder.joining(try item.scalar("pins"))) }
-        inline = try InlinePins.sources(pins.filter { $0.entries != nil })
+        (inline, standIns) = try InlinePins.read(pins.filter { $0.entries != nil }, folder: folder)
+        for item in fields.items("ignore") {
+            let own = try Fields(item, of: "a path to ignore", keys: ["path", "reason"])
+            let path = try own.requiredText("path")
+            _ = try own.requiredText("reason")
+            // Seen from the config, it must lie inside a source: a source's own folder would leave out everything.
+            let resolved = Files.resolved(folder.joining(path)).flatMap { inner in
+                files.compactMap(Files.resolved).contains { $0.liesAt(inner) } ? nil : inner
+            }
+            ignored += [path] + [resolved].compactMap(\.self)
+        }
     }
 }

@@ -48,8 +48,27 @@ package final class Archive {
 
     package func has(_ entry: String) -> Bool { zip_name_locate(pointer, entry, 0) >= 0 }
 
+    /// The size that the entry claims.
+    package func size(of entry: String) -> Int {
+        var facts = zip_stat_t()
+        return zip_stat(pointer, entry, 0, &facts) == 0 ? Int(min(facts.size, UInt64(Limits.archiveBytes) + 1)) : 0
+    }
+
+    /// Hands the entry over in windows, each of which starts with the last `overlap` bytes of the one before.
+    package func stream(_ entry: String, overlapping overlap: Int, to take: (ArraySlice<UInt8>) -> Void)
+        throws(InputError)
+    {
+        var window: [UInt8] = []
+        try stream(entry, limit: max(1, min(size(of: entry), Limits.archiveBytes))) { piece in
+            window.removeFirst(max(0, window.count - overlap))
+            window += piece
+            take(window[...])
+        }
+    }
+
     package func read(_ entry: String, limit: Int = Limits.fileBytes) throws(InputError) -> InputFile {
         var bytes: [UInt8] = []
+        bytes.reserveCapacity(min(size(of: entry), limit))
         try stream(entry, limit: limit) { bytes += $0 }
         return InputFile(name: "\(name)!\(entry)", bytes: bytes)
     }
@@ -68,9 +87,9 @@ package final class Archive {
             throw refusal("cannot be read: \(String(cString: zip_strerror(pointer)))")
         }
         defer { zip_fclose(file) }
-        var buffer = [UInt8](repeating: 0, count: 1 << 18)
+        var buffer = [UInt8](repeating: 0, count: min(1 << 18, Int(facts.size) + 1))
         var total = 0
-        while case let count = Int(zip_fread(file, &buffer, 1 << 18)), count != 0 {
+        while case let count = Int(zip_fread(file, &buffer, UInt64(buffer.count))), count != 0 {
             guard count > 0 else { throw refusal("is damaged: \(String(cString: zip_file_strerror(file)))") }
             total += count
             guard total <= limit else { throw tooLarge }

@@ -12,7 +12,9 @@ package struct FleetFiles: Sendable {
     package var signature: Int {
         let releases = config.apps.flatMap(\.releases)
         let readers =
-            releases.flatMap { release in release.files.map { SourceReader($0, flavor: release.flavor) } }
+            releases.flatMap { release in
+                release.files.map { SourceReader($0, flavor: release.flavor, ignored: release.ignored) }
+            }
             + options.apps.map { SourceReader($0, flavor: options.flavor) }
         let saved = (config.savedFiles + config.apps.flatMap(\.savedFiles)).flatMap { (try? Files.matching($0)) ?? [] }
         let keys = config.endpoints.flatMap { $0.backupKeys + [$0.nextKey].compactMap(\.self) }

@@ -15,6 +15,7 @@ struct FleetLoader {
     private var keys: [String: Result<KeyFile, InputError>] = [:]
     /// The gaps, and what the files tell beside the releases.
     var settings: Fleet.Settings = Fleet.Settings(roots: .system)
+    var time: Date = .distantPast
     /// The first error in a file that is not an app's own.
     private(set) var supportFileError: InputError?
 
@@ -97,17 +98,22 @@ struct FleetLoader {
             info.position = ordered.firstIndex(of: own.version).map { ReleaseInfo.Position($0, of: ordered.count) }
             return Release(
                 info: info,
-                sources: release.sources,
-                roots: release.roots, tolerate: tolerate,
+                sources: release.sources, packages: release.packages, roots: release.roots, tolerate: tolerate,
                 canStillChange: own.status == .upcoming || own.version == newest)
         }
     }
 
     private mutating func release(_ entry: ReleaseEntry, of app: String, after earlier: [Release]) -> Release {
         let paths = entry.files.distinct
-        let files = paths.map { read(SourceReader($0, isDebuggable: entry.isDebuggable, flavor: entry.flavor)) }
+        let files = paths.map {
+            read(SourceReader($0, isDebuggable: entry.isDebuggable, flavor: entry.flavor, ignored: entry.ignored))
+        }
         var version = entry.version ?? files.lazy.compactMap(\.version).first ?? ReleaseInfo.soleVersion
-        var sources = FleetLoader.joined(files.flatMap(\.sources) + entry.inline)
+        let staleness = Finding(.pinsStale, release: ReleaseInfo(app: app, version: version), "", fix: "")
+        let described = DescribedPinning(
+            entry.standIns, sources: files.flatMap(\.sources) + entry.inline, packages: files.flatMap(\.packages),
+            acceptsDifference: settings.waivers.contains { $0.covers(staleness, at: time) })
+        var sources = FleetLoader.joined(described.sources)
         if earlier.contains(where: { $0.info.version == version }) {
             let error = InputError(
                 file: paths.first ?? app, "is a second release \(version.quoted) of \(app); give each its `version`")
@@ -117,7 +123,8 @@ struct FleetLoader {
         }
         let info = ReleaseInfo(app: app, version: version, share: entry.share, status: entry.status)
         settings.debuggablePackages += zip(paths, files).filter(\.1.isDebuggable).map { ($0.0, info) }
-        return Release(info: info, sources: sources, roots: roots(entry.caFiles) ?? settings.roots)
+        return Release(
+            info: info, sources: sources, packages: described.packages, roots: roots(entry.caFiles) ?? settings.roots)
     }
 
     private mutating func saved(in path: String) throws(InputError) -> [Release] {
@@ -132,7 +139,9 @@ struct FleetLoader {
             let roots =
                 own.isEmpty
                 ? settings.roots : Roots(certificates: Set(own), label: "the roots saved for \(entry.info.name)")
-            return Release(info: entry.info, sources: entry.pinSources, roots: roots, tolerate: entry.tolerate)
+            return Release(
+                info: entry.info, sources: entry.pinSources, packages: entry.packages(savedIn: path), roots: roots,
+                tolerate: entry.tolerate)
         }
     }
 
@@ -148,7 +157,7 @@ struct FleetLoader {
             let share = shares.first { $0.version == own.version }?.share ?? own.share
             return Release(
                 info: ReleaseInfo(app: own.app, version: own.version, share: share, status: own.status),
-                sources: release.sources, roots: release.roots)
+                sources: release.sources, packages: release.packages, roots: release.roots)
         }
         let others = shares.filter { entry in entry.share > 0 && !releases.contains { $0.info.version == entry.version }
         }

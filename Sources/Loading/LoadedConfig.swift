@@ -15,6 +15,7 @@ package struct LoadedConfig: Sendable {
     package let configPath: String?
     /// With the pins that the releases ship. `RemoteSets` adds those that they fetch.
     package let fleet: Fleet
+    package let keySearcher: KeySearcher
     /// The first error in a file that is not an app's own, for which the daemon refuses a config.
     package let supportFileError: InputError?
     /// That of `fleetFiles` just before they were read, if they are watched.
@@ -39,12 +40,15 @@ package struct LoadedConfig: Sendable {
         fleet = Fleet(releases: [release], settings: loader.settings)
         supportFileError = error
         remotes = []
+        keySearcher = KeySearcher(releases: [], state: StateAccess(path: nil, isDryRun: true))
     }
 
-    private init(_ options: Options, config: Config, path: String?) {
+    package init(_ options: Options, config: Config, path: String?) {
         if options.watchesFiles { signature = FleetFiles(config: config, options: options).signature }
         var loader = FleetLoader()
         loader.settings.roots = loader.roots(options.caFiles.isEmpty ? config.caFiles : options.caFiles) ?? .system
+        loader.settings.waivers = config.waivers
+        loader.time = options.time
         let savedConfigs = options.apps.filter(LoadedConfig.isSavedConfig)
         var releases: [Release] = []
         var remotes: [(release: Release, entry: RemoteEntry)] = []
@@ -63,7 +67,6 @@ package struct LoadedConfig: Sendable {
         var settings = loader.settings
         settings.hasRootsFromFlag = !options.caFiles.isEmpty
         settings.endpoints = endpoints
-        settings.waivers = config.waivers
         settings.compromisedKeys = config.compromisedKeys
         settings.authorityChanges = config.authorityChanges
         self.options = options
@@ -74,6 +77,28 @@ package struct LoadedConfig: Sendable {
             releases: releases.map { LoadedConfig.marking($0, ifUnpinnedBy: config.waivers, at: options.time) },
             settings: settings)
         supportFileError = loader.supportFileError
+        keySearcher = KeySearcher(
+            releases: releases, state: StateAccess(path: options.state ?? config.state, isDryRun: true))
+    }
+
+    /// One build by itself, with the keys, roots and waivers of the config, if there is one.
+    package init(_ options: Options, build path: String) throws(InputError) {
+        var own = options
+        own.apps = []
+        var (config, configPath) = try LoadedConfig.config(for: own)
+        var release = ReleaseEntry(version: path)
+        // A release of the config that names this build may close its gaps.
+        let listed = config.apps.lazy.flatMap { app in app.releases.map { (app.name, $0) } }.first {
+            $1.files.contains { Files.resolved($0) == Files.resolved(path) }
+        }
+        release = listed?.1 ?? release
+        release.files = listed?.1.files ?? [path]
+        release.flavor = options.flavor ?? release.flavor
+        release.remote = nil
+        release.status = .upcoming
+        config.apps = [AppEntry(name: listed?.0 ?? path, releases: [release])]
+        config.savedFiles = []
+        self.init(own, config: config, path: configPath)
     }
 
     package static func config(for options: Options) throws(InputError) -> (config: Config, path: String?) {
@@ -123,7 +148,8 @@ package struct LoadedConfig: Sendable {
             waivers.contains(where: { ($0.app != nil || $0.release != nil) && $0.covers(missing, at: time) })
         else { return release }
         return Release(
-            info: release.info, sources: release.sources, roots: release.roots, tolerate: release.tolerate,
+            info: release.info, sources: release.sources, packages: release.packages, roots: release.roots,
+            tolerate: release.tolerate,
             canStillChange: release.canStillChange, isMeantUnpinned: true)
     }
 

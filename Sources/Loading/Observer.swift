@@ -10,10 +10,12 @@ package typealias Progress = @Sendable (_ done: Int, _ total: Int) -> Void
 /// Probes endpoints for what they serve.
 package actor Observer {
     private let prober: Prober
+    private let searcher: KeySearcher
     private var batches: Int = 0
 
     package init(_ loaded: LoadedConfig) throws {
         let options = loaded.options
+        searcher = loaded.keySearcher
         prober = Prober(
             builder: try loaded.chainBuilder(), timeout: options.timeout,
             proxy: try Proxy(environment: options.environment),
@@ -54,11 +56,11 @@ package actor Observer {
             evidence.sequence = sequence
             return evidence
         }
-        guard !former.isEmpty else { return seen }
-        let detours = seen.indices.compactMap { index in
+
+        let detours = (former.isEmpty ? 0..<0 : seen.indices).compactMap { index in
             seen[index].detour(to: former[endpoints[index].name] ?? []).map { (index, $0) }
         }
-        for ((index, detour), result) in zip(detours, await prober.probe(detours.map(\.1))) {
+        for ((index, detour), result) in zip(detours, detours.isEmpty ? [] : await prober.probe(detours.map(\.1))) {
             // An address that has been given to somebody else is as good as gone.
             let answers = result.observations(of: detour).grouped(by: \.address).filter {
                 $0.allSatisfy { $0.chain?.leaf.covers(detour.host) == true }
@@ -66,7 +68,7 @@ package actor Observer {
             seen[index].observations += answers.joined()
             seen[index].formerAddresses = detour.connect.map(\.description)
         }
-        return seen
+        return searcher.hasPackages ? await offPool { [searcher, seen] in searcher.searched(seen) } : seen
     }
 }
 

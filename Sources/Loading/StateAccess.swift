@@ -1,4 +1,5 @@
 import Alerting
+import AppPins
 import Model
 import State
 import Support
@@ -37,6 +38,22 @@ package struct StateAccess: Sendable {
     package func problems() -> Problems {
         guard let path, Files.size(path) > 0 else { return Problems() }
         return (try? StateFile(path: path, patience: StateAccess.shortPatience).problems()) ?? Problems()
+    }
+
+    /// The keys that each endpoint has been seen to serve.
+    func rememberedKeys(of endpoints: [HostPort]) -> [HostPort: [SoughtKey]] {
+        guard !endpoints.isEmpty, let path, Files.size(path) > 0,
+            let state = try? StateFile(path: path, patience: StateAccess.shortPatience)
+        else { return [:] }
+        let keys = endpoints.map { endpoint in
+            (
+                endpoint,
+                ((try? state.memory(of: endpoint))?.links ?? []).compactMap { link in
+                    Pin(pasted: link.pin).map { SoughtKey($0, label: link.name) }
+                }
+            )
+        }
+        return Dictionary(keys) { first, _ in first }
     }
 
     /// Nil if there is no such mark, or no state file that can be read. It makes no file.

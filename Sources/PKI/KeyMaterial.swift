@@ -104,3 +104,13 @@ package struct KeyMaterial: Sendable {
         KeyFile(path: file, key: privateKey ?? leafFirst.first?.key ?? items[0].key, isPrivate: privateKey != nil)
     }
 }
+
+extension KeyMaterial {
+    /// The DER SubjectPublicKeyInfo in a certificate.
+    package static func publicKeyInfo(of certificate: Certificate) -> [UInt8]? {
+        guard let (pointer, _) = decode(certificate.der[...], { d2i_X509(nil, $0, $1) }),
+            let handle = Handle(owning: pointer, release: X509_free)
+        else { return nil }
+        return handle.withPointer { pointer in derEncoding { i2d_X509_PUBKEY(X509_get_X509_PUBKEY(pointer), $0) } }
+    }
+}

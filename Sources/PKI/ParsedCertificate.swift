@@ -35,7 +35,8 @@ struct ParsedCertificate {
         let info = derEncoding { i2d_X509_PUBKEY(X509_get_X509_PUBKEY(pointer), $0) }
         self.handle = handle
         value = Certificate(
-            der: raw.der, fingerprint: raw.fingerprint, names: names(of: pointer),
+            der: raw.der, fingerprint: raw.fingerprint, sha1Fingerprint: Pin(digest: Digest.sha1(raw.der)),
+            names: names(of: pointer),
             key: PublicKey(
                 info: info, key: X509_get0_pubkey(pointer),
                 bare: X509_get0_pubkey_bitstr(pointer).map { PKI.bytes(of: $0) }), notBefore: notBefore,

@@ -116,6 +116,7 @@ package struct Rotation: Sendable {
                 candidate = Candidate(chain, for: endpoints)
                 candidate.loadErrors = loadErrors
             }
+            candidate.files.keyHits = seen.files.keyHits
             candidate.isServedAlready =
                 present.leaf.pin == target.key.pin && present.issuer?.pin == candidate.chain.issuer?.pin
             return candidate

@@ -46,6 +46,12 @@ private func result(for judged: JudgedEndpoint, changes: [Finding], in run: Run)
     } else {
         findings = Catalogue.findings(for: endpoint, asking: run.purpose.questions)
     }
+    // What is wrong with a server is no fault of a build.
+    if run.purpose == .releaseGate {
+        findings.removeAll {
+            $0.release == nil && $0.gap == nil && ![.backupNotPinned, .invalidChain].contains($0.code)
+        }
+    }
     findings = (findings + changes).map(run.settled)
     for index in findings.indices where findings[index].isRefusal {
         findings[index].addressCount = Set(endpoint.evidence.observations.compactMap(\.address)).count

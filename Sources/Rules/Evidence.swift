@@ -28,8 +28,11 @@ package struct Evidence: Sendable {
     package var lineages: [Lineage] = []
     /// Files that are looked at by themselves, as no release's.
     package var looseSources: [PinSource] = []
+    package var loosePackages: [CompiledCode] = []
     /// The source whose pins the releases must hold.
     package var reference: [PinSource]?
+    /// A build, and the one that it follows.
+    package var succession: (new: Release, old: Release)?
     package var failureReports: FailureReports?
     /// Problems that are open in the state file, and that this run cannot see for itself.
     package var openProblems: [Finding] = []

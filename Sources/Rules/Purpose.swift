@@ -17,6 +17,8 @@ package enum Purpose: Equatable, Sendable {
     case renewal
     case forecast
     case lint
+    /// `lint NEW --previous OLD`.
+    case releaseGate
     case inspect
     case transparency
     /// One poll of the Certificate Transparency source at this position in the config.
@@ -39,7 +41,9 @@ package enum Purpose: Equatable, Sendable {
         case .renewal: [.inputs, .renewal, .renewalRecord, .lineages]
         case .forecast: [.inputs, .reach, .validity, .access, .renewal, .outlook, .forecast]
         case .lint: [.ofApps, .upkeep, .pinsInUse, .placeholders, .audit]
-        case .inspect, .gaps: [.inputs]
+        case .releaseGate: [.ofApps, .validity, .access, .pinsInUse, .placeholders, .succession]
+        case .inspect: [.inputs, .succession]
+        case .gaps: [.inputs]
         case .transparency: [.inputs, .logs]
         case .feed: [.logs]
         case .failureReports: [.failureReports]
@@ -59,7 +63,7 @@ package enum Purpose: Equatable, Sendable {
     /// Its answer rests on the releases' verdicts, and not on their files alone.
     var restsOnVerdicts: Bool { ![.lint, .inspect, .daemonReview, .gaps].contains(self) }
     /// It is about all hosts, and not only those in the evidence.
-    var isAboutAllHosts: Bool { [.checkAll, .daemonReview, .lint, .pinSet].contains(self) }
+    var isAboutAllHosts: Bool { [.checkAll, .daemonReview, .lint, .releaseGate, .inspect, .pinSet].contains(self) }
 
     /// Devices keep a signed set once they have it, so one is held to more than an app that can be built again.
     var criticalCodes: Set<FindingCode> {
@@ -123,6 +127,9 @@ struct Questions: OptionSet, Sendable {
     static let logs: Questions = Questions(rawValue: 1 << 19)
     /// What do devices report?
     static let failureReports: Questions = Questions(rawValue: 1 << 20)
+
+    /// Does a build keep what the one before it pinned?
+    static let succession: Questions = Questions(rawValue: 1 << 21)
 
     static let ofChains: Questions = [.validity, .access, .upkeep]
     static let ofServers: Questions = [.reach, .ofChains, .pinsInUse, .renewal, .renewalRecord, .outlook]

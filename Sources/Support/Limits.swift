@@ -1,8 +1,12 @@
 /// Input past these is refused. The manual states each.
 package enum Limits {
     package static let fileBytes: Int = 16 << 20
+    /// A larger file with no sign of pinning is data, and is not searched for literals.
+    package static let literalFileBytes: Int = 1 << 20
     package static let archiveBytes: Int = 4 << 30
     package static let entryBytes: Int = 256 << 20
+    /// All the DEX files of a package that are interpreted. More are only searched.
+    package static let dexBytes: Int = 128 << 20
     package static let nesting: Int = 64
     /// Values in one document, counting each use of a YAML alias or a shared binary plist object.
     package static let documentValues: Int = 4_000_000

@@ -29,9 +29,10 @@ package struct ForecastCheck: Sendable {
         if let file {
             let chain = try file.chain(from: try loaded.chainBuilder())
             let files = try DiskSurvey.files(of: endpoints, with: loaded)
-            seen = endpoints.map {
-                EndpointEvidence($0, candidate: chain, files: files[$0.name] ?? EndpointFiles(), at: start)
-            }
+            seen = loaded.keySearcher.searched(
+                endpoints.map {
+                    EndpointEvidence($0, candidate: chain, files: files[$0.name] ?? EndpointFiles(), at: start)
+                })
         } else {
             seen = try await Observer.survey(endpoints, with: loaded, progress: progress)
         }

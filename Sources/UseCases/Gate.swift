@@ -17,10 +17,16 @@ package struct Gate {
     {
         let fleet = (fetches ? await RemoteSets.fetch(for: loaded) : RemoteSets.stored(for: loaded)).fleet(of: loaded)
         let builder = try loaded.chainBuilder()
-        let endpoints =
-            hosts.isEmpty ? Gate.endpoints(of: file.leaf, in: fleet) : loaded.endpoints(for: hosts, in: fleet)
-        var candidate = Candidate(
-            try file.chain(from: builder), for: endpoints, replacing: try old?.chain(from: builder))
+        let named = hosts.isEmpty ? Gate.endpoints(of: file.leaf, in: fleet) : loaded.endpoints(for: hosts, in: fleet)
+        var candidate = searched(
+            Candidate(
+                try file.chain(from: builder), for: named.isEmpty ? fleet.endpoints(serving: file.leaf) : named,
+                replacing: try old?.chain(from: builder)))
+        // A host that no file names is judged only if a package holds one of its keys.
+        if named.isEmpty, candidate.files.keyHits.isEmpty {
+            candidate = Candidate(candidate.chain, for: [], replacing: candidate.replaced)
+        }
+        let endpoints = candidate.endpoints
         candidate.key = file.key
         candidate.loadErrors = file.loadErrors
         let evaluation = evaluate(
@@ -36,6 +42,16 @@ package struct Gate {
         let code = evaluation.worst == .critical ? "refused" : evaluation.isUndecided ? "unknown" : "passed"
         return evaluation.amended(
             gaps: DecisionRecord(.gate, codes: [code], evaluation: evaluation).store(in: loaded.state))
+    }
+
+    /// Without --replaces, the endpoint's files may still tell which keys are in use.
+    private func searched(_ candidate: Candidate) -> Candidate {
+        guard loaded.keySearcher.hasPackages else { return candidate }
+        var known = candidate
+        known.files = (try? DiskSurvey.files(of: candidate.endpoints, with: loaded))?.values.first ?? known.files
+        var found = candidate
+        found.files.keyHits = loaded.keySearcher.searched(known).files.keyHits
+        return found
     }
 
     /// The pinned hosts that the certificate covers. With none, a release whose pins are not known may pin any.

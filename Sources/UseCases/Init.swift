@@ -40,8 +40,21 @@ package enum StartingConfig {
                 "  - name: \(quoted((same[0].contents.id ?? same[0].path) + (isTwin ? " (\(same[0].contents.sources[0].client.name))" : "")))",
                 "    # Add each release that still has users, with its `share` in percent.", "    releases:",
             ]
-            lines += same.sorted { isOlder($0.contents.version ?? "", than: $1.contents.version ?? "") }.map {
-                "      - { version: \(quoted($0.contents.version ?? ReleaseInfo.soleVersion)), pins: \(path($0.path))\(options.flavor.map { ", flavor: " + quoted($0) } ?? "") }"
+            for build in same.sorted(by: { isOlder($0.contents.version ?? "", than: $1.contents.version ?? "") }) {
+                let version = quoted(build.contents.version ?? ReleaseInfo.soleVersion)
+                let entries = build.contents.sources.compactMap(\.draft.nearby?.entry).distinct
+                let flavor = options.flavor.map { "flavor: " + quoted($0) }
+                guard !entries.isEmpty else {
+                    lines.append(
+                        "      - { version: \(version), pins: \(path(build.path))\(flavor.map { ", " + $0 } ?? "") }")
+                    continue
+                }
+                lines += ["      - version: \(version)"] + [flavor].compactMap { $0.map { "        " + $0 } }
+                lines += [
+                    "        pins:", "          - \(path(build.path))",
+                    "          # These files pin in ways that cannot be read. Check each entry against the app, and uncomment it.",
+                ]
+                lines += entries.map { "          # - " + $0 }
             }
         }
         let releases = builds.map {

@@ -1,4 +1,5 @@
 import AppPins
+import Config
 import Loading
 import Model
 import Rules
@@ -10,19 +11,29 @@ import Verdicts
 package struct Inspection {
     package private(set) var builds: [(path: String, id: String?, version: String?, sources: [PinSource])] = []
     package let evaluation: Evaluation
+    private var packages: [CompiledCode] = []
 
-    package init(_ paths: [String], isDebuggable: Bool, options: Options) {
+    /// With `compares`, the second path is a later build of the first.
+    package init(_ paths: [String], compares: Bool, isDebuggable: Bool, options: Options) {
         var evidence = Evidence()
         for path in paths {
             do {
                 let contents = try SourceReader(path, isDebuggable: isDebuggable, flavor: options.flavor).read()
                 builds.append((path, contents.id, contents.version, contents.sources))
                 evidence.looseSources += contents.sources
+                packages += contents.packages
             } catch {
                 evidence.gaps.append(Gap(.unreadable(.pins, error)))
                 evidence.looseSources.append(.unreadable(error))
             }
         }
+        if compares, builds.count == 2 {
+            let releases = builds.map {
+                Release(info: ReleaseInfo(app: $0.path, version: $0.path), sources: $0.sources, roots: .system)
+            }
+            evidence.succession = (releases[1], releases[0])
+        }
+        evidence.loosePackages = packages
         evaluation = evaluate(
             evidence, fleet: Fleet(releases: [], settings: Fleet.Settings(roots: .system)), purpose: .inspect,
             at: options.time)
@@ -31,26 +42,51 @@ package struct Inspection {
     package var sources: [PinSource] { builds.flatMap(\.sources) }
 
     /// All the sources together, as one build.
-    package func saved(version: String?) throws -> String {
+    package func saved(version: String?, chains: [ChainFile], options: Options) throws -> String {
         if let error = evaluation.errors.first { throw error }
         guard let version = version ?? builds.lazy.compactMap(\.version).first else {
             throw Failure.usage("the files do not tell their version: give --release VERSION")
         }
         let info = ReleaseInfo(app: builds.lazy.compactMap(\.id).first ?? builds[0].path.fileName, version: version)
-        return SavedPins(
-            [Release(info: info, sources: sources, roots: .system)], defaultRoots: .system, isWholeConfig: false,
-            at: evaluation.time
+        var keys: [SoughtKey] = []
+        if !packages.isEmpty {
+            var own = options
+            own.apps = []
+            var (config, path) = try LoadedConfig.config(for: own)
+            config.apps = []
+            config.savedFiles = []
+            keys = try Inspection.keys(of: LoadedConfig(own, config: config, path: path), chains: chains)
+        }
+        let release = Release(info: info, sources: sources, packages: packages, roots: .system)
+        return try SavedPins(
+            [release], defaultRoots: .system, isWholeConfig: false, searchingFor: keys, at: evaluation.time
         ).text
+    }
+
+    /// Those of `chains`, and those that the config's endpoints have on disk or in the state file.
+    private static func keys(of loaded: LoadedConfig, chains: [ChainFile]) throws -> [SoughtKey] {
+        let endpoints = loaded.fleet.watchedEndpoints
+        let builder = try loaded.chainBuilder()
+        let given = try chains.map { try $0.chain(from: builder) }.flatMap {
+            $0.served + $0.paths.flatMap(\.certificates)
+        }
+        return
+            (given.map(SoughtKey.init)
+            + loaded.keySearcher.keys(of: endpoints, files: try DiskSurvey.files(of: endpoints, with: loaded)))
+            .distinct(by: \.identity)
     }
 
     /// Every release of the config, for machines that do not have the packages. Those machines know of no remote
     /// set, so the devices that took one are saved too, with its present pins or as unknown.
-    package static func saved(_ loaded: LoadedConfig) async throws -> String {
+    package static func saved(_ loaded: LoadedConfig, chains: [ChainFile]) async throws -> String {
         let fleet = await RemoteSets.fetch(for: loaded).fleet(of: loaded)
         if let error = fleet.settings.gaps.lazy.compactMap(\.error).first { throw error }
         guard !fleet.releases.isEmpty else {
             throw Failure.usage("there is nothing to save: give a SOURCE or a config")
         }
-        return SavedPins(fleet.releases, defaultRoots: fleet.roots, isWholeConfig: true, at: loaded.options.time).text
+        let keys = loaded.keySearcher.hasPackages ? try keys(of: loaded, chains: chains) : []
+        return try SavedPins(
+            fleet.releases, defaultRoots: fleet.roots, isWholeConfig: true, searchingFor: keys, at: loaded.options.time
+        ).text
     }
 }

@@ -14,13 +14,15 @@ package enum Lint {
         }
         let time = loaded.options.time
         var evidence = Evidence(endpoints: loaded.fleet.settings.endpoints.map { EndpointEvidence($0, at: time) })
-        if let source {
-            let reference = try SourceReader(source, flavor: loaded.options.flavor).read().sources
-            guard reference.contains(where: \.constrainsAnything) else {
-                throw InputError(file: source, "declares no pin that can be read, so there is nothing to compare with")
-            }
-            evidence.reference = reference
-        }
+        evidence.reference = try source.map { try reference(at: $0, flavor: loaded.options.flavor) }
         return evaluate(evidence, fleet: loaded.fleet, purpose: .lint, at: time)
+    }
+
+    static func reference(at path: String, flavor: String?) throws(InputError) -> [PinSource] {
+        let sources = try SourceReader(path, flavor: flavor).read().sources
+        guard sources.contains(where: \.constrainsAnything) else {
+            throw InputError(file: path, "declares no pin that can be read, so there is nothing to compare with")
+        }
+        return sources
     }
 }

@@ -46,6 +46,7 @@ package struct RenewalCheck {
             }
         }
         evidence.lineages = lineages
+        evidence.endpoints = loaded.keySearcher.searched(evidence.endpoints)
         evaluation = evaluate(evidence, fleet: fleet, purpose: .renewal, at: time)
     }
 

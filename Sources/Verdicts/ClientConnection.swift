@@ -26,6 +26,13 @@ package struct ClientConnection {
 
     var enforced: [Policy] { current.filter { $0.enforcement != .reportOnly } }
 
+    /// Nil unless the pins take the place of validation.
+    var resultWithoutValidation: ClientResult? {
+        guard !enforced.isEmpty, enforced.allSatisfy({ $0.replacesValidation == true }) else { return nil }
+        let isLeafOnly = enforced.allSatisfy { $0.lists == [.leaf] }
+        return requireEach(of: enforced, on: isLeafOnly ? [chain.leaf] : chain.served)
+    }
+
     func trusts(_ certificate: Certificate) -> Bool { roots.trusts(certificate, in: chain) }
 
     /// Runs `checkPins` on the valid paths, of which there is at least one, or says why there are none.

@@ -23,9 +23,9 @@ package struct HypotheticalChain: Sendable {
     /// The chain itself. It is valid under the present roots only while no CA key is exchanged.
     package func chain(at time: Date) -> Chain { built(at: time).chain }
 
-    package func verdicts(fleet: Fleet, host: Host, at time: Date) -> VerdictTable {
+    package func verdicts(fleet: Fleet, host: Host, hits: [KeyHit] = [], at time: Date) -> VerdictTable {
         let (chain, anchors) = built(at: time)
-        return fleet.verdicts { cohort in
+        return fleet.verdicts(at: host, hits: hits) { cohort in
             // A device that trusts an exchanged root is taken to trust its successor.
             let successors = anchors.filter { cohort.release.roots.trusts($0.key, in: base) }.map(\.value)
             return cohort.verdict(host: host, chain: chain, at: time, trusting: successors)
@@ -50,10 +50,10 @@ package struct HypotheticalChain: Sendable {
                 other.map { PublicKey(kind: key.kind, pin: $0, sha1Pin: $0) }
                 ?? PublicKey(kind: key.kind, madeUpFrom: key.pin)
         }
+        let isSame = key == certificate.key && certificate != base.leaf
         return Certificate(
-            der: [],
-            fingerprint: key == certificate.key && certificate != base.leaf
-                ? certificate.fingerprint : Pin(madeUpFrom: certificate.fingerprint),
+            der: [], fingerprint: isSame ? certificate.fingerprint : Pin(madeUpFrom: certificate.fingerprint),
+            sha1Fingerprint: isSame ? certificate.sha1Fingerprint : nil,
             names: certificate.names, key: key, notBefore: time - .day, notAfter: time + .day,
             traits: certificate.traits)
     }

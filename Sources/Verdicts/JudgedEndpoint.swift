@@ -17,7 +17,9 @@ package struct JudgedEndpoint: Sendable {
         self.evidence = evidence
         self.fleet = fleet
         self.time = time
-        observations = evidence.observations.map { JudgedObservation($0, fleet: fleet, at: time) }
+        observations = evidence.observations.map {
+            JudgedObservation($0, fleet: fleet, hits: evidence.files.keyHits, at: time)
+        }
         chains = observations.grouped { $0.chain?.served }.compactMap(ServedChain.init)
         pinningCohorts = fleet.cohorts.filter { $0.release.constrains(evidence.endpoint.host) }
     }
@@ -58,7 +60,7 @@ package struct JudgedEndpoint: Sendable {
     }
 
     package func verdicts(on hypothetical: HypotheticalChain, at date: Date? = nil) -> VerdictTable {
-        hypothetical.verdicts(fleet: fleet, host: host, at: date ?? time)
+        hypothetical.verdicts(fleet: fleet, host: host, hits: files.keyHits, at: date ?? time)
     }
 
     /// Those whom `hypothetical` would lock out, and whose loss the config does not accept.

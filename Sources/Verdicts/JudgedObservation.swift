@@ -11,11 +11,11 @@ package struct JudgedObservation: Sendable {
     package let fault: ClientResult?
     package let verdicts: VerdictTable
 
-    init(_ observation: Observation, fleet: Fleet, at time: Date) {
+    init(_ observation: Observation, fleet: Fleet, hits: [KeyHit], at time: Date) {
         let host = observation.endpoint.host
         let validPath = observation.chain.flatMap { fleet.path(of: $0, at: time) }
         self.observation = observation
-        verdicts = fleet.verdicts { $0.verdict(host: host, chain: observation.chain, at: time) }
+        verdicts = fleet.verdicts(at: host, hits: hits) { $0.verdict(host: host, chain: observation.chain, at: time) }
         fault = observation.chain?.fault(host: host, roots: fleet.roots, at: time)
         path = validPath ?? observation.chain?.served ?? []
         hasValidPath = validPath != nil

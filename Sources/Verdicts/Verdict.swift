@@ -51,7 +51,7 @@ extension Cohort {
         let connection = ClientConnection(
             source: source, host: host, chain: chain, time: time, roots: roots,
             androidConfig: release.sources.first { $0.client == .android && $0.unreadable == nil })
-        let result = source.client.rules.judge(connection)
+        let result = connection.resultWithoutValidation ?? source.client.rules.judge(connection)
         if let cause = source.blindSpot, result.outcome == .connects, source.policies(for: host).isEmpty {
             return .unknown(.pinsUnreadable, stage: .setUp, cause)
         }

@@ -1,4 +1,5 @@
 import Documents
+import Model
 import Support
 import Verdicts
 
@@ -9,11 +10,21 @@ struct CodeReader {
 
     var evaluator: Evaluator { Evaluator(code: code, tree: tree) }
 
+    /// Where a release build uses one of these words. Imports do not count.
+    func live(_ words: String...) -> [Int] { live(words) }
+
+    func live(_ words: [String]) -> [Int] {
+        words.flatMap { code.uses[$0, default: []] }.sorted().filter { !code.isImport(at: $0) && !evaluator.isDead($0) }
+    }
+
+    /// Where it calls one of them.
+    func calls(_ words: String...) -> [Int] {
+        live(words).filter { code[$0 + 1].is("(") && code.function(at: $0) == nil }
+    }
+
     /// What follows `name:`, wherever the file has that.
     func arguments(_ name: String) -> [Node] {
-        code.uses[name, default: []].filter { code[$0 + 1].is(":") }.map {
-            evaluator.value(code.expression(from: $0 + 2))
-        }
+        live(name).filter { code[$0 + 1].is(":") }.map { evaluator.value(code.expression(from: $0 + 2)) }
     }
 
     /// The stand-in for pinning whose hosts or pins cannot be seen.
@@ -21,5 +32,15 @@ struct CodeReader {
         var draft = SourceDraft(file: code.file, client: client)
         draft.leaveOpen(at: place, what)
         return draft.finish()
+    }
+
+    /// One gap for the first of `signs`, if there is any. `comparesCertificates` says that its hashes are of whole
+    /// certificates.
+    func gap(atFirstOf signs: [Int], _ what: String, comparesCertificates: Bool = false) -> [PinSource] {
+        guard let first = signs.min() else { return [] }
+        var draft = SourceDraft(file: code.file, client: .generic)
+        draft.leaveOpen(at: code.place(first), what)
+        draft.nearby = NearbyPins(areCertificates: comparesCertificates)
+        return [draft.finish()]
     }
 }

@@ -1,22 +1,51 @@
 import Documents
 import Support
+import System
 
 /// Works out constant expressions. Whatever the source alone does not settle is `.opaque`, and never guessed.
 struct Evaluator {
+    static let deepest: Int = 24
+
     let code: Code
     let tree: SourceTree
+    /// The values of loop variables and parameters.
     var bound: [String: Node] = [:]
     var depth: Int = 0
+    /// A variable that other files could set is unknown.
+    var needsImmutable: Bool = false
 
-    private static let listMakers: Set<String> = ["listOf", "arrayOf", "setOf", "arrayListOf", "asList", "of"]
-    private static let unchanging: Set<String> = ["toTypedArray", "toList", "toArray", "trim", "toString", "toSet"]
+    private static let listMakers: Set<String> = [
+        "listOf", "arrayOf", "setOf", "arrayListOf", "mutableListOf", "mutableSetOf", "hashSetOf", "asList", "of",
+        "singletonList", "singleton", "Pair", "entry",
+    ]
+    private static let mapMakers: Set<String> = ["mapOf", "mutableMapOf", "hashMapOf", "linkedMapOf"]
+    private static let containers: Set<String> = [
+        "ArrayList", "LinkedList", "HashSet", "HashMap", "LinkedHashMap", "TreeMap", "ArrayMap",
+    ]
+    /// They give their one argument in another type.
+    private static let wrappers: Set<String> = [
+        "URI", "URL", "Uri", "parse", "getString", "getStringArray", "Set", "Array", "F", "unmodifiableList",
+        "unmodifiableMap", "unmodifiableSet",
+    ]
 
-    func value(_ range: Range<Int>) -> Node {
-        let place = code.place(range.lowerBound)
-        guard !range.isEmpty, depth < 12, tree.spend(range.count) else { return Node(.opaque, at: place) }
+    var deeper: Evaluator {
         var inner = self
         inner.depth += 1
-        let terms = code.split(code.split(range, at: "as")[0], at: "+").map(inner.term)
+        return inner
+    }
+
+    func value(_ range: Range<Int>) -> Node { flag(range) ?? plainValue(range) }
+
+    func plainValue(_ range: Range<Int>) -> Node {
+        let place = code.place(range.lowerBound)
+        guard !range.isEmpty, depth < Evaluator.deepest, tree.spend(range.count) else {
+            return Node(.opaque, at: place)
+        }
+        if let chosen = choice(in: range) { return deeper.value(chosen) }
+        if case let pair = code.split(range, at: "to"), pair.count == 2 {
+            return Node(.list(pair.map(deeper.value)), at: place)
+        }
+        let terms = code.split(code.split(range, at: "as").first ?? range, at: "+").map(deeper.term)
         guard terms.count != 1 else { return terms[0] }
         if !terms.isEmpty, terms.allSatisfy({ $0.text != nil }),
             tree.spend(terms.reduce(0) { $0 + ($1.text?.utf8.count ?? 0) })
@@ -36,6 +65,44 @@ struct Evaluator {
         return parts.flatMap { $0 ?? [] }
     }
 
+    /// An evaluator for the body of `function`, called with these arguments.
+    func entering(_ function: Function, with arguments: [Range<Int>]) -> Evaluator {
+        var inner = Evaluator(code: function.code, tree: tree, depth: depth + 1, needsImmutable: needsImmutable)
+        let labelled = arguments.map { argument -> (label: String?, value: Range<Int>) in
+            let hasLabel = code[argument.lowerBound].kind == .word && code[argument.lowerBound + 1].is("=", ":")
+            return hasLabel ? (code[argument.lowerBound].text, argument.dropFirst(2)) : (nil, argument)
+        }
+        let parameters = function.parameters
+        for (position, parameter) in parameters.enumerated() {
+            let place = function.code.place(function.position)
+            let rest = labelled.dropFirst(position).prefix { given in !parameters.contains { $0.name == given.label } }
+            let given = labelled.first { $0.label == parameter.name }?.value ?? rest.first?.value
+            inner.bound[parameter.name] =
+                parameter.isVariadic && !rest.isEmpty
+                ? Node(
+                    Evaluator.strings(Node(.list(rest.map { value($0.value) }), at: place)).map(Node.Value.list)
+                        ?? .opaque, at: place)
+                : given.map(value) ?? parameter.defaultValue.map(inner.value) ?? Node(.opaque, at: place)
+        }
+        return inner
+    }
+
+    /// The side that a constant picks of `if (a) b else c` or `a ? b : c`.
+    private func choice(in range: Range<Int>) -> Range<Int>? {
+        if code[range.lowerBound].is("if"), code[range.lowerBound + 1].is("("),
+            code.after(range.lowerBound + 1) < range.upperBound
+        {
+            let sides = code.split(code.after(range.lowerBound + 1)..<range.upperBound, at: "else")
+            guard sides.count == 2, let side = truth(of: code.inside(range.lowerBound + 1)).map({ sides[$0 ? 0 : 1] })
+            else { return nil }
+            return code[side.lowerBound].is("{") ? code.inside(side.lowerBound) : side
+        }
+        guard case let parts = code.split(range, at: "?"), parts.count == 2,
+            case let sides = code.split(parts[1], at: ":"), sides.count == 2
+        else { return nil }
+        return truth(of: parts[0]).map { sides[$0 ? 0 : 1] }
+    }
+
     private func term(_ whole: Range<Int>) -> Node {
         let range = whole.drop { code[$0].is("*", ".", "new", "const") }
         let unknown = Node(.opaque, at: code.place(whole.lowerBound))
@@ -43,23 +110,8 @@ struct Evaluator {
             return unknown
         }
         while next < range.upperBound {
-            if code[next].is("!") {
-                next += 1
-                continue
-            }
-            guard code[next].is(".") else { return unknown }
-            let name = code[next + 1].text
-            let argument = code[next + 3]
-            if name == "split", argument.kind == .string, !argument.text.isEmpty, let text = node.text {
-                node = Node(
-                    .list(text.split(separator: argument.text).map { Node(.text($0.trimmed), at: node.place) }),
-                    at: node.place)
-            } else if name == "host" || name == "getHost", let host = node.text?.firstMatch(of: /:\/\/([^\/:?]+)/)?.1 {
-                node = Node(.text(String(host)), at: node.place)
-            } else if !Evaluator.unchanging.contains(name) {
-                return unknown
-            }
-            next = code[next + 2].is("(") ? code.inside(next + 2).upperBound + 1 : next + 2
+            guard let step = member(of: node, at: next) else { return unknown }
+            (node, next) = step
         }
         return node
     }
@@ -67,9 +119,9 @@ struct Evaluator {
     private func primary(at start: Int, before end: Int) -> (Node, next: Int)? {
         let token = code[start]
         let place = code.place(start)
-        if token.kind == .string { return (interpolated(token.text, at: place), start + 1) }
-        if token.is("(") { return (value(code.inside(start)), code.inside(start).upperBound + 1) }
-        if token.is("[", "{") { return (collection(code.inside(start), at: place), code.inside(start).upperBound + 1) }
+        if token.kind == .string { return (interpolated(token.text, at: start), start + 1) }
+        if token.is("(") { return (value(code.inside(start)), code.after(start)) }
+        if token.is("[", "{") { return (collection(code.inside(start), at: place), code.after(start)) }
         guard token.kind == .word else { return nil }
         if token.is("true", "YES", "false", "NO") {
             return (Node(.boolean(token.is("true", "YES")), at: place), start + 1)
@@ -79,50 +131,75 @@ struct Evaluator {
         }
         var last = start
         while last + 2 < end, code[last + 1].is("."), code[last + 2].kind == .word,
-            !Evaluator.unchanging.contains(code[last + 2].text), !code[last + 2].is("split", "host")
-        { last += 2 }
-        let name = code[last].text
-        guard code[last + 1].is("("), last + 1 < end else {
-            return (lookUp(name, qualifier: last > start ? code[last - 2].text : nil, at: place), last + 1)
+            last > start || bound[token.text] == nil,
+            !Evaluator.isMember(code[last + 2].text) || code[last].is("this", "self")
+                || (code[last].text.isTypeName && !code[last + 3].is("(", "{"))
+        {
+            last += 2
         }
-        let arguments = code.split(code.inside(last + 1), at: ",")
-        return (call(name, arguments: arguments, at: place), code.inside(last + 1).upperBound + 1)
+        var open = last + 1
+        if code[open].is("<") { open = ((open..<end).last { code[$0].is(">") && code[$0 + 1].is("(") } ?? last) + 1 }
+        let qualifier = last > start ? code[last - 2].text : nil
+        guard code[open].is("("), open < end else {
+            return (lookUp(code[last].text, qualifier: qualifier, at: start), last + 1)
+        }
+        return (
+            call(code[last].text, qualifier: qualifier, arguments: code.arguments(at: open), at: place),
+            code.after(open)
+        )
     }
 
-    private func call(_ name: String, arguments: [Range<Int>], at place: Place) -> Node {
+    private func call(_ name: String, qualifier: String?, arguments: [Range<Int>], at place: Place) -> Node {
+        if name == "of" && qualifier?.hasSuffix("Map") == true || name == "singletonMap" {
+            let values = arguments.map(value)
+            return map(of: stride(from: 1, to: values.count, by: 2).map { [values[$0 - 1], values[$0]] }, at: place)
+        }
         if Evaluator.listMakers.contains(name) { return Node(.list(arguments.map(value)), at: place) }
-        if name == "mapOf" { return collection(arguments, separator: "to", at: place) }
-        if ["URI", "URL", "getString", "getStringArray"].contains(name), arguments.count == 1 {
-            return value(arguments[0])
+        if Evaluator.mapMakers.contains(name) || name == "ofEntries" {
+            return map(of: arguments.map { value($0).list ?? [] }, at: place)
         }
-        // A helper in this file whose whole body is one `return`.
-        let heads = code.uses[name, default: []].filter { code[$0 - 1].is("func", "function") }
-        guard heads.count == 1,
-            let body = (code.inside(heads[0] + 1).upperBound..<code.tokens.count).first(where: { code[$0].is("{") })
-        else { return Node(.opaque, at: place) }
-        var inner = self
-        for (parameter, argument) in zip(code.split(code.inside(heads[0] + 1), at: ","), arguments) {
-            inner.bound[code[(code.split(parameter, at: ":").first?.upperBound ?? 0) - 1].text] = value(
-                code.split(argument, at: ":").last ?? argument)
+        if Evaluator.containers.contains(name), arguments.isEmpty {
+            return Node(name.hasSuffix("Map") ? .map([]) : .list([]), at: place)
         }
-        return inner.value(code.inside(body).drop { code[$0].is("return") })
+        if Evaluator.wrappers.contains(name) || Evaluator.containers.contains(name), arguments.count == 1 {
+            return value(code.split(arguments[0], at: ":").last ?? arguments[0])
+        }
+        if name == "format", qualifier == "String", let form = arguments.first.map(value) {
+            return formatted(form, arguments.dropFirst().map(value))
+        }
+        // A helper whose whole body is one expression.
+        let isOwn = qualifier.map { ["this", "self", "Self"].contains($0) || code.declares(type: $0) } ?? true
+        let homes =
+            isOwn
+            ? [code]
+            : qualifier?.isTypeName == true
+                ? tree.code(mentioning: name).filter { $0.declares(type: qualifier ?? "") } : []
+        guard case let helpers = homes.flatMap({ $0.functions(named: name) }), helpers.count == 1,
+            let result = helpers[0].result
+        else {
+            return Node(.opaque, at: place)
+        }
+        return entering(helpers[0], with: arguments).value(result)
+    }
+
+    /// A key that is not known is written as a build variable.
+    func map(of pairs: [[Node]], at place: Place) -> Node {
+        guard pairs.allSatisfy({ $0.count == 2 }) else { return Node(.opaque, at: place) }
+        return Node(
+            .map(pairs.map { Node.Entry(key: $0[0].text ?? "$(a key)", place: $0[0].place, value: $0[1]) }), at: place)
     }
 
     private func collection(_ range: Range<Int>, at place: Place) -> Node {
         let items = code.split(range, at: ",")
-        guard items.contains(where: { code.split($0, at: ":").count > 1 && code.split($0, at: "?").count == 1 }) else {
+        guard items.contains(where: { code.split($0, at: "?").first.map { code.split($0, at: ":").count > 1 } == true })
+        else {
             return Node(.list(items.map(value)), at: place)
         }
-        return collection(items, separator: ":", at: place)
-    }
-
-    private func collection(_ items: [Range<Int>], separator: String, at place: Place) -> Node {
-        let isScript = [".js", ".ts", ".jsx", ".tsx"].contains(where: code.file.hasSuffix)
         let entries = items.map { item -> Node.Entry in
-            let key = code.split(item, at: separator).first ?? item
+            let key = code.split(item, at: ":").first ?? item
             let isBare =
                 key.count == 1 && code[key.lowerBound].kind == .word
-                && (isScript || code[key.lowerBound].text.hasPrefix("kTSK"))
+                && (code.language == .script || code[key.lowerBound].text.hasPrefix("kTSK"))
             let name = isBare ? code[key.lowerBound].text : Evaluator.strings(value(key))?.first?.text
             let rest = min(key.upperBound + 1, item.upperBound)..<item.upperBound
             return Node.Entry(
@@ -132,33 +209,69 @@ struct Evaluator {
         return Node(.map(entries), at: place)
     }
 
-    private func interpolated(_ text: String, at place: Place) -> Node {
+    private func interpolated(_ text: String, at position: Int) -> Node {
+        var place = code.place(position)
         guard text.contains("$") || text.contains("\\(") else { return Node(.text(text), at: place) }
         var result = text
         for match in text.matches(of: /\$\{([^}]*)\}|\$(\w+)|\\\(([^)]*)\)/).reversed() {
             let path = (match.1 ?? match.2 ?? match.3 ?? "").split(separator: ".").map(String.init)
-            guard let name = path.last, let part = lookUp(name, qualifier: path.dropLast().last, at: place).text,
-                tree.spend(part.utf8.count)
-            else { return Node(.opaque, at: place) }
+            let node = path.last.map { lookUp($0, qualifier: path.dropLast().last, at: position) }
+            guard let node, let part = node.text, tree.spend(part.utf8.count) else {
+                return Node(.opaque, at: code.place(position))
+            }
             result.replaceSubrange(match.range, with: part)
+            if node.place.file != code.file { place = node.place }
         }
         return Node(.text(result), at: place)
     }
 
-    private func lookUp(_ name: String, qualifier: String?, at place: Place) -> Node {
+    private func lookUp(_ name: String, qualifier: String?, at position: Int) -> Node {
+        let unknown = Node(.opaque, at: code.place(position))
         if qualifier == nil, let known = bound[name] { return known }
-        if qualifier == "BuildConfig" { return tree.buildField(name) ?? Node(.opaque, at: place) }
-        if qualifier == "string" || qualifier == "array" { return tree.resource(name) ?? Node(.opaque, at: place) }
+        if qualifier == "BuildConfig" { return tree.buildField(name) ?? unknown }
+        if qualifier == "string" || qualifier == "array" { return tree.resource(name) ?? unknown }
         let isOwn =
             qualifier.map { ["this", "self", "Self", "Companion"].contains($0) || code.declares(type: $0) } ?? true
-        var homes = isOwn && code.constant(name) != nil ? [code] : []
-        // Only what is spelt as a constant, or as a member of a type, is looked for in other files.
-        if homes.isEmpty, qualifier?.first?.isUppercase ?? (name == name.uppercased()) {
-            homes = tree.code(mentioning: name).filter { other in
-                other.constant(name) != nil && qualifier.map { other.declares(type: $0) || $0 == "Companion" } ?? true
-            }
+        if isOwn, let constant = code.constant(name, seenFrom: qualifier == nil ? position : nil) {
+            return deeper.value(of: constant)
         }
-        guard homes.count == 1, let range = homes[0].constant(name) else { return Node(.opaque, at: place) }
-        return Evaluator(code: homes[0], tree: tree, depth: depth + 1).value(range)
+        // Only what is spelt as a constant, or as a member of a type, is looked for in other files.
+        guard qualifier?.first?.isUppercase ?? (name == name.uppercased() || code.language == .c) else {
+            return unknown
+        }
+        let homes = tree.code(mentioning: name).filter { other in
+            other.constant(name) != nil
+                && qualifier.map {
+                    other.declares(type: $0) || $0 == "Companion" || other.file.fileName == $0.dropLast(2) + ".kt"
+                } ?? true
+        }
+        guard homes.count == 1, homes[0].file != code.file || !isOwn, let constant = homes[0].constant(name) else {
+            return unknown
+        }
+        return Evaluator(code: homes[0], tree: tree, depth: depth + 1, needsImmutable: needsImmutable).value(
+            of: constant)
     }
+
+    /// With what is put in it, if that is done once and always.
+    private func value(of constant: Constant) -> Node {
+        let unknown = Node(.opaque, at: code.place(constant.position))
+        guard constant.isImmutable || !needsImmutable else { return unknown }
+        let first = value(constant.value)
+        guard !constant.fillings.isEmpty else { return first }
+        let outer = code.conditions(around: constant.position).count + code.loops(around: constant.position).count
+        guard
+            constant.fillings.allSatisfy({ code.conditions(around: $0).count + code.loops(around: $0).count == outer })
+        else { return unknown }
+        let added = constant.fillings.map { code.arguments(at: $0 + 1).map(value) }
+        if let items = first.list, added.allSatisfy({ $0.count == 1 }) {
+            return Node(.list(items + added.joined()), at: first.place)
+        }
+        guard let entries = first.entries, let more = map(of: added, at: first.place).entries else { return unknown }
+        return Node(.map(entries + more), at: first.place)
+    }
+}
+
+extension String {
+    /// `Config`, and not `config` or `CONFIG`.
+    var isTypeName: Bool { first?.isUppercase == true && contains(where: \.isLowercase) }
 }

@@ -11,16 +11,12 @@ enum ApplePackageFormat: AppFormat {
     static func contents(ofFolder reader: SourceReader) throws(InputError) -> AppContents? {
         let path = reader.path
         guard isPackage(path) else { return nil }
-        let contents = try ApplePackage.contents(name: path, paths: try Files.walk(path) { _ in true }) {
-            file throws(InputError) in try Files.read(file)
-        }
+        let contents = try ApplePackage.contents(of: try PackageFiles(path: path))
         guard let contents else { throw InputError(file: path, "holds no app with an Info.plist") }
         return contents
     }
 
     static func contents(of archive: Archive) throws(InputError) -> AppContents? {
-        try ApplePackage.contents(name: archive.name, paths: archive.entries) { entry throws(InputError) in
-            try archive.read(entry)
-        }
+        try ApplePackage.contents(of: PackageFiles(archive))
     }
 }

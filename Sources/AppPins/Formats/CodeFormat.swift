@@ -1,3 +1,4 @@
+import PKI
 import Support
 import Verdicts
 
@@ -18,6 +19,12 @@ enum CodeFormat: AppFormat {
         ReactNativeCode.self,
         FlutterCode.self,
         BundledCertificatesCode.self,
+        AppleTrustCode.self,
+        TrustManagerCode.self,
+        DotNetCode.self,
+        DartCode.self,
+        FirmwareCode.self,
+        OtherLibrariesCode.self,
     ]
 
     static func signs(inTreeFile path: String) -> [String] {
@@ -26,9 +33,17 @@ enum CodeFormat: AppFormat {
 
     static func contents(of file: InputFile, in context: FileContext) throws(InputError) -> AppContents? {
         guard SourceTree.isCode(file.name) else { return nil }
-        let reader = CodeReader(code: try Code(file), tree: context.tree ?? SourceTree(only: file.name))
+        let tree = context.tree ?? SourceTree(only: file.name, flavor: context.flavor)
+        let reader = CodeReader(code: try tree.parsed(file), tree: tree)
+        let text = file.searchable[...]
         var sources: [PinSource] = []
-        for library in libraries { sources += try library.sources(in: reader) }
-        return AppContents(sources: sources)
+        for library in libraries where library.signs.contains(where: { text.find($0) != nil }) {
+            sources += try library.sources(in: reader)
+        }
+        sources = Alternatives.settle(sources, in: reader.code)
+        return AppContents(
+            sources: context.tree == nil
+                ? Accounting(tree: tree, literals: PinLiteral.all(in: reader.code, tree: tree)).closing(sources)
+                : sources)
     }
 }

@@ -17,6 +17,7 @@ enum MarkupFormat: AppFormat {
         let root = try XML.root(of: file)
         if root.name == "plist" { return AppContents(sources: try InfoPlist.sources(in: try PropertyList.xml(root))) }
         guard AndroidConfig.recognises(root) else {
+            if let settings = try SettingsFormat.contents(of: file, in: context) { return settings }
             throw InputError(root.place, "is XML with the root <\(root.name)>, not \(SourceReader.kinds)")
         }
         let resources = ResourceFolder(config: file.name)

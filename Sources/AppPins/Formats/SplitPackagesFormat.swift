@@ -17,7 +17,7 @@ enum SplitPackagesFormat: AppFormat {
             if whole == nil, let base = try AndroidPackage(inner)?.contents() {
                 whole = base
             } else {
-                code += try dexSources(in: inner)
+                code += try DexPins.sources(in: inner)
             }
         }
         whole?.sources += code

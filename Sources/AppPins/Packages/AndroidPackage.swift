@@ -52,7 +52,8 @@ struct AndroidPackage: AndroidResources {
                     try AndroidConfig.source(from: root, resources: self, isDebuggable: contents.isDebuggable))
             }
         }
-        contents.sources += try dexSources(in: archive)
+        contents.sources += try DexPins.sources(in: archive)
+        contents.sources = try PackageFiles(archive).notingFlutter(in: contents.sources)
         return contents
     }
 

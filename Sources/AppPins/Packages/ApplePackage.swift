@@ -1,47 +1,102 @@
 import Documents
+import Model
+import PKI
 import Support
+import System
 import Verdicts
 
 /// An IPA, an `.app` or an `.xcarchive`. Each extension and watch app is a bundle with an Info.plist of its own.
 enum ApplePackage {
-    /// Nil if `paths` hold no app.
-    static func contents(name: String, paths: [String], read: (String) throws(InputError) -> InputFile)
-        throws(InputError) -> AppContents?
-    {
-        let plists = paths.filter { path in
-            !path.contains("__MACOSX/")
-                && [".app/Info.plist", ".appex/Info.plist", ".app/Contents/Info.plist", ".appex/Contents/Info.plist"]
-                    .contains(where: path.hasSuffix)
-        }
-        .sorted { ($0.count, $0) < ($1.count, $1) }
+    /// Nil if the files hold no app.
+    static func contents(of files: PackageFiles) throws(InputError) -> AppContents? {
+        let endings = [
+            ".app/Info.plist", ".appex/Info.plist", ".app/Contents/Info.plist", ".appex/Contents/Info.plist",
+        ]
+        let plists = files.entries.filter {
+            !$0.contains("__MACOSX/") && endings.contains(where: files.name.joining($0).hasSuffix)
+        }.sorted { ($0.count, $0) < ($1.count, $1) }
         guard let main = plists.first else { return nil }
         var contents = AppContents()
+        var executable: String?
         for path in plists {
-            let file = try read(path)
+            let file = try files.read(path)
             let root =
                 PropertyList.isBinary(file)
                 ? try PropertyList.binary(file) : try PropertyList.xml(try XML.root(of: file))
             if path == main {
                 contents.id = root["CFBundleIdentifier"]?.text
                 contents.version = root["CFBundleShortVersionString"]?.text
+                let name =
+                    root["CFBundleExecutable"]?.text
+                    ?? String(files.name.joining(main).folder.fileName.prefix { $0 != "." })
+                executable = [name, "MacOS/" + name].map(main.folder.joining).first(where: files.entries.contains)
             }
             contents.sources += try InfoPlist.sources(in: root)
         }
-        let top = main.dropLast("Info.plist".count)
-        let hasCertificates = paths.contains { path in
-            path.removingPrefix(String(top)).map { !$0.contains("/") && SourceTree.isCertificate($0) } == true
+        var code = CompiledCode(package: files.name)
+        var linksTrustKit = false
+        if let executable {
+            var isFirst = true
+            try files.stream(executable, overlapping: 32) { window in
+                if isFirst { code.isEncrypted = MachO.isEncrypted(window) }
+                isFirst = false
+                linksTrustKit = linksTrustKit || window.find("TSKPinnedDomains") != nil
+            }
         }
-        let hasTrustKit =
-            paths.contains { $0.contains("/TrustKit.framework/") }
-            && !contents.sources.contains { $0.client == .trustKit }
-        if hasTrustKit || (hasCertificates && !contents.sources.contains(where: \.constrainsAnything)) {
-            var draft = SourceDraft(file: name, client: hasTrustKit ? .trustKit : .alamofire)
-            draft.leaveOpen(
-                at: Place(name),
-                "what its compiled code does with \(hasTrustKit ? "TrustKit" : "the certificates that it bundles")",
-                fix: "Give the app's source tree instead.")
-            contents.sources.append(draft.finish())
-        }
+        contents.packages = [code]
+        let trustKit =
+            files.entries.first { $0.firstMatch(of: /(^|\/)TrustKit(\.framework|(_TrustKit)?\.bundle)\//) != nil }
+            ?? (linksTrustKit ? executable : nil)
+        contents.sources =
+            try files.notingFlutter(in: contents.sources)
+            + gap(in: files, beside: contents.sources, trustKit: trustKit, top: main.folder)
         return contents
+    }
+
+    /// TrustKit that the Info.plist does not set up, or certificates in an app that shows no other pins.
+    private static func gap(in files: PackageFiles, beside sources: [PinSource], trustKit: String?, top: String)
+        -> [PinSource]
+    {
+        let certificates = files.entries.filter { $0.folder == top && SourceTree.isCertificate($0) }
+        let hasTrustKit = trustKit != nil && !sources.contains { $0.client == .trustKit }
+        guard hasTrustKit || (!certificates.isEmpty && !sources.contains(where: \.constrainsAnything)) else {
+            return []
+        }
+        var draft = SourceDraft(file: files.name, client: hasTrustKit ? .trustKit : .alamofire)
+        draft.leaveOpen(
+            at: Place(files.name),
+            "what its compiled code does with \(hasTrustKit ? "TrustKit" : "the certificates that it bundles")")
+        var nearby = NearbyPins()
+        nearby.path = files.name.fileName
+        nearby.certificates =
+            hasTrustKit
+            ? []
+            : certificates.flatMap { (try? KeyMaterial(try files.read($0)))?.certificates ?? [] }.map(
+                NearbyPins.Bundled.init)
+        nearby.hosts =
+            nearby.certificates.isEmpty
+            ? []
+            : certificates.flatMap { (try? KeyMaterial(try files.read($0)))?.certificates.flatMap(\.hostNames) ?? [] }
+                .distinct
+        draft.describeGap(by: nearby)
+        return [draft.finish()]
+    }
+}
+
+/// The start of a Mach-O file, by Apple's `mach-o/loader.h` and `fat.h`.
+private enum MachO {
+    private static let encryptionCommands: [Int] = [0x21, 0x2C]
+
+    /// The store encrypts an app's code, and sets `cryptid`. A universal file is judged by its first slice.
+    static func isEncrypted(_ bytes: ArraySlice<UInt8>) -> Bool {
+        func word(_ offset: Int) -> Int { bytes.dropFirst(offset).prefix(4).reversed().reduce(0) { $0 << 8 | Int($1) } }
+        let start = word(0) == 0xBEBA_FECA ? Int(UInt32(word(16)).byteSwapped) : 0
+        guard word(start) | 1 == 0xFEED_FACF else { return false }
+        var command = start + (word(start) & 1 == 1 ? 32 : 28)
+        for _ in 0..<min(word(start + 16), 1024) {
+            if encryptionCommands.contains(word(command)) { return word(command + 16) != 0 }
+            command += word(command + 4)
+        }
+        return false
     }
 }

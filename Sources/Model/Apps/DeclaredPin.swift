@@ -7,7 +7,7 @@ package struct DeclaredPin: Codable, Hashable, Sendable {
     package let level: Level
     package let place: Place
 
-    /// `pin` is then the SHA-256 of a whole certificate.
+    /// `pin` is then the SHA-256 or the SHA-1 of a whole certificate.
     package var isWholeCertificate: Bool?
 
     package init(certificate fingerprint: Pin, level: Level, place: Place) {
@@ -25,7 +25,8 @@ package struct DeclaredPin: Codable, Hashable, Sendable {
     package func matches(_ certificate: Certificate, position: Int) -> Bool {
         let isNamed =
             isWholeCertificate == true
-            ? pin == certificate.fingerprint : pin == certificate.pin || pin == certificate.key.sha1Pin
+            ? pin == certificate.fingerprint || pin == certificate.sha1Fingerprint
+            : pin == certificate.pin || pin == certificate.key.sha1Pin
         return isNamed && (level == .any || (level == .leaf) == (position == 0))
     }
 }

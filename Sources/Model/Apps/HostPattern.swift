@@ -28,6 +28,9 @@ package struct HostPattern: Codable, Hashable, Sendable {
 
     package var written: String { reach == .children ? "*." + name : name }
 
+    /// With its subdomains, as the config's own patterns write them.
+    package var spelling: String { reach == .selfAndDescendants || reach == .selfAndChildren ? "**." + name : written }
+
     /// Whether it matches a host that lies `depth` labels under its name.
     package func reaches(depth: Int) -> Bool {
         switch reach {

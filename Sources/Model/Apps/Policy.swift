@@ -23,6 +23,8 @@ package struct Policy: Codable, Sendable {
     package var keyTypes: [String]?
     /// The condition in the code under which the pins are added. It is taken to hold.
     package var condition: String?
+    /// The pins take the place of ordinary validation.
+    package var replacesValidation: Bool?
 
     package init(pattern: HostPattern, place: Place) {
         self.pattern = pattern

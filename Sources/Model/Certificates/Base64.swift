@@ -36,7 +36,7 @@ package enum Base64 {
 
     private static let pad: UInt8 = UInt8(ascii: "=")
 
-    private static func isLetter(_ byte: UInt8) -> Bool {
+    package static func isLetter(_ byte: UInt8) -> Bool {
         switch Unicode.Scalar(byte) {
         case "A"..."Z", "a"..."z", "0"..."9", "+", "/": true
         default: false

@@ -33,6 +33,7 @@ package final class Certificate: Hashable, Sendable {
     package let der: [UInt8]
     /// The SHA-256 of `der`.
     package let fingerprint: Pin
+    package let sha1Fingerprint: Pin?
     package let names: Names
     package let key: PublicKey
     package let notBefore: Date
@@ -40,10 +41,12 @@ package final class Certificate: Hashable, Sendable {
     package let traits: Traits
 
     package init(
-        der: [UInt8], fingerprint: Pin, names: Names, key: PublicKey, notBefore: Date, notAfter: Date, traits: Traits
+        der: [UInt8], fingerprint: Pin, sha1Fingerprint: Pin? = nil, names: Names, key: PublicKey, notBefore: Date,
+        notAfter: Date, traits: Traits
     ) {
         self.der = der
         self.fingerprint = fingerprint
+        self.sha1Fingerprint = sha1Fingerprint
         self.names = names
         self.key = key
         self.notBefore = notBefore

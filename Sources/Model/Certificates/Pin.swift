@@ -19,6 +19,8 @@ package struct Pin: Hashable, Sendable, CustomStringConvertible {
     }
 
     package var description: String { base64 }
+    package var digest: [UInt8] { Base64.strict(base64) ?? [] }
+    package var isSHA1: Bool { digest.count == 20 }
 }
 
 extension Pin: Codable {

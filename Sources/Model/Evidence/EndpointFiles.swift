@@ -21,6 +21,8 @@ package struct EndpointFiles: Sendable {
     package var archivedKeys: [KeyFile] = []
     /// A renewal has only just happened, and the server is still given time to take it up.
     package var isSettling: Bool = false
+    /// Where the releases' packages hold the endpoint's present, earlier and spare keys.
+    package var keyHits: [KeyHit] = []
     /// What should be there and could not be read.
     package var gaps: [Gap] = []
 

@@ -21,6 +21,8 @@ package struct Gap: Hashable, Sendable {
         case pinsLost
         /// An app's file leaves some of its pins to the build or to run time.
         case pinsUndecided(file: String)
+        /// A package's compiled code was searched at most, and showed nothing.
+        case codeNotRead
         case remoteSetUnknown
         case unwatchedPattern
         /// One release's verdict at one endpoint, or with no release the chain's validity.
@@ -78,7 +80,7 @@ extension Gap.Cause {
     fileprivate var usualKind: Gap.Kind {
         switch self {
         case .verdictUnknown, .noChain, .notProbedYet, .nothingScheduled: .unknownVerdict
-        case .addressSkipped, .filesSkipped, .nothingInstalled: .minor
+        case .addressSkipped, .filesSkipped, .nothingInstalled, .codeNotRead: .minor
         default: .openQuestion
         }
     }

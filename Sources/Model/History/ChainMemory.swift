@@ -17,6 +17,9 @@ package struct ChainMemory: Equatable, Sendable, Codable {
     /// Every leaf key that has been seen.
     package var keys: Set<String> { Set(entries.compactMap(\.record.key)) }
 
+    /// Every key on those chains, the newest first.
+    package var links: [ChainRecord.Link] { entries.reversed().flatMap(\.record.path).distinct }
+
     /// Takes in what is served now, and returns each chain that is new with the one that it follows.
     /// The first sight of an endpoint sets its baseline, and a known chain is never a change.
     package mutating func see(_ records: [ChainRecord]) -> [(old: ChainRecord, new: ChainRecord)] {

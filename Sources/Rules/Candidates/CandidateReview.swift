@@ -20,7 +20,9 @@ struct CandidateReview {
 
     init(_ candidate: Candidate, in run: Run) {
         // The hook sees every certificate of a machine. One that nobody pins is no release's business.
-        let isNobodys = run.purpose == .hook && !candidate.endpoints.contains { run.fleet.pins($0.host) }
+        let isNobodys =
+            run.purpose == .hook && candidate.files.keyHits.isEmpty
+            && !candidate.endpoints.contains { run.fleet.pins($0.host) }
         let fleet = isNobodys ? run.fleet.keeping(\.mayPinUnnamedHosts) : run.fleet
         let endpoints = candidate.endpoints.map { endpoint in
             let evidence = EndpointEvidence(endpoint, candidate: candidate.chain, files: candidate.files, at: run.time)

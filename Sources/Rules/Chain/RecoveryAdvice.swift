@@ -26,7 +26,9 @@ struct RecoveryAdvice {
     }
 
     func text(for cohort: Cohort) -> String {
-        if cohort.info.status == .upcoming { return "Do not ship this build until its pins match the chain." }
+        if cohort.info.status == .upcoming {
+            return "Do not ship this build until its pins match the chain. The key in use is \(served.leaf.pin)."
+        }
         let usable = keys.filter { $0.verdicts[cohort]?.outcome == .connects }.map(\.file)
         var steps = usable.prefix(2).map(step)
         let pins = endpoint.pins(of: cohort).filter { !endpoint.fleet.hasLeaked($0.pin) }

@@ -16,7 +16,7 @@ enum UnknownPinsRule: FleetRule {
             let release = cohort.release
             let problems =
                 run.problems(of: release) { $0.problems.filter { codes.contains($0.code) } }
-                + release.filesWithoutPins.map(missingPins)
+                + (run.hasHits(in: release) ? [] : release.filesWithoutPins.map(missingPins))
             return problems.map { problem in
                 let cause: Gap.Cause =
                     release.sources[0].origin == .remoteSet

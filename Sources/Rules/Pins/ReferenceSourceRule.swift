@@ -2,10 +2,10 @@ import Model
 import Support
 import Verdicts
 
-/// A package lacks pins that its source has. Pins from code can be seen in a package only as loose strings; those from
+/// A package lacks pins that its source has. Pins from code may show in a package only as loose strings; those from
 /// a file must be under their host.
 enum ReferenceSourceRule: FleetRule {
-    static let questions: Questions = .audit
+    static let questions: Questions = [.audit, .succession]
 
     static func findings(in run: Run) -> [Finding] {
         guard let reference = run.evidence.reference else { return [] }

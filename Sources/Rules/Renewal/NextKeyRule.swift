@@ -24,6 +24,8 @@ enum NextKeyRule: EndpointRule {
         let acceptedWithOpen = (refused + open).map(\.cohort).accepted
         let title = "The next renewal of \(lineage.name) by \(lineage.client)"
         let fix = RenewalFix.text(for: lineage, at: endpoint)
+        // A build that has not shipped is changed, and not the server.
+        let buildFix = "Before this build ships, pin the key that the server will have, or its CA."
         func finding(_ code: FindingCode, _ severity: Severity, _ verdict: Verdict, _ headline: String, detail: String)
             -> Finding
         {
@@ -31,7 +33,8 @@ enum NextKeyRule: EndpointRule {
                 code, severity: severity, endpoint: endpoint.name, release: verdict.release, place: lineage.place,
                 subject: lineage.name,
                 cause: "\(lineage.place) \(lineage.name)", headline, detail: detail,
-                fix: severity == .info ? LockoutRule.acceptedLossFix : fix)
+                fix: severity == .info
+                    ? LockoutRule.acceptedLossFix : verdict.release.status == .upcoming ? buildFix : fix)
         }
         func doubt(_ verdict: Verdict, _ detail: String) -> Finding {
             let isAccepted = acceptedWithOpen.contains(verdict.cohort)

@@ -20,6 +20,7 @@ struct Installation {
     private let options: Options
     private let fleet: Fleet
     private let budget: HookBudget
+    private let searcher: KeySearcher
     private let renewed: RenewedPair
     private let endpoints: [Endpoint]
     private let lineage: Lineage?
@@ -31,6 +32,7 @@ struct Installation {
     {
         self.call = call
         self.budget = budget
+        searcher = loaded.keySearcher
         self.settings = settings
         self.fleet = fleet
         options = loaded.options
@@ -133,7 +135,7 @@ struct Installation {
         if isChainLost {
             candidate.namesInUse += fleet.settings.endpoints.filter { $0.installTo == folder }.map(\.host.name)
         }
-        return candidate
+        return searcher.searched(candidate)
     }
 
     /// The chain in the folder; if that cannot be read, the last that the hook put there.

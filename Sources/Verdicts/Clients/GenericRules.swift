@@ -20,8 +20,11 @@ struct GenericRules: ClientRules {
             wildcard: name.hasSuffix(".") ? String(name.dropLast()) : name, includeSubdomains: includeSubdomains)
     }
 
-    func judge(_ connection: ClientConnection) -> ClientResult {
-        connection.validated(by: validator) { paths in
+    func judge(_ given: ClientConnection) -> ClientResult {
+        var connection = given
+        // Firmware brings its own roots.
+        connection.roots = given.roots.adding(given.enforced.compactMap(\.anchors).flatMap(\.bundled.keys))
+        return connection.validated(by: validator) { paths in
             .ofSystemPick(
                 connection.trustedFirst(paths).map { connection.requireEach(of: connection.enforced, on: $0) })
         }

@@ -85,14 +85,15 @@ package struct Fleet: Sendable {
     }
 
     /// Cohorts that must reach the same verdicts are judged once.
-    func verdicts(_ judge: (Cohort) -> Verdict) -> VerdictTable {
+    func verdicts(at host: Host, hits: [KeyHit], _ judge: (Cohort) -> Verdict) -> VerdictTable {
         var verdicts: [Verdict] = []
         verdicts.reserveCapacity(cohorts.count)
         for (cohort, first) in zip(cohorts, firstAlike) {
             let alike = first < verdicts.count ? verdicts[first] : judge(cohort)
             verdicts.append(Verdict(cohort: cohort, client: alike.client, result: alike.result))
         }
-        return VerdictTable(verdicts, positions: positions)
+        return VerdictTable(
+            hits.isEmpty ? verdicts : verdicts.map { $0.doubting(hits, at: host) }, positions: positions)
     }
 
     /// The fleet with only some of its releases. Every root stays trusted.

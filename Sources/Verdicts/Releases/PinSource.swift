@@ -39,10 +39,13 @@ package final class PinSource: Sendable {
 
     package var constrainsAnything: Bool { policies.contains(where: \.constrains) || baseAnchors?.restricts == true }
 
+    /// Some of its pinning is left to the build or to run time, or could not be followed.
+    package var hasUnreadPinning: Bool { unreadable == nil && problems.contains { $0.code == .pinsUnreadable } }
+
     package var statedAnchors: [Anchors] { (policies.map(\.anchors) + [baseAnchors]).compactMap(\.self) }
 
     /// It was read whole, and pins nothing.
-    var pinsNothing: Bool {
+    package var pinsNothing: Bool {
         !constrainsAnything && unreadable == nil && crash == nil && blindSpot == nil
     }
 

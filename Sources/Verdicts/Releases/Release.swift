@@ -7,6 +7,7 @@ package final class Release: Sendable {
     package let info: ReleaseInfo
     /// Never empty. They stack: all must accept.
     package let sources: [PinSource]
+    package let packages: [CompiledCode]
     package let roots: Roots
     /// Percent of the app's users that may be refused.
     package let tolerate: Double
@@ -18,11 +19,13 @@ package final class Release: Sendable {
     package let hasLostPins: Bool
 
     package init(
-        info: ReleaseInfo, sources: [PinSource], roots: Roots, tolerate: Double = 0, canStillChange: Bool = true,
+        info: ReleaseInfo, sources: [PinSource], packages: [CompiledCode] = [], roots: Roots, tolerate: Double = 0,
+        canStillChange: Bool = true,
         isMeantUnpinned: Bool = false
     ) {
         self.info = info
         self.sources = sources
+        self.packages = packages
         self.roots = roots
         self.tolerate = tolerate
         self.canStillChange = canStillChange

@@ -21,6 +21,8 @@ package struct SourceDraft: Codable, Sendable {
     package var loosePins: Set<Pin> = []
     package var reportHosts: [String] = []
     package var origin: Origin?
+    /// Set if some of its pinning could not be read.
+    package var nearby: NearbyPins?
 
     package init(file: String, client: Client) {
         self.file = file

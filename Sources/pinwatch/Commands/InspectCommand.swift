@@ -15,12 +15,19 @@ enum InspectCommand: Command {
     private static let release: Flag = Flag(
         "release", "VERSION", help: "The version to save, for files that do not tell it.")
 
+    private static let chain: Flag = Flag(
+        "chain", "FILE", isRepeatable: true,
+        help: "With --save: search a package for this chain's keys, and keep what is found.")
+
     static let spec: CommandSpec = CommandSpec(
         "inspect", operands: "SOURCE ...", count: 0...(.max),
         summary: "Show the pins in an app's files, package or source tree.",
         details:
             "Each pinned host is shown after inheritance, with the line of each pin. A pin or pattern that its client cannot use is a finding.",
-        flags: [diff, save, release, debuggable, .flavor, .config, .at, .findingsFormat, .failOn(default: .critical)],
+        flags: [
+            diff, save, release, chain, .caFile, debuggable, .flavor, .config, .at, .findingsFormat,
+            .failOn(default: .critical),
+        ],
         examples: [
             "The build that went to the store": "inspect Shop.ipa",
             "What a release changes": "inspect --diff shop-4.1.apk shop-4.2.apk",
@@ -29,18 +36,22 @@ enum InspectCommand: Command {
 
     static func run(_ invocation: Invocation, console: Console) async throws -> Int32 {
         let options = try invocation.options(console)
+        let chains = try invocation.all(chain).map { try ChainFile(path: $0, options: options) }
         if let path = invocation[save], invocation.operands.isEmpty {
-            try console.write(try await Inspection.saved(try LoadedConfig(options)), to: path)
+            try console.write(try await Inspection.saved(try LoadedConfig(options), chains: chains), to: path)
             return 0
         }
         guard invocation.has(diff) ? invocation.operands.count == 2 : !invocation.operands.isEmpty else {
             throw Failure.usage(invocation.has(diff) ? "--diff needs two sources, OLD and NEW" : "inspect needs SOURCE")
         }
-        let inspection = Inspection(invocation.operands, isDebuggable: invocation.has(debuggable), options: options)
+        let inspection = Inspection(
+            invocation.operands, compares: invocation.has(diff), isDebuggable: invocation.has(debuggable),
+            options: options)
         let sources = inspection.sources
         let evaluation = inspection.evaluation
         if let path = invocation[save] {
-            try console.write(try inspection.saved(version: invocation[release]), to: path)
+            try console.write(
+                try inspection.saved(version: invocation[release], chains: chains, options: options), to: path)
         }
         guard invocation[save] != "-" else { return 0 }
         if invocation.has(diff) {

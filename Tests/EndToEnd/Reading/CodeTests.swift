@@ -58,7 +58,7 @@ struct CodeTests {
         "CertificatePinner.Builder().add(\"api.test\", BuildConfig.PIN).build()",
         "val host = \"other.test\"\nfun f(host: String) = CertificatePinner.Builder().add(host, \"sha256/\(one)\").build()",
         "var P = \"sha256/\(one)\"\nP = load()\nCertificatePinner.Builder().add(\"api.test\", P).build()",
-        "val b = CertificatePinner.Builder()\nconfigure(b)", "cordova.plugin.http.setServerTrustMode('pinned')",
+        "val b = CertificatePinner.Builder()\nconfigure(b)",
         "CertificatePinner.Builder().apply { if (prod) add(\"api.test\", \"sha256/\(one)\") else add(\"api.test\", \"sha256/LEAF\") }.build()",
         "val A = B\nval B = A\nCertificatePinner.Builder().add(\"api.test\", A).build()",
     ])

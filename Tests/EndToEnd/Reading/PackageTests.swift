@@ -62,7 +62,7 @@ struct PackageTests {
         try build(AppFiles.android(AppFiles.androidDomain("other.test", site.pins)))
         try site.scratch.write(
             "classes.dex", String(repeating: "x", count: (1 << 18) - 20) + "sha256/\(site.leaf.pin)\0")
-        try site.scratch.shell("zip -q app.apk classes.dex")
+        try site.scratch.shell("zip -q app.apk classes.dex && zip -qd app.apk res/raw/ca.pem")
         for (pins, outcome) in [
             ("app.apk", "unknown"), ("[app.apk, \(inline(site.pins, "client: okhttp"))]", "connects"),
         ] {

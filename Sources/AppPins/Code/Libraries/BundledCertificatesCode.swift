@@ -3,47 +3,83 @@ import Model
 import Support
 import Verdicts
 
-/// Alamofire's evaluators and AFNetworking's modes, which take the DER certificates in the app's bundle.
+/// Alamofire's evaluators and policies, and AFNetworking's modes, which take the DER certificates in the app's bundle.
 enum BundledCertificatesCode: PinningLibrary {
-    static let signs: [String] = ["TrustEvaluator", "AFSSLPinningMode"]
+    static let signs: [String] = [
+        "TrustEvaluator", "AFSSLPinningMode", "pinPublicKeys", "pinCertificates", "AFSecurityPolicy",
+        "ServerTrustManager",
+    ]
 
     static func sources(in reader: CodeReader) throws(InputError) -> [PinSource] {
-        let names = [
-            "PublicKeysTrustEvaluator", "PinnedCertificatesTrustEvaluator", "AFSSLPinningModePublicKey",
-            "AFSSLPinningModeCertificate",
-        ]
-        let uses = names.flatMap { reader.code.uses[$0, default: []] }.filter {
-            reader.code[$0].text.hasPrefix("AF") || reader.code[$0 + 1].is("(")
+        let code = reader.code
+        let shorthands =
+            code.mentions("ServerTrustManager")
+            ? reader.live("publicKeys", "pinnedCertificates").filter { code[$0 - 1].is(".") && code[$0 - 2].is(":") }
+            : []
+        let ofAlamofire =
+            reader.live(
+                "PublicKeysTrustEvaluator", "PinnedCertificatesTrustEvaluator", "pinPublicKeys", "pinCertificates"
+            ).filter { code[$0 + 1].is("(", ".") } + shorthands
+        let ofAFNetworking =
+            reader.live("AFSSLPinningModePublicKey", "AFSSLPinningModeCertificate")
+            + (code.mentions("AFSecurityPolicy")
+                ? reader.live("publicKey", "certificate").filter {
+                    code[$0 - 3].is("pinningMode", "AFSSLPinningMode") || code[$0 - 2].is("AFSSLPinningMode")
+                } : [])
+        guard !ofAlamofire.isEmpty || !ofAFNetworking.isEmpty else { return [] }
+        let certificates = try reader.tree.bundledCertificates()
+        let namesOwn = code.tokens.contains { $0.text.lowercased().contains("pinnedcertificates") }
+        return ofAlamofire.map { index in
+            source(
+                .alamofire, at: index, host: host(ofEvaluatorAt: index, in: reader),
+                certificates: takesWholeBundle(at: index, in: code) ? certificates : [], reader: reader)
         }
-        let certificates = uses.isEmpty ? [] : try reader.tree.bundledCertificates()
-        return uses.map { index in
-            let isAlamofire = !reader.code[index].text.hasPrefix("AF")
-            let place = reader.code.place(index)
-            let client: Client = isAlamofire ? .alamofire : .afNetworking
-            let key = reader.code.parent[index].flatMap {
-                reader.code.split(reader.code.inside($0), at: ",").first { $0.contains(index) }
+            + ofAFNetworking.map {
+                source(
+                    .afNetworking, at: $0, host: "*",
+                    certificates: namesOwn ? [] : certificates.filter { $0.file.hasSuffix(".cer") }, reader: reader)
             }
-            .map { reader.code.split($0, at: ":")[0] }
-            let host =
-                isAlamofire
-                ? key.flatMap { reader.code[index - 1].is(":") ? reader.evaluator.value($0).text : nil } : "*"
-            let namesOwn =
-                isAlamofire
-                ? reader.code.inside(index + 1).contains { reader.code[$0].is("certificates", "keys") }
-                : reader.code.tokens.contains { $0.text.lowercased().contains("pinnedcertificates") }
-            let own = certificates.filter { isAlamofire || $0.file.hasSuffix(".cer") }
-            guard let host, !namesOwn, !own.isEmpty else {
-                return reader.open(client, at: place, "which host is pinned to which certificates")
-            }
-            var draft = SourceDraft(file: reader.code.file, client: client)
-            draft.add([], hosts: [host], at: place) { policy in
-                policy.pins = own.map { file, certificate in
-                    reader.code[index].text.contains("Key")
-                        ? DeclaredPin(certificate.pin, level: .any, place: Place(file))
-                        : DeclaredPin(certificate: certificate.fingerprint, level: .any, place: Place(file))
-                }
-            }
+    }
+
+    private static func source(
+        _ client: Client, at index: Int, host: String?, certificates: [(file: String, certificate: Certificate)],
+        reader: CodeReader
+    ) -> PinSource {
+        let place = reader.code.place(index)
+        let pinsKeys = reader.code[index].text.contains("Key")
+        var draft = SourceDraft(file: reader.code.file, client: client)
+        guard let host, !certificates.isEmpty else {
+            draft.leaveOpen(at: place, "which host is pinned to which certificates")
+            draft.nearby = NearbyPins(areCertificates: !pinsKeys)
             return draft.finish()
+        }
+        draft.add([], hosts: [host], at: place) { policy in
+            policy.pins = certificates.map { file, certificate in
+                pinsKeys
+                    ? DeclaredPin(certificate.pin, level: .any, place: Place(file))
+                    : DeclaredPin(certificate: certificate.fingerprint, level: .any, place: Place(file))
+            }
+        }
+        return draft.finish()
+    }
+
+    /// Its key in the dictionary. A manager of the app's own may match hosts in any way.
+    private static func host(ofEvaluatorAt index: Int, in reader: CodeReader) -> String? {
+        let code = reader.code
+        guard !code.mentions("forHost"), let open = code.parent[index], code[open].is("["),
+            let item = code.arguments(at: open).first(where: { $0.contains(index) }),
+            case let sides = code.split(item, at: ":"), sides.count == 2
+        else { return nil }
+        return reader.evaluator.value(sides[0]).text
+    }
+
+    private static func takesWholeBundle(at index: Int, in code: Code) -> Bool {
+        let wholeBundle =
+            /ServerTrustPolicy\.(publicKeys|certificates)\((in:(Bundle)?\.main)?\)|Bundle\.main\.af\.(publicKeys|certificates)/
+        guard code[index + 1].is("(") else { return !code[index + 1].is(".") }
+        return code.arguments(at: index + 1).allSatisfy { argument in
+            !code[argument.lowerBound].is("certificates", "keys", "publicKeys")
+                || code.text(argument.dropFirst(2)).wholeMatch(of: wholeBundle) != nil
         }
     }
 }

@@ -8,13 +8,16 @@ enum ReactNativeCode: PinningLibrary {
     static let signs: [String] = ["slPinning", "ssl-pinning"]
 
     static func sources(in reader: CodeReader) -> [PinSource] {
-        let calls = reader.code.uses["initializeSslPinning", default: []].filter { reader.code[$0 + 1].is("(") }.map {
+        guard reader.code.language == .script else { return [] }
+        let calls = reader.calls("initializeSslPinning").map {
             reader.evaluator.value(reader.code.inside($0 + 1))
         }
         let isExpo = reader.code.tokens.contains {
             $0.text.lowercased().replacing("-", with: "").contains("sslpinning")
         }
-        let perRequest = reader.code.uses["sslPinning", default: []].filter { reader.code[$0 + 1].is(":") }.map {
+        let perRequest = reader.live("sslPinning").filter {
+            reader.code[$0 + 1].is(":") && !reader.code[$0 + 2].is("false", "boolean", "undefined")
+        }.map {
             reader.open(.generic, at: reader.code.place($0), "which host this request pins, and to what")
         }
         return perRequest

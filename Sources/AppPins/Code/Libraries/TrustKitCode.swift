@@ -3,7 +3,7 @@ import Verdicts
 
 /// TrustKit's dictionary. It is put in its Info.plist form, with what is unknown written as a build variable.
 enum TrustKitCode: PinningLibrary {
-    static let signs: [String] = ["kTSKPinnedDomains"]
+    static let signs: [String] = ["TSKPinnedDomains"]
 
     static func sources(in reader: CodeReader) -> [PinSource] {
         func plist(_ node: Node, key: String = "") -> Node {
@@ -24,17 +24,24 @@ enum TrustKitCode: PinningLibrary {
             }
             return entries.map { Node(.map($0), at: node.place) } ?? node
         }
-        return reader.code.uses["kTSKPinnedDomains", default: []].map { index in
+        let spelt = reader.code.tokens.indices.filter {
+            reader.code[$0].kind == .string && reader.code[$0].text == "TSKPinnedDomains" && reader.code[$0 + 1].is(":")
+        }
+        // `settings[kTSKPinnedDomains]` with nothing assigned only reads them.
+        let uses = reader.live("kTSKPinnedDomains").filter {
+            !reader.code[$0 + 1].is("]") || reader.code[$0 + 2].is("=") || reader.code[$0 - 1].is(":")
+        }
+        return (uses + spelt.filter { !reader.evaluator.isDead($0) }).map { index in
             let place = reader.code.place(index)
             let domains = reader.evaluator.value(reader.code.expression(from: index + 2))
             guard reader.code[index + 1].is(":"), domains.entries != nil else {
                 return reader.open(
                     .trustKit, at: place, "which domains TrustKit gets: they are put together at run time")
             }
-            return TrustKitPins.source(
-                in: Node(
-                    .map([Node.Entry(key: "TSKPinnedDomains", place: place, value: plist(domains, key: "domains"))]),
-                    at: place))
+            let settings = Node(
+                .map([Node.Entry(key: "TSKPinnedDomains", place: place, value: plist(domains, key: "domains"))]),
+                at: place)
+            return TrustKitPins.source(in: settings).under(reader.evaluator.openConditions(around: index))
         }
     }
 }

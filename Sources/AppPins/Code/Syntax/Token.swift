@@ -2,7 +2,7 @@
 struct Token {
     enum Kind { case word, string, mark }
     let kind: Kind
-    let text: String
+    var text: String
     let line: Int
 
     func `is`(_ texts: String...) -> Bool { kind != .string && texts.contains(text) }

@@ -19,6 +19,7 @@ extension SourceTree {
                     (
                         code[open - 1].is(")") ? code[open - 2].text : code[open - 1].text,
                         literal.map { Node(.text(String($0)), at: code.place(index)) }
+                            ?? Bool(code[index + 2].text).map { Node(.boolean($0), at: code.place(index)) }
                     ))
             }
         }
@@ -26,7 +27,7 @@ extension SourceTree {
         let chosen =
             ["release", flavor].lazy.map { block in shipped.filter { $0.block == block } }.first { !$0.isEmpty }
             ?? shipped
-        return Set(chosen.map(\.value?.text)).count == 1 ? chosen[0].value : nil
+        return Set(chosen.map { $0.value.map { $0.text ?? "\($0.isTrue)" } }).count == 1 ? chosen[0].value : nil
     }
 
     /// A string or string array in any `values` file, if it has one value.

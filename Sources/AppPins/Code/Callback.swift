@@ -1,0 +1,72 @@
+/// The body of a callback that decides on a server's certificate, with the functions that it calls.
+struct Callback {
+    private static let keyWords: [String] = ["publickey", "spki"]
+    private static let certificateWords: [String] = [
+        "fingerprint", "thumbprint", "certhash", "rawdata", "rawcertdata", "getencoded", "sha256", "messagedigest",
+        "pinned",
+    ]
+    /// Only functions named like these are looked for in other files.
+    private static let helperWords: [String] = ["valid", "verif", "check", "pin", "cert", "trust", "hash", "match"]
+    private static let mostFunctions: Int = 24
+
+    private(set) var comparesKeys: Bool = false
+    private(set) var comparesCertificates: Bool = false
+
+    /// The files that its code is in.
+    private(set) var files: Set<String> = []
+
+    var narrowsTrust: Bool { comparesKeys || comparesCertificates }
+
+    /// What runs only in a `catch`, after the system has refused the chain, can only add trust.
+    init(_ body: Range<Int>, in reader: CodeReader, withFallbacks: Bool = false) {
+        var pending = [(code: reader.code, body: body)]
+        var seen: Set<String> = []
+        while let (code, range) = pending.popLast() {
+            files.insert(code.file)
+            let fallbacks = range.filter { !withFallbacks && code[$0].is("catch") && code[$0 + 1].is("(") }.compactMap {
+                position in
+                code.partner[position - 1].flatMap {
+                    code.inside($0).contains { code[$0].is("checkServerTrusted") }
+                        ? code.inside(code.after(position + 1)) : nil
+                }
+            }
+            for index in range where code[index].kind == .word && !fallbacks.contains(where: { $0.contains(index) }) {
+                let word = code[index].text.lowercased()
+                comparesKeys = comparesKeys || Callback.keyWords.contains(where: word.contains)
+                comparesCertificates =
+                    comparesCertificates || Callback.certificateWords.contains(where: word.contains)
+                    || Callback.isComparison(at: index, in: code)
+                guard code[index + 1].is("(") || range.count <= 3, !code[index].is("checkServerTrusted"),
+                    seen.count < Callback.mostFunctions
+                else { continue }
+                let own = code.functions(named: code[index].text).filter { !$0.body.overlaps(range) }
+                let helpers =
+                    own.isEmpty && Callback.helperWords.contains(where: word.contains)
+                    ? reader.tree.code(mentioning: code[index].text).flatMap { $0.functions(named: code[index].text) }
+                    : own
+                pending += helpers.filter { seen.insert("\($0.code.file) \($0.position)").inserted }.map {
+                    ($0.code, $0.body)
+                }
+            }
+        }
+    }
+
+    /// `chain[0].equals(ours)`, `cert.der` and the like.
+    private static func isComparison(at index: Int, in code: Code) -> Bool {
+        if code[index].is("encoded", "der", "pem", "sha1", "raw", "pubkey"), code[index - 1].is(".") { return true }
+        guard code[index].is("equals", "Equals", "contains", "Contains", "SequenceEqual"), code[index + 1].is("(")
+        else { return false }
+        let sides = [index - 2] + code.inside(index + 1).suffix(1)
+        return sides.contains {
+            code[$0].is("]") || code[$0].text.lowercased().firstMatch(of: /cert(ificate)?s?$/) != nil
+        }
+    }
+}
+
+extension CodeReader {
+    /// Notes code that can only add trust, so that the hashes which it compares are not taken for pins.
+    func noteOnlyAddsTrust(_ body: Range<Int>) {
+        guard case let callback = Callback(body, in: self, withFallbacks: true), callback.narrowsTrust else { return }
+        tree.filesThatRefuseNothing.formUnion(callback.files)
+    }
+}

@@ -1,0 +1,45 @@
+import Verdicts
+
+/// Hand-written checks of a `SecTrust`, in Swift, Objective-C, Kotlin or C#. Only what narrows trust is a sign.
+enum AppleTrustCode: PinningLibrary {
+    static let signs: [String] = ["SecTrust", "serverTrust"]
+
+    static func sources(in reader: CodeReader) -> [PinSource] {
+        let code = reader.code
+        let alsoTrustsSystem = reader.calls("SecTrustSetAnchorCertificatesOnly").contains { call in
+            code.arguments(at: call + 1).last.map { reader.evaluator.truth(of: $0) == false || code.text($0) == "0" }
+                == true
+        }
+        let anchors = alsoTrustsSystem ? [] : reader.calls("SecTrustSetAnchorCertificates")
+        let keys =
+            reader.calls(
+                "SecTrustCopyKey", "SecTrustCopyPublicKey", "SecCertificateCopyKey", "SecCertificateCopyPublicKey")
+            + reader.live("publicKeys").filter { code[$0 - 2].is("af") }
+        let certificates =
+            reader.calls("SecCertificateCopyData") + reader.live("certificates").filter { code[$0 - 2].is("af") }
+        let takesServersChain = code.mentions(
+            "SecTrustGetCertificateAtIndex", "SecTrustCopyCertificateChain", "SecTrustCopyKey", "SecTrustCopyPublicKey",
+            "serverTrust", "ServerTrustEvaluating")
+        let copies = takesServersChain ? (keys + certificates).filter { mayBeCompared(at: $0, in: code) } : []
+        let equalities =
+            code.mentions("SecTrustGetCertificateAtIndex", "SecTrustCopyCertificateChain")
+            ? reader.calls("CFEqual") : []
+        return reader.gap(
+            atFirstOf: anchors + copies + equalities,
+            "which hosts this check of the server's trust is for, or what it accepts",
+            comparesCertificates: anchors.isEmpty && keys.isEmpty)
+    }
+
+    /// False if the function only shows or logs what it has copied.
+    private static func mayBeCompared(at index: Int, in code: Code) -> Bool {
+        guard let body = code.functions(around: index).first?.body else { return true }
+        return body.contains { position in
+            let word = code[position].text.lowercased()
+            return code[position].is("==", "!=", "throw", "cancelAuthenticationChallenge")
+                || (code[position].is("return") && code[position + 1].line == code[position].line
+                    && !code[position + 1].is("}"))
+                || (code[position].kind == .word
+                    && ["equal", "contains", "sha", "hash", "digest", "compare", "match"].contains(where: word.contains))
+        }
+    }
+}

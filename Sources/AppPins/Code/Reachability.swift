@@ -1,0 +1,55 @@
+import Documents
+
+/// Which code a release build runs.
+extension Evaluator {
+    private static let buildFlags: [String: Bool] = [
+        "BuildConfig.DEBUG": false, "kDebugMode": false, "__DEV__": false, "kReleaseMode": true,
+    ]
+
+    /// Whether a constant keeps the code at `index` from ever running.
+    func isDead(_ index: Int) -> Bool {
+        code.conditions(around: index).contains { holds($0) == false }
+            || code.exits(before: index).contains { holds($0) == true }
+    }
+
+    /// The conditions around `index` that are left to the build or to run time, in words.
+    func openConditions(around index: Int) -> [String] {
+        code.conditions(around: index).filter { holds($0) == nil }.map(\.words)
+    }
+
+    /// Nil unless constants that nothing can change decide it.
+    func truth(of test: Range<Int>) -> Bool? {
+        guard !test.isEmpty, depth < Evaluator.deepest, tree.spend(test.count) else { return nil }
+        var inner = deeper
+        inner.needsImmutable = true
+        if case let parts = code.split(test, at: "||"), parts.count > 1 { return either(parts.map(inner.truth)) }
+        if case let parts = code.split(test, at: "&&").flatMap({ code.split($0, at: ",") }), parts.count > 1 {
+            return all(parts.map(inner.truth))
+        }
+        for sign in ["==", "!="] {
+            guard case let sides = code.split(test, at: sign), sides.count == 2 else { continue }
+            guard let left = inner.truth(of: sides[0]), let right = inner.truth(of: sides[1]) else { return nil }
+            return (left == right) == (sign == "==")
+        }
+        if code[test.lowerBound].is("!") { return inner.truth(of: test.dropFirst()).map(!) }
+        if code[test.lowerBound].is("("), code.after(test.lowerBound) == test.upperBound {
+            return inner.truth(of: code.inside(test.lowerBound))
+        }
+        if let known = Evaluator.buildFlags[code.text(test)] { return known }
+        guard test.allSatisfy({ code[$0].kind == .word || code[$0].is(".") }),
+            case .boolean(let flag) = inner.plainValue(test).value
+        else { return nil }
+        return flag
+    }
+
+    /// The value of a constant that is itself a test, such as `!BuildConfig.DEBUG`.
+    func flag(_ range: Range<Int>) -> Node? {
+        guard needsImmutable, range.contains(where: { code[$0].is("!", "&&", "||", "DEBUG", "kDebugMode", "__DEV__") })
+        else { return nil }
+        return truth(of: range).map { Node(.boolean($0), at: code.place(range.lowerBound)) }
+    }
+
+    private func holds(_ condition: Condition) -> Bool? {
+        condition.test.flatMap(truth).map { $0 != condition.isNegated }
+    }
+}

@@ -1,0 +1,82 @@
+import Support
+
+/// A file's tokens without its comments and what a release build leaves out, and with its brackets paired.
+struct Code {
+    let file: String
+    let language: Language?
+    let tokens: [Token]
+    /// For each line under an `#if` that the build decides, the branches around it.
+    let branches: [Int: [Preprocessor.Branch]]
+    /// For each bracket, the position of its partner.
+    private(set) var partner: [Int: Int] = [:]
+    /// For each token, the open bracket that it stands in.
+    private(set) var parent: [Int?] = []
+    /// The positions of each word.
+    private(set) var uses: [String: [Int]] = [:]
+
+    init(_ input: InputFile, flavor: String? = nil) throws(InputError) {
+        file = input.name
+        language = Language(path: file)
+        let preprocessed = Preprocessor(try input.text(), flavor: flavor)
+        branches = preprocessed.branches
+        tokens = Scanner.tokens(in: preprocessed.text, language: language)
+        var open: [Int] = []
+        for (index, token) in tokens.enumerated() {
+            if token.is(")", "]", "}"), let start = open.popLast() {
+                partner[start] = index
+                partner[index] = start
+            }
+            parent.append(open.last)
+            if token.is("(", "[", "{") { open.append(index) }
+            if token.kind == .word { uses[token.text, default: []].append(index) }
+        }
+    }
+
+    /// Past either end there is an empty mark.
+    subscript(index: Int) -> Token {
+        tokens.indices.contains(index) ? tokens[index] : Token(kind: .mark, text: "", line: 0)
+    }
+
+    func place(_ index: Int) -> Place { Place(file, line: self[index].line) }
+    func inside(_ open: Int) -> Range<Int> { open + 1..<max(open + 1, partner[open] ?? 0) }
+    /// The position after the bracket that closes `open`.
+    func after(_ open: Int) -> Int { inside(open).upperBound + 1 }
+    func arguments(at open: Int) -> [Range<Int>] { split(inside(open), at: ",") }
+    func mentions(_ words: String...) -> Bool { words.contains { uses[$0] != nil } }
+    /// The open brackets around a position, innermost first.
+    func brackets(around index: Int) -> [Int] {
+        Array(
+            sequence(first: index) { parent.indices.contains($0) ? parent[$0] : nil }.dropFirst().prefix(Limits.nesting)
+        )
+    }
+    func text(_ range: Range<Int>) -> String { range.prefix(24).map { self[$0].text }.joined() }
+
+    /// The parts of `range` between the marks `separator` that stand in no further bracket.
+    func split(_ range: Range<Int>, at separator: String) -> [Range<Int>] {
+        var parts: [Range<Int>] = []
+        var start = range.lowerBound
+        var index = range.lowerBound
+        while index < range.upperBound {
+            if self[index].is(separator) {
+                parts.append(start..<index)
+                start = index + 1
+            }
+            index = max(index, partner[index] ?? 0) + 1
+        }
+        return parts + (start < range.upperBound ? [start..<range.upperBound] : [])
+    }
+
+    /// The expression that starts at `start`. A line break ends it, unless an operator carries it on.
+    func expression(from start: Int) -> Range<Int> {
+        var end = start
+        while end < tokens.count, !self[end].is(";", ",", ")", "]", "}") {
+            if end > start, self[end].line > self[end - 1].line, !self[end].is("+", ".", "?", ":", "else", "&&", "||"),
+                !self[end - 1].is("+", ".", "?", ":", "else", "&&", "||", "=>", "to")
+            {
+                break
+            }
+            end = max(end, partner[end] ?? 0) + 1
+        }
+        return start..<end
+    }
+}

@@ -1,0 +1,144 @@
+import Model
+import PKI
+import Support
+import System
+
+/// Looks for given keys in every entry of a package. Compiled code cannot be read, but an app that pins a key must
+/// hold it in some form.
+package enum PackageSearch {
+    /// An entry with this many certificates is a general bundle of roots.
+    static let fewestInBundle: Int = 20
+    /// Keys for one pass, which bounds the memory for their forms.
+    private static let keysInPass: Int = 250
+    /// Of hashes to keep in a saved release.
+    private static let mostKept: Int = 2000
+    /// `BEGIN CERTIFICATE`, and the version field of a DER certificate.
+    private static let certificateMarks: [[UInt8]] = [
+        Array("BEGIN CERTIFICATE".utf8), [0xA0, 0x03, 0x02, 0x01, 0x02, 0x02],
+    ]
+
+    /// The hits of each key. What cannot be searched is a hit of every key, with its cause. It blocks.
+    package static func hits(of keys: [SoughtKey], in code: CompiledCode) -> [[KeyHit]] {
+        if let saved = code.saved { return keys.map { hits(of: $0, in: saved, code: code) } }
+        do throws(InputError) {
+            let files = try PackageFiles(path: code.package)
+            var all: [[KeyHit]] = []
+            for start in stride(from: 0, to: keys.count, by: keysInPass) {
+                all += try hits(of: Array(keys.dropFirst(start).prefix(keysInPass)), in: files, code: code)
+            }
+            return all
+        } catch {
+            return keys.map { _ in
+                [KeyHit(in: code, entry: error.place.file.entryName ?? code.package.fileName, failure: error.cause)]
+            }
+        }
+    }
+
+    package static func has(entry name: String, in code: CompiledCode) -> Bool {
+        let entries =
+            code.saved.map { $0.hits.map(\.entry) + $0.hashes.keys } ?? (try? PackageFiles(path: code.package))?.entries
+            ?? []
+        return entries.contains { "\(code.package)!\($0)".ends(withPath: name) || name.hasPrefix($0 + "!") }
+    }
+
+    /// Whether the entry holds one of these hashes. True too if it holds PEM among its code, which no hash finds.
+    package static func holds(anyOf keys: [SoughtKey], entry name: String, in code: CompiledCode) -> Bool {
+        let needles = NeedleSet(keys.flatMap(\.forms).map(\.bytes))
+        var isFound = false
+        try? PackageFiles(path: code.package).forEachEntry { files, entry, reported throws(InputError) in
+            guard "\(code.package)!\(reported)".ends(withPath: name) else { return }
+            if files.size(of: entry) < 1 << 16, let material = try? KeyMaterial(try files.read(entry)) {
+                let held = material.items.map(\.key.pin) + material.certificates.flatMap { SoughtKey($0).hashes }
+                isFound = isFound || keys.contains { held.contains($0.pin) }
+                return
+            }
+            try files.stream(entry, overlapping: needles.longest) { window in
+                isFound = isFound || !needles.matches(in: window).isEmpty || window.find("-----BEGIN") != nil
+            }
+        }
+        return isFound
+    }
+
+    /// What a saved release keeps: the hits of `keys`, and for keys that are not known yet, the hashes that the
+    /// package spells out in base64 and the keys of its certificate files.
+    package static func saving(_ code: CompiledCode, keys: [SoughtKey]) throws(InputError) -> CompiledCode {
+        guard code.saved == nil else { return code }
+        var saved = CompiledCode.Saved(
+            keys: keys.map(\.pin).distinct, hits: Array(hits(of: keys, in: code).joined()).distinct)
+        var count = 0
+        try PackageFiles(path: code.package).forEachEntry { files, entry, reported throws(InputError) in
+            guard count < mostKept, entry.firstMatch(of: /META-INF\/|_CodeSignature\//) == nil else { return }
+            var found: [Pin] = []
+            try files.stream(entry, overlapping: 44) {
+                found += base64Hashes(in: $0).prefix(max(0, mostKept - found.count))
+            }
+            if files.size(of: entry) < 1 << 16, case let file = try files.read(entry),
+                file.mentions("BEGIN CERTIFICATE") || KeyMaterial.looksLikeDER(file),
+                let certificates = (try? KeyMaterial(file))?.certificates, certificates.count < fewestInBundle
+            {
+                found += certificates.map(\.pin)
+            }
+            count += found.count
+            if !found.isEmpty { saved.hashes[reported] = found.distinct }
+        }
+        var kept = code
+        kept.saved = saved
+        return kept
+    }
+
+    private static func hits(of keys: [SoughtKey], in files: PackageFiles, code: CompiledCode) throws(InputError)
+        -> [[KeyHit]]
+    {
+        let forms = keys.indices.flatMap { key in keys[key].forms.map { (key: key, form: $0) } }
+        let needles = NeedleSet(forms.map(\.form.bytes))
+        var hits = keys.map { _ in [KeyHit]() }
+        try files.forEachEntry { files, entry, reported throws(InputError) in
+            guard !code.isIgnored(reported) else { return }
+            var found: Set<Int> = []
+            try files.stream(entry, overlapping: needles.longest) { found.formUnion(needles.matches(in: $0)) }
+            let asRoots = found.filter { !forms[$0].form.isHash && keys[forms[$0].key].isAuthority }
+            if !asRoots.isEmpty, try isBundle(entry, in: files) { found.subtract(asRoots) }
+            for key in Set(found.map { forms[$0].key }) {
+                hits[key].append(KeyHit(in: code, entry: reported, of: keys[key].label, hashes: keys[key].hashes))
+            }
+        }
+        return hits
+    }
+
+    private static func hits(of key: SoughtKey, in saved: CompiledCode.Saved, code: CompiledCode) -> [KeyHit] {
+        let searched = saved.hits.filter { $0.failure != nil || $0.hashes.first == key.pin }
+        let spelt = saved.hashes.filter { !Set($0.value).isDisjoint(with: key.hashes) }.keys.sorted()
+        return
+            (searched.map { KeyHit(in: code, entry: $0.entry, of: key.label, hashes: key.hashes, failure: $0.failure) }
+            + spelt.map { KeyHit(in: code, entry: $0, of: key.label, hashes: key.hashes) }).distinct
+    }
+
+    private static func isBundle(_ entry: String, in files: PackageFiles) throws(InputError) -> Bool {
+        var count = 0
+        try files.stream(entry, overlapping: 0) { window in
+            for mark in certificateMarks {
+                var rest = window
+                while count < fewestInBundle, let found = rest.find(mark) {
+                    count += 1
+                    rest = rest[found.upperBound...]
+                }
+            }
+        }
+        return count >= fewestInBundle
+    }
+
+    /// Hermes keeps strings with nothing between them, so only the end of one shows.
+    private static func base64Hashes(in window: ArraySlice<UInt8>) -> [Pin] {
+        let letters = 43
+        var found: [Pin] = []
+        var rest = window.dropFirst(letters)
+        while let end = rest.find("=")?.lowerBound {
+            rest = rest[(end + 1)...]
+            guard window[end - letters..<end].reversed().allSatisfy(Base64.isLetter),
+                let digest = Base64.strict(String(decoding: window[end - letters...end], as: UTF8.self))
+            else { continue }
+            found.append(Pin(digest: digest))
+        }
+        return found
+    }
+}

@@ -1,0 +1,145 @@
+import Model
+import PKI
+import Support
+import System
+import Verdicts
+
+/// Sees to it that every literal in the shape of a pin ends in a policy or in a gap, and gives each gap what is near it.
+struct Accounting {
+    private static let mostHosts: Int = 8
+    private static let mostCertificates: Int = 8
+    /// Links to these are in licences, schemas and comments, and are never an app's own servers.
+    private static let commonDomains: [String] = [
+        "apache.org", "w3.org", "android.com", "apple.com", "github.com", "google.com", "stackoverflow.com",
+    ]
+
+    let tree: SourceTree
+    let literals: [PinLiteral]
+
+    func closing(_ sources: [PinSource]) -> [PinSource] {
+        let declared = Set(sources.flatMap(\.policies).flatMap(\.pins).map(\.pin))
+        let signFiles = Set(sources.filter { $0.hasUnreadPinning || $0.constrainsAnything }.map(\.file))
+        let readFiles = Set(sources.flatMap(\.policies).flatMap(\.pins).map(\.place.file))
+        let crashing = Set(sources.filter { $0.crash != nil }.map(\.file))
+        // Gradle gives one name a value for each build, and the release's has been read.
+        let unread = literals.filter {
+            !declared.contains($0.pin) && !crashing.contains($0.place.file)
+                && !($0.place.file.contains(".gradle") && readFiles.contains($0.place.file))
+        }
+        var drafts = sources.map(\.draft)
+        let gaps = drafts.indices.filter { sources[$0].hasUnreadPinning }
+        var near = Dictionary(uniqueKeysWithValues: gaps.map { ($0, literals(near: drafts[$0].file, among: unread)) })
+        let taken = Set(near.values.joined().map(\.pin))
+        let harmless = Set(tree.filesThatRefuseNothing.flatMap { literals(near: $0, among: unread) }.map(\.pin))
+        let loose = unread.filter {
+            !taken.contains($0.pin) && !harmless.contains($0.pin)
+                && ($0.isCalledPin || (signFiles.contains($0.place.file) && !$0.pin.isSHA1))
+        }
+        // Pins in a file of constants or settings are those of the code that shows none.
+        if case let bare = gaps.filter({ near[$0]?.isEmpty == true }), !bare.isEmpty {
+            for index in bare { near[index] = loose }
+        } else {
+            for same in loose.grouped(by: \.place.file) {
+                var draft = SourceDraft(file: same[0].place.file, client: .generic)
+                draft.leaveOpen(
+                    at: same[0].place,
+                    "which hosts \(listed(same.map(\.pin.base64).distinct, limit: 3)) \(same.count == 1 ? "is" : "are") pinned for"
+                )
+                near[drafts.count] = same
+                drafts.append(draft)
+            }
+        }
+        for (index, found) in near { drafts[index].describeGap(by: nearby(drafts[index], literals: found)) }
+        return drafts.indices.map { near[$0] == nil ? sources[$0] : drafts[$0].finish() }
+    }
+
+    /// Those in the file, and those in the constants that it names.
+    private func literals(near file: String, among unread: [PinLiteral]) -> [PinLiteral] {
+        let code = tree.code(at: file)
+        return unread.filter { literal in
+            guard literal.place.file != file else { return true }
+            return literal.name.map { name in
+                code?.uses[name] != nil
+                    && (literal.isCalledPin || name.lowercased().firstMatch(of: /hash|key|print|sha/) != nil)
+            } == true
+        }
+    }
+
+    private func nearby(_ draft: SourceDraft, literals: [PinLiteral]) -> NearbyPins {
+        var nearby = draft.nearby ?? NearbyPins()
+        let code = tree.code(at: draft.file)
+        let strings = code?.tokens.filter { $0.kind == .string }.map(\.text) ?? []
+        nearby.path = tree.relativePath(of: draft.file)
+        nearby.literals = literals.map(\.pin).distinct
+        let undecided = draft.policies.filter(\.hasUndecidedPins).map(\.pattern.spelling)
+        let own = draft.blindSpot == nil ? [] : code.map(hosts(in:)) ?? []
+        nearby.hosts = Array((undecided + own).distinct.prefix(Accounting.mostHosts))
+        if nearby.hosts.isEmpty { nearby.hosts = serverHosts }
+        guard literals.isEmpty else { return nearby }
+        let inline = strings.flatMap(FirmwareCode.certificates(in:))
+        let bundled = tree.certificateFiles()
+        let named = bundled.filter { file, _ in
+            strings.contains { $0.fileName == file.fileName || $0 == file.fileName.prefix { $0 != "." } }
+                || code?.uses["raw", default: []].contains {
+                    code?[$0 + 2].text == String(file.fileName.prefix { $0 != "." })
+                } == true
+        }
+        let certain = inline + named.map(\.certificate)
+        nearby.namesCertificates = !certain.isEmpty
+        let chosen = (certain.isEmpty ? bundled.map(\.certificate) : certain).distinct
+        nearby.certificates =
+            chosen.count <= Accounting.mostCertificates || !certain.isEmpty ? chosen.map(NearbyPins.Bundled.init) : []
+        return nearby
+    }
+
+    private func hosts(in code: Code) -> [String] {
+        code.tokens.indices.filter { code[$0].kind == .string }.compactMap { Accounting.host(in: code[$0].text) }
+            .distinct
+    }
+
+    /// The hosts in the tree's constants that are named like a server's address.
+    private var serverHosts: [String] {
+        let files = [
+            "baseUrl", "baseURL", "BaseUrl", "BASE_URL", "apiUrl", "API_URL", "apiHost", "API_HOST", "ApiHost",
+        ].flatMap(tree.code(mentioning:)).distinct(by: \.file)
+        let hosts = files.flatMap { code in
+            code.tokens.indices.filter { index in
+                code[index].kind == .string
+                    && (code.statementStart(of: index)..<index).contains {
+                        code[$0].text.lowercased().firstMatch(of: /(base|api)_?(url|host)/) != nil
+                    }
+            }.compactMap { Accounting.host(in: code[$0].text) }
+        }
+        return Array(hosts.distinct.prefix(Accounting.mostHosts))
+    }
+
+    /// The host of an HTTPS URL, or a bare name or pattern. File names and reversed names look like those, and are not.
+    static func host(in text: String) -> String? {
+        guard text.utf8.count < 300,
+            let match = text.prefixMatch(
+                of: /((?:https|wss):\/\/)?((?:\*\*?\.)?(?:[a-z0-9][a-z0-9-]*\.)+([a-z]{2,}))(?:$|[:\/?])/)
+        else { return nil }
+        let endings = [
+            "cer", "crt", "der", "pem", "bks", "jks", "json", "xml", "plist", "txt", "store", "dart", "png", "js",
+            "html",
+            "key", "db",
+        ]
+        let isName =
+            match.1 != nil
+            || (match.2.count == text.count && !endings.contains(String(match.3))
+                && text.prefixMatch(of: /(com|org|net|io|java|android)\./) == nil)
+        return isName && !commonDomains.contains { match.2 == $0 || match.2.hasSuffix("." + $0) }
+            ? String(match.2) : nil
+    }
+}
+
+extension SourceDraft {
+    /// Makes the fix of each of its gaps the entry to paste.
+    mutating func describeGap(by found: NearbyPins) {
+        nearby = found
+        problems = problems.map {
+            $0.code != .pinsUnreadable || $0.fix == SourceDraft.flavorFix
+                ? $0 : SourceProblem($0.code, at: $0.place, host: $0.host, $0.message, fix: found.fix)
+        }
+    }
+}

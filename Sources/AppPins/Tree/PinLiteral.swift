@@ -1,0 +1,120 @@
+import Documents
+import Model
+import PKI
+import Support
+import System
+
+/// Text in the shape of a pin.
+struct PinLiteral {
+    let pin: Pin
+    let place: Place
+    /// The constant, key or resource that holds it.
+    var name: String?
+    /// Its prefix or its name says that it is a pin. Any other is just a hash, unless it stands near a sign.
+    var isCalledPin: Bool
+
+    /// In base64.
+    private static let sha256Length: Int = 44
+    private static let sha1Length: Int = 28
+
+    /// The pins in one string. Hex counts only if it is the whole string.
+    static func pins(in text: String) -> [(pin: Pin, hasPrefix: Bool)] {
+        guard text.utf8.count >= sha1Length, text.utf8.count < 4096, mayBeIn(text.utf8), !text.contains("-----") else {
+            return []
+        }
+        if let bytes = Fingerprint.bytes(text) { return [(Pin(digest: bytes), false)] }
+        guard text.utf8.contains(UInt8(ascii: "=")) else { return [] }
+        return text.replacing("\\/", with: "/").split {
+            !($0.isASCII && ($0.isLetter || $0.isNumber || "+/=".contains($0)))
+        }.compactMap { piece in
+            let isSHA1 = piece.dropLast(sha1Length).hasSuffix("sha1/")
+            let prefix = piece.dropLast(isSHA1 ? sha1Length : sha256Length)
+            let hasPrefix = isSHA1 || prefix.hasSuffix("sha256/") || prefix.hasSuffix("sha256//")
+            guard hasPrefix || prefix.isEmpty || prefix.hasSuffix("="),
+                let bytes = Base64.strict(String(piece.dropFirst(prefix.count))), bytes.count == (isSHA1 ? 20 : 32)
+            else { return nil }
+            return (Pin(digest: bytes), hasPrefix)
+        }
+    }
+
+    /// A quick test: the bytes hold base64 of a hash's length, or enough hex digits in a row.
+    static func mayBeIn(_ bytes: some Sequence<UInt8>) -> Bool {
+        var letters = 0
+        var digits = 0
+        for byte in bytes {
+            switch Unicode.Scalar(byte) {
+            case "=" where letters >= sha1Length - 1: return true
+            case "0"..."9", "a"..."f", "A"..."F":
+                letters += 1
+                digits += 1
+                if digits == 2 * Fingerprint.lengths[0] { return true }
+            case ":", " ": letters = 0
+            default:
+                letters = Base64.isLetter(byte) || byte == UInt8(ascii: "\\") ? letters + 1 : 0
+                digits = 0
+            }
+        }
+        return false
+    }
+
+    /// `sslPins`, `SPKI_HASHES` and `public-key-hash`, and not `spinner` or `pinCode`.
+    static func isPinName(_ name: String) -> Bool {
+        let words = name.replacing(/([a-z0-9])([A-Z])|([A-Z])([A-Z][a-z])/) {
+            "\($0.1 ?? $0.3 ?? "") \($0.2 ?? $0.4 ?? "")"
+        }.lowercased().split { !$0.isLetter }.map(String.init)
+        if words.contains(where: ["code", "salt", "user", "secret", "signing", "signature"].contains) { return false }
+        return words.contains(where: ["pin", "pins", "pinned", "pinning", "spki", "hpkp"].contains)
+            || words.joined().firstMatch(of: /publickeyhash|(ssl|tls|servercert)\w*(hash|fingerprint|thumbprint)/)
+                != nil
+    }
+
+    /// Those that a release build can use: not in dead code, and not in a constant that nothing live refers to.
+    static func all(in code: Code, tree: SourceTree) -> [PinLiteral] {
+        let evaluator = Evaluator(code: code, tree: tree)
+        let isFileAboutPins = isPinName(code.file.fileName)
+        return code.tokens.indices.filter { code[$0].kind == .string }.flatMap { index -> [PinLiteral] in
+            guard case let found = pins(in: code[index].text), !found.isEmpty, !evaluator.isDead(index) else {
+                return []
+            }
+            let starts = ([index] + code.brackets(around: index).prefix(3)).map { code.statementStart(of: $0)..<$0 }
+            let holder = starts.lazy.compactMap { $0.first { code.assignedValue(at: $0)?.contains(index) == true } }
+                .first
+            // A literal that is passed to a call is used, whatever becomes of the result.
+            if let holder, let value = code.assignedValue(at: holder), Evaluator.strings(evaluator.value(value)) != nil,
+                !isUsed(at: holder, in: code, tree: tree)
+            {
+                return []
+            }
+            let isNamed =
+                isFileAboutPins
+                || starts.joined().contains { code[$0].text.utf8.count < 64 && isPinName(code[$0].text) }
+            return found.map {
+                PinLiteral(
+                    pin: $0, place: code.place(index), name: holder.map { code[$0].text }, isCalledPin: $1 || isNamed)
+            }
+        }
+    }
+
+    private static func isUsed(at position: Int, in code: Code, tree: SourceTree) -> Bool {
+        let name = code[position].text
+        let isPrivate = (code.statementStart(of: position)..<position).contains {
+            code[$0].is("private", "fileprivate")
+        }
+        let files = isPrivate || tree.isOneFile ? [code] : tree.code(mentioning: name)
+        let uses = files.flatMap { other in
+            let spelt = other.tokens.indices.filter {
+                other[$0].kind == .string && other[$0].text.firstMatch(of: /[$(]/) != nil
+                    && other[$0].text.contains(name)
+            }
+            return (other.uses[name, default: []] + spelt).filter { other.file != code.file || $0 != position }.map {
+                (other, $0)
+            }
+        }
+        // A lone file of constants, a member's assignment and a setting are used where it cannot be seen.
+        guard !uses.isEmpty else {
+            return code[position - 1].is(".")
+                || (tree.isOneFile && !isPrivate && !code.mentions("CertificatePinner", "kTSKPinnedDomains"))
+        }
+        return uses.contains { !Evaluator(code: $0, tree: tree).isDead($1) }
+    }
+}

@@ -1,0 +1,159 @@
+import Model
+import PKI
+import Support
+import System
+import Verdicts
+
+extension SourceTree {
+    /// Names that say that an app pins, through a library that is not in the tree.
+    private static let pinningNames: [String] = [
+        "certificatePins", "sslPins", "tlsPins", "publicKeyPins", "spkiPins", "SPKI_PINS", "TLS_PINS",
+        "pinnedPublicKeys", "pinnedCertificates",
+    ]
+
+    func sources() throws(InputError) -> [PinSource] {
+        var files: [InputFile] = []
+        for path in paths where SourceTree.isShipped(path) {
+            let signs = appFormats.flatMap { $0.signs(inTreeFile: path) }
+            let mayHoldLiterals = SourceTree.isCode(path) || SettingsFormat.isSettings(path)
+            guard !signs.isEmpty || mayHoldLiterals,
+                let file = try SourceTree.read(path, ifItHolds: signs, orLiterals: mayHoldLiterals)
+            else { continue }
+            files.append(file)
+        }
+        let copies = LibraryCopies(
+            root: root, paths: paths, files: files.filter { SourceTree.isCode($0.name) }.compactMap(code(in:)))
+        let own = files.filter {
+            !copies.holds(path: $0.name) && !(SourceTree.isCode($0.name) && code(in: $0).map(copies.holds) == true)
+        }
+        leaveOut { path in
+            copies.holds(path: path) || (files.contains { $0.name == path } && !own.contains { $0.name == path })
+        }
+        var found: [(path: String, sources: [PinSource])] = []
+        for file in own {
+            var contents: AppContents?
+            let text = file.searchable[...]
+            for format in appFormats
+            where contents == nil && format.signs(inTreeFile: file.name).contains(where: { text.find($0) != nil }) {
+                contents = try format.contents(of: file, in: FileContext(tree: self))
+            }
+            if let contents { found.append((file.name, try contents.sources.map(notingAnUnnamedConfig))) }
+        }
+        let lost = try LostPinFiles.sources(
+            among: (paths + emptyPaths).filter(SourceTree.isShipped), read: Set(found.map(\.path)))
+        let sources = accounted(withoutBuiltCopies(chosenVariants(of: found)), in: own)
+        if let unread { throw unread }
+        return lost + IgnoredPlatformPins.noted(in: sources, ifFlutter: usesDartsOwnClient)
+    }
+
+    private func accounted(_ read: [PinSource], in files: [InputFile]) -> [PinSource] {
+        let code = files.filter { SourceTree.isCode($0.name) || $0.name.contains(".gradle") }.compactMap(code(in:))
+            .filter { !SourceTree.isBuilt($0) }
+        let readFiles = Set(read.map(\.file))
+        let settings = files.filter {
+            SettingsFormat.isSettings($0.name) && !$0.name.contains(".gradle") && !readFiles.contains($0.name)
+        }.map(SettingsFile.init)
+        let declared = Set(read.flatMap(\.policies).flatMap(\.pins).map(\.pin))
+        let unreadSettings = settings.filter {
+            !$0.literals.allSatisfy { declared.contains($0.pin) } || $0.namesPlugIn != nil
+        }
+        let tables = unreadSettings.compactMap(\.source)
+        let differing = tables.flatMap(\.policies).grouped(by: \.pattern).filter {
+            Set($0.map { Set($0.pins.map(\.pin)) }).count > 1
+        }
+        let sources =
+            read
+            + Alternatives.leaving(
+                Set(differing.map { $0[0].pattern }), undecidedIn: tables, "several files of settings differ")
+        let literals =
+            code.flatMap { PinLiteral.all(in: $0, tree: self) }
+            + unreadSettings.flatMap(\.literals).filter(isReferredTo)
+        return Accounting(tree: self, literals: literals).closing(sources + pinningElsewhere(beside: sources))
+    }
+
+    /// A string resource counts only if some code names it.
+    private func isReferredTo(_ literal: PinLiteral) -> Bool {
+        guard literal.place.file.folder.fileName.hasPrefix("values"), let name = literal.name else { return true }
+        return !paths.contains(where: SourceTree.isCode) || !code(mentioning: name).isEmpty
+            || code(mentioning: "getIdentifier").count > 0 || code(mentioning: "R.string").isEmpty
+    }
+
+    /// The gap of an app that hands a library its pinner or its pins, while none of its own code shows any.
+    private func pinningElsewhere(beside sources: [PinSource]) -> [PinSource] {
+        guard !sources.contains(where: { SourceTree.isCode($0.file) && ($0.constrainsAnything || $0.hasUnreadPinning) })
+        else { return [] }
+        let buildsPinner = code(mentioning: "CertificatePinner").contains { code in
+            code.uses["CertificatePinner", default: []].contains { code[$0 + 2].is("Builder", "DEFAULT") }
+        }
+        for name in SourceTree.pinningNames + (buildsPinner ? [] : ["certificatePinner"]) {
+            for code in code(mentioning: name)
+            where SourceTree.isShipped(code.file) && !filesThatRefuseNothing.contains(code.file)
+                && !SourceTree.isBuilt(code)
+            {
+                let reader = CodeReader(code: code, tree: self)
+                let uses =
+                    name == "certificatePinner"
+                    ? reader.calls(name).filter { !code.inside($0 + 1).isEmpty } : reader.live(name)
+                if !uses.isEmpty {
+                    return reader.gap(
+                        atFirstOf: uses, "which hosts and pins its \(name) has: they come from outside this tree")
+                }
+            }
+        }
+        return []
+    }
+
+    /// A built bundle only repeats the source, where there is one.
+    private func withoutBuiltCopies(_ sources: [PinSource]) -> [PinSource] {
+        let written = sources.filter { code(at: $0.file).map(SourceTree.isBuilt) != true }
+        return written.contains { Language(path: $0.file) == .script } ? written : sources
+    }
+
+    /// A resource in a build type or a flavour replaces the one of that name in main.
+    private func chosenVariants(of found: [(path: String, sources: [PinSource])]) -> [PinSource] {
+        found.grouped { $0.path.replacing(/src\/\w+\/(?=res\/)/, with: "") }.flatMap { same -> [PinSource] in
+            let chosen =
+                same.first { $0.path.contains("/release/") || $0.path.contains("Release/") } ?? same.first {
+                    !$0.path.contains("src/main/")
+                } ?? same[0]
+            guard flavor == nil, let name = SourceTree.flavor(of: chosen.path),
+                same.contains(where: { $0.sources.contains(where: \.constrainsAnything) })
+            else { return chosen.sources }
+            var draft = SourceDraft(file: chosen.path, client: .generic)
+            draft.leaveOpen(
+                at: Place(chosen.path), "whether the flavour \(name) is the one that ships", fix: SourceDraft.flavorFix)
+            return [draft.finish()]
+        }
+    }
+
+    /// It is a Flutter app that has none of the packages which send requests through the platform.
+    private var usesDartsOwnClient: Bool {
+        let manifests = paths.filter { $0.fileName == "pubspec.yaml" }.compactMap { try? Files.read($0) }
+        return manifests.contains { $0.mentions("flutter") }
+            && !manifests.contains { IgnoredPlatformPins.platformClients.contains(where: $0.mentions) }
+    }
+
+    /// Android applies only the config that the manifest names. Its pins are judged all the same, since a build
+    /// step may add the name.
+    private func notingAnUnnamedConfig(_ source: PinSource) throws(InputError) -> PinSource {
+        guard source.client == .android, source.constrainsAnything else { return source }
+        let manifests = paths.filter { $0.fileName == "AndroidManifest.xml" }
+        let name = "@xml/" + source.file.fileName.prefix { $0 != "." }
+        let signs = [name + "\"", name + "'", "networkSecurityConfig=\"$"]
+        for path in manifests where try SourceTree.read(path, ifItHolds: signs) != nil { return source }
+        guard let manifest = manifests.first(where: { $0.contains("src/main/") }) ?? manifests.first else {
+            return source
+        }
+        var draft = source.draft
+        draft.problems.append(
+            SourceProblem(
+                .pinningBypassed, at: Place(manifest),
+                "No manifest names \(source.file), so Android enforces none of its pins.",
+                fix: "Add android:networkSecurityConfig=\"\(name)\" to <application>, or delete the file."))
+        return draft.finish()
+    }
+}
+
+extension SourceDraft {
+    static let flavorFix: String = "Name it with --flavor, or with `flavor` on the release."
+}

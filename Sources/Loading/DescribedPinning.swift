@@ -1,0 +1,108 @@
+import AppPins
+import Config
+import Model
+import Support
+import System
+import Verdicts
+
+/// Closes the gaps that pins in the config stand for, and says so when the code's pins are no longer those.
+struct DescribedPinning {
+    private(set) var sources: [PinSource]
+    private(set) var packages: [CompiledCode]
+    /// The user has said that a difference is known.
+    private let acceptsDifference: Bool
+
+    init(_ standIns: [StandIn], sources: [PinSource], packages: [CompiledCode], acceptsDifference: Bool) {
+        self.sources = sources
+        self.packages = packages
+        self.acceptsDifference = acceptsDifference
+        for same in standIns.grouped(by: \.path) {
+            closeGaps(same)
+            for index in packages.indices { describeEntry(same, in: index) }
+        }
+    }
+
+    private mutating func closeGaps(_ entries: [StandIn]) {
+        let entry = entries[0]
+        let open = sources.filter(\.hasUnreadPinning)
+        let exact = open.filter {
+            $0.draft.nearby?.path == entry.path
+                || (Files.resolved($0.file) != nil && Files.resolved($0.file) == Files.resolved(entry.fromConfig))
+        }
+        let named =
+            exact.isEmpty
+            ? open.filter {
+                $0.file.ends(withPath: entry.path) || $0.draft.nearby?.path.ends(withPath: entry.path) == true
+            } : exact
+        // A name that fits several files would close a gap that nobody has looked at.
+        guard Set(named.map(\.file)).count == 1 else { return }
+        let pins = Set(entries.flatMap(\.pins))
+        let nearby = named.compactMap(\.draft.nearby)
+        let literals = nearby.flatMap(\.literals).distinct
+        let certificates = nearby.filter(\.namesCertificates).flatMap(\.certificates)
+        let shown = Set(
+            literals + certificates.flatMap { [$0.key, $0.fingerprint] }
+                + named.flatMap(\.policies).flatMap(\.pins).map(\.pin))
+        let gone =
+            literals.isEmpty && certificates.isEmpty
+            ? [] : pins.filter { !shown.contains($0) && !($0.isSHA1 && !certificates.isEmpty) }.map(\.base64).sorted()
+        let new =
+            (literals.filter { !pins.contains($0) }
+            + certificates.filter { pins.isDisjoint(with: [$0.key, $0.fingerprint]) }.map(\.key)).map(\.base64)
+        sources = sources.compactMap { source in
+            named.contains { $0 === source } ? DescribedPinning.withoutGaps(source) : source
+        }
+        let differences = [
+            gone.isEmpty ? nil : "it no longer has \(listed(gone))",
+            new.isEmpty ? nil : "it has \(listed(new)), which the entry lacks",
+        ].compactMap(\.self)
+        if !differences.isEmpty { noteStale(entry, differences.joined(separator: ", and "), isUnsafe: !gone.isEmpty) }
+    }
+
+    private mutating func describeEntry(_ entries: [StandIn], in index: Int) {
+        let entry = entries[0]
+        let code = packages[index]
+        let isWhole = code.package.ends(withPath: entry.path)
+        guard isWhole || PackageSearch.has(entry: entry.path, in: code) else { return }
+        packages[index].described.append(entry.path)
+        sources.removeAll { $0.file == code.package && $0.pinsNothing && $0.policies.isEmpty }
+        let keys = entries.flatMap(\.pins).map { SoughtKey($0, label: "") }
+        guard !isWhole, !code.isEncrypted, code.saved == nil, entry.path.firstMatch(of: /(?i)trustkit|\.dex$/) == nil,
+            !PackageSearch.holds(anyOf: keys, entry: entry.path, in: code)
+        else { return }
+        noteStale(entry, "it holds none of the entry's pins", isUnsafe: true)
+    }
+
+    /// Pins that the code has lost would let a chain pass that the app refuses, so the gap is then open again.
+    private mutating func noteStale(_ entry: StandIn, _ difference: String, isUnsafe: Bool) {
+        guard let index = sources.firstIndex(where: { $0.policies.contains { $0.place == entry.place } }) else {
+            return
+        }
+        var draft = sources[index].draft
+        let fix = "Bring the entry up to date. If it is right as it is, waive `pins-stale` with its `app`."
+        let message = "The pins of \(entry.path) differ from the entry that stands for it: \(difference)."
+        draft.problems.append(SourceProblem(.pinsStale, at: entry.place, message, fix: fix))
+        sources[index] = draft.finish()
+        guard isUnsafe, !acceptsDifference else { return }
+        var gap = SourceDraft(file: entry.path, client: .generic)
+        gap.blindSpot = message
+        gap.problems = [
+            SourceProblem(
+                .pinsUnreadable, at: entry.place,
+                "Nothing tells what \(entry.path) pins now, since its entry is stale.", fix: fix)
+        ]
+        sources.append(gap.finish())
+    }
+
+    /// What was read of it. Nil if that is nothing.
+    private static func withoutGaps(_ source: PinSource) -> PinSource? {
+        var draft = source.draft
+        draft.blindSpot = nil
+        draft.nearby = nil
+        draft.loosePins = []
+        draft.problems.removeAll { $0.code == .pinsUnreadable }
+        draft.policies.removeAll { $0.hasUndecidedPins || $0.enforcement == .undecided }
+        let closed = draft.finish()
+        return closed.constrainsAnything || closed.crash != nil ? closed : nil
+    }
+}

@@ -1,0 +1,77 @@
+import Support
+
+/// A package whose compiled code can be searched for keys, though not read.
+package struct CompiledCode: Codable, Sendable {
+    /// What a search found when the release was saved.
+    package struct Saved: Codable, Sendable {
+        /// The keys that it covered.
+        package let keys: [Pin]
+        package let hits: [KeyHit]
+        /// By entry, the hashes that stood there in base64, and the keys of certificates.
+        package var hashes: [String: [Pin]] = [:]
+
+        package init(keys: [Pin], hits: [KeyHit]) {
+            self.keys = keys
+            self.hits = hits
+        }
+    }
+
+    /// Its path.
+    package let package: String
+    /// Tells two builds apart that were saved from one path.
+    package var identity: String
+    package var isEncrypted: Bool = false
+    /// The entries and folders that `ignore` names.
+    package var ignored: [String] = []
+    /// The entries that pins in the config stand for.
+    package var described: [String] = []
+    package var saved: Saved?
+
+    package init(package: String) {
+        self.package = package
+        identity = package
+    }
+
+    package func isIgnored(_ entry: String) -> Bool {
+        ignored.contains { entry.liesAt($0) || entry.entryName?.liesAt($0) == true }
+    }
+}
+
+/// An entry of a package that holds a key, or that could not be searched.
+package struct KeyHit: Codable, Hashable, Sendable {
+    /// The identity of its package.
+    package let code: String
+    package let entry: String
+    /// Whose key it is.
+    package let label: String
+    /// The key's pin, and its other hashes.
+    package let hashes: [Pin]
+    package let failure: String?
+
+    package init(
+        in code: CompiledCode, entry: String, of label: String = "", hashes: [Pin] = [], failure: String? = nil
+    ) {
+        self.code = code.identity
+        self.entry = entry
+        self.label = label
+        self.hashes = hashes
+        self.failure = failure
+    }
+}
+
+extension String {
+    /// What follows the `!` in `app.apk!classes.dex`.
+    package var entryName: String? { firstIndex(of: "!").map { String(self[index(after: $0)...]) } }
+
+    /// Whether this path is `other`, or lies under it.
+    package func liesAt(_ other: String) -> Bool {
+        let plain = other.removingPrefix("./") ?? other
+        return !plain.isEmpty && (self + "/").hasPrefix(plain.hasSuffix("/") ? plain : plain + "/")
+    }
+
+    /// Whether this path, or this entry of a package, ends with the whole names in `other`.
+    package func ends(withPath other: String) -> Bool {
+        let plain = other.removingPrefix("./") ?? other
+        return self == plain || hasSuffix("/" + plain) || hasSuffix("!" + plain)
+    }
+}

@@ -1,0 +1,46 @@
+import Support
+
+/// What was found near pinning that could not be read: enough to draft the config entry that stands for it, and to
+/// notice when that entry has gone stale.
+package struct NearbyPins: Codable, Sendable {
+    /// What `stands_for` calls the file or the package's entry.
+    package var path: String = ""
+    package var hosts: [String] = []
+    /// The hashes that the code spells out.
+    package var literals: [Pin] = []
+    /// The key and the fingerprint of each certificate that it may load.
+    package var certificates: [Bundled] = []
+    /// The code names those certificates.
+    package var namesCertificates: Bool = false
+    /// It compares whole certificates, and not keys.
+    package var areCertificates: Bool
+
+    package struct Bundled: Codable, Sendable {
+        package let key: Pin
+        package let fingerprint: Pin
+
+        package init(_ certificate: Certificate) {
+            key = certificate.pin
+            fingerprint = certificate.fingerprint
+        }
+    }
+
+    package init(areCertificates: Bool = false) { self.areCertificates = areCertificates }
+
+    /// One item for a release's `pins`, as a line of YAML.
+    package var entry: String {
+        func list(_ texts: [String]) -> String { "[\(texts.map(\.json.compact).joined(separator: ", "))]" }
+        let pins = literals.isEmpty ? certificates.map { areCertificates ? $0.fingerprint : $0.key }.distinct : literals
+        let members = pins.grouped(by: \.isSHA1).map { same in
+            let hash = same[0].isSHA1 ? "sha1" : "sha256"
+            if areCertificates { return "certificate_\(hash): \(list(same.map(\.digest.hex)))" }
+            return "\(same[0].isSHA1 ? "client: okhttp, " : "")\(hash): \(list(same.map(\.base64)))"
+        }
+        return
+            "{ hosts: \(list(hosts.isEmpty ? ["*"] : hosts)), \((members.isEmpty ? ["sha256: [PIN]"] : members).joined(separator: ", ")), stands_for: \(path.json.compact) }"
+    }
+
+    package var fix: String {
+        "Check these hosts and pins against the app, and add this to the release's `pins`: \(entry) If that pins nothing in the shipped app, give the release: ignore: [{ path: \(path.json.compact), reason: ... }]"
+    }
+}

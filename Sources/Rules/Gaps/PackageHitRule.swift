@@ -1,0 +1,58 @@
+import Model
+import Support
+import Verdicts
+
+/// A package holds one of the endpoint's keys where nothing was read, so it pins in a way that cannot be judged.
+enum PackageHitRule: EndpointRule {
+    static let questions: Questions = [.access, .renewal]
+
+    static func findings(for endpoint: JudgedEndpoint) -> [Finding] {
+        let hits = endpoint.files.keyHits
+        guard !hits.isEmpty else { return [] }
+        let found = endpoint.fleet.cohorts.map { cohort in
+            let matches: [[Pin]?] =
+                endpoint.chains.isEmpty ? [nil] : endpoint.chains.map { $0.verdicts[cohort]?.result.matched }
+            return (
+                cohort: cohort,
+                hits: matches.flatMap { cohort.release.unexplained(among: hits, at: endpoint.host, matched: $0) }
+                    .distinct
+            )
+        }
+        .filter { !$0.hits.isEmpty }
+        let accepted = (found.map(\.cohort) + endpoint.chains.flatMap(\.verdicts.lockedOut)).accepted
+        return found.flatMap { cohort, own in
+            own.grouped { [$0.code, $0.entry] }.map { same in
+                var finding = finding(for: same, of: cohort.release, at: endpoint)
+                if accepted.contains(cohort) { finding.severity = .info }
+                return finding.reporting(
+                    Gap(
+                        .verdictUnknown, kind: accepted.contains(cohort) ? .minor : nil, endpoint: endpoint.name,
+                        release: cohort.info))
+            }
+        }
+    }
+
+    private static func finding(for hits: [KeyHit], of release: Release, at endpoint: JudgedEndpoint) -> Finding {
+        let entry = hits[0].entry
+        let package = release.packages.first { $0.identity == hits[0].code }?.package ?? ""
+        let held = endpoint.files.keyHits.filter { $0.code == hits[0].code && $0.entry == entry }
+        var nearby = NearbyPins()
+        nearby.path = entry
+        nearby.hosts = [endpoint.host.name]
+        nearby.literals = held.compactMap(\.hashes.first).distinct
+        let keys = listed(
+            held.distinct(by: \.hashes.first).map { "\($0.label.quoted) (\($0.hashes.first?.base64 ?? ""))" }, limit: 3)
+        let presence = endpoint.chains.map { served in
+            let whose = served.isLive ? "served" : "candidate's"
+            return nearby.literals.contains(served.leaf.pin)
+                ? "The \(whose) key is there too." : "The \(whose) key \(served.leaf.pin) is not there."
+        }
+        return Finding(
+            .pinsUnreadable, endpoint: endpoint.name, release: release.info, place: Place("\(package)!\(entry)"),
+            subject: entry, cause: entry,
+            hits[0].failure.map { "\(entry) could not be searched for keys: it \($0)." }
+                ?? "\(entry) holds a key of \(endpoint.name.label), so the app may pin it in compiled code.",
+            detail: hits[0].failure != nil
+                ? nil : (["It holds the key of \(keys)."] + presence.distinct).joined(separator: " "), fix: nearby.fix)
+    }
+}

@@ -1,0 +1,78 @@
+import FoundationEssentials
+import Model
+import Support
+import Verdicts
+
+/// A new build enforces no pin for a host that the one before it pinned.
+enum HostUnpinnedRule: FleetRule {
+    static let questions: Questions = [.releaseList, .succession]
+
+    static func findings(in run: Run) -> [Finding] {
+        let pairs =
+            run.evidence.succession.map { [($0.new, $0.old)] }
+            ?? run.fleet.releases.filter { $0.info.status == .upcoming }.compactMap { new in
+                predecessor(of: new, in: run.fleet).map { (new, $0) }
+            }
+        return pairs.filter { new, old in !new.sources.contains { $0.unreadable != nil || $0.crash != nil } }.flatMap {
+            new, old in
+            old.sources.flatMap(\.policies).filter(\.constrains).distinct(by: \.pattern).compactMap { policy in
+                let wasPinned = policy.pattern.samples.filter { old.protects($0, at: run.time) }
+                let lost = wasPinned.filter {
+                    !new.protects($0, at: run.time) && !new.sources.contains { $0.blindSpot != nil }
+                }
+                guard let first = lost.first,
+                    run.purpose.isAboutAllHosts
+                        || run.hosts?.contains(where: {
+                            !old.policies(for: $0).filter { $0.pattern == policy.pattern }.isEmpty
+                        }) == true
+                else { return nil }
+                let what =
+                    first.name == policy.pattern.name
+                    ? first.name
+                    : policy.pattern.reach == .everyHost ? "every host" : "the hosts under \(policy.pattern.name)"
+                var finding = Finding(
+                    .hostUnpinned, release: new.info, place: Place(new.sources[0].file),
+                    subject: policy.pattern.written,
+                    "\(new.info.name) no longer pins \(what), which \(old.info.name) did.",
+                    fix: "Put its pins back before this build ships. If that is meant, waive this finding.")
+                finding.host = policy.pattern.written
+                return finding
+            }
+        }
+    }
+
+    /// Its app's newest live release. A build that was given with --app belongs to the app that is most like it.
+    private static func predecessor(of new: Release, in fleet: Fleet) -> Release? {
+        let live = fleet.releases.filter { $0.info.status == .live && $0.canStillChange && $0.sources[0].origin == nil }
+        guard !fleet.releases.contains(where: { $0 !== new && $0.info.app == new.info.app }) else {
+            return live.first { $0.info.app == new.info.app }
+        }
+        guard new.info.app == new.info.version else { return nil }
+        func likeness(_ old: Release) -> (Int, Int) {
+            (
+                Set(old.sources.map(\.client)).isDisjoint(with: new.sources.map(\.client)) ? 0 : 1,
+                Set(old.exactHosts).intersection(new.exactHosts).count
+            )
+        }
+        return live.max { likeness($0) < likeness($1) }.flatMap { likeness($0) > (0, 0) ? $0 : nil }
+    }
+}
+
+extension HostPattern {
+    /// Hosts that stand for all that it matches.
+    var samples: [Host] {
+        let below = reach == .everyHost ? "\(Fleet.standInLabel).invalid" : "\(Fleet.standInLabel).\(name)"
+        return [exactHost, includesSubdomains ? Host(canonical: below) : nil].compactMap(\.self)
+    }
+}
+
+extension Release {
+    /// Whether it enforces pins or restricting anchors for `host`, or may.
+    fileprivate func protects(_ host: Host, at time: Date) -> Bool {
+        sources.contains { source in
+            let anchors = source.policies(for: host).first.map(\.anchors) ?? source.baseAnchors
+            return anchors?.restricts == true
+                || source.currentPolicies(for: host, at: time).contains { $0.enforcement != .reportOnly }
+        }
+    }
+}

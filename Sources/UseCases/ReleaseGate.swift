@@ -1,0 +1,66 @@
+import AppPins
+import Loading
+import Model
+import Rules
+import Support
+import Verdicts
+
+/// Judges a new build before it ships, offline: against the previous build, and against the served, next and backup keys.
+package enum ReleaseGate {
+    /// `chains` are what is served. An endpoint that none covers is judged on its install folder or its lineage, if
+    /// this machine has those.
+    package static func run(_ path: String, previous: String, chains: [ChainFile], reference: String?, options: Options)
+        throws -> Evaluation
+    {
+        let loaded = try LoadedConfig(options, build: path)
+        let earlier = try SourceReader(previous, flavor: options.flavor).read()
+        let old = Release(
+            info: ReleaseInfo(app: previous, version: previous), sources: earlier.sources, roots: loaded.fleet.roots)
+        guard old.sources.contains(where: { $0.constrainsAnything || $0.blindSpot != nil }) else {
+            throw InputError(
+                file: previous, "declares no pin, so there is nothing to compare with; lint the new build by itself")
+        }
+        var evidence = Evidence(endpoints: try endpoints(of: loaded, beside: old, chains: chains))
+        evidence.succession = (loaded.fleet.releases[0], old)
+        evidence.looseSources = old.sources.filter(\.hasUnreadPinning)
+        evidence.reference = try reference.map { try Lint.reference(at: $0, flavor: options.flavor) }
+        var settings = loaded.fleet.settings
+        settings.gaps.removeAll { gap in
+            gap.endpoint.map { name in !evidence.endpoints.contains { $0.endpoint.name == name } } ?? false
+        }
+        return evaluate(
+            evidence, fleet: Fleet(releases: loaded.fleet.releases, settings: settings), purpose: .releaseGate,
+            at: options.time)
+    }
+
+    private static func endpoints(of loaded: LoadedConfig, beside old: Release, chains files: [ChainFile]) throws
+        -> [EndpointEvidence]
+    {
+        let fleet = loaded.fleet
+        let both = Fleet(releases: fleet.releases + [old], settings: fleet.settings)
+        let builder = try loaded.chainBuilder()
+        let chains = try files.map { try $0.chain(from: builder) }
+        let covered = files.map { both.pinnedEndpoints(named: $0.leaf.hostNames) }
+        for (file, own) in zip(files, covered)
+        where own.isEmpty && !both.releases.contains(where: { $0.mayPinUnnamedHosts || !$0.packages.isEmpty }) {
+            throw InputError(
+                file: file.name, "is for \(listed(file.leaf.hostNames)), and neither build pins any such host")
+        }
+        let given = zip(files, covered).flatMap { $1.isEmpty ? both.endpoints(serving: $0.leaf) : $1 }
+        let endpoints = (given + fleet.settings.endpoints.filter { both.pins($0.host) }).distinct(by: \.name)
+        let onDisk = try DiskSurvey.files(of: endpoints, with: loaded)
+        let seen = endpoints.map { endpoint in
+            let own = chains.filter { $0.leaf.covers(endpoint.host) }
+            let local =
+                onDisk[endpoint.name].map { files in
+                    files.installed.map { [$0.chain] } ?? files.lineages.compactMap(files.newestChain)
+                } ?? []
+            let served =
+                own.isEmpty ? local.filter { $0.leaf.isCurrent(at: loaded.options.time) && !$0.paths.isEmpty } : own
+            return EndpointEvidence(
+                endpoint, observations: served.map { Observation(endpoint: endpoint.name, address: nil, chain: $0) },
+                at: loaded.options.time)
+        }
+        return loaded.keySearcher.searched(seen)
+    }
+}

@@ -1,0 +1,177 @@
+import Model
+import Testing
+
+/// Forms of pinning whose hosts and pins the files settle.
+struct ExactCodeTests {
+    @Test(arguments: [
+        CodeSample(
+            "also, with a named parameter",
+            [
+                "A.kt":
+                    #"val p = CertificatePinner.Builder().also { b -> b.add("a.test", "sha256/ONE", "sha256/TWO") }.build()"#
+            ]),
+        CodeSample(
+            "with",
+            [
+                "A.kt": #"""
+                val p = with(CertificatePinner.Builder()) {
+                    add("a.test", "sha256/ONE").add("a.test", "sha256/TWO")
+                    build()
+                }
+                """#
+            ]),
+        CodeSample(
+            "fold",
+            [
+                "A.kt": #"""
+                val P = listOf("sha256/ONE", "sha256/TWO")
+                val p = P.fold(CertificatePinner.Builder()) { b, pin -> b.add("a.test", pin) }.build()
+                """#
+            ]),
+        CodeSample(
+            "an imported builder",
+            [
+                "A.kt": #"""
+                import okhttp3.CertificatePinner.Builder as Pins
+                val p = Pins().add("a.test", "sha256/ONE", "sha256/TWO").build()
+                """#
+            ]),
+        CodeSample(
+            "a typed variable that is assigned again",
+            [
+                "A.kt": #"""
+                fun f(): CertificatePinner {
+                    var b: CertificatePinner.Builder = CertificatePinner.Builder()
+                    b = b.add("a.test", "sha256/ONE")
+                    b.add("a.test", "sha256/TWO")
+                    return b.build()
+                }
+                """#
+            ]),
+        CodeSample(
+            "an extension",
+            [
+                "A.kt": #"val p = CertificatePinner.Builder().pin("a.test").build()"#,
+                "Pins.kt": #"fun CertificatePinner.Builder.pin(host: String) = add(host, "sha256/ONE", "sha256/TWO")"#,
+            ]),
+        CodeSample(
+            "a helper that takes the builder",
+            [
+                "A.java": #"""
+                class A {
+                    static void pin(CertificatePinner.Builder b, String host, String... pins) { for (String p : pins) b.add(host, "sha256/" + p); }
+                    CertificatePinner make() {
+                        CertificatePinner.Builder b = new CertificatePinner.Builder();
+                        pin(b, "a.test", "ONE", "TWO");
+                        return b.build();
+                    }
+                }
+                """#
+            ]),
+        CodeSample(
+            "a helper that returns the builder",
+            [
+                "A.kt": #"""
+                fun base() = CertificatePinner.Builder().add("a.test", "sha256/ONE")
+                fun all() = base().add("a.test", "sha256/TWO").build()
+                """#
+            ]),
+        CodeSample(
+            "a host from the caller",
+            [
+                "A.kt":
+                    #"fun pinner(host: String, pins: List<String>) = CertificatePinner.Builder().add(host, *pins.toTypedArray()).build()"#,
+                "B.kt": #"val p = pinner(pins = listOf("sha256/ONE", "sha256/TWO"), host = "a.test")"#,
+            ]),
+        CodeSample(
+            "a host in a field",
+            [
+                "A.java": #"""
+                class A {
+                    private final String host;
+                    A() { this.host = "a.test"; }
+                    void log(String host) {}
+                    Object p() { return new CertificatePinner.Builder().add(host, "sha256/ONE", "sha256/TWO").build(); }
+                }
+                """#
+            ]),
+        CodeSample(
+            "locals of one name",
+            [
+                "A.kt": #"""
+                fun g() {
+                    val host = "b.test"
+                }
+                fun f(): Any {
+                    val host = "a.test"
+                    return CertificatePinner.Builder().add(host, "sha256/ONE", "sha256/TWO").build()
+                }
+                """#
+            ]),
+        CodeSample(
+            "a Kotlin map",
+            [
+                "A.kt": #"""
+                val M = mapOf("a.test" to listOf("ONE", "TWO"))
+                val p = CertificatePinner.Builder().apply { M.forEach { (h, ps) -> add(h, *ps.map { "sha256/$it" }.toTypedArray()) } }.build()
+                """#
+            ]),
+        CodeSample(
+            "a Java map",
+            [
+                "A.java": #"""
+                class A {
+                    static final Map<String, String[]> M = new HashMap<String, String[]>();
+                    static { M.put("a.test", new String[] {"sha256/ONE", "sha256/TWO"}); }
+                    Object p() {
+                        CertificatePinner.Builder b = new CertificatePinner.Builder();
+                        for (Map.Entry<String, String[]> e : M.entrySet()) { b.add(e.getKey(), e.getValue()); }
+                        return b.build();
+                    }
+                }
+                """#
+            ]),
+        CodeSample(
+            "a constant that only a debug build uses",
+            [
+                "A.kt": #"""
+                const val D = "sha256/OTHER"
+                val p = CertificatePinner.Builder().add("a.test", if (BuildConfig.DEBUG) D else "sha256/ONE", "sha256/TWO").build()
+                """#
+            ]),
+        CodeSample(
+            "Kotlin Multiplatform",
+            [
+                "shared/src/appleMain/kotlin/A.kt":
+                    #"val p = CertificatePinner.Builder().add("a.test", "sha256/ONE", "sha256/TWO").build()"#
+            ]),
+        CodeSample(
+            "Xamarin",
+            ["A.cs": #"var p = new CertificatePinner.Builder().Add("a.test", "sha256/ONE", "sha256/TWO").Build();"#]),
+        CodeSample(
+            "#elseif",
+            [
+                "A.swift": #"""
+                #if DEBUG
+                let p = ["OTHER"]
+                #elseif STAGING
+                let p = ["OTHER", "ONE"]
+                #else
+                let p = ["ONE", "TWO"]
+                #endif
+                let c = [kTSKPinnedDomains: ["a.test": [kTSKPublicKeyHashes: p]]]
+                """#
+            ]),
+        CodeSample("JSON from hosts to pins", ["net.json": #"{"pins": {"a.test": ["sha256/ONE", "sha256/TWO"]}}"#]),
+        CodeSample(
+            "JSON from pins to hosts",
+            ["net.json": #"{"pinning": {"sha256/ONE": ["a.test"], "sha256/TWO": ["a.test"]}, "z": {"name": "x"}}"#]),
+        CodeSample("JSON records", ["net.json": #"[{"hostname": "a.test", "spki": ["ONE", "TWO"]}]"#]),
+    ])
+    func itsPinsAreRead(sample: CodeSample) throws {
+        let result = try sample.inspected()
+        #expect(result.json["policies"].list.texts("host") == ["a.test"])
+        #expect(Set(result.json["policies"][0]["pins"].list.texts("pin")) == Set(CodeSample.pins.map(\.base64)))
+        #expect(result.problems == [])
+    }
+}

@@ -1,0 +1,123 @@
+import Testing
+
+/// Code that looks like pinning, and pins nothing in a release.
+struct QuietCodeTests {
+    @Test(arguments: [
+        CodeSample(
+            "a false constant",
+            [
+                "A.kt":
+                    #"fun f() { if (Flags.PIN) { use(CertificatePinner.Builder().add("a.test", "sha256/ONE").build()) } }"#,
+                "Flags.kt": #"object Flags { const val PIN = false }"#,
+            ]),
+        CodeSample(
+            "an early return",
+            [
+                "A.swift": #"""
+                let pins = false
+                func f(_ t: SecTrust) {
+                    guard pins else { return }
+                    SecTrustSetAnchorCertificates(t, roots)
+                }
+                """#
+            ]),
+        CodeSample(
+            "a pinner that is never applied",
+            [
+                "A.java": #"""
+                class A {
+                    static final boolean PIN = false;
+                    void f() {
+                        Object p = new CertificatePinner.Builder().add("a.test", "sha256/ONE").build();
+                        if (PIN) client.certificatePinner(p);
+                    }
+                }
+                """#
+            ]),
+        CodeSample(
+            "#if 0",
+            [
+                "a.cpp": #"""
+                #if 0
+                void f() { client.setCACert(root); }
+                #endif
+                """#
+            ]),
+        CodeSample(
+            "anchors beside the system's",
+            [
+                "A.swift":
+                    #"func f(_ t: SecTrust) { SecTrustSetAnchorCertificates(t, more); SecTrustSetAnchorCertificatesOnly(t, false) }"#
+            ]),
+        CodeSample(
+            "the default trust manager",
+            ["A.kt": #"val f = TrustManagerFactory.getInstance(name).apply { init(null as KeyStore?) }"#]),
+        CodeSample(
+            "a trust manager that adds roots",
+            [
+                "A.java": #"""
+                class A {
+                    X509TrustManager of(KeyStore s) { TrustManagerFactory f = TrustManagerFactory.getInstance(n); f.init(s); return first(f); }
+                    Object both() { return new CompositeTrustManager(of(ours), of(null)); }
+                }
+                """#
+            ]),
+        CodeSample(
+            "a trust manager that takes anything",
+            [
+                "A.java":
+                    #"class A implements X509TrustManager { public void checkServerTrusted(X509Certificate[] c, String t) {} }"#
+            ]),
+        CodeSample(
+            "a hash for a bad certificate only",
+            [
+                "pinning.dart": #"""
+                const pins = ['ONE'];
+                void f() { client.badCertificateCallback = (c, h, p) => pins.contains(sha256(c.der)); }
+                """#
+            ]),
+        CodeSample(
+            "a .NET fallback",
+            [
+                "A.cs":
+                    #"void F() { h.ServerCertificateCustomValidationCallback = (m, c, n, e) => e == SslPolicyErrors.None || c.Thumbprint == Dev; }"#
+            ]),
+        CodeSample("Cordova without pins", ["a.js": #"http.setServerTrustMode('default')"#]),
+        CodeSample(
+            "a renamed copy of AFNetworking",
+            [
+                "x/QMSecurityPolicy.m": #"""
+                @implementation QMSecurityPolicy
+                - (BOOL)f { if (m == QMSSLPinningModeNone) return YES; SecTrustSetAnchorCertificates(t, c); }
+                @end
+                """#
+            ]),
+        CodeSample(
+            "a copy of TrustKit and its demo",
+            [
+                "x/y/Kit/TSKConfig.m": #"const TSKGlobalConfigurationKey kTSKPinnedDomains = @"TSKPinnedDomains";"#,
+                "x/y/Kit/parse_configuration.m": #"void f() { c[kTSKPinnedDomains] = d; }"#,
+                "x/y/TrustKitDemo/A.swift":
+                    #"let c = [kTSKPinnedDomains: ["demo.test": [kTSKPublicKeyHashes: ["ONE", "TWO"]]]]"#,
+            ]),
+        CodeSample(
+            "a Cordova plug-in's own files",
+            [
+                "plugins/http/plugin.xml": #"<plugin/>"#,
+                "plugins/http/A.java": #"void f() { TrustManagerFactory.getInstance(a).init(store); }"#,
+            ]),
+        CodeSample(
+            "hashes that are no pins",
+            [
+                "A.kt": #"""
+                val checksum = "ONE"
+                val x = use(checksum)
+                """#, "Package.json": #"{"pins": [{"revision": "0123456789012345678901234567890123456789"}]}"#,
+            ]),
+    ])
+    func itIsNeitherAPolicyNorAGap(sample: CodeSample) throws {
+        let result = try sample.inspected()
+        #expect(result.policies == [])
+        #expect(result.json["findings"] == .array([]))
+    }
+}

@@ -1,0 +1,119 @@
+import Testing
+
+/// Every sign of pinning that cannot be read is a gap, with its line and the entry that closes it.
+struct UnreadCodeTests {
+    @Test(arguments: [
+        CodeSample(
+            "a builder that is handed away",
+            [
+                "A.kt": #"""
+                fun f() {
+                    val b = CertificatePinner.Builder()
+                    Library.configure(b)
+                }
+                """#
+            ]),
+        CodeSample("a builder in a public field", ["A.kt": #"object Net { val b = CertificatePinner.Builder() }"#]),
+        CodeSample(
+            "a pin that no policy has",
+            [
+                "A.kt": #"""
+                val p = CertificatePinner.Builder().add("a.test", "sha256/ONE").build()
+                val q = Other.pin("b.test", "sha256/TWO")
+                """#
+            ]),
+        CodeSample(
+            "two callers with two pins",
+            [
+                "A.kt": #"""
+                fun p(pin: String) = CertificatePinner.Builder().add("a.test", pin).build()
+                val live = p("sha256/ONE")
+                val staging = p("sha256/TWO")
+                """#
+            ]),
+        CodeSample(
+            "two branches of an open #if",
+            [
+                "A.swift": #"""
+                #if BRAND
+                let c = [kTSKPinnedDomains: ["a.test": [kTSKPublicKeyHashes: ["ONE", "TWO"]]]]
+                #else
+                let c = [kTSKPinnedDomains: ["a.test": [kTSKPublicKeyHashes: ["ONE", "OTHER"]]]]
+                #endif
+                """#
+            ]),
+        CodeSample(
+            "a pinner from a library",
+            ["A.kt": #"val c = OkHttpClient.Builder().certificatePinner(Sdk.pinner).build()"#]),
+        CodeSample(
+            "a URLSession delegate",
+            ["A.swift": #"func ok(_ t: SecTrust) -> Bool { hashes.contains(hash(SecTrustCopyKey(t))) }"#]),
+        CodeSample("anchors on a SecTrust", ["A.m": #"void f() { SecTrustSetAnchorCertificates(trust, roots); }"#]),
+        CodeSample(
+            "an Alamofire evaluator",
+            [
+                "A.swift":
+                    #"struct E: ServerTrustEvaluating { func evaluate(_ t: SecTrust) throws { if t.af.publicKeys.first != key { throw Bad() } } }"#
+            ]),
+        CodeSample(
+            "Alamofire 4 with a computed host",
+            [
+                "A.swift":
+                    #"let p = [env.host: .pinPublicKeys(publicKeys: ServerTrustPolicy.publicKeys(), validateHost: true)]"#
+            ]),
+        CodeSample(
+            "a key store as the only trust",
+            ["A.kt": #"val f = TrustManagerFactory.getInstance("X509").apply { init(store) }"#]),
+        CodeSample(
+            "a trust manager that compares",
+            [
+                "A.java": #"""
+                class A implements X509TrustManager {
+                    public void checkServerTrusted(X509Certificate[] c, String t) throws CertificateException { system.checkServerTrusted(c, t); verify(c[0]); }
+                    void verify(X509Certificate c) { if (!Arrays.equals(c.getPublicKey().getEncoded(), ours)) throw new Bad(); }
+                }
+                """#
+            ]),
+        CodeSample("Cronet", ["A.java": #"void f() { builder.addPublicKeyPins(host, pins, true, end); }"#]),
+        CodeSample(
+            "Dart's SecurityContext", ["a.dart": #"final c = SecurityContext()..setTrustedCertificatesBytes(pem);"#]),
+        CodeSample(
+            "Dio",
+            [
+                "a.dart":
+                    #"final a = IOHttpClientAdapter(validateCertificate: (c, h, p) => sha256.convert(c!.der).toString() == print);"#
+            ]),
+        CodeSample(
+            "a .NET callback",
+            [
+                "A.cs": #"""
+                class A {
+                    void F() { h.ServerCertificateCustomValidationCallback = Check; }
+                    bool Check(object s, X509Certificate2 c, X509Chain n, SslPolicyErrors e) { return e == SslPolicyErrors.None && c.Thumbprint == Ours; }
+                }
+                """#
+            ]),
+        CodeSample("Cordova's older call", ["a.js": #"cordova.plugin.http.setSSLCertMode('pinned')"#]),
+        CodeSample(
+            "a Capacitor config", ["capacitor.config.json": #"{"plugins": {"SSLPinning": {"certs": ["a.cer"]}}}"#]),
+        CodeSample(
+            "a string resource", ["res/values/net.xml": #"<resources><string name="api_pin">ONE</string></resources>"#]),
+        CodeSample(
+            "two environments in JSON",
+            ["net.json": #"{"live": {"a.test": ["sha256/ONE"]}, "staging": {"a.test": ["sha256/TWO"]}}"#]),
+        CodeSample(
+            "a root that the build embeds",
+            ["main.c": #"esp_http_client_config_t c = { .url = URL, .cert_pem = (char *)root_start };"#]),
+        CodeSample(
+            "the app's own code beside a library",
+            [
+                "Net/AFSecurityPolicy.h": #"enum { AFSSLPinningModeNone, AFSSLPinningModePublicKey };"#,
+                "Net/Api.m": #"id p = [AFSecurityPolicy policyWithPinningMode:AFSSLPinningModePublicKey];"#,
+            ]),
+    ])
+    func itIsAGap(sample: CodeSample) throws {
+        let gap = try #require(try sample.inspected().findings("pins-unreadable").first)
+        #expect(gap["line"] != .null)
+        #expect(gap["fix"].text.contains("stands_for"))
+    }
+}
