@@ -24,10 +24,16 @@ enum InlinePins {
                 drafts.append(SourceDraft(file: entry.place.file, client: client))
             }
             for index in drafts.indices where drafts[index].client == client {
+                let earlier = drafts[index].policies.count
                 try add(fields, to: &drafts[index])
+                let hosts = drafts[index].policies.dropFirst(earlier).map(\.pattern)
+                let paths = try fields.texts("stands_for")
                 let pins = drafts[index].policies.last?.pins.map(\.pin) ?? []
-                standIns += try fields.texts("stands_for").map {
-                    StandIn(path: $0, fromConfig: folder.joining($0), pins: pins, place: entry.place)
+                // An entry with no usable pin, such as a draft that was not filled in, describes nothing.
+                standIns += (pins.isEmpty ? [] : paths).map {
+                    StandIn(
+                        path: $0, fromConfig: folder.joining($0), hosts: hosts, pins: pins, isShared: paths.count > 1,
+                        place: entry.place)
                 }
             }
         }

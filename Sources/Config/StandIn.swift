@@ -6,6 +6,9 @@ package struct StandIn: Sendable {
     /// As it is written, and as seen from the config's folder.
     package let path: String
     package let fromConfig: String
+    package let hosts: [HostPattern]
     package let pins: [Pin]
+    /// Its entry stands for other files too, which may each hold some of the pins.
+    package let isShared: Bool
     package let place: Place
 }

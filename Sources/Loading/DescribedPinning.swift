@@ -49,14 +49,24 @@ struct DescribedPinning {
         let new =
             (literals.filter { !pins.contains($0) }
             + certificates.filter { pins.isDisjoint(with: [$0.key, $0.fingerprint]) }.map(\.key)).map(\.base64)
+        let hosts = entries.flatMap(\.hosts)
+        let leftOut = named.flatMap(\.policies).filter(\.hasUndecidedPins).map(\.pattern).filter { pattern in
+            !hosts.contains {
+                $0.reach == .everyHost || $0.name == pattern.name
+                    || ($0.includesSubdomains && pattern.name.hasSuffix("." + $0.name))
+            }
+        }.map(\.spelling).distinct
         sources = sources.compactMap { source in
             named.contains { $0 === source } ? DescribedPinning.withoutGaps(source) : source
         }
         let differences = [
             gone.isEmpty ? nil : "it no longer has \(listed(gone))",
             new.isEmpty ? nil : "it has \(listed(new)), which the entry lacks",
+            leftOut.isEmpty ? nil : "it also pins \(listed(leftOut))",
         ].compactMap(\.self)
-        if !differences.isEmpty { noteStale(entry, differences.joined(separator: ", and "), isUnsafe: !gone.isEmpty) }
+        if !differences.isEmpty {
+            noteStale(entry, differences.joined(separator: ", and "), isUnsafe: !gone.isEmpty || !leftOut.isEmpty)
+        }
     }
 
     private mutating func describeEntry(_ entries: [StandIn], in index: Int) {
@@ -66,11 +76,13 @@ struct DescribedPinning {
         guard isWhole || PackageSearch.has(entry: entry.path, in: code) else { return }
         packages[index].described.append(entry.path)
         sources.removeAll { $0.file == code.package && $0.pinsNothing && $0.policies.isEmpty }
-        let keys = entries.flatMap(\.pins).map { SoughtKey($0, label: "") }
-        guard !isWhole, !code.isEncrypted, code.saved == nil, entry.path.firstMatch(of: /(?i)trustkit|\.dex$/) == nil,
-            !PackageSearch.holds(anyOf: keys, entry: entry.path, in: code)
+        guard !isWhole, !code.isEncrypted, code.saved == nil, entry.path.firstMatch(of: /(?i)trustkit|\.dex$/) == nil
         else { return }
-        noteStale(entry, "it holds none of the entry's pins", isUnsafe: true)
+        let missing = PackageSearch.missing(entries.flatMap(\.pins).distinct, from: entry.path, in: code)
+        let gone = entries.flatMap { own in
+            own.isShared && !own.pins.allSatisfy(missing.contains) ? [] : own.pins.filter(missing.contains)
+        }
+        if !gone.isEmpty { noteStale(entry, "it does not hold \(listed(gone.distinct.map(\.base64)))", isUnsafe: true) }
     }
 
     /// Pins that the code has lost would let a chain pass that the app refuses, so the gap is then open again.

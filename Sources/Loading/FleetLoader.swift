@@ -169,10 +169,15 @@ struct FleetLoader {
         ]
     }
 
-    /// Pins found loose in compiled code are no mystery once another source of the release gives them their hosts.
+    /// Pins found loose in compiled code are no mystery once the app's source or the config gives them their hosts.
     private static func joined(_ sources: [PinSource]) -> [PinSource] {
-        let placed = Set(sources.filter { $0.client != .android }.flatMap(\.policies).flatMap(\.pins).map(\.pin))
-        return sources.filter { $0.loosePins.isEmpty || !$0.loosePins.isSubset(of: placed) }
+        sources.filter { source in
+            let others = sources.filter {
+                $0.file != source.file && [.okHttp, .okHttpLegacy, .generic].contains($0.client)
+            }
+            return source.loosePins.isEmpty
+                || !source.loosePins.isSubset(of: others.flatMap(\.policies).flatMap(\.pins).map(\.pin))
+        }
     }
 
     private mutating func read(_ reader: SourceReader) -> AppContents {

@@ -28,6 +28,9 @@ package final class KeySearcher: Sendable {
         self.state = state
     }
 
+    /// One for these releases, with the same state file.
+    package func searching(_ releases: [Release]) -> KeySearcher { KeySearcher(releases: releases, state: state) }
+
     package var hasPackages: Bool { !packages.isEmpty }
 
     package func searched(_ seen: [EndpointEvidence]) -> [EndpointEvidence] {

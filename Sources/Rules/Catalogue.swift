@@ -73,6 +73,7 @@ enum Catalogue {
         CompiledCodeRule.self,
         HostUnpinnedRule.self,
         DroppedPinRule.self,
+        DroppedKeyRule.self,
         RemoteSetGapRule.self,
         SourceProblemRule.self,
         LooseSourceRule.self,

@@ -42,7 +42,7 @@ package enum StartingConfig {
             ]
             for build in same.sorted(by: { isOlder($0.contents.version ?? "", than: $1.contents.version ?? "") }) {
                 let version = quoted(build.contents.version ?? ReleaseInfo.soleVersion)
-                let entries = build.contents.sources.compactMap(\.draft.nearby?.entry).distinct
+                let entries = build.contents.sources.compactMap(\.draft.nearby).flatMap(\.entries).distinct
                 let flavor = options.flavor.map { "flavor: " + quoted($0) }
                 guard !entries.isEmpty else {
                     lines.append(

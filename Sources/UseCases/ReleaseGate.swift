@@ -15,12 +15,16 @@ package enum ReleaseGate {
         let loaded = try LoadedConfig(options, build: path)
         let earlier = try SourceReader(previous, flavor: options.flavor).read()
         let old = Release(
-            info: ReleaseInfo(app: previous, version: previous), sources: earlier.sources, roots: loaded.fleet.roots)
-        guard old.sources.contains(where: { $0.constrainsAnything || $0.blindSpot != nil }) else {
+            info: ReleaseInfo(app: previous, version: previous), sources: earlier.sources, packages: earlier.packages,
+            roots: loaded.fleet.roots)
+        var evidence = Evidence(endpoints: try endpoints(of: loaded, beside: old, chains: chains))
+        let holdsKeys = evidence.endpoints.contains {
+            !old.unexplained(among: $0.files.keyHits, at: $0.endpoint.host, matched: nil).isEmpty
+        }
+        guard holdsKeys || old.sources.contains(where: { $0.constrainsAnything || $0.blindSpot != nil }) else {
             throw InputError(
                 file: previous, "declares no pin, so there is nothing to compare with; lint the new build by itself")
         }
-        var evidence = Evidence(endpoints: try endpoints(of: loaded, beside: old, chains: chains))
         evidence.succession = (loaded.fleet.releases[0], old)
         evidence.looseSources = old.sources.filter(\.hasUnreadPinning)
         evidence.reference = try reference.map { try Lint.reference(at: $0, flavor: options.flavor) }
@@ -61,6 +65,6 @@ package enum ReleaseGate {
                 endpoint, observations: served.map { Observation(endpoint: endpoint.name, address: nil, chain: $0) },
                 at: loaded.options.time)
         }
-        return loaded.keySearcher.searched(seen)
+        return loaded.keySearcher.searching(both.releases).searched(seen)
     }
 }

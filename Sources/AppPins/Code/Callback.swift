@@ -30,13 +30,14 @@ struct Callback {
                         ? code.inside(code.after(position + 1)) : nil
                 }
             }
-            for index in range where code[index].kind == .word && !fallbacks.contains(where: { $0.contains(index) }) {
+            for index in range where code[index].kind != .string && !fallbacks.contains(where: { $0.contains(index) }) {
                 let word = code[index].text.lowercased()
                 comparesKeys = comparesKeys || Callback.keyWords.contains(where: word.contains)
                 comparesCertificates =
                     comparesCertificates || Callback.certificateWords.contains(where: word.contains)
                     || Callback.isComparison(at: index, in: code)
-                guard code[index + 1].is("(") || range.count <= 3, !code[index].is("checkServerTrusted"),
+                guard code[index].kind == .word, code[index + 1].is("(") || range.count <= 3,
+                    !code[index].is("checkServerTrusted"),
                     seen.count < Callback.mostFunctions
                 else { continue }
                 let own = code.functions(named: code[index].text).filter { !$0.body.overlaps(range) }
@@ -54,11 +55,24 @@ struct Callback {
     /// `chain[0].equals(ours)`, `cert.der` and the like.
     private static func isComparison(at index: Int, in code: Code) -> Bool {
         if code[index].is("encoded", "der", "pem", "sha1", "raw", "pubkey"), code[index - 1].is(".") { return true }
-        guard code[index].is("equals", "Equals", "contains", "Contains", "SequenceEqual"), code[index + 1].is("(")
+        let isCall =
+            code[index].is("equals", "Equals", "contains", "Contains", "SequenceEqual") && code[index + 1].is("(")
+        let isOperator =
+            code[index].is("==", "!=")
+            || (code[index].is("in") && code.parent[index].map { code[$0 - 1].is("for", "foreach") } != true)
+        guard isCall || isOperator else { return false }
+        let sides =
+            isCall
+            ? [index - 2] + code.inside(index + 1).suffix(1) : [index - (code[index - 1].is("!") ? 2 : 1), index + 1]
+        guard
+            !sides.contains(where: {
+                code[$0].kind == .string || code[$0].is("null", "nil") || code[$0].text.first?.isNumber == true
+            })
         else { return false }
-        let sides = [index - 2] + code.inside(index + 1).suffix(1)
         return sides.contains {
-            code[$0].is("]") || code[$0].text.lowercased().firstMatch(of: /cert(ificate)?s?$/) != nil
+            code[$0].is("]") || (code[$0].is(")") && code[$0 - 2].is("first", "last"))
+                || (!code[$0 + 1].is(".") || $0 < index)
+                    && code[$0].text.lowercased().firstMatch(of: /cert(ificate)?s?$|^(c|it|crt|leaf)$/) != nil
         }
     }
 }

@@ -255,7 +255,7 @@ struct Evaluator {
     /// With what is put in it, if that is done once and always.
     private func value(of constant: Constant) -> Node {
         let unknown = Node(.opaque, at: code.place(constant.position))
-        guard constant.isImmutable || !needsImmutable else { return unknown }
+        guard constant.isImmutable || !(needsImmutable || isSetElsewhere(constant)) else { return unknown }
         let first = value(constant.value)
         guard !constant.fillings.isEmpty else { return first }
         let outer = code.conditions(around: constant.position).count + code.loops(around: constant.position).count

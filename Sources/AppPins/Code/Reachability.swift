@@ -49,6 +49,20 @@ extension Evaluator {
         return truth(of: range).map { Node(.boolean($0), at: code.place(range.lowerBound)) }
     }
 
+    /// Whether other code assigns to this member, or a subclass overrides it.
+    func isSetElsewhere(_ constant: Constant) -> Bool {
+        guard code.language != .c, code.functions(around: constant.position).isEmpty else { return false }
+        let name = code[constant.position].text
+        return tree.code(mentioning: name).contains { other in
+            other.uses[name, default: []].contains { position in
+                (other.file != code.file || position != constant.position)
+                    && (other[position - 2].is("override")
+                        || (other[position - 1].is(".") && other[position + 1].is("=", "+=")
+                            && !other[position - 2].is("this", "self")))
+            }
+        }
+    }
+
     private func holds(_ condition: Condition) -> Bool? {
         condition.test.flatMap(truth).map { $0 != condition.isNegated }
     }

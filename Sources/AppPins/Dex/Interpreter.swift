@@ -109,7 +109,15 @@ final class Interpreter {
         }
         if let value = heap.call(method, arguments) { return [Outcome(value: value, heap: heap)] }
         if relevant.contains(method), let body = program.body(of: method) {
-            return run(body, arguments: arguments, heap: heap, depth: depth + 1, needsResult: true)
+            // A pin that was not seen to join a collection belongs to the object whose method made it.
+            let owner = body.isStatic ? nil : arguments.first?.position
+            return run(body, arguments: arguments, heap: heap, depth: depth + 1, needsResult: true)?.map { outcome in
+                var after = outcome.heap
+                for index in after.pins.indices.dropFirst(heap.pins.count) where after.pins[index].builder == nil {
+                    after.pins[index].builder = owner
+                }
+                return Outcome(value: outcome.value, heap: after)
+            }
         }
         if let body = helper(method, step: step, arguments: arguments, heap: heap),
             let outcomes = run(body, arguments: arguments, heap: heap, depth: depth + 1, needsResult: true),

@@ -24,6 +24,7 @@ enum CodeFormat: AppFormat {
         DotNetCode.self,
         DartCode.self,
         FirmwareCode.self,
+        OwnRootsCode.self,
         OtherLibrariesCode.self,
     ]
 

@@ -41,22 +41,24 @@ package enum PackageSearch {
         return entries.contains { "\(code.package)!\($0)".ends(withPath: name) || name.hasPrefix($0 + "!") }
     }
 
-    /// Whether the entry holds one of these hashes. True too if it holds PEM among its code, which no hash finds.
-    package static func holds(anyOf keys: [SoughtKey], entry name: String, in code: CompiledCode) -> Bool {
-        let needles = NeedleSet(keys.flatMap(\.forms).map(\.bytes))
-        var isFound = false
+    /// Those of `pins` that the entry lacks. None if it holds PEM among its code and none of them, since no hash finds PEM.
+    package static func missing(_ pins: [Pin], from name: String, in code: CompiledCode) -> [Pin] {
+        let forms = pins.flatMap { pin in SoughtKey(pin, label: "").forms.map { (pin: pin, bytes: $0.bytes) } }
+        let needles = NeedleSet(forms.map(\.bytes))
+        var held: Set<Pin> = []
+        var hasPEM = false
         try? PackageFiles(path: code.package).forEachEntry { files, entry, reported throws(InputError) in
             guard "\(code.package)!\(reported)".ends(withPath: name) else { return }
             if files.size(of: entry) < 1 << 16, let material = try? KeyMaterial(try files.read(entry)) {
-                let held = material.items.map(\.key.pin) + material.certificates.flatMap { SoughtKey($0).hashes }
-                isFound = isFound || keys.contains { held.contains($0.pin) }
+                held.formUnion(material.items.map(\.key.pin) + material.certificates.flatMap { SoughtKey($0).hashes })
                 return
             }
             try files.stream(entry, overlapping: needles.longest) { window in
-                isFound = isFound || !needles.matches(in: window).isEmpty || window.find("-----BEGIN") != nil
+                held.formUnion(needles.matches(in: window).map { forms[$0].pin })
+                hasPEM = hasPEM || window.find("-----BEGIN") != nil
             }
         }
-        return isFound
+        return hasPEM && held.isEmpty ? [] : pins.filter { !held.contains($0) }
     }
 
     /// What a saved release keeps: the hits of `keys`, and for keys that are not known yet, the hashes that the

@@ -58,8 +58,12 @@ package struct SoughtKey: Sendable {
             ].filter { $0.count == SoughtKey.pieceLength }.map(Array.init)
         }
         let hex = [tail.prefix(24).hex, tail.prefix(24).hex.uppercased()].map { Array($0.utf8) }
+        // Settings often hold a whole PEM file in base64.
+        let wrapped = pieces.flatMap { piece in
+            (0..<3).map { Array(Data(piece.dropFirst($0)).base64EncodedString().utf8.dropLast(4)) }
+        }
         return ofHashes
-            + ([Array(tail.prefix(32))] + (pieces + hex).flatMap(SoughtKey.inBothWidths)).map {
+            + ([Array(tail.prefix(32))] + wrapped + (pieces + hex).flatMap(SoughtKey.inBothWidths)).map {
                 Form(bytes: $0, isHash: false)
             }
     }
@@ -71,7 +75,13 @@ package struct SoughtKey: Sendable {
         let texts =
             [base64, base64.replacing("/", with: "\\/"), base64.replacing("/", with: "_").replacing("+", with: "-")]
             + hex + hex.map { $0.uppercased() }
+        let escaped =
+            ["\\u002B", "\\u002b"].map { base64.replacing("+", with: $0) } + [
+                base64.replacing("+", with: "%2B").replacing("/", with: "%2F")
+            ]
+        let arrays = [",", ", "].map { digest.map { String($0) }.joined(separator: $0) }
         return texts.distinct.flatMap { inBothWidths(Array($0.utf8)) }
+            + (escaped.filter { $0 != base64 } + arrays).map { Array($0.utf8) }
     }
 
     /// .NET, Hermes and Android's resources may keep text as UTF-16.

@@ -17,22 +17,22 @@ struct Accounting {
     let literals: [PinLiteral]
 
     func closing(_ sources: [PinSource]) -> [PinSource] {
-        let declared = Set(sources.flatMap(\.policies).flatMap(\.pins).map(\.pin))
+
         let signFiles = Set(sources.filter { $0.hasUnreadPinning || $0.constrainsAnything }.map(\.file))
         let readFiles = Set(sources.flatMap(\.policies).flatMap(\.pins).map(\.place.file))
         let crashing = Set(sources.filter { $0.crash != nil }.map(\.file))
         // Gradle gives one name a value for each build, and the release's has been read.
         let unread = literals.filter {
-            !declared.contains($0.pin) && !crashing.contains($0.place.file)
+            !$0.wasRead(by: sources) && !crashing.contains($0.place.file)
                 && !($0.place.file.contains(".gradle") && readFiles.contains($0.place.file))
         }
         var drafts = sources.map(\.draft)
         let gaps = drafts.indices.filter { sources[$0].hasUnreadPinning }
         var near = Dictionary(uniqueKeysWithValues: gaps.map { ($0, literals(near: drafts[$0].file, among: unread)) })
-        let taken = Set(near.values.joined().map(\.pin))
-        let harmless = Set(tree.filesThatRefuseNothing.flatMap { literals(near: $0, among: unread) }.map(\.pin))
+        let taken = Set(near.values.joined().map(\.place))
+        let harmless = Set(tree.filesThatRefuseNothing.flatMap { literals(near: $0, among: unread) }.map(\.place))
         let loose = unread.filter {
-            !taken.contains($0.pin) && !harmless.contains($0.pin)
+            !taken.contains($0.place) && !harmless.contains($0.place)
                 && ($0.isCalledPin || (signFiles.contains($0.place.file) && !$0.pin.isSHA1))
         }
         // Pins in a file of constants or settings are those of the code that shows none.
@@ -75,6 +75,10 @@ struct Accounting {
         let own = draft.blindSpot == nil ? [] : code.map(hosts(in:)) ?? []
         nearby.hosts = Array((undecided + own).distinct.prefix(Accounting.mostHosts))
         if nearby.hosts.isEmpty { nearby.hosts = serverHosts }
+        if literals.allSatisfy({ $0.host != nil }), case let byHost = literals.grouped(by: \.host), byHost.count > 1 {
+            nearby.pinsByHost = Dictionary(
+                uniqueKeysWithValues: byHost.map { ($0[0].host ?? "", $0.map(\.pin).distinct) })
+        }
         guard literals.isEmpty else { return nearby }
         let inline = strings.flatMap(FirmwareCode.certificates(in:))
         let bundled = tree.certificateFiles()

@@ -3,6 +3,7 @@ import Model
 import PKI
 import Support
 import System
+import Verdicts
 
 /// Text in the shape of a pin.
 struct PinLiteral {
@@ -12,10 +13,27 @@ struct PinLiteral {
     var name: String?
     /// Its prefix or its name says that it is a pin. Any other is just a hash, unless it stands near a sign.
     var isCalledPin: Bool
+    /// It is code's, with its prefix, so a reader that took it has its very line.
+    var isWhole: Bool = false
+    /// The host that a map gives it to.
+    var host: String?
 
     /// In base64.
     private static let sha256Length: Int = 44
     private static let sha1Length: Int = 28
+
+    /// Whether a reader took this very literal. The same pin in another place says nothing of it, since apps share
+    /// pins between hosts and platforms.
+    func wasRead(by sources: [PinSource]) -> Bool {
+        sources.contains { source in
+            source.policies.contains { policy in
+                policy.pins.contains {
+                    $0.pin == pin
+                        && (isWhole ? $0.place == place : $0.place.file == place.file || source.file == place.file)
+                }
+            }
+        }
+    }
 
     /// The pins in one string. Hex counts only if it is the whole string.
     static func pins(in text: String) -> [(pin: Pin, hasPrefix: Bool)] {
@@ -71,7 +89,7 @@ struct PinLiteral {
     /// Those that a release build can use: not in dead code, and not in a constant that nothing live refers to.
     static func all(in code: Code, tree: SourceTree) -> [PinLiteral] {
         let evaluator = Evaluator(code: code, tree: tree)
-        let isFileAboutPins = isPinName(code.file.fileName)
+
         return code.tokens.indices.filter { code[$0].kind == .string }.flatMap { index -> [PinLiteral] in
             guard case let found = pins(in: code[index].text), !found.isEmpty, !evaluator.isDead(index) else {
                 return []
@@ -85,14 +103,32 @@ struct PinLiteral {
             {
                 return []
             }
-            let isNamed =
-                isFileAboutPins
-                || starts.joined().contains { code[$0].text.utf8.count < 64 && isPinName(code[$0].text) }
+            let names = [code.file.fileName] + starts.joined().map { code[$0].text }.filter { $0.utf8.count < 64 }
+            // `PIN_HASH` in hex is more often that of a passcode.
+            let mayBePasscode =
+                Fingerprint.bytes(code[index].text) != nil
+                && !names.contains {
+                    $0.lowercased().firstMatch(of: /cert|ssl|tls|key|spki|pinn|pins|server|api|host|backup|root|leaf/)
+                        != nil
+                }
+            let isNamed = !mayBePasscode && names.contains(where: isPinName)
             return found.map {
                 PinLiteral(
-                    pin: $0, place: code.place(index), name: holder.map { code[$0].text }, isCalledPin: $1 || isNamed)
+                    pin: $0, place: code.place(index), name: holder.map { code[$0].text }, isCalledPin: $1 || isNamed,
+                    isWhole: $1, host: host(ofValueAt: index, in: code, evaluator: evaluator))
             }
         }
+    }
+
+    private static func host(ofValueAt index: Int, in code: Code, evaluator: Evaluator) -> String? {
+        for position in [index] + code.brackets(around: index).prefix(2) {
+            // The key stands before the value, or before the name of the call that makes it.
+            guard let sign = [position - 1, position - 2].first(where: { code[$0].is(":", "to") }),
+                let host = evaluator.value(sign - 1..<sign).text.flatMap(Accounting.host)
+            else { continue }
+            return host
+        }
+        return nil
     }
 
     private static func isUsed(at position: Int, in code: Code, tree: SourceTree) -> Bool {

@@ -26,9 +26,8 @@ extension SourceTree {
         let own = files.filter {
             !copies.holds(path: $0.name) && !(SourceTree.isCode($0.name) && code(in: $0).map(copies.holds) == true)
         }
-        leaveOut { path in
-            copies.holds(path: path) || (files.contains { $0.name == path } && !own.contains { $0.name == path })
-        }
+        let foreign = Set(files.map(\.name)).subtracting(own.map(\.name))
+        leaveOut { copies.holds(path: $0) || foreign.contains($0) }
         var found: [(path: String, sources: [PinSource])] = []
         for file in own {
             var contents: AppContents?
@@ -53,9 +52,9 @@ extension SourceTree {
         let settings = files.filter {
             SettingsFormat.isSettings($0.name) && !$0.name.contains(".gradle") && !readFiles.contains($0.name)
         }.map(SettingsFile.init)
-        let declared = Set(read.flatMap(\.policies).flatMap(\.pins).map(\.pin))
+
         let unreadSettings = settings.filter {
-            !$0.literals.allSatisfy { declared.contains($0.pin) } || $0.namesPlugIn != nil
+            !$0.literals.allSatisfy { $0.wasRead(by: read) } || $0.namesPlugIn != nil
         }
         let tables = unreadSettings.compactMap(\.source)
         let differing = tables.flatMap(\.policies).grouped(by: \.pattern).filter {

@@ -8,6 +8,8 @@ package struct NearbyPins: Codable, Sendable {
     package var hosts: [String] = []
     /// The hashes that the code spells out.
     package var literals: [Pin] = []
+    /// Set if a map gives each of them to a host.
+    package var pinsByHost: [String: [Pin]]?
     /// The key and the fingerprint of each certificate that it may load.
     package var certificates: [Bundled] = []
     /// The code names those certificates.
@@ -27,10 +29,17 @@ package struct NearbyPins: Codable, Sendable {
 
     package init(areCertificates: Bool = false) { self.areCertificates = areCertificates }
 
-    /// One item for a release's `pins`, as a line of YAML.
-    package var entry: String {
-        func list(_ texts: [String]) -> String { "[\(texts.map(\.json.compact).joined(separator: ", "))]" }
+    /// The items for a release's `pins`, each a line of YAML.
+    package var entries: [String] {
+        if let pinsByHost {
+            return pinsByHost.sorted { $0.key < $1.key }.map { entry(hosts: [$0.key], pins: $0.value) }
+        }
         let pins = literals.isEmpty ? certificates.map { areCertificates ? $0.fingerprint : $0.key }.distinct : literals
+        return [entry(hosts: hosts, pins: pins)]
+    }
+
+    private func entry(hosts: [String], pins: [Pin]) -> String {
+        func list(_ texts: [String]) -> String { "[\(texts.map(\.json.compact).joined(separator: ", "))]" }
         let members = pins.grouped(by: \.isSHA1).map { same in
             let hash = same[0].isSHA1 ? "sha1" : "sha256"
             if areCertificates { return "certificate_\(hash): \(list(same.map(\.digest.hex)))" }
@@ -41,6 +50,6 @@ package struct NearbyPins: Codable, Sendable {
     }
 
     package var fix: String {
-        "Check these hosts and pins against the app, and add this to the release's `pins`: \(entry) If that pins nothing in the shipped app, give the release: ignore: [{ path: \(path.json.compact), reason: ... }]"
+        "Check these hosts and pins against the app, and add this to the release's `pins`: \(entries.joined(separator: ", ")) If that pins nothing in the shipped app, give the release: ignore: [{ path: \(path.json.compact), reason: ... }]"
     }
 }

@@ -7,6 +7,11 @@ import Verdicts
 enum HostUnpinnedRule: FleetRule {
     static let questions: Questions = [.releaseList, .succession]
 
+    /// The clients that only one platform has. In a tree with both apps, one's pins make up for none of the other's.
+    private static let platforms: [[Client]] = [
+        [.android, .okHttp, .okHttpLegacy], [.apple, .trustKit, .alamofire, .afNetworking],
+    ]
+
     static func findings(in run: Run) -> [Finding] {
         let pairs =
             run.evidence.succession.map { [($0.new, $0.old)] }
@@ -16,9 +21,16 @@ enum HostUnpinnedRule: FleetRule {
         return pairs.filter { new, old in !new.sources.contains { $0.unreadable != nil || $0.crash != nil } }.flatMap {
             new, old in
             old.sources.flatMap(\.policies).filter(\.constrains).distinct(by: \.pattern).compactMap { policy in
-                let wasPinned = policy.pattern.samples.filter { old.protects($0, at: run.time) }
-                let lost = wasPinned.filter {
-                    !new.protects($0, at: run.time) && !new.sources.contains { $0.blindSpot != nil }
+                // The new build may exempt a host that the old one pinned as a subdomain.
+                let exempted = new.sources.flatMap(\.policies).flatMap(\.pattern.samples).filter { host in
+                    old.policies(for: host).contains { $0.pattern == policy.pattern }
+                }
+                let lost = (policy.pattern.samples + exempted).filter { host in
+                    !new.sources.contains { $0.blindSpot != nil }
+                        && platforms.contains { others in
+                            old.protects(host, at: run.time, without: others)
+                                && !new.protects(host, at: run.time, without: others)
+                        }
                 }
                 guard let first = lost.first,
                     run.purpose.isAboutAllHosts
@@ -27,7 +39,7 @@ enum HostUnpinnedRule: FleetRule {
                         }) == true
                 else { return nil }
                 let what =
-                    first.name == policy.pattern.name
+                    !first.name.hasPrefix(Fleet.standInLabel)
                     ? first.name
                     : policy.pattern.reach == .everyHost ? "every host" : "the hosts under \(policy.pattern.name)"
                 var finding = Finding(
@@ -68,8 +80,8 @@ extension HostPattern {
 
 extension Release {
     /// Whether it enforces pins or restricting anchors for `host`, or may.
-    fileprivate func protects(_ host: Host, at time: Date) -> Bool {
-        sources.contains { source in
+    fileprivate func protects(_ host: Host, at time: Date, without others: [Client]) -> Bool {
+        sources.filter { !others.contains($0.client) }.contains { source in
             let anchors = source.policies(for: host).first.map(\.anchors) ?? source.baseAnchors
             return anchors?.restricts == true
                 || source.currentPolicies(for: host, at: time).contains { $0.enforcement != .reportOnly }

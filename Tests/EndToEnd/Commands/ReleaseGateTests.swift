@@ -54,6 +54,29 @@ struct ReleaseGateTests {
         #expect(try lint().findings("host-unpinned").texts("host") == ["api.test", "cdn.test"])
     }
 
+    @Test func aSubdomainThatIsExemptedCountsAsLost() throws {
+        let wide = AppFiles.androidDomain("api.test", site.pins, subdomains: true)
+        try build("old", wide)
+        try build("new", wide + AppFiles.androidDomain("pay.api.test", []))
+        #expect(try lint().findings("host-unpinned")[0]["message"].text.contains("pay.api.test"))
+    }
+
+    @Test func onePlatformsPinsMakeUpForNoneOfTheOthers() throws {
+        try site.scratch.write("new/Info.plist", AppFiles.ats(AppFiles.atsDomain("api.test", leaf: site.pins)))
+        try site.scratch.shell("cp -r new old")
+        try site.scratch.write("old/res/xml/pins.xml", AppFiles.android(AppFiles.androidDomain("api.test", site.pins)))
+        #expect(
+            try site.scratch.json("lint new --previous old").findings("host-unpinned").texts("host") == ["api.test"])
+    }
+
+    @Test(arguments: [(".certificatePinner(p)", 0), ("", 1)])
+    func aPinnerThatNoClientIsGivenWarns(call: String, warnings: Int) throws {
+        let pinner = #"val p = CertificatePinner.Builder().add("api.test", "sha256/\#(site.leaf.pin)").build()"#
+        try site.scratch.write("old/Net.kt", pinner)
+        try site.scratch.write("new/Net.kt", pinner + "\nval c = OkHttpClient.Builder()\(call).build()")
+        #expect(try site.scratch.json("lint new --previous old").findings("pinning-bypassed").count == warnings)
+    }
+
     @Test func aDroppedPinIsALockoutOnTheServedChainAndADoubtWithoutOne() throws {
         try build("new", AppFiles.androidDomain("api.test", [site.backup.pin, strayPin(3)]) + cdn)
         #expect(try lint().problems == ["critical lockout"])

@@ -24,7 +24,7 @@ struct ClosingGapsTests {
     func pasteTheFix() throws {
         try site.configure(apps: "  - { name: shop, pins: app }")
         let fix = try gate().findings("pins-unreadable")[0]["fix"].text
-        let entry = try #require(fix.firstMatch(of: /\{ hosts.*?stands_for: "[^"]*" \}/)).0
+        let entry = try #require(fix.firstMatch(of: /\{ hosts.*stands_for: "[^"]*" \}/)).0
         try site.configure(apps: "  - { name: shop, pins: [app, \(entry)] }")
     }
 
@@ -41,6 +41,30 @@ struct ClosingGapsTests {
         #expect(try gate().outcomes == ["unknown"])
         try writeGuard(site.pins + [strayPin(1)])
         #expect(try gate().problems == ["warning pins-stale"])
+    }
+
+    @Test func aMapOfHostsIsDraftedAsAnEntryForEach() throws {
+        try site.scratch.write(
+            "app/Net/Guard.swift",
+            """
+            let pins = ["api.test": "\(site.backup.pin)", "cdn.test": "\(site.leaf.pin)"]
+            func ok(_ t: SecTrust) -> Bool { pins[host] == hash(SecTrustCopyKey(t)) }
+            """)
+        try pasteTheFix()
+        #expect(try gate().outcomes == ["refused"])
+    }
+
+    @Test func aDraftThatWasNotFilledInClosesNothing() throws {
+        try site.configure(
+            apps: "  - { name: shop, pins: [app, { hosts: [cdn.test], sha256: [PIN], stands_for: Guard.swift }] }")
+        #expect(try site.scratch.json("gate --chain new.pem api.test").outcomes == ["unknown"])
+    }
+
+    @Test func anEntryThatLeavesOutAHostOfTheCodeLeavesTheGapOpen() throws {
+        try site.scratch.shell("rm -r app/Net")
+        try site.scratch.write("app/Net.kt", #"val p = CertificatePinner.Builder().add("cdn.test", fetched()).build()"#)
+        try site.configure(apps: "  - { name: shop, pins: [app, \(inline(site.pins, "stands_for: Net.kt"))] }")
+        #expect(try gate().problems == ["warning pins-stale", "warning pins-unreadable"])
     }
 
     @Test func initWritesTheEntryAsAComment() throws {

@@ -6,7 +6,9 @@ import Testing
 
 /// A package that holds a key in use, where nothing could be read.
 struct PackageSearchTests {
-    enum Form: CaseIterable { case base64, wideBase64, colonHex, raw, fingerprint, der, pem, publicKeyPEM }
+    enum Form: CaseIterable {
+        case base64, wideBase64, colonHex, raw, fingerprint, der, pem, publicKeyPEM, escapedJSON, decimal, pemInBase64
+    }
 
     let site = try! Site()
 
@@ -40,6 +42,9 @@ struct PackageSearchTests {
         case .colonHex: Array(pin.digest.map { [$0].hex.uppercased() }.joined(separator: ":").utf8)
         case .raw: pin.digest
         case .fingerprint: Array(try site.scratch.shell("openssl x509 -in site.pem -outform der | sha1sum").utf8)
+        case .escapedJSON: Array(pin.base64.replacing("+", with: "\\u002B").replacing("=", with: "\\u003d").utf8)
+        case .decimal: Array("\(pin.digest)".utf8)
+        case .pemInBase64: Array(Data(site.leaf.pem.utf8).base64EncodedString().utf8)
         case .der: site.leaf.der
         case .pem: Array(site.leaf.pem.utf8)
         case .publicKeyPEM: Array(try site.scratch.shell("openssl pkey -in site.key -pubout").utf8)
@@ -74,17 +79,26 @@ struct PackageSearchTests {
     }
 
     @Test func anEntryInTheConfigStandsForTheHit() throws {
-        try build(try bytes(.base64))
+        try build(try bytes(.base64) + site.backup.pin.digest)
         try site.configure(
             apps: "  - { name: shop, pins: [Shop.ipa, \(inline(site.pins, "stands_for: Shop.app/Shop"))] }")
         #expect(try ["same", "new"].flatMap { try gate($0).outcomes } == ["connects", "refused"])
-        try site.scratch.shell("echo other >Payload/Shop.app/Shop; zip -qr Shop.ipa Payload")
+        try site.scratch.shell("echo \(site.leaf.pin) >Payload/Shop.app/Shop; zip -qr Shop.ipa Payload")
         #expect(try gate("same").problems == ["warning pins-stale", "warning pins-unreadable"])
     }
 
     @Test func aPolicyExplainsACopyOfItsPinsOnlyAsFarAsTheCopyGoes() throws {
         try build(try bytes(.base64), pinning: "api.test")
         #expect(try ["same", "backup"].flatMap { try gate($0).outcomes } == ["connects", "unknown"])
+    }
+
+    @Test func aBuildWhoseCodeLostTheServedKeyFailsTheReleaseGate() throws {
+        try build(try bytes(.base64))
+        try site.scratch.shell("cp Shop.ipa old.ipa")
+        let lint = "lint Shop.ipa --previous old.ipa --chain site.pem"
+        #expect(try site.scratch.json(lint).findings("pin-dropped").isEmpty)
+        try build(Array(strayPin().base64.utf8))
+        #expect(try site.scratch.json(lint).problems == ["warning pin-dropped"])
     }
 
     @Test func aGeneralBundleOfRootsIsNoHit() throws {

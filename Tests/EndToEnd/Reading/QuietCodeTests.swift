@@ -22,6 +22,31 @@ struct QuietCodeTests {
                 """#
             ]),
         CodeSample(
+            "a key store that is null",
+            [
+                "A.kt": #"""
+                fun f() = TrustManagerFactory.getInstance("X509").apply {
+                    val none: KeyStore? = null
+                    init(none)
+                }
+                """#
+            ]),
+        CodeSample(
+            "a passcode's hash",
+            [
+                "A.kt": #"""
+                const val PIN_HASH = "0123456789abcdef0123456789abcdef0123456789abcdef0123456789abcdef"
+                fun ok(typed: String) = sha256(typed) == PIN_HASH
+                """#
+            ]),
+        CodeSample(
+            "a root beside Node's own",
+            [
+                "a.js": #"""
+                const agent = new https.Agent({ ca: [...tls.rootCertificates, ours] })
+                """#
+            ]),
+        CodeSample(
             "a pinner that is never applied",
             [
                 "A.java": #"""

@@ -110,6 +110,129 @@ struct UnreadCodeTests {
                 "Net/AFSecurityPolicy.h": #"enum { AFSSLPinningModeNone, AFSSLPinningModePublicKey };"#,
                 "Net/Api.m": #"id p = [AFSecurityPolicy policyWithPinningMode:AFSSLPinningModePublicKey];"#,
             ]),
+        CodeSample(
+            "a pin that a policy has for another host",
+            [
+                "A.kt": #"""
+                val p = CertificatePinner.Builder().add("a.test", "sha256/ONE").build()
+                val q = Other.pin("b.test", "sha256/ONE")
+                """#
+            ]),
+        CodeSample(
+            "a setting with another file's pin",
+            [
+                "A.kt": #"""
+                val p = CertificatePinner.Builder().add("a.test", "sha256/ONE").build()
+                """#,
+                "net.json": #"""
+                {"sslPin": "sha256/ONE"}
+                """#,
+            ]),
+        CodeSample(
+            "a host that is set again",
+            [
+                "A.kt": #"""
+                object Net { var host = "staging.test" }
+                val p = CertificatePinner.Builder().add(Net.host, "sha256/ONE").build()
+                """#,
+                "B.kt": #"""
+                fun start() { Net.host = "a.test" }
+                """#,
+            ]),
+        CodeSample(
+            "a host that a subclass overrides",
+            [
+                "A.kt": #"""
+                open class Base {
+                    open val host = "staging.test"
+                    fun p() = CertificatePinner.Builder().add(host, "sha256/ONE").build()
+                }
+                """#,
+                "B.kt": #"""
+                class Live : Base() { override val host = "a.test" }
+                """#,
+            ]),
+        CodeSample(
+            "a key store that is made in place",
+            [
+                "A.kt": #"""
+                val f = TrustManagerFactory.getInstance("X509").apply { init(KeyStore.getInstance("BKS").apply { load(s, null) }) }
+                """#
+            ]),
+        CodeSample(
+            "a certificate compared by an operator",
+            [
+                "A.kt": #"""
+                class T : X509TrustManager { fun checkServerTrusted(chain: C, a: String) { if (chain[0] != ours) throw E() } }
+                """#
+            ]),
+        CodeSample(
+            "a certificate looked for in a set",
+            [
+                "A.kt": #"""
+                class T : X509TrustManager { fun checkServerTrusted(chain: C, a: String) { if (chain.none { it in ours }) throw E() } }
+                """#
+            ]),
+        CodeSample(
+            "a .NET callback's Equals",
+            [
+                "A.cs": #"""
+                class A { void F() { h.ServerCertificateCustomValidationCallback = (m, c, p, e) => c.Equals(ours); } }
+                """#
+            ]),
+        CodeSample(
+            "the system's roots for some hosts only",
+            [
+                "A.swift": #"""
+                func f() {
+                    SecTrustSetAnchorCertificates(t, ours)
+                    if host != "a.test" { SecTrustSetAnchorCertificatesOnly(t, false) }
+                }
+                """#
+            ]),
+        CodeSample(
+            "Alamofire's shorthand",
+            [
+                "A.swift": #"""
+                let s = Session(serverTrustManager: .init(evaluators: ["a.test": .publicKeys]))
+                """#
+            ]),
+        CodeSample(
+            "a Dart response's certificate",
+            [
+                "a.dart": #"""
+                void f() async { final r = await HttpClient().get(u); if (hash(r.certificate!.der) != ours) throw E(); }
+                """#
+            ]),
+        CodeSample(
+            "a page's script",
+            [
+                "index.html": #"""
+                <p>It's here</p>
+                <script>cordova.plugin.http.setServerTrustMode('pinned')</script>
+                """#
+            ]),
+        CodeSample(
+            "SwiftNIO's roots",
+            [
+                "A.swift": #"""
+                func f() { tls.trustRoots = .certificates(ours) }
+                """#
+            ]),
+        CodeSample(
+            "Node's roots",
+            [
+                "a.js": #"""
+                const agent = new https.Agent({ ca: ours })
+                """#
+            ]),
+        CodeSample(
+            "Zephyr's root",
+            [
+                "a.c": #"""
+                void f() { tls_credential_add(1, TLS_CREDENTIAL_CA_CERTIFICATE, ca, n); }
+                """#
+            ]),
     ])
     func itIsAGap(sample: CodeSample) throws {
         let gap = try #require(try sample.inspected().findings("pins-unreadable").first)

@@ -6,11 +6,18 @@ enum AppleTrustCode: PinningLibrary {
 
     static func sources(in reader: CodeReader) -> [PinSource] {
         let code = reader.code
-        let alsoTrustsSystem = reader.calls("SecTrustSetAnchorCertificatesOnly").contains { call in
+        let additions = reader.calls("SecTrustSetAnchorCertificatesOnly").filter { call in
             code.arguments(at: call + 1).last.map { reader.evaluator.truth(of: $0) == false || code.text($0) == "0" }
                 == true
         }
-        let anchors = alsoTrustsSystem ? [] : reader.calls("SecTrustSetAnchorCertificates")
+        // The system's roots must be let in again wherever the anchors are set, and not just for some hosts.
+        let anchors = reader.calls("SecTrustSetAnchorCertificates").filter { call in
+            !additions.contains { addition in
+                code.functions(around: addition).first?.position == code.functions(around: call).first?.position
+                    && Set(reader.evaluator.openConditions(around: addition)).isSubset(
+                        of: reader.evaluator.openConditions(around: call))
+            }
+        }
         let keys =
             reader.calls(
                 "SecTrustCopyKey", "SecTrustCopyPublicKey", "SecCertificateCopyKey", "SecCertificateCopyPublicKey")

@@ -7,13 +7,13 @@ import Verdicts
 enum BundledCertificatesCode: PinningLibrary {
     static let signs: [String] = [
         "TrustEvaluator", "AFSSLPinningMode", "pinPublicKeys", "pinCertificates", "AFSecurityPolicy",
-        "ServerTrustManager",
+        "erverTrustManager",
     ]
 
     static func sources(in reader: CodeReader) throws(InputError) -> [PinSource] {
         let code = reader.code
         let shorthands =
-            code.mentions("ServerTrustManager")
+            code.mentions("ServerTrustManager", "serverTrustManager")
             ? reader.live("publicKeys", "pinnedCertificates").filter { code[$0 - 1].is(".") && code[$0 - 2].is(":") }
             : []
         let ofAlamofire =

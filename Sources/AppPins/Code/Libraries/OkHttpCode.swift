@@ -33,7 +33,7 @@ enum OkHttpCode: PinningLibrary {
             code.mentions("okhttp3", "ktor") && !code.inside($0 + 1).isEmpty
         }
         return walks.filter { !$0.isEmpty }.map {
-            source(of: $0, branching: branching, client: client, file: code.file)
+            notingNoClient(source(of: $0, branching: branching, client: client, file: code.file), in: reader.tree)
         }
             + reader.gap(atFirstOf: direct, "which hosts and pins this CertificatePinner gets")
     }
@@ -102,6 +102,26 @@ enum OkHttpCode: PinningLibrary {
             }
             draft.add(policy)
         }
+        return draft.finish()
+    }
+
+    /// A tree that builds its own clients, and gives none of them a pinner. Its pins are judged all the same, since a
+    /// library may be handed them.
+    private static func notingNoClient(_ source: PinSource, in tree: SourceTree) -> PinSource {
+        guard !tree.isOneFile, let place = source.policies.first?.place,
+            !tree.code(mentioning: "ertificatePinner").contains(where: {
+                $0.mentions("certificatePinner", "setCertificatePinner", "handleChallenge", "check")
+            }),
+            tree.code(mentioning: "OkHttpClient").contains(where: { code in
+                code.uses["OkHttpClient", default: []].contains { code[$0 + 2].is("Builder") }
+            })
+        else { return source }
+        var draft = source.draft
+        draft.problems.append(
+            SourceProblem(
+                .pinningBypassed, at: place,
+                "No OkHttpClient in this tree is given a CertificatePinner, so its pins may not be enforced.",
+                fix: "Pass it to the client's certificatePinner(), or delete it."))
         return draft.finish()
     }
 

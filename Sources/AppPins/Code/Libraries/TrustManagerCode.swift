@@ -26,9 +26,7 @@ enum TrustManagerCode: PinningLibrary {
         let ofOkHttp = code.mentions("addPlatformTrustedCertificates") ? [] : reader.calls("addTrustedCertificate")
         let ofApache = reader.calls("loadTrustMaterial", "SSLSocketFactory").filter { call in
             code.mentions("KeyStore")
-                && code.arguments(at: call + 1).contains {
-                    code.text($0).lowercased().firstMatch(of: /store|trusted/) != nil
-                }
+                && !code.inside(call + 1).isEmpty
                 && code.mentions("apache")
                 && code.mentions("openRawResource", "getAssets", "assets", "getResourceAsStream", "setCertificateEntry")
         }
@@ -59,7 +57,12 @@ enum TrustManagerCode: PinningLibrary {
         let inits = reader.calls("init").filter { code.arguments(at: $0 + 1).count == 1 }
         let factories = reader.live("TrustManagerFactory").filter { code[$0 + 2].is("getInstance") }
         let calls = factories.compactMap { factory in inits.first { $0 > factory } }
-        func isNull(_ call: Int) -> Bool { code.inside(call + 1).contains { code[$0].is("null") } }
+        func isNull(_ call: Int) -> Bool {
+            let given = code.inside(call + 1)
+            let constant = given.count == 1 ? code.constant(code[given.lowerBound].text, seenFrom: call) : nil
+            let value = constant.flatMap { $0.isImmutable ? $0.value : nil } ?? given
+            return code.text(value).wholeMatch(of: /(\(KeyStore\))?null(asKeyStore\?)?/) != nil
+        }
         let own = calls.filter { !isNull($0) }
         let helpers = own.compactMap { code.functions(around: $0).first }.filter { $0.parameters.count == 1 }
         let helperCalls = helpers.flatMap { reader.calls($0.name) }

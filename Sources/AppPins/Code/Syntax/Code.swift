@@ -1,3 +1,4 @@
+import PKI
 import Support
 
 /// A file's tokens without its comments and what a release build leaves out, and with its brackets paired.
@@ -17,7 +18,8 @@ struct Code {
     init(_ input: InputFile, flavor: String? = nil) throws(InputError) {
         file = input.name
         language = Language(path: file)
-        let preprocessed = Preprocessor(try input.text(), flavor: flavor)
+        let preprocessed = Preprocessor(
+            file.hasSuffix(".html") ? Code.scripts(in: input.decoded) : try input.text(), flavor: flavor)
         branches = preprocessed.branches
         tokens = Scanner.tokens(in: preprocessed.text, language: language)
         var open: [Int] = []
@@ -30,6 +32,18 @@ struct Code {
             if token.is("(", "[", "{") { open.append(index) }
             if token.kind == .word { uses[token.text, default: []].append(index) }
         }
+    }
+
+    /// A page's scripts, on their own lines.
+    private static func scripts(in page: String) -> String {
+        var rest = Array(page.utf8)[...]
+        var kept: [UInt8] = []
+        while let tag = rest.find("<script"), let start = rest[tag.upperBound...].find(">")?.upperBound {
+            let end = rest[start...].find("</script")?.lowerBound ?? rest.endIndex
+            kept += rest[..<start].filter { $0 == UInt8(ascii: "\n") } + rest[start..<end] + ";".utf8
+            rest = rest[end...]
+        }
+        return String(decoding: kept, as: UTF8.self)
     }
 
     /// Past either end there is an empty mark.

@@ -5,7 +5,7 @@ enum Language {
     private static let endings: [Substring: Language] = [
         "kt": .kotlin, "java": .java, "swift": .swift, "m": .objectiveC, "mm": .objectiveC, "h": .c, "hpp": .c, "c": .c,
         "cc": .c, "cpp": .c, "ino": .c, "cs": .cSharp, "dart": .dart, "js": .script, "jsx": .script, "mjs": .script,
-        "cjs": .script, "ts": .script, "tsx": .script, "vue": .script,
+        "cjs": .script, "ts": .script, "tsx": .script, "vue": .script, "html": .script,
     ]
 
     init?(path: String) {
