@@ -89,16 +89,14 @@ struct SettingsFile {
         return String(decoding: kept + rest, as: UTF8.self)
     }
 
-    /// Its policies, if it is JSON that gives every pin its hosts, or the gap of its plug-in.
+    /// Its policies, if it is JSON or YAML that gives every pin its hosts, or the gap of its plug-in.
     var source: PinSource? {
         var draft = SourceDraft(file: file.name, client: .generic)
         if let namesPlugIn {
             draft.leaveOpen(at: namesPlugIn, "what this plug-in pins")
             return draft.finish()
         }
-        guard !literals.isEmpty, file.opens(with: "{") || file.opens(with: "["),
-            let root = try? JSONDocument.root(of: file)
-        else { return nil }
+        guard !literals.isEmpty, let root = document else { return nil }
         let pairs = SettingsFile.pairs(in: root, table: [])
         // One host in two tables is two environments, and only the app knows which it takes.
         guard Set(pairs.map(\.pin)) == Set(literals.map(\.pin)),
@@ -111,6 +109,11 @@ struct SettingsFile {
             }
         }
         return draft.finish()
+    }
+
+    private var document: Node? {
+        if [".yaml", ".yml"].contains(where: file.name.hasSuffix) { return try? YAML.document(in: file) }
+        return file.opens(with: "{") || file.opens(with: "[") ? try? JSONDocument.root(of: file) : nil
     }
 
     /// From hosts to pins, from pins to hosts, or records that have both.

@@ -27,7 +27,7 @@ enum HostUnpinnedRule: FleetRule {
                 }
                 let lost = (policy.pattern.samples + exempted).filter { host in
                     !new.sources.contains { $0.blindSpot != nil }
-                        && platforms.contains { others in
+                        && exclusions(for: old).contains { others in
                             old.protects(host, at: run.time, without: others)
                                 && !new.protects(host, at: run.time, without: others)
                         }
@@ -51,6 +51,11 @@ enum HostUnpinnedRule: FleetRule {
                 return finding
             }
         }
+    }
+
+    /// The sets of clients to leave out in turn.
+    private static func exclusions(for old: Release) -> [[Client]] {
+        platforms.allSatisfy { clients in old.sources.contains { clients.contains($0.client) } } ? platforms : [[]]
     }
 
     /// Its app's newest live release. A build that was given with --app belongs to the app that is most like it.
