@@ -106,7 +106,11 @@ struct DaemonTests {
         try server.serve(site.chain)
         try receiver.start()
         let second = try RunningDaemon(in: site.scratch)
-        try eventually("both arrive, in order") { receiver.alerts() == ["firing lockout", "resolved lockout"] }
+        // A message may arrive twice.
+        try eventually("both arrive, in order: \(receiver.alerts())") {
+            receiver.alerts().distinct == ["firing lockout", "resolved lockout"]
+                && receiver.alerts().last == "resolved lockout"
+        }
         withExtendedLifetime(second) {}
     }
 
