@@ -36,6 +36,7 @@ final class AddressProbe {
     private(set) var route: Route
     private var phase: Phase = .connecting
     private var offered: [Handshake.Family] = Handshake.Family.allCases
+    private var offersHTTP: Bool = true
     private var output: [UInt8] = []
     private var received: Int = 0
     private var retries: Int = 0
@@ -111,7 +112,7 @@ final class AddressProbe {
     }
 
     private func startHandshake() throws(Failure) {
-        phase = .handshaking(try Handshake(host: host, offering: offered))
+        phase = .handshaking(try Handshake(host: host, offering: offered, offersHTTP: offersHTTP))
         try take([])
     }
 
@@ -144,6 +145,13 @@ final class AddressProbe {
             offered = offered.filter { $0 != handshake.family && $0 != .edwards }
             closeSocket()
             if offered.isEmpty || served.count == Handshake.Family.allCases.count { isDone = true } else { connect() }
+        case .speaksNoHTTP:
+            guard offersHTTP else {
+                return fail("the server demands an application protocol other than h2 and http/1.1")
+            }
+            offersHTTP = false
+            closeSocket()
+            connect()
         case .refused(let cause), .failed(let cause):
             // A server with no such key refuses the handshake, or sends what it sent before.
             let isRepeat = handshake.certificates.first.map { leaves.contains($0.fingerprint) }

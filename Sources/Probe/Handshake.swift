@@ -34,6 +34,8 @@ final class Handshake {
         case incomplete, complete
         /// The server answered with a TLS alert that says it will not go on with what was offered.
         case refused(String)
+        /// The server has none of the application protocols that were offered.
+        case speaksNoHTTP
         case failed(String)
     }
 
@@ -45,6 +47,9 @@ final class Handshake {
         SSL_R_TLSV13_ALERT_MISSING_EXTENSION, SSL_R_TLSV1_UNRECOGNIZED_NAME,
     ]
 
+    /// What phones offer by ALPN, each name after its length. A front end may pick its back end by them.
+    private static let protocols: [UInt8] = ["h2", "http/1.1"].flatMap { [UInt8($0.utf8.count)] + $0.utf8 }
+
     private let connection: OpaquePointer
     /// What the server sent, leaf first. Believed only once the handshake is complete.
     private(set) var certificates: [RawCertificate] = []
@@ -52,14 +57,15 @@ final class Handshake {
     /// The server has signed the key exchange and asked for a client certificate.
     private var wasAskedForCertificate: Bool = false
 
-    init(host: Host, offering families: [Family]) throws(Failure) {
+    init(host: Host, offering families: [Family], offersHTTP: Bool) throws(Failure) {
         guard let connection = SSL_new(Handshake.context) else { throw .system("OpenSSL could not start a handshake") }
         self.connection = connection
         SSL_set_bio(connection, BIO_new(BIO_s_mem()), BIO_new(BIO_s_mem()))
         SSL_set_ex_data(connection, 0, Unmanaged.passUnretained(self).toOpaque())
         SSL_set_connect_state(connection)
         guard pw_set_signatures(connection, families.map(\.signatures).joined(separator: ":")) == 1,
-            host.isAddress || pw_set_server_name(connection, host.name) == 1
+            host.isAddress || pw_set_server_name(connection, host.name) == 1,
+            !offersHTTP || SSL_set_alpn_protos(connection, Handshake.protocols, UInt32(Handshake.protocols.count)) == 0
         else { throw .system("OpenSSL could not start a handshake") }
     }
 
@@ -84,6 +90,7 @@ final class Handshake {
         }
         if SSL_get_error(connection, status) == SSL_ERROR_WANT_READ { return .incomplete }
         let error = ERR_peek_last_error()
+        if pw_error_reason(error) == SSL_AD_REASON_OFFSET + TLS1_AD_NO_APPLICATION_PROTOCOL { return .speaksNoHTTP }
         let isRefusal = !wasAskedForCertificate && Handshake.refusals.contains(pw_error_reason(error))
         return isRefusal ? .refused(Handshake.describe(error)) : ended(by: Handshake.describe(error))
     }
