@@ -61,43 +61,69 @@ package final class ChainBuilder {
 
     private func search(_ served: [ParsedCertificate]) -> Chain {
         var signers: [Certificate: [ParsedCertificate]] = [:]
+        // With those whose key identifier or key usage does not fit.
+        var looseSigners: [Certificate: [ParsedCertificate]] = [:]
         var systemRoots: Set<Certificate> = []
         var waiting = [served[0]]
         while let child = waiting.popLast() {
             guard signers[child.value] == nil else { continue }
             let stored = system?.issuers(of: child) ?? []
             systemRoots.formUnion(stored.map(\.value))
-            let candidates = (served + anchorsByName[child.issuerHash, default: []] + stored).distinct(by: \.value)
-            let found =
+            let candidates =
                 child.value.isSelfSigned && !served.contains { $0.value == child.value }
                 ? []
-                : candidates.filter {
-                    $0.value != child.value && isSigned(child, by: $0, remember: child.value != served[0].value)
+                : (served + anchorsByName[child.issuerHash, default: []] + stored).distinct(by: \.value).filter {
+                    $0.value != child.value
                 }
+            let found = candidates.filter { isSigned(child, by: $0, remember: child.value != served[0].value) }
+            let loose = candidates.filter { other in
+                found.contains { $0.value == other.value }
+                    || (other.value.names.subject == child.value.names.issuer && child.hasSignature(of: other))
+            }
             signers[child.value] = found
-            waiting += found
+            looseSigners[child.value] = loose
+            waiting += loose
         }
-        var paths: [Path] = []
-        var steps = 0
-        func climb(_ path: [ParsedCertificate]) {
-            let top = path[path.count - 1].value
-            steps += 1
-            guard steps <= ChainBuilder.mostSteps else { return }
-            if anchors.contains(top) || systemRoots.contains(top) {
-                paths.append(Path(path.map(\.value), defect: defect(of: path)))
-            }
-            guard path.count < ChainBuilder.longestPath else { return }
-            for signer in signers[top, default: []] where !path.contains(where: { $0.value == signer.value }) {
-                climb(path + [signer])
-            }
+        func isAnchor(_ certificate: Certificate) -> Bool {
+            anchors.contains(certificate) || systemRoots.contains(certificate)
         }
-        climb([served[0]])
+        let (found, isExhaustive) = ChainBuilder.paths(from: served[0], to: isAnchor) { signers[$0, default: []] }
+        let paths = found.map { Path($0.map(\.value), defect: PathChecks.defect(of: $0)) }
+        let isOrdinary =
+            paths.allSatisfy { $0.defect == nil }
+            && signers.allSatisfy { $0.value.count == looseSigners[$0.key]?.count }
+            && !found.contains { $0.dropLast().contains { $0.value.isSelfIssued || $0.constrainsPolicies } }
+        // Android climbs no further than a certificate whose issuer is its subject.
+        let onAndroid =
+            isOrdinary
+            ? nil
+            : ChainBuilder.paths(from: served[0], to: isAnchor) { $0.isSelfIssued ? [] : looseSigners[$0, default: []] }
         let reached = systemRoots.filter { signers[$0] != nil }
         return Chain(
             served: served.map(\.value), signers: signers.mapValues { $0.map(\.value) },
             systemRoots: reached, paths: paths,
-            isExhaustive: steps <= ChainBuilder.mostSteps,
+            androidPaths: onAndroid?.paths.map { Path($0.map(\.value), defect: PathChecks.defectOnAndroid(of: $0)) },
+            isExhaustive: isExhaustive && onAndroid?.isExhaustive != false,
             hasMozillaRoot: reached.contains { system?.isMozillas($0) == true })
+    }
+
+    private static func paths(
+        from leaf: ParsedCertificate, to isAnchor: (Certificate) -> Bool, signers: (Certificate) -> [ParsedCertificate]
+    ) -> (paths: [[ParsedCertificate]], isExhaustive: Bool) {
+        var paths: [[ParsedCertificate]] = []
+        var steps = 0
+        func climb(_ path: [ParsedCertificate]) {
+            let top = path[path.count - 1].value
+            steps += 1
+            guard steps <= mostSteps else { return }
+            if isAnchor(top) { paths.append(path) }
+            guard path.count < longestPath else { return }
+            for signer in signers(top) where !path.contains(where: { $0.value == signer.value }) {
+                climb(path + [signer])
+            }
+        }
+        climb([leaf])
+        return (paths, steps <= mostSteps)
     }
 
     private func isSigned(_ child: ParsedCertificate, by signer: ParsedCertificate, remember: Bool) -> Bool {
@@ -105,30 +131,5 @@ package final class ChainBuilder {
         let result = signatures[link] ?? child.isSigned(by: signer)
         if remember { signatures[link] = result }
         return result
-    }
-
-    /// OpenSSL's checks of one path for a TLS server: CA flags, lengths, usages, name constraints and critical
-    /// extensions. Its step for signatures and dates is left out: each signature was checked to find the path,
-    /// and dates are judged with each verdict.
-    private func defect(of path: [ParsedCertificate]) -> String? {
-        let context = X509_STORE_CTX_new()
-        let between = pw_certificates_new()
-        let trusted = pw_certificates_new()
-        defer {
-            X509_STORE_CTX_free(context)
-            pw_certificates_free(between)
-            pw_certificates_free(trusted)
-            ERR_clear_error()
-            withExtendedLifetime(path) {}
-        }
-        for certificate in path.dropFirst().dropLast() { pw_certificates_push(between, certificate.handle.pointer) }
-        pw_certificates_push(trusted, path[path.count - 1].handle.pointer)
-        guard X509_STORE_CTX_init(context, nil, path[0].handle.pointer, between) == 1 else { return "out of memory" }
-        X509_STORE_CTX_set0_trusted_stack(context, trusted)
-        X509_STORE_CTX_set_purpose(context, X509_PURPOSE_SSL_SERVER)
-        X509_STORE_CTX_set_flags(context, UInt(X509_V_FLAG_PARTIAL_CHAIN | X509_V_FLAG_NO_CHECK_TIME))
-        X509_STORE_CTX_set_verify(context) { _ in 1 }
-        if X509_verify_cert(context) == 1 { return nil }
-        return String(cString: X509_verify_cert_error_string(Int(X509_STORE_CTX_get_error(context))))
     }
 }

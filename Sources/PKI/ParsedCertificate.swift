@@ -48,12 +48,18 @@ struct ParsedCertificate {
     func isSigned(by issuer: ParsedCertificate) -> Bool {
         defer { ERR_clear_error() }
         return withExtendedLifetime((handle, issuer.handle)) {
-            guard X509_check_issued(issuer.handle.pointer, handle.pointer) == X509_V_OK,
-                let key = X509_get0_pubkey(issuer.handle.pointer)
-            else { return false }
-            return X509_verify(handle.pointer, key) == 1
+            X509_check_issued(issuer.handle.pointer, handle.pointer) == X509_V_OK && hasSignature(of: issuer)
         }
     }
+
+    func hasSignature(of issuer: ParsedCertificate) -> Bool {
+        defer { ERR_clear_error() }
+        return withExtendedLifetime((handle, issuer.handle)) {
+            X509_get0_pubkey(issuer.handle.pointer).map { X509_verify(handle.pointer, $0) == 1 } ?? false
+        }
+    }
+
+    var constrainsPolicies: Bool { handle.withPointer { X509_get_ext_by_NID($0, NID_policy_constraints, -1) >= 0 } }
 
     /// OpenSSL's hash of a canonical name, as used for the files in a trust store's folder.
     var issuerHash: UInt { handle.withPointer(X509_issuer_name_hash) }

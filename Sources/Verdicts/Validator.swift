@@ -16,23 +16,53 @@ struct Validator {
     var longestLeafDays: Int?
     var needsServerAuth: Bool = false
     var fallsBackToCommonName: Bool = false
+    /// It takes Android's paths, and knows an anchor by its name and key alone.
+    var followsAndroid: Bool = false
 
     /// `host` is nil to judge the chain whatever its names.
     func validate(_ chain: Chain, host: Host?, roots: Roots, at time: Date) -> Result {
         func trusts(_ certificate: Certificate) -> Bool { roots.trusts(certificate, in: chain) }
+        if followsAndroid, let path = pathOfAnchoredLeaf(chain, roots: roots) {
+            return host.flatMap { nameFault(chain.leaf, host: $0) }.map(Result.invalid) ?? .valid([path])
+        }
         if let fault = dateFault(chain.leaf, at: time) ?? host.flatMap({ nameFault(chain.leaf, host: $0) }) {
             return .invalid(fault)
         }
         guard chain.isExhaustive else {
             return .invalid(.unknown(.pathDependent, stage: .chain, "The chain has too many paths to search."))
         }
-        let trusted = chain.paths.filter { path in
+        let paths = followsAndroid ? chain.androidPaths ?? chain.paths : chain.paths
+        let trusted = paths.filter { path in
             trusts(path.anchor) && path.certificates.allSatisfy { chain.served.contains($0) || trusts($0) }
         }
-        let faults = trusted.map { fault(of: $0, trusts: trusts, at: time) }
+        let faults = trusted.map { path in
+            guard followsAndroid else { return fault(of: path, trusts: trusts, at: time) }
+            // It validates up to the first anchor, and only lists those above it.
+            let checked = trusted.first { path.certificates.starts(with: $0.certificates) } ?? path
+            return fault(of: checked, trusts: trusts, at: time) ?? weakAnchorFault(checked.anchor)
+        }
         let valid = zip(trusted, faults).filter { $1 == nil }.map(\.0)
         if !valid.isEmpty { return .valid(valid) }
         return .invalid(faults.lazy.compactMap(\.self).first ?? noPath(chain, roots: roots))
+    }
+
+    /// A leaf with an anchor's name and key stands for that anchor, and is not checked.
+    private func pathOfAnchoredLeaf(_ chain: Chain, roots: Roots) -> Path? {
+        guard
+            let anchor = roots.certificates.contains(chain.leaf)
+                ? chain.leaf : roots.certificates.first(where: chain.leaf.hasNameAndKey)
+        else { return nil }
+        let above = (chain.androidPaths ?? chain.paths).map { $0.certificates.dropFirst() }.filter { path in
+            anchor.names.issuer == chain.leaf.names.issuer && !anchor.isSelfIssued
+                && path.allSatisfy { roots.trusts($0, in: chain) }
+        }
+        return Path([anchor] + (above.max { $0.count < $1.count } ?? []))
+    }
+
+    private func weakAnchorFault(_ anchor: Certificate) -> ClientResult? {
+        guard case .rsa(let bits) = anchor.key.kind, bits < smallestRSA else { return nil }
+        return refusal(
+            .unsupportedKey, "This client does not take the \(anchor.key.kind) key of \(anchor.label.quoted).")
     }
 
     private func noPath(_ chain: Chain, roots: Roots) -> ClientResult {

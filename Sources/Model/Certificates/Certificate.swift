@@ -56,6 +56,7 @@ package final class Certificate: Hashable, Sendable {
 
     package var pin: Pin { key.pin }
     package var isSelfSigned: Bool { traits.contains(.selfSigned) }
+    package var isSelfIssued: Bool { names.issuer == names.subject }
     package var hostNames: [String] { names.dns + names.addresses }
     /// The shortest name that a person would know it by.
     package var label: String { names.commonName ?? hostNames.first ?? names.subject }
@@ -82,6 +83,10 @@ package final class Certificate: Hashable, Sendable {
 }
 
 extension Certificate {
+    package func hasNameAndKey(of other: Certificate) -> Bool {
+        pin == other.pin && names.subject == other.names.subject
+    }
+
     package func sharesName(with other: Certificate) -> Bool {
         hostNames.contains { other.hostNames.contains($0) || Host(canonical: $0).map(other.covers) == true }
             || other.hostNames.contains { Host(canonical: $0).map(covers) == true }

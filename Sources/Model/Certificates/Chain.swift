@@ -23,6 +23,8 @@ package final class Chain: Sendable {
     /// The reachable certificates that this machine's store trusts.
     package let systemRoots: Set<Certificate>
     package let paths: [Path]
+    /// The paths by Android's rules. Nil for an ordinary chain, where they are the same.
+    package let androidPaths: [Path]?
     /// False if the search for paths stopped at its bound, so that `paths` may lack some.
     package let isExhaustive: Bool
     /// One of `systemRoots` is in Mozilla's store too, so it is a public CA's.
@@ -30,13 +32,14 @@ package final class Chain: Sendable {
 
     package init(
         served: [Certificate], signers: [Certificate: [Certificate]], systemRoots: Set<Certificate>, paths: [Path],
-        isExhaustive: Bool, hasMozillaRoot: Bool = false
+        androidPaths: [Path]? = nil, isExhaustive: Bool, hasMozillaRoot: Bool = false
     ) {
         self.hasMozillaRoot = hasMozillaRoot
         self.served = served
         self.signers = signers
         self.systemRoots = systemRoots
         self.paths = paths
+        self.androidPaths = androidPaths
         self.isExhaustive = isExhaustive
     }
 
@@ -57,6 +60,8 @@ extension Chain {
             served: replaced(served),
             signers: Dictionary(zip(replaced(signers.keys), signers.values.map(replaced))) { first, _ in first },
             systemRoots: Set(replaced(systemRoots)),
-            paths: paths.map { Path(replaced($0.certificates), defect: $0.defect) }, isExhaustive: isExhaustive)
+            paths: paths.map { Path(replaced($0.certificates), defect: $0.defect) },
+            androidPaths: androidPaths?.map { Path(replaced($0.certificates), defect: $0.defect) },
+            isExhaustive: isExhaustive)
     }
 }

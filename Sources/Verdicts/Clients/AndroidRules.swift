@@ -14,7 +14,8 @@ struct AndroidRules: ClientRules {
     let expiryLag: Double? = 12 * .hour
     let inlineForm: InlineForm = InlineForm(ignoresEmptyList: true, throwsOnRepeatedHost: true)
 
-    private static let validator: Validator = Validator(checksAnchorDates: false, takesEdwardsKeys: false)
+    private static let validator: Validator = Validator(
+        checksAnchorDates: false, takesEdwardsKeys: false, followsAndroid: true)
 
     func read(pin text: String) -> PinReading { PinReading(sha256: Base64.android(text), otherwise: .fatal) }
 
@@ -40,7 +41,13 @@ struct AndroidRules: ClientRules {
             let path = own.trustedFirst(paths)[0]
             let anchor = path[path.count - 1]
             let byDevice = anchors?.deviceOverridesPins == true && connection.roots.trusts(anchor, in: connection.chain)
-            return check(path, byDevice || anchors?.bundled[anchor] == true)
+            return check(
+                path, byDevice || anchors?.bundled.contains { $0.value && $0.key.hasNameAndKey(of: anchor) } == true)
+        }
+        if result.outcome == .connects, connection.chain.leaf.key.kind == .ec(curve: "P-521") {
+            // BoringSSL's `kVerifySignatureAlgorithms` lacks it.
+            result = .refused(.unsupportedKey, stage: .chain, "Android cannot negotiate a P-521 key.")
+            result.pinned = !connection.enforced.isEmpty
         }
         guard let anchors else { return result }
         if !anchors.missing.isEmpty, result.reason == .untrusted || result.reason == .pinMismatch {

@@ -25,8 +25,12 @@ struct GenericRules: ClientRules {
         // Firmware brings its own roots.
         connection.roots = given.roots.adding(given.enforced.compactMap(\.anchors).flatMap(\.bundled.keys))
         return connection.validated(by: validator) { paths in
-            .ofSystemPick(
-                connection.trustedFirst(paths).map { connection.requireEach(of: connection.enforced, on: $0) })
+            // Some clients stop at the first certificate that they trust, and others climb on to its root.
+            let whole = connection.trustedFirst(paths)
+            let short = whole.compactMap { path in path.firstIndex(where: connection.trusts).map { Array(path[...$0]) }
+            }
+            return .ofSystemPick(
+                (whole + short).distinct.map { connection.requireEach(of: connection.enforced, on: $0) })
         }
     }
 }

@@ -59,7 +59,7 @@ private func cases() throws -> [(name: String, trial: Trial, expected: String)] 
         ),
         ("11 L expired", trial(leaf(l.pin), served: [expired, i]), "chain chain chain chain chain"),
         ("12 pin R, I the only anchor", trial(ca(r), trusted: [i]), "refused unknown unknown refused refused"),
-        ("13 P-521", trial(leaf(large.pin), served: [large, i]), "connects connects refused connects connects"),
+        ("13 P-521", trial(leaf(large.pin), served: [large, i]), "refused connects refused connects connects"),
         ("14 no padding", trial(leaf(l.pin.base64.dropLast())), "connects refused crash connects refused"),
         ("15 URL-safe", trial(leaf(urlSafe)), "crash refused crash connects refused"),
         (
