@@ -22,6 +22,6 @@ package let ownParsers: [String: @Sendable (InputFile) throws -> Void] = [
     },
     "environment": { _ = try EnvironmentFile($0) },
     "dex": { _ = DexPins.sources(in: $0) },
-    "csv": { _ = try adoptionShares(in: $0) },
+    "csv": { _ = try Adoption($0) },
     "pem": { _ = try KeyMaterial($0) },
 ]

@@ -8,6 +8,7 @@ import Verdicts
 package struct AppContents: Sendable {
     package var id: String?
     package var version: String?
+    var versionCode: String?
     package var isDebuggable: Bool = false
     package var sources: [PinSource]
     package var packages: [CompiledCode] = []
@@ -88,6 +89,7 @@ package struct SourceReader: Hashable {
                 { format throws(InputError) in try format.contents(of: archive) },
                 else: "is an archive, but no IPA, APK, app bundle or set of split APKs")
             if contents.packages.isEmpty { contents.packages = [CompiledCode(package: path)] }
+            contents.packages[0].versionCode = contents.versionCode
             return contents
         }
         let file = try Files.read(path)

@@ -1,3 +1,4 @@
+import AppPins
 import Documents
 import Support
 import System
@@ -9,6 +10,7 @@ package struct AppEntry: Sendable {
     /// Patterns for files that `inspect --save` wrote.
     package var savedFiles: [String] = []
     package var adoption: String?
+    package var adoptionColumns: AdoptionColumns = AdoptionColumns()
 
     package init(name: String, releases: [ReleaseEntry]) {
         self.name = name
@@ -21,9 +23,20 @@ package struct AppEntry: Sendable {
         name = try fields.requiredText("name")
         tolerate = try fields.percent("tolerate") ?? 0
         savedFiles = try fields.texts("releases_from").map(folder.joining)
-        adoption = try fields.text("adoption").map(folder.joining)
+        if let table = fields["adoption"], table.entries != nil {
+            let own = try Fields(
+                table, of: "`adoption`", keys: ["file", "version_column", "users_column", "date_column"])
+            adoption = folder.joining(try own.requiredText("file"))
+            adoptionColumns.version = try own.text("version_column")
+            adoptionColumns.users = try own.text("users_column")
+            adoptionColumns.date = try own.text("date_column")
+        } else {
+            adoption = try fields.text("adoption").map(folder.joining)
+        }
         guard fields["releases"] != nil || !savedFiles.isEmpty else {
-            guard fields["pins"] != nil else { throw node.error("the app \(name.quoted) needs `pins` or `releases`") }
+            guard fields["pins"] != nil || fields["ca_files"] != nil else {
+                throw node.error("the app \(name.quoted) needs `pins` or `releases`")
+            }
             releases = [
                 try ReleaseEntry(fields, version: try fields.text("version"), folder: folder)
             ]

@@ -18,6 +18,8 @@ package struct ReleaseEntry: Sendable {
     /// Paths to leave out, each as it is written and, if that exists, as seen from the config's folder.
     package var ignored: [String] = []
     package var caFiles: [String] = []
+    /// Where it is written, if it has roots of its own and no pins.
+    package var rootsOnly: Place?
     package var isDebuggable: Bool = false
 
     static let keys: [String] = [
@@ -35,7 +37,11 @@ package struct ReleaseEntry: Sendable {
         caFiles = try fields.texts("ca_files").map(folder.joining)
         isDebuggable = try fields.flag("debuggable") ?? false
         let pins = fields.items("pins")
-        guard !pins.isEmpty else { throw fields.node.error("a release needs `pins`: a file, or pins written out") }
+
+        guard !pins.isEmpty || (!caFiles.isEmpty && fields["pins"] == nil) else {
+            throw fields.node.error("a release needs `pins`: a file, or pins written out")
+        }
+        if pins.isEmpty { rootsOnly = fields.node.place }
         for item in pins where item.entries == nil { files.append(folder.joining(try item.scalar("pins"))) }
         (inline, standIns) = try InlinePins.read(pins.filter { $0.entries != nil }, folder: folder)
         for item in fields.items("ignore") {

@@ -58,7 +58,7 @@ struct FleetLoader {
         let listed = Set(releases.map(\.info.version))
         releases += saved(app.savedFiles).filter { !listed.contains($0.info.version) }.grouped(by: \.info.version)
             .compactMap(\.last)
-        if let path = app.adoption { releases = adopt(releases, from: path) }
+        if let path = app.adoption { releases = adopt(releases, from: path, columns: app.adoptionColumns) }
         return FleetLoader.finished(releases, name: app.name, tolerate: app.tolerate)
     }
 
@@ -113,7 +113,8 @@ struct FleetLoader {
         let described = DescribedPinning(
             entry.standIns, sources: files.flatMap(\.sources) + entry.inline, packages: files.flatMap(\.packages),
             acceptsDifference: settings.waivers.contains { $0.covers(staleness, at: time) })
-        var sources = FleetLoader.joined(described.sources)
+        var sources =
+            entry.rootsOnly.map { [source(trusting: entry.caFiles, at: $0)] } ?? FleetLoader.joined(described.sources)
         if earlier.contains(where: { $0.info.version == version }) {
             let error = InputError(
                 file: paths.first ?? app, "is a second release \(version.quoted) of \(app); give each its `version`")
@@ -125,6 +126,17 @@ struct FleetLoader {
         settings.debuggablePackages += zip(paths, files).filter(\.1.isDebuggable).map { ($0.0, info) }
         return Release(
             info: info, sources: sources, packages: described.packages, roots: roots(entry.caFiles) ?? settings.roots)
+    }
+
+    /// Roots of its own restrict a release at every host, as anchors do.
+    private mutating func source(trusting paths: [String], at place: Place) -> PinSource {
+        let own = roots(paths)
+        if let error = own?.error { return .unreadable(error) }
+        var anchors = Anchors(place: place)
+        anchors.bundled = Dictionary(uniqueKeysWithValues: (own?.certificates ?? []).map { ($0, false) })
+        var draft = SourceDraft(file: place.file, client: .generic)
+        draft.baseAnchors = anchors
+        return draft.finish()
     }
 
     private mutating func saved(in path: String) throws(InputError) -> [Release] {
@@ -146,21 +158,27 @@ struct FleetLoader {
     }
 
     /// Users on versions whose pins nobody has given become one release, of which nothing is known.
-    private mutating func adopt(_ releases: [Release], from path: String) -> [Release] {
+    private mutating func adopt(_ releases: [Release], from path: String, columns: AdoptionColumns) -> [Release] {
         let otherVersions = "other versions"
-        let shares: [(version: String, share: Double)]
-        do { shares = try adoptionShares(in: try Files.read(path)) } catch {
+        let table: Adoption
+        do { table = try Adoption(try Files.read(path), columns: columns) } catch {
             return releases + [unknownRelease(error, version: otherVersions)]
+        }
+        settings.adoptionFiles.append((path, [table.versionColumn, table.usersColumn], table.day))
+        func names(of release: Release) -> [String] {
+            let codes = table.hasVersionCodes ? release.packages.compactMap(\.versionCode) : []
+            return codes.isEmpty ? [release.info.version] : codes
         }
         let adopted = releases.map { release in
             let own = release.info
-            let share = shares.first { $0.version == own.version }?.share ?? own.share
+            let rows = table.shares.filter { names(of: release).contains($0.version) }
+            let share = rows.isEmpty ? own.share : rows.map(\.share).reduce(0, +)
             return Release(
                 info: ReleaseInfo(app: own.app, version: own.version, share: share, status: own.status),
                 sources: release.sources, packages: release.packages, roots: release.roots)
         }
-        let others = shares.filter { entry in entry.share > 0 && !releases.contains { $0.info.version == entry.version }
-        }
+        let known = Set(releases.flatMap(names))
+        let others = table.shares.filter { $0.share > 0 && !known.contains($0.version) }
         guard !others.isEmpty else { return adopted }
         let error = InputError(file: path, "has users on \(listed(others.map(\.version))), for which no pins are given")
         let info = ReleaseInfo(app: "", version: otherVersions, share: others.map(\.share).reduce(0, +))

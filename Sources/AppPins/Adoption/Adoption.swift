@@ -1,45 +1,125 @@
 import Documents
 import Support
 
-/// Percent of users by version, from a CSV as an analytics console exports it.
-package func adoptionShares(in file: InputFile) throws(InputError) -> [(version: String, share: Double)] {
-    let rows = try CSV.rows(in: file)
-    func columns(_ cells: [String]) -> (version: Int, users: Int)? {
-        let names = cells.map { $0.lowercased() }
-        let counts = ["user", "device", "install", "share", "percent", "count"].lazy.compactMap { word in
-            names.firstIndex { $0.contains(word) && !$0.contains("version") && !$0.contains("new") }
-        }
-        guard let version = names.firstIndex(where: { $0.contains("version") || $0.contains("release") }),
-            let users = counts.first, users != version
-        else { return nil }
-        return (version, users)
-    }
-    guard let top = rows.firstIndex(where: { columns($0.cells) != nil }),
-        let (version, users) = columns(rows[top].cells)
-    else {
-        throw InputError(file: file.name, "has no header with a column for the version and one for its users")
-    }
-    let isPercent = ["share", "percent", "%"].contains(where: rows[top].cells[users].lowercased().contains)
-    var counts: [(version: String, users: Double)] = []
-    for (cells, place) in rows[(top + 1)...]
-    where cells.joined().contains(where: \.isNumber) && cells != rows[top].cells
-        && !cells.contains(where: { $0.lowercased().contains("total") })
-    {
-        guard cells.count > max(version, users), !cells[version].isEmpty,
-            cells.dropFirst(rows[top].cells.count).allSatisfy(\.isEmpty)
-        else {
-            throw InputError(place, "the row does not fit the header; quote any number that holds a comma")
-        }
-        guard let count = number(cells[users], isPercent: isPercent || cells[users].hasSuffix("%")) else {
-            throw InputError(place, "\(cells[users].quoted) is not a number of users")
-        }
+/// Percent of users by version, from a CSV as a store or an analytics console exports it.
+package struct Adoption {
+    private typealias Row = (cells: [String], place: Place)
 
-        counts.append((bareVersion(cells[version]), count))
+    /// Two columns that differ by no more than this many points tell the same, such as a count and its percentage.
+    private static let roundingPoints: Double = 1
+
+    package let shares: [(version: String, share: Double)]
+    package let versionColumn: String
+    package let usersColumn: String
+    /// The day that was read, if the table has several days or names its one.
+    package let day: Day?
+    /// Android's version codes, and not the names that users see.
+    package var hasVersionCodes: Bool { versionColumn.lowercased().contains("code") }
+
+    package init(_ file: InputFile, columns named: AdoptionColumns = AdoptionColumns()) throws(InputError) {
+        let all = try CSV.rows(in: file)
+        guard let top = all.firstIndex(where: { AdoptionHeader($0.cells, named: named) != nil }),
+            let header = AdoptionHeader(all[top].cells, named: named)
+        else { throw InputError(file: file.name, "has no header with \(named.wanted)") }
+        let (names, place) = all[top]
+        guard header.versions.count == 1 else {
+            throw InputError(
+                place,
+                "\(listed(header.versions.map { names[$0].quoted })) could each be the version; name one as `version_column`"
+            )
+        }
+        let version = header.versions[0]
+        let body = try Adoption.figures(in: all[(top + 1)...], under: names, header: header)
+        let (rows, day) = try Adoption.latest(of: body, header: header)
+        // A column of text, such as a device's model, counts nobody.
+        let counting = header.users.filter { column in
+            rows.contains { $0.cells.indices.contains(column) && number($0.cells[column], isPercent: false) != nil }
+        }
+        let columns = counting.isEmpty ? [header.users[0]] : counting
+        let readings = try columns.map { column throws(InputError) in
+            try Adoption.shares(in: rows, version: version, users: column, named: names[column], file: file.name)
+        }
+        guard
+            readings.allSatisfy({
+                zip($0, readings[0]).allSatisfy { abs($0.share - $1.share) <= Adoption.roundingPoints }
+            })
+        else {
+            throw InputError(
+                place, "\(listed(columns.map { names[$0].quoted })) could each be the users; name one as `users_column`"
+            )
+        }
+        shares = readings[0]
+        versionColumn = names[version]
+        usersColumn = names[columns[0]]
+        self.day = day
     }
-    let total = counts.map(\.users).reduce(0, +)
-    guard total > 0 else { throw InputError(file: file.name, "lists no users") }
-    return counts.grouped(by: \.version).map {
-        ($0[0].version, ($0.map(\.users).reduce(0, +) / total * 1e8).rounded() / 1e6)
+
+    /// The rows that are not notes, totals or the header again.
+    private static func figures(in rows: ArraySlice<Row>, under names: [String], header: AdoptionHeader)
+        throws(InputError) -> [Row]
+    {
+        let version = header.versions[0]
+        var kept: [Row] = []
+        for var row in rows where row.cells.joined().contains(where: \.isNumber) && row.cells != names {
+            let cell = row.cells.dropFirst(version).first ?? ""
+            guard cell.contains(where: \.isNumber) || !row.cells.contains(where: isTotal) else { continue }
+            guard row.cells.count > max(version, header.users[0], header.date ?? 0),
+                !cell.isEmpty || header.isFromStore,
+                row.cells.dropFirst(names.count).allSatisfy(\.isEmpty)
+            else { throw InputError(row.place, "the row does not fit the header; quote any number that holds a comma") }
+            row.cells[version] = cell.isEmpty ? "unknown" : bareVersion(cell)
+            kept.append(row)
+        }
+        return kept
+    }
+
+    private static func isTotal(_ cell: String) -> Bool {
+        cell.lowercased().split(separator: " ").contains { $0.wholeMatch(of: /(sub)?totals?:?/) != nil }
+    }
+
+    /// A table with one date for each version tells when each came out, and is taken whole.
+    private static func latest(of rows: [Row], header: AdoptionHeader) throws(InputError) -> ([Row], Day?) {
+        guard let date = header.date else { return (rows, nil) }
+        let byDate = rows.grouped { $0.cells[date] }
+        guard byDate.count > 1 else { return (rows, rows.first.flatMap { day(in: $0.cells[date]) }) }
+        let isSeries = rows.grouped { $0.cells[header.versions[0]] }.contains {
+            Set($0.map { $0.cells[date] }).count > 1
+        }
+        guard isSeries || header.isFromStore || header.isDateNamed else { return (rows, nil) }
+        let dated = try byDate.map { same throws(InputError) -> (day: Day, rows: [Row]) in
+            guard let day = day(in: same[0].cells[date]) else {
+                throw InputError(
+                    same[0].place, "\(same[0].cells[date].quoted) is not a date with its year first, such as 2027-03-01"
+                )
+            }
+            return (day, same)
+        }
+        let last = dated.map(\.day).max { $0.start < $1.start }
+        return (dated.filter { $0.day == last }.flatMap(\.rows), last)
+    }
+
+    private static func day(in cell: String) -> Day? {
+        cell.prefixMatch(of: /(\d{4})[-\/.]?(\d\d)[-\/.]?(\d\d)\b|(\d{4}-\d\d-\d\d)T/).flatMap { match in
+            Day(match.4.map(String.init) ?? [match.1, match.2, match.3].compactMap(\.self).joined(separator: "-"))
+        }
+    }
+
+    private static func shares(in rows: [Row], version: Int, users: Int, named name: String, file: String)
+        throws(InputError) -> [(version: String, share: Double)]
+    {
+        let isPercent = ["share", "percent", "%"].contains(where: name.lowercased().contains)
+        let counts = try rows.map { row throws(InputError) -> (version: String, users: Double) in
+            let cell = row.cells.dropFirst(users).first ?? ""
+            guard let count = number(cell, isPercent: isPercent || cell.hasSuffix("%")) else {
+                throw InputError(row.place, "\(cell.quoted) is not a number of users")
+            }
+            return (row.cells[version], count)
+        }
+        let total = counts.map(\.users).reduce(0, +)
+        guard total > 0 else { throw InputError(file: file, "lists no users") }
+        return counts.grouped(by: \.version).map {
+            ($0[0].version, ($0.map(\.users).reduce(0, +) / total * 1e8).rounded() / 1e6)
+        }
     }
 }
 

@@ -13,6 +13,11 @@ enum CurlFormat: AppFormat {
         return AppContents(sources: [curl(try file.text(), file: file.name, isAlone: context.tree == nil)])
     }
 
+    /// `-k` may stand among short options that take no value.
+    private static func turnsValidationOff(_ word: String) -> Bool {
+        word == "--insecure" || word.wholeMatch(of: /-[sSfLviIgNqO46#]*k.*/) != nil
+    }
+
     private static func curl(_ text: String, file: String, isAlone: Bool) -> PinSource {
         var draft = SourceDraft(file: file, client: .curl)
         let isBareList = text.trimmed.hasPrefix("sha256//")
@@ -37,7 +42,9 @@ enum CurlFormat: AppFormat {
                 draft.leaveOpen(at: place, "which host or pins this curl command has")
                 continue
             }
-            draft.add(Client.curlPins(in: list), level: .leaf, hosts: hosts.isEmpty ? ["*"] : hosts, at: place)
+            draft.add(Client.curlPins(in: list), level: .leaf, hosts: hosts.isEmpty ? ["*"] : hosts, at: place) {
+                $0.replacesValidation = words.contains(where: turnsValidationOff) ? true : nil
+            }
         }
         return draft.finish()
     }

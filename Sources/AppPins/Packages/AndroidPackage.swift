@@ -39,6 +39,7 @@ struct AndroidPackage: AndroidResources {
         guard manifest.attributes["split"] == nil else { return nil }
         let application = manifest.children(named: "application").first
         var contents = AppContents(id: manifest.attributes["package"])
+        contents.versionCode = try resolve(manifest.attributes["versionCode"]).first
         contents.version = try resolve(manifest.attributes["versionName"] ?? manifest.attributes["versionCode"]).first
         contents.isDebuggable = try resolve(application?.attributes["debuggable"]).contains("true")
         if let reference = application?.attributes["networkSecurityConfig"] {

@@ -20,6 +20,8 @@ package struct CompiledCode: Codable, Sendable {
     package let package: String
     /// Tells two builds apart that were saved from one path.
     package var identity: String
+    /// Android's number for the build, by which Play Console counts its users.
+    package var versionCode: String?
     package var isEncrypted: Bool = false
     /// The entries and folders that `ignore` names.
     package var ignored: [String] = []

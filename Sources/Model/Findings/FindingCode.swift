@@ -48,6 +48,7 @@ package enum FindingCode: String, Codable, CaseIterable, Sendable {
     case hookIneffective = "hook-ineffective"
     case nodesDisagree = "nodes-disagree"
     case expiring
+    case chainExpiring = "chain-expiring"
     case renewalOverdue = "renewal-overdue"
     case lifetimeCut = "lifetime-cut"
     case caChangeAhead = "ca-change-ahead"
@@ -68,6 +69,7 @@ package enum FindingCode: String, Codable, CaseIterable, Sendable {
     case backupNotPinned = "backup-not-pinned"
     case pinnedLifeline = "pinned-lifeline"
     case pinsStale = "pins-stale"
+    case sharesStale = "shares-stale"
     case hostUnpinned = "host-unpinned"
     case pinDropped = "pin-dropped"
     case foreignReports = "foreign-reports"
@@ -86,6 +88,7 @@ package enum FindingCode: String, Codable, CaseIterable, Sendable {
     case addressMissing = "address-missing"
     case filesSkipped = "files-skipped"
     case codeNotRead = "code-not-read"
+    case sharesRead = "shares-read"
     case notProbed = "not-probed"
     case noLineage = "no-lineage"
     case notInstalled = "not-installed"

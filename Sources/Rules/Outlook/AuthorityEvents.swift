@@ -3,7 +3,7 @@ import Model
 import Support
 import Verdicts
 
-/// Announced changes that touch a chain, and the end of each pinned CA certificate in it.
+/// Announced changes that touch a chain, and the end of each CA certificate in it that is pinned or ends early.
 package enum AuthorityEvents {
     package static func of(_ served: ServedChain, at endpoint: JudgedEndpoint, until end: Date) -> [Event] {
         func newLosses(without pins: Set<Pin>, at date: Date) -> [ReleaseInfo] {
@@ -31,6 +31,15 @@ package enum AuthorityEvents {
                     "The pinned CA certificate \(last.label.quoted) expires. Its CA stops issuing under it sooner.",
                 lockedOut: newLosses(without: [last.pin], at: last.notAfter))
         }
+        let early = ChainEndRule.ends(of: served, at: endpoint).map { authority, losses in
+            Event(
+                kind: .expiry, time: authority.notAfter, endpoint: endpoint.name,
+                message: "The CA certificate \(authority.label.quoted) expires before the leaf.",
+                lockedOut: losses.map(\.info))
+        }
         return announced + ends
+            + early.filter { event in
+                !ends.contains { $0.time == event.time && Set($0.lockedOut).isSuperset(of: event.lockedOut) }
+            }
     }
 }

@@ -18,6 +18,8 @@ package struct Fleet: Sendable {
         package var remoteSets: [RemoteSetStatus] = []
         /// The files of `releases_from` that hold a whole config, and when each was saved.
         package var savedConfigs: [(path: String, saved: Date)] = []
+        /// The tables of `adoption`, each with the columns and the day that were read.
+        package var adoptionFiles: [(path: String, columns: [String], day: Day?)] = []
         package var debuggablePackages: [(path: String, release: ReleaseInfo)] = []
         /// The files that the config names, and that could not be read.
         package var gaps: [Gap] = []

@@ -1,0 +1,50 @@
+import FoundationEssentials
+import Model
+import Support
+import Verdicts
+
+/// An intermediate, a cross-certificate or a root that some cohort needs ends before the leaf.
+enum ChainEndRule: EndpointRule {
+    static let questions: Questions = .upkeep
+
+    static func findings(for endpoint: JudgedEndpoint) -> [Finding] {
+        endpoint.chains.flatMap { served in
+            ends(of: served, at: endpoint).flatMap { authority, losses in
+                losses.map { cohort in
+                    Finding(
+                        .chainExpiring, endpoint: endpoint.name, addresses: served.addresses, release: cohort.info,
+                        subject: authority.fingerprint.base64, cause: authority.fingerprint.base64,
+                        "The chain for \(endpoint.name.label) needs \(authority.label.quoted), which expires on \(authority.notAfter.day), before the leaf.",
+                        fix:
+                            "Before that day, serve a chain that these releases accept without it. Try it first with `pinwatch gate --at`."
+                    )
+                }
+            }
+        }
+    }
+
+    /// Each CA certificate that ends early, with the cohorts that connect until then and not after.
+    static func ends(of served: ServedChain, at endpoint: JudgedEndpoint) -> [(
+        authority: Certificate, losses: [Cohort]
+    )] {
+        let early = served.chain.signers.keys.filter {
+            $0.notAfter < served.leaf.notAfter && !$0.hasExpired(at: endpoint.time)
+        }
+        guard !early.isEmpty else { return [] }
+        let apps = endpoint.concernedApps
+        let connecting = served.verdicts.filter { $0.outcome == .connects && apps.contains($0.release.app) }.map(
+            \.cohort)
+        return early.sorted { ($0.notAfter, $0.fingerprint.base64) < ($1.notAfter, $1.fingerprint.base64) }.distinct(
+            by: \.notAfter
+        ).compactMap { authority in
+            let refused = connecting.filter { cohort in
+                [authority.notAfter, authority.notAfter + 1].map {
+                    cohort.verdict(host: endpoint.host, chain: served.chain, at: $0).outcome
+                } == [.connects, .refused]
+            }
+            let accepted = refused.accepted
+            let losses = refused.filter { !accepted.contains($0) }
+            return losses.isEmpty ? nil : (authority, losses)
+        }
+    }
+}

@@ -1,0 +1,38 @@
+import Model
+import Support
+import Verdicts
+
+/// A cohort survives the next renewal only if a public CA picks the same intermediate again.
+enum SameIntermediateRule: EndpointRule {
+    static let questions: Questions = [.upkeep, .renewal]
+
+    static func findings(for endpoint: JudgedEndpoint) -> [Finding] {
+        let chains =
+            endpoint.chains.isEmpty
+            ? endpoint.files.lineages.compactMap(endpoint.files.newestChain) : endpoint.chains.map(\.chain)
+        return chains.flatMap { findings(for: $0, at: endpoint) }
+    }
+
+    private static func findings(for chain: Chain, at endpoint: JudgedEndpoint) -> [Finding] {
+        guard let issuer = chain.issuer, !issuer.isSelfSigned,
+            endpoint.pinsInUse.contains(where: { $0.pin == issuer.pin }),
+            case let plan = RenewalPlan(of: chain, at: endpoint), plan.authority != .private
+        else { return [] }
+        let key = plan.nextKey ?? .fresh
+        let withSame = endpoint.verdicts(on: HypotheticalChain(chain, leaf: key))
+        let losses = endpoint.losses(on: HypotheticalChain(chain, leaf: key, exchanging: [issuer.pin: nil]))
+        return losses.filter { cohort in
+            // Pins that are all known CAs' are advised against where they are written.
+            withSame[cohort]?.outcome == .connects
+                && !endpoint.pins(of: cohort).allSatisfy { KnownAuthority.of($0.pin) != nil }
+        }.map { cohort in
+            Finding(
+                .intermediatePin, endpoint: endpoint.name, release: cohort.info, place: withSame[cohort]?.result.place,
+                subject: issuer.pin.base64, cause: issuer.pin.base64,
+                "\(cohort.info.title) survives the next renewal of \(endpoint.name.label) only if the CA picks \(issuer.label.quoted) again.",
+                detail:
+                    "A public CA changes its intermediates without notice, and nothing shows that a pinned leaf key stays.",
+                fix: "Keep a pinned key across renewals, and pin the CA's roots in the next release.")
+        }
+    }
+}
