@@ -49,8 +49,8 @@ package struct AppEntry: Sendable {
         var versions: Set<String> = []
         for item in fields.items("releases") {
             let own = try Fields(item, of: "a release", keys: ReleaseEntry.keys)
-            var release = try ReleaseEntry(own, version: try own.text("version"), folder: folder)
-            if release.caFiles.isEmpty { release.caFiles = try fields.texts("ca_files").map(folder.joining) }
+            let roots = try fields.texts("ca_files").map(folder.joining)
+            let release = try ReleaseEntry(own, version: try own.text("version"), appRoots: roots, folder: folder)
             if let version = release.version, !versions.insert(version).inserted {
                 throw item.error("the release \(version.quoted) is listed twice")
             }

@@ -28,13 +28,14 @@ package struct ReleaseEntry: Sendable {
 
     package init(version: String) { self.version = version }
 
-    init(_ fields: Fields, version: String?, folder: String) throws(InputError) {
+    init(_ fields: Fields, version: String?, appRoots: [String] = [], folder: String) throws(InputError) {
         flavor = try fields.text("flavor")
         remote = try fields["remote"].map { node throws(InputError) in try RemoteEntry(node, folder: folder) }
         self.version = version
         share = try fields.percent("share")
         status = try fields.choice("status") ?? .live
         caFiles = try fields.texts("ca_files").map(folder.joining)
+        if caFiles.isEmpty { caFiles = appRoots }
         isDebuggable = try fields.flag("debuggable") ?? false
         let pins = fields.items("pins")
 

@@ -67,7 +67,10 @@ package struct Adoption {
                 !cell.isEmpty || header.isFromStore,
                 row.cells.dropFirst(names.count).allSatisfy(\.isEmpty)
             else { throw InputError(row.place, "the row does not fit the header; quote any number that holds a comma") }
-            row.cells[version] = cell.isEmpty ? "unknown" : bareVersion(cell)
+            // A spreadsheet may give a version code decimals.
+            let isCode = names[version].lowercased().contains("code")
+            let code = isCode ? cell.wholeMatch(of: /(\d+)\.0+/).map { String($0.1) } : nil
+            row.cells[version] = code ?? (cell.isEmpty ? "unknown" : bareVersion(cell))
             kept.append(row)
         }
         return kept

@@ -26,8 +26,10 @@ struct AdoptionHeader {
         ("package name", "active device installs"), ("app apple identifier", "unique devices"),
     ]
     private static let userWords: [String] = ["user", "device", "install", "share", "percent", "count"]
-    /// These count events, or only some of the users.
-    private static let otherWords: [String] = ["version", "new", "crash", "uninstall", "upgrade", "event"]
+    /// These count events, or users who have left, or only some of the users.
+    private static let otherWords: [String] = [
+        "version", "new", "crash", "uninstall", "upgrade", "event", "daily device install", "user install",
+    ]
     private static let systemWords: Set<Substring> = ["os", "platform", "android", "ios", "sdk", "api", "system"]
 
     /// Neither is empty.

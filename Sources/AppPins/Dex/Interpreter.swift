@@ -13,6 +13,7 @@ final class Interpreter {
     /// Steps for one call of a helper, and for one method that leads to a pin.
     private static let helperSteps: Int = 2000
     private static let rootSteps: Int = 100_000
+    private static let objectsPerStep: Int = 128
     /// A loop whose end is not known is left after this many rounds on one path.
     private static let mostForks: Int = 2
 
@@ -49,8 +50,10 @@ final class Interpreter {
         var seen: Set<Frame> = []
         var outcomes: [Outcome] = []
         while var (frame, forks) = pending.popLast() {
-            steps -= 1
-            guard steps > 0, program.spend(1), (0..<body.length).contains(frame.position) else { return nil }
+            // A step may copy the heap, so it costs more as that grows.
+            let cost = 1 + frame.heap.size / Interpreter.objectsPerStep
+            steps -= cost
+            guard steps > 0, program.spend(cost), (0..<body.length).contains(frame.position) else { return nil }
             let step = Instruction(body, at: frame.position)
             if (0x0E...0x11).contains(step.opcode)
                 || (useful?.contains(frame.position) == false

@@ -6,12 +6,13 @@ import Testing
 struct OtherClientTests {
     let site = try! Site()
 
-    @Test func aReleaseWithNoPinsIsJudgedByItsRoots() throws {
+    @Test(arguments: ["", "releases: [{ version: 1 }]"])
+    func aReleaseWithNoPinsIsJudgedByItsRoots(releases: String) throws {
         let old = try LabCertificate(.authority("Old Root"))
         try site.scratch.write("old.pem", old.pem)
         try site.scratch.write(
             "crossed", chain: site.chain + [try old.issue(.authority("Test Root"), key: site.root.key)])
-        try site.configure(apps: "  - { name: sensor, ca_files: old.pem }")
+        try site.configure(apps: "  - { name: sensor, ca_files: old.pem, \(releases) }")
         #expect(
             try ["crossed", "site"].map { try site.scratch.json("gate api.test --chain \($0).pem").code } == [0, 2])
     }

@@ -29,6 +29,7 @@ struct AdoptionTests {
             .replacing(",", with: "\t"),
         "OS version,App version,Crash-free users,Users\n17.6,1,99%,400\n18.1,2,99%,600",
         "Version,Country,Users,Share\n1,GB,400,40%\n2,GB,600,60%\nTotal,,1000,100%",
+        play + "2026-12-01,t,1.0,0,0,40.0\n2026-12-01,t,2.0,9,0,60.0",
         "Version,Date,Users\n1,2025-01-01,400\n2,2026-01-01,600",
         "Day,Version,Users\n20261130,1,1\n20261201,1,400\n20261201,2,600",
     ])
@@ -45,7 +46,10 @@ struct AdoptionTests {
         #expect(try gate().verdicts.map { $0["share"] } == [40, 60])
     }
 
-    @Test(arguments: ["OS version,Users\n1,400\n2,600", "Date,Version,Users\n01/02/2026,1,4\n02/01/2026,1,4"])
+    @Test(arguments: [
+        "OS version,Users\n1,400\n2,600", "App Version Code,Daily Device Installs\n1,0\n2,9",
+        "Date,Version,Users\n01/02/2026,1,4\n02/01/2026,1,4",
+    ])
     func whatCouldBeMisreadIsRefused(table: String) throws {
         try configure(table)
         #expect(try gate().json["errors"].list.count == 1)
