@@ -190,11 +190,11 @@ struct FleetLoader {
     /// Pins found loose in compiled code are no mystery once the app's source or the config gives them their hosts.
     private static func joined(_ sources: [PinSource]) -> [PinSource] {
         sources.filter { source in
+            guard !source.loosePins.isEmpty else { return true }
             let others = sources.filter {
                 $0.file != source.file && [.okHttp, .okHttpLegacy, .generic].contains($0.client)
             }
-            return source.loosePins.isEmpty
-                || !source.loosePins.isSubset(of: others.flatMap(\.policies).flatMap(\.pins).map(\.pin))
+            return !source.loosePins.isSubset(of: others.flatMap(\.policies).flatMap(\.pins).map(\.pin))
         }
     }
 

@@ -61,8 +61,7 @@ struct Validator {
 
     private func weakAnchorFault(_ anchor: Certificate) -> ClientResult? {
         guard case .rsa(let bits) = anchor.key.kind, bits < smallestRSA else { return nil }
-        return refusal(
-            .unsupportedKey, "This client does not take the \(anchor.key.kind) key of \(anchor.label.quoted).")
+        return keyRefusal(anchor)
     }
 
     private func noPath(_ chain: Chain, roots: Roots) -> ClientResult {
@@ -122,8 +121,11 @@ struct Validator {
             case .ec(let curve): ["P-256", "P-384", "P-521"].contains(curve)
             case .other(let name): takesEdwardsKeys || !name.hasPrefix("Ed")
             }
-        if isUsable { return nil }
-        return refusal(
+        return isUsable ? nil : keyRefusal(certificate)
+    }
+
+    private func keyRefusal(_ certificate: Certificate) -> ClientResult {
+        refusal(
             .unsupportedKey, "This client does not take the \(certificate.key.kind) key of \(certificate.label.quoted)."
         )
     }

@@ -18,38 +18,37 @@ enum HostUnpinnedRule: FleetRule {
             ?? run.fleet.releases.filter { $0.info.status == .upcoming }.compactMap { new in
                 predecessor(of: new, in: run.fleet).map { (new, $0) }
             }
-        return pairs.filter { new, old in !new.sources.contains { $0.unreadable != nil || $0.crash != nil } }.flatMap {
-            new, old in
-            old.sources.flatMap(\.policies).filter(\.constrains).distinct(by: \.pattern).compactMap { policy in
-                // The new build may exempt a host that the old one pinned as a subdomain.
-                let exempted = new.sources.flatMap(\.policies).flatMap(\.pattern.samples).filter { host in
-                    old.policies(for: host).contains { $0.pattern == policy.pattern }
+        return pairs.flatMap { new, old in findings(for: new, after: old, in: run) }
+    }
+
+    /// A build that was not wholly read may still pin the host, and has a gap of its own.
+    private static func findings(for new: Release, after old: Release, in run: Run) -> [Finding] {
+        guard !new.sources.contains(where: { $0.unreadable != nil || $0.crash != nil || $0.blindSpot != nil }) else {
+            return []
+        }
+        let clientsLeftOut = exclusions(for: old)
+        let namedByNew = new.sources.flatMap(\.policies).flatMap(\.pattern.samples)
+        return old.sources.flatMap(\.policies).filter(\.constrains).distinct(by: \.pattern).compactMap { policy in
+            func applies(to host: Host) -> Bool { old.policies(for: host).contains { $0.pattern == policy.pattern } }
+            // The new build may exempt a host that the old one pinned as a subdomain.
+            let lost = (policy.pattern.samples + namedByNew.filter(applies)).first { host in
+                clientsLeftOut.contains {
+                    old.protects(host, at: run.time, without: $0) && !new.protects(host, at: run.time, without: $0)
                 }
-                let lost = (policy.pattern.samples + exempted).filter { host in
-                    !new.sources.contains { $0.blindSpot != nil }
-                        && exclusions(for: old).contains { others in
-                            old.protects(host, at: run.time, without: others)
-                                && !new.protects(host, at: run.time, without: others)
-                        }
-                }
-                guard let first = lost.first,
-                    run.purpose.isAboutAllHosts
-                        || run.hosts?.contains(where: {
-                            !old.policies(for: $0).filter { $0.pattern == policy.pattern }.isEmpty
-                        }) == true
-                else { return nil }
-                let what =
-                    !first.name.hasPrefix(Fleet.standInLabel)
-                    ? first.name
-                    : policy.pattern.reach == .everyHost ? "every host" : "the hosts under \(policy.pattern.name)"
-                var finding = Finding(
-                    .hostUnpinned, release: new.info, place: Place(new.sources[0].file),
-                    subject: policy.pattern.written,
-                    "\(new.info.name) no longer pins \(what), which \(old.info.name) did.",
-                    fix: "Put its pins back before this build ships. If that is meant, waive this finding.")
-                finding.host = policy.pattern.written
-                return finding
             }
+            guard let lost, run.purpose.isAboutAllHosts || run.hosts?.contains(where: applies) == true else {
+                return nil
+            }
+            let what =
+                !lost.name.hasPrefix(Fleet.standInLabel)
+                ? lost.name
+                : policy.pattern.reach == .everyHost ? "every host" : "the hosts under \(policy.pattern.name)"
+            var finding = Finding(
+                .hostUnpinned, release: new.info, place: Place(new.sources[0].file), subject: policy.pattern.written,
+                "\(new.info.name) no longer pins \(what), which \(old.info.name) did.",
+                fix: "Put its pins back before this build ships. If that is meant, waive this finding.")
+            finding.host = policy.pattern.written
+            return finding
         }
     }
 
