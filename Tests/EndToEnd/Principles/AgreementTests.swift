@@ -61,6 +61,18 @@ struct AgreementTests: WatchedSite {
             try test.renewal(
                 appFile: AppFiles.ats(AppFiles.atsDomain("api.test", leaf: [test.site.leaf.pin, "$(BACKUP)"])))
         },
+        Fault(testDescription: "a hand-written check", code: "pins-unreadable", isInChain: false) { test in
+            try test.site.scratch.write(
+                "Guard.swift", "func ok(_ t: SecTrust) -> Bool { hash(SecTrustCopyKey(t)) == ours }")
+            return try test.renewal(key: test.site.backup, app: "pins: [Guard.swift, \(inline(test.site.pins))]")
+        },
+        Fault(testDescription: "an entry that has gone stale", code: "pins-unreadable", isInChain: false) { test in
+            try test.site.scratch.write(
+                "Guard.swift",
+                "func ok(_ t: SecTrust) -> Bool { hash(SecTrustCopyKey(t)) == \"\(test.site.leaf.pin)\" }")
+            return try test.renewal(
+                key: test.site.backup, app: "pins: [Guard.swift, \(inline(test.site.pins, "stands_for: Guard.swift"))]")
+        },
         Fault(testDescription: "users on an unknown version", code: "pins-unreadable", isInChain: false) { test in
             try test.site.scratch.write("users.csv", "version,users\n1,80\n0.9,20\n")
             return try test.renewal(
@@ -71,6 +83,17 @@ struct AgreementTests: WatchedSite {
             return try test.renewal(key: test.site.backup, app: "pins: [\(inline(test.site.pins))], \(remote)")
         },
     ]
+
+    /// Only for those who decide. The daemon reviews the apps with no chain at hand, so it calls this `pins-missing` too.
+    static let keyInCompiledCode = Fault(
+        testDescription: "a key in compiled code", code: "pins-unreadable", isInChain: false
+    ) { test in
+        let scratch = test.site.scratch
+        try scratch.write("Payload/Shop.app/Info.plist", AppFiles.plist(""))
+        try scratch.write("Payload/Shop.app/Shop", bytes: test.site.pins.flatMap(\.digest))
+        try scratch.shell("zip -qr Shop.ipa Payload")
+        return try test.renewal(key: test.site.backup, app: "pins: Shop.ipa")
+    }
 
     let site = try! Site()
     let server: LabServer
@@ -97,7 +120,7 @@ struct AgreementTests: WatchedSite {
         return try renewal(key: site.backup, app: "pins: app.xml")
     }
 
-    @Test(arguments: faults)
+    @Test(arguments: faults + [keyInCompiledCode])
     func allWhoDecideOnAChainAgree(fault: Fault) throws {
         let chain = try fault.arrange(self)
         try site.scratch.write("new", chain: chain)
