@@ -46,7 +46,7 @@ let pureTargets: [Target] = [
 
 let otherTargets: [Target] = [
     module("System", model + ["CIDN", "CLinux"]),
-    module("Documents", model + ["CXML", "CYAML", "CZip"]),
+    module("Documents", model + ["CCSV", "CXML", "CYAML", "CZip"]),
     module("PKI", model + ["COpenSSL", "CTuning"]),
     module("Transfer", ["Support", "CCurl"]),
     module("AppPins", verdicts + ["Documents", "System", "PKI"]),
@@ -102,6 +102,7 @@ let otherTargets: [Target] = [
     library("CXML", pkgConfig: "libxml-2.0", debian: "libxml2-dev"),
     library("CYAML", pkgConfig: "yaml-0.1", debian: "libyaml-dev"),
     library("CIDN", pkgConfig: "libidn2", debian: "libidn2-dev"),
+    .systemLibrary(name: "CCSV", providers: [.apt(["libcsv-dev"])]),
     .systemLibrary(name: "CLinux"),
     // These two are loaded on first use, so only their headers are needed here.
     .systemLibrary(name: "CCurl", providers: [.apt(["libcurl4-openssl-dev"])]),

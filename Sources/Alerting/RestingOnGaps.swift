@@ -51,7 +51,7 @@ extension Finding {
         case .filesSkipped(let paths):
             return place.map { place in paths.contains { place.file == $0 || place.file.hasPrefix($0 + "/") } } ?? false
         case .unreadable(.stateFile, _), .unreadable(.feedInput, _), .unwatchedPattern, .notInstalled, .alertNotSent,
-            .feedUnavailable, .stateLost, .codeNotRead, .channelFails, .reloadRefused, .behind:
+            .feedUnavailable, .stateLost, .codeNotRead, .deviceAssumed, .channelFails, .reloadRefused, .behind:
             return false
         }
     }

@@ -11,7 +11,7 @@ package struct SavedPins: Codable, Sendable {
     package struct Entry: Codable, Sendable {
         private enum CodingKeys: String, CodingKey {
             case info = "audience"
-            case tolerate, roots, sources, compiled
+            case tolerate, roots, sources, compiled, devices
         }
 
         package let info: ReleaseInfo
@@ -20,6 +20,7 @@ package struct SavedPins: Codable, Sendable {
         package let roots: [Data]
         let sources: [SourceDraft]
         fileprivate let compiled: [CompiledCode]?
+        package let devices: DeviceSettings?
 
         /// `file` is the one that it was saved in.
         package func packages(savedIn file: String) -> [CompiledCode] {
@@ -47,20 +48,22 @@ package struct SavedPins: Codable, Sendable {
     package let isWholeConfig: Bool
     package let releases: [Entry]
 
-    /// `defaultRoots` are left to whoever reads the file.
+    /// Roots that are no release's own are left to whoever reads the file.
     package init(
-        _ releases: [Release], defaultRoots: Roots, isWholeConfig: Bool, searchingFor keys: [SoughtKey], at time: Date
+        _ releases: [Release], isWholeConfig: Bool, searchingFor keys: [SoughtKey], at time: Date
     ) throws(InputError) {
         saved = time.iso
         self.isWholeConfig = isWholeConfig
         self.releases = try releases.map { release throws(InputError) in
-            let own = release.roots.label == defaultRoots.label ? [] : release.roots.certificates.map { Data($0.der) }
+            let own = release.roots.isReleasesOwn ? release.roots.certificates.map { Data($0.der) } : []
             return Entry(
                 info: release.info, tolerate: release.tolerate, roots: own,
                 sources: release.sources.map(\.draft),
                 compiled: release.packages.isEmpty
                     ? nil
-                    : try release.packages.map { code throws(InputError) in try PackageSearch.saving(code, keys: keys) }
+                    : try release.packages.map { code throws(InputError) in try PackageSearch.saving(code, keys: keys)
+                    },
+                devices: release.devices.isEmpty ? nil : release.devices
             )
         }
     }
@@ -123,6 +126,7 @@ package struct SavedPins: Codable, Sendable {
         }
         var contents = AppContents(
             id: releases[0].info.app, version: releases[0].info.version, sources: releases[0].pinSources)
+        contents.builds = releases[0].devices?.builds ?? []
         contents.packages = releases[0].packages(savedIn: file)
         return contents
     }

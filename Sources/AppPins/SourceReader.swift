@@ -12,6 +12,7 @@ package struct AppContents: Sendable {
     package var isDebuggable: Bool = false
     package var sources: [PinSource]
     package var packages: [CompiledCode] = []
+    package var builds: [BuildTarget] = []
 
     package init(id: String? = nil, version: String? = nil, sources: [PinSource] = []) {
         self.id = id
@@ -44,8 +45,10 @@ package struct SourceReader: Hashable {
             [source.file, source.draft.nearby?.path].contains { $0.map(ignores) == true }
         }
         for index in contents.packages.indices { contents.packages[index].ignored += ignored }
+        contents.builds = (contents.builds + contents.sources.compactMap(\.draft.build)).joined
         let telling = contents.sources.filter {
             $0.constrainsAnything || !$0.problems.isEmpty || !$0.policies.isEmpty || $0.baseAnchors != nil
+                || $0.draft.baseNeedsTransparency != nil
         }
         contents.sources =
             telling.isEmpty

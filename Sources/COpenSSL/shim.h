@@ -46,12 +46,35 @@ static inline int pw_has_issuer_url(X509 *certificate) {
     return found;
 }
 
+static inline int pw_timestamp_count(X509 *certificate) {
+    STACK_OF(SCT) *all = (STACK_OF(SCT) *)X509_get_ext_d2i(certificate, NID_ct_precert_scts, NULL, NULL);
+    int count = all ? sk_SCT_num(all) : 0;
+    SCT_LIST_free(all);
+    return count;
+}
+// Gives a certificate an empty signature, without which OpenSSL cannot encode it.
+static inline void pw_leave_unsigned(X509 *certificate) {
+    const X509_ALGOR *outer = NULL;
+    X509_get0_signature(NULL, &outer, certificate);
+    ASN1_OBJECT *algorithm = OBJ_nid2obj(NID_sha256WithRSAEncryption);
+    X509_ALGOR_set0((X509_ALGOR *)outer, algorithm, V_ASN1_NULL, NULL);
+    X509_ALGOR_set0((X509_ALGOR *)X509_get0_tbs_sigalg(certificate), algorithm, V_ASN1_NULL, NULL);
+}
+
 static inline EVP_PKEY *pw_generate_ec(const char *curve) { return EVP_PKEY_Q_keygen(NULL, NULL, "EC", curve); }
 static inline EVP_PKEY *pw_generate_rsa(size_t bits) { return EVP_PKEY_Q_keygen(NULL, NULL, "RSA", bits); }
 static inline EVP_PKEY *pw_generate_named(const char *name) { return EVP_PKEY_Q_keygen(NULL, NULL, name); }
 
 static inline long pw_set_server_name(SSL *ssl, const char *name) { return SSL_set_tlsext_host_name(ssl, name); }
 static inline long pw_set_signatures(SSL *ssl, const char *list) { return SSL_set1_sigalgs_list(ssl, list); }
+static inline long pw_limit_groups(SSL *ssl, const char *list) { return SSL_set1_groups_list(ssl, list); }
+static inline long pw_limit_version(SSL *ssl, int highest) { return SSL_set_max_proto_version(ssl, highest); }
+static inline int pw_key_exchange_bits(SSL *ssl) {
+    EVP_PKEY *key = NULL;
+    int bits = SSL_get_peer_tmp_key(ssl, &key) && EVP_PKEY_is_a(key, "EC") ? EVP_PKEY_get_bits(key) : 0;
+    EVP_PKEY_free(key);
+    return bits;
+}
 static inline long pw_set_groups(SSL_CTX *context, const char *list) { return SSL_CTX_set1_groups_list(context, list); }
 static inline long pw_add_chain_certificate(SSL_CTX *context, X509 *item) {
     return SSL_CTX_add1_chain_cert(context, item);

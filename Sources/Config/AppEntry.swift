@@ -1,5 +1,6 @@
 import AppPins
 import Documents
+import Model
 import Support
 import System
 
@@ -9,8 +10,10 @@ package struct AppEntry: Sendable {
     package var releases: [ReleaseEntry]
     /// Patterns for files that `inspect --save` wrote.
     package var savedFiles: [String] = []
-    package var adoption: String?
-    package var adoptionColumns: AdoptionColumns = AdoptionColumns()
+    package var adoption: TableEntry?
+    /// For the releases that do not have their own.
+    package var devices: DevicesEntry?
+    package var negotiates: [KeyTypeName] = []
 
     package init(name: String, releases: [ReleaseEntry]) {
         self.name = name
@@ -23,16 +26,11 @@ package struct AppEntry: Sendable {
         name = try fields.requiredText("name")
         tolerate = try fields.percent("tolerate") ?? 0
         savedFiles = try fields.texts("releases_from").map(folder.joining)
-        if let table = fields["adoption"], table.entries != nil {
-            let own = try Fields(
-                table, of: "`adoption`", keys: ["file", "version_column", "users_column", "date_column"])
-            adoption = folder.joining(try own.requiredText("file"))
-            adoptionColumns.version = try own.text("version_column")
-            adoptionColumns.users = try own.text("users_column")
-            adoptionColumns.date = try own.text("date_column")
-        } else {
-            adoption = try fields.text("adoption").map(folder.joining)
+        adoption = try fields["adoption"].map { node throws(InputError) in
+            try TableEntry(node, key: "adoption", isBySystem: false, folder: folder)
         }
+        devices = try DevicesEntry(fields, folder: folder)
+        negotiates = try fields.keyTypes()
         guard fields["releases"] != nil || !savedFiles.isEmpty else {
             guard fields["pins"] != nil || fields["ca_files"] != nil else {
                 throw node.error("the app \(name.quoted) needs `pins` or `releases`")
@@ -42,7 +40,7 @@ package struct AppEntry: Sendable {
             ]
             return
         }
-        for key in ReleaseEntry.keys where key != "ca_files" {
+        for key in ReleaseEntry.keys where !["ca_files", "devices", "negotiates"].contains(key) {
             if let stray = fields[key] { throw stray.error("beside `releases`, `\(key)` belongs in each release") }
         }
         releases = []

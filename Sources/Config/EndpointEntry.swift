@@ -33,7 +33,8 @@ package struct EndpointEntry: Sendable {
         let fields = try Fields(
             node, of: "an endpoint",
             keys: [
-                "host", "port", "connect", "serves", "watch", "role", "owner", "why", "runbook", "managed_by",
+                "host", "port", "connect", "serves", "samples", "watch", "role", "owner", "why", "runbook",
+                "managed_by",
                 "authority",
                 "renewal",
                 "install_to", "then", "wait", "backup_keys", "next_key",
@@ -51,6 +52,10 @@ package struct EndpointEntry: Sendable {
             endpoint.connect.append(try item.typedHost("connect").with(defaultPort: name.port))
         }
         endpoint.serves = try fields.items("serves").map { item throws(InputError) in try item.choice("serves") }
+        endpoint.samples =
+            try fields.value("samples", "a number from 1 to \(Limits.samples)") {
+                Int($0).flatMap { (1...Limits.samples).contains($0) ? $0 : nil }
+            } ?? 1
         endpoint.isWatched = try fields.flag("watch") ?? true
         endpoint.owner = try fields.text("owner")
         endpoint.role = try fields.choice("role")

@@ -21,9 +21,12 @@ package struct ReleaseEntry: Sendable {
     /// Where it is written, if it has roots of its own and no pins.
     package var rootsOnly: Place?
     package var isDebuggable: Bool = false
+    package var devices: DevicesEntry?
+    package var negotiates: [KeyTypeName] = []
 
     static let keys: [String] = [
-        "version", "pins", "share", "status", "ca_files", "debuggable", "flavor", "remote", "ignore",
+        "version", "pins", "share", "status", "ca_files", "debuggable", "flavor", "remote", "ignore", "devices",
+        "negotiates",
     ]
 
     package init(version: String) { self.version = version }
@@ -37,6 +40,8 @@ package struct ReleaseEntry: Sendable {
         caFiles = try fields.texts("ca_files").map(folder.joining)
         if caFiles.isEmpty { caFiles = appRoots }
         isDebuggable = try fields.flag("debuggable") ?? false
+        devices = try DevicesEntry(fields, folder: folder)
+        negotiates = try fields.keyTypes()
         let pins = fields.items("pins")
 
         guard !pins.isEmpty || (!caFiles.isEmpty && fields["pins"] == nil) else {
@@ -54,6 +59,18 @@ package struct ReleaseEntry: Sendable {
                 files.compactMap(Files.resolved).contains { $0.liesAt(inner) } ? nil : inner
             }
             ignored += [path] + [resolved].compactMap(\.self)
+        }
+    }
+}
+
+extension Fields {
+    /// The types of key under `negotiates`.
+    func keyTypes() throws(InputError) -> [KeyTypeName] {
+        if let list = self["negotiates"], list.list?.isEmpty == true {
+            throw list.error("`negotiates` names no type of key")
+        }
+        return try items("negotiates").map { item throws(InputError) in
+            try item.value("negotiates", KeyTypeName.forms, KeyTypeName.init)
         }
     }
 }

@@ -66,7 +66,7 @@ final class ReportListener: Sendable {
                 || store.state.peek { state throws(InputError) in try state.knows(leaf, at: endpoint.name) } == true
         }
         guard isOwn else { return ReportTally.Group(.foreignChain, host: report.host, label: report.issuer) }
-        let pinning = seen[0].pinningCohorts
+        let pinning = seen[0].pinningReleases
         let ofApp = pinning.filter { $0.info.app == report.app }
         let candidates = ofApp.isEmpty ? pinning : ofApp
         let named = candidates.filter { $0.info.version == report.version }

@@ -1,37 +1,67 @@
+import CCSV
 import Support
 
+/// Reads tables with libcsv.
 package enum CSV {
-    /// The rows that are not blank or comments. The separator is whichever of comma, semicolon, tab and bar the
+    package typealias Row = (cells: [String], place: Place)
+
+    /// The rows that are not blank or comments. The separator is whichever of tab, semicolon, bar and comma the
     /// last row has first among them, since a title may stand above the header.
-    package static func rows(in file: InputFile) throws(InputError) -> [(cells: [String], place: Place)] {
+    package static func rows(in file: InputFile) throws(InputError) -> [Row] {
         let text = try file.text()
         let sample = (text.lines.last { $0.contains(where: \.isNumber) } ?? "").replacing(/"[^"]*"/, with: "")
-        let separator = ["\t", ";", "|"].first { (mark: Character) in sample.contains(mark) } ?? ","
-        var rows: [(cells: [String], place: Place)] = []
-        var cells = [""]
-        var isQuoted = false
-        var line = 1
-        var start = 1
-        var previous: Character?
-        for character in text + "\n" {
-            if character == "\"" {
-                if !isQuoted, previous == "\"" { cells[cells.count - 1].append(character) }
-                isQuoted.toggle()
-            } else if character == separator, !isQuoted {
-                cells.append("")
-            } else if character.isNewline, !isQuoted {
-                if cells.contains(where: { !$0.trimmed.isEmpty }), !cells[0].hasPrefix("#") {
-                    rows.append((cells.map(\.trimmed), Place(file.name, line: start)))
-                }
-                cells = [""]
-                start = line + 1
-            } else {
-                cells[cells.count - 1].append(character)
-            }
-            if character.isNewline { line += 1 }
-            previous = character
+        let parser = Parser(
+            separator: "\t;|".utf8.first(where: sample.utf8.contains) ?? UInt8(ascii: ","), file: file.name)
+        for (number, line) in zip(1..., text.lines) where parser.isInRow || !line.hasPrefix("#") {
+            try parser.take(line + "\n", number: number)
         }
-        guard !isQuoted else { throw InputError(Place(file.name, line: start), "a quote is never closed") }
-        return rows
+        guard !parser.isInRow else { throw InputError(parser.start, "a quote is never closed") }
+        return parser.rows.filter { $0.cells.contains { !$0.isEmpty } && !$0.cells[0].hasPrefix("#") }
+    }
+}
+
+/// Owns a `csv_parser`, which is fed line by line so that each row has its place.
+private final class Parser {
+    private var state: csv_parser = csv_parser()
+    private var cells: [String] = []
+    private(set) var rows: [CSV.Row] = []
+    /// Where the row that is being read began.
+    private(set) var start: Place
+    private(set) var isInRow: Bool = false
+
+    init(separator: UInt8, file: String) {
+        start = Place(file)
+        csv_init(&state, UInt8(CSV_REPALL_NL))
+        csv_set_delim(&state, separator)
+        // By default it would take a tab for space around a cell.
+        csv_set_space_func(&state) { $0 == UInt8(CSV_SPACE) ? 1 : 0 }
+    }
+
+    deinit { csv_free(&state) }
+
+    func take(_ line: String, number: Int) throws(InputError) {
+        if !isInRow { start = Place(start.file, line: number) }
+        isInRow = true
+        var own = state
+        defer { state = own }
+        let count = csv_parse(
+            &own, line, line.utf8.count,
+            { bytes, count, parser in
+                Parser.at(parser)?.cells.append(
+                    String(decoding: UnsafeRawBufferPointer(start: bytes, count: count), as: UTF8.self).trimmed)
+            }, { _, parser in Parser.at(parser)?.endRow() }, Unmanaged.passUnretained(self).toOpaque())
+        guard count == line.utf8.count else {
+            throw InputError(start, "the row could not be read: \(String(cString: csv_strerror(csv_error(&own))))")
+        }
+    }
+
+    private static func at(_ pointer: UnsafeMutableRawPointer?) -> Parser? {
+        pointer.map { Unmanaged<Parser>.fromOpaque($0).takeUnretainedValue() }
+    }
+
+    private func endRow() {
+        rows.append((cells, start))
+        cells = []
+        isInRow = false
     }
 }

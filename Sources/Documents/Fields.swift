@@ -68,16 +68,18 @@ package struct Fields {
         try value(key, "a time span such as 30s, 5m or 12h", Double.init(span:))
     }
 
-    package func percent(_ key: String) throws(InputError) -> Double? {
+    package func percent(_ key: String) throws(InputError) -> Double? { try node[key]?.percent(key) }
+}
+
+extension Node {
+    package func percent(_ key: String) throws(InputError) -> Double {
         try value(key, "a percentage from 0 to 100") { text in
             Double((text.hasSuffix("%") ? text.dropLast() : text[...]).trimmed).flatMap {
                 (0...100).contains($0) ? $0 : nil
             }
         }
     }
-}
 
-extension Node {
     /// The text of a single value that is not blank. `key` names it in messages.
     package func scalar(_ key: String) throws(InputError) -> String {
         guard let text, !text.trimmed.isEmpty else { throw error("`\(key)` must be a single value that is not empty") }

@@ -21,6 +21,8 @@ package struct PinLab: Sendable {
     ]
 
     package let scenarios: [Scenario]
+    /// A chain that some versions of Android take, and others do not. It has a config of its own.
+    package let split: Scenario
     private let roots: [LabCertificate]
     private let pinnedIssuer: Pin
     private let pinnedKeys: [Pin]
@@ -52,20 +54,26 @@ package struct PinLab: Sendable {
             return Scenario(
                 slug: row.slug, title: row.title, chain: row.issuer.der == inspection.der ? [leaf] : [leaf, row.issuer])
         }
+        split = Scenario(
+            slug: "p384", title: "a P-384 key",
+            chain: [try issuerA.issue(fresh, key: try LabKey(.ec(curve: "P-384"))), issuerA])
         roots = [rootA, rootB, inspection]
         pinnedIssuer = issuerA.pin
         pinnedKeys = [inUse.pin, backup.pin]
     }
 
-    /// Writes the roots, the chains and their keys, the app files and a config. Returns the config's path.
-    package func write(to folder: String, addresses: [HostPort]) throws(InputError) -> String {
+    /// Writes the roots, the chains and their keys, the app files and the two configs. Returns their paths.
+    /// The last of `addresses` is that of `split`.
+    package func write(to folder: String, addresses: [HostPort]) throws(InputError) -> (config: String, devices: String)
+    {
         var files = [
             "roots.pem": roots.pem, "pinwatch.yaml": config(addresses: addresses),
+            "devices.yaml": devicesConfig(address: addresses[addresses.count - 1]),
             "apps/no-pin.plist": PinLab.plist(""),
             "apps/ca-pin.plist": PinLab.plist(list: "NSPinnedCAIdentities", pins: [pinnedIssuer]),
             "apps/leaf-pin.plist": PinLab.plist(list: "NSPinnedLeafIdentities", pins: pinnedKeys),
         ]
-        for scenario in scenarios {
+        for scenario in scenarios + [split] {
             files["chains/\(scenario.slug).pem"] = scenario.chain.pem
             files["keys/\(scenario.slug).pem"] = scenario.chain[0].key.pem
         }
@@ -73,7 +81,21 @@ package struct PinLab: Sendable {
             try Files.makeFolder(folder.joining(name).folder)
             try Files.write(Array(text.utf8), to: folder.joining(name), mode: name.hasPrefix("keys/") ? 0o600 : 0o644)
         }
-        return folder.joining("pinwatch.yaml")
+        return (folder.joining("pinwatch.yaml"), folder.joining("devices.yaml"))
+    }
+
+    private func devicesConfig(address: HostPort) -> String {
+        """
+        ca_files: [roots.pem]
+        apps:
+          - name: shop-android
+            devices: { android-7: 3, android-9: 6, android-13: 31, android-14: 35, android-15: 25 }
+            pins:
+              - { client: android, hosts: [\(split.host)], sha256: ["\(pinnedIssuer)", "\(roots[1].pin)"] }
+        endpoints:
+          - { host: \(split.host), connect: ["\(address)"] }
+
+        """
     }
 
     private func config(addresses: [HostPort]) -> String {

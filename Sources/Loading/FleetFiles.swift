@@ -20,6 +20,9 @@ package struct FleetFiles: Sendable {
         let keys = config.endpoints.flatMap { $0.backupKeys + [$0.nextKey].compactMap(\.self) }
         let signers = releases.compactMap(\.remote?.publicKey).filter { !RemoteEntry.isKey($0) }
         let roots = releases.flatMap(\.caFiles) + options.caFiles + config.caFiles
+        let tables =
+            config.apps.compactMap(\.adoption?.path)
+            + (config.apps.map(\.devices) + releases.map(\.devices)).compactMap { $0?.path }
         // A tree may hold what the daemon itself writes.
         let state = (options.state ?? config.state)?.fileName
         let sources = readers.distinct.flatMap(\.paths).filter { path in
@@ -29,6 +32,6 @@ package struct FleetFiles: Sendable {
                 } != true
         }
         return FileWatch.signature(
-            ofFiles: (sources + saved + keys + signers + roots + config.apps.compactMap(\.adoption)).distinct)
+            ofFiles: (sources + saved + keys + signers + roots + tables).distinct)
     }
 }

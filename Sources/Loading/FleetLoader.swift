@@ -12,6 +12,7 @@ import Verdicts
 struct FleetLoader {
     private var contents: [SourceReader: AppContents] = [:]
     private var stores: [[String]: Roots] = [:]
+    private var tables: [TableEntry: Result<Adoption, InputError>] = [:]
     private var keys: [String: Result<KeyFile, InputError>] = [:]
     /// The gaps, and what the files tell beside the releases.
     var settings: Fleet.Settings = Fleet.Settings(roots: .system)
@@ -54,12 +55,30 @@ struct FleetLoader {
     /// The releases that the config lists come first, in its order.
     mutating func releases(of app: AppEntry) -> [Release] {
         var releases: [Release] = []
-        for entry in app.releases { releases.append(release(entry, of: app.name, after: releases)) }
+        for entry in app.releases {
+            let read = release(entry, of: app, after: releases)
+            releases.append(
+                (entry.devices ?? app.devices).map { placing(read, on: $0, isApps: entry.devices == nil) } ?? read)
+        }
         let listed = Set(releases.map(\.info.version))
-        releases += saved(app.savedFiles).filter { !listed.contains($0.info.version) }.grouped(by: \.info.version)
+        for read in saved(app.savedFiles).filter({ !listed.contains($0.info.version) }).grouped(by: \.info.version)
             .compactMap(\.last)
-        if let path = app.adoption { releases = adopt(releases, from: path, columns: app.adoptionColumns) }
+        {
+            let own = read.negotiating(app.negotiates)
+            releases.append(app.devices.map { placing(own, on: $0, isApps: true) } ?? own)
+        }
+        if let table = app.adoption { releases = adopt(releases, from: table) }
         return FleetLoader.finished(releases, name: app.name, tolerate: app.tolerate)
+    }
+
+    /// Reads a table of users once, and notes what was read.
+    mutating func table(_ entry: TableEntry) throws(InputError) -> Adoption {
+        if let known = tables[entry] { return try known.get() }
+        let read = Result { () throws(InputError) in try Adoption(try Files.read(entry.path), columns: entry.columns) }
+        tables[entry] = read
+        let table = try read.get()
+        settings.adoptionFiles.append((entry.path, [table.versionColumn, table.usersColumn], table.day))
+        return table
     }
 
     /// The releases in the saved files that `patterns` match.
@@ -91,19 +110,24 @@ struct FleetLoader {
     static func finished(_ releases: [Release], name: String, tolerate: Double) -> [Release] {
         let known = releases.filter { $0.info.status == .live && $0.sources[0].unreadable == nil }
         let newest = known.map(\.info.version).max { isOlder($0, than: $1) }
+        let liveCount = releases.count { $0.info.status == .live }
         let ordered = releases.map(\.info.version).sorted { isOlder($0, than: $1) }
         return releases.map { release in
             let own = release.info
             var info = ReleaseInfo(app: name, version: own.version, share: own.share, status: own.status)
-            info.position = ordered.firstIndex(of: own.version).map { ReleaseInfo.Position($0, of: ordered.count) }
+            info.position = ordered.firstIndex(of: own.version).map {
+                ReleaseInfo.Position($0, of: ordered.count, isAlone: liveCount == 1)
+            }
             return Release(
                 info: info,
-                sources: release.sources, packages: release.packages, roots: release.roots, tolerate: tolerate,
+                sources: release.sources, packages: release.packages, roots: release.roots, devices: release.devices,
+                tolerate: tolerate,
                 canStillChange: own.status == .upcoming || own.version == newest)
         }
     }
 
-    private mutating func release(_ entry: ReleaseEntry, of app: String, after earlier: [Release]) -> Release {
+    private mutating func release(_ entry: ReleaseEntry, of owner: AppEntry, after earlier: [Release]) -> Release {
+        let app = owner.name
         let paths = entry.files.distinct
         let files = paths.map {
             read(SourceReader($0, isDebuggable: entry.isDebuggable, flavor: entry.flavor, ignored: entry.ignored))
@@ -124,8 +148,12 @@ struct FleetLoader {
         }
         let info = ReleaseInfo(app: app, version: version, share: entry.share, status: entry.status)
         settings.debuggablePackages += zip(paths, files).filter(\.1.isDebuggable).map { ($0.0, info) }
+        var own = roots(entry.caFiles)
+        own?.isReleasesOwn = true
+        let devices = DeviceSettings(
+            builds: files.flatMap(\.builds), negotiates: entry.negotiates.isEmpty ? owner.negotiates : entry.negotiates)
         return Release(
-            info: info, sources: sources, packages: described.packages, roots: roots(entry.caFiles) ?? settings.roots)
+            info: info, sources: sources, packages: described.packages, roots: own ?? settings.roots, devices: devices)
     }
 
     /// Roots of its own restrict a release at every host, as anchors do.
@@ -148,23 +176,23 @@ struct FleetLoader {
             let own = try entry.roots.map { der throws(InputError) in
                 try KeyMaterial(InputFile(name: path, bytes: Array(der))).certificates
             }.flatMap(\.self)
-            let roots =
+            var roots =
                 own.isEmpty
                 ? settings.roots : Roots(certificates: Set(own), label: "the roots saved for \(entry.info.name)")
+            roots.isReleasesOwn = !own.isEmpty
             return Release(
                 info: entry.info, sources: entry.pinSources, packages: entry.packages(savedIn: path), roots: roots,
-                tolerate: entry.tolerate)
+                devices: entry.devices ?? DeviceSettings(), tolerate: entry.tolerate)
         }
     }
 
     /// Users on versions whose pins nobody has given become one release, of which nothing is known.
-    private mutating func adopt(_ releases: [Release], from path: String, columns: AdoptionColumns) -> [Release] {
+    private mutating func adopt(_ releases: [Release], from entry: TableEntry) -> [Release] {
         let otherVersions = "other versions"
         let table: Adoption
-        do { table = try Adoption(try Files.read(path), columns: columns) } catch {
+        do { table = try self.table(entry) } catch {
             return releases + [unknownRelease(error, version: otherVersions)]
         }
-        settings.adoptionFiles.append((path, [table.versionColumn, table.usersColumn], table.day))
         func names(of release: Release) -> [String] {
             let codes = table.hasVersionCodes ? release.packages.compactMap(\.versionCode) : []
             return codes.isEmpty ? [release.info.version] : codes
@@ -175,12 +203,13 @@ struct FleetLoader {
             let share = rows.isEmpty ? own.share : rows.map(\.share).reduce(0, +)
             return Release(
                 info: ReleaseInfo(app: own.app, version: own.version, share: share, status: own.status),
-                sources: release.sources, packages: release.packages, roots: release.roots)
+                sources: release.sources, packages: release.packages, roots: release.roots, devices: release.devices)
         }
         let known = Set(releases.flatMap(names))
         let others = table.shares.filter { $0.share > 0 && !known.contains($0.version) }
         guard !others.isEmpty else { return adopted }
-        let error = InputError(file: path, "has users on \(listed(others.map(\.version))), for which no pins are given")
+        let error = InputError(
+            file: entry.path, "has users on \(listed(others.map(\.version))), for which no pins are given")
         let info = ReleaseInfo(app: "", version: otherVersions, share: others.map(\.share).reduce(0, +))
         return adopted + [
             Release(info: info, sources: [.unreadable(error, origin: .unlistedVersions)], roots: settings.roots)

@@ -27,6 +27,9 @@ package struct LoadedConfig: Sendable {
     package init(_ options: Options, withoutApps: Bool = false) throws(InputError) {
         let (config, path) = withoutApps ? (Config(), nil) : try LoadedConfig.config(for: options)
         self.init(options, config: config, path: path)
+        if let stray = options.devices.first(where: { device in !fleet.cohorts.contains { $0.device == device } }) {
+            throw InputError(file: "--device", "names \(stray.name), and no release is for \(stray.platform.title)")
+        }
     }
 
     /// Stands for a config that could not be read: neither its releases nor its roots are known.
@@ -53,7 +56,7 @@ package struct LoadedConfig: Sendable {
         var releases: [Release] = []
         var remotes: [(release: Release, entry: RemoteEntry)] = []
         for app in config.apps + LoadedConfig.flagApps(options, except: savedConfigs, besideConfig: path != nil) {
-            let loaded = loader.releases(of: app)
+            let loaded = loader.releases(of: app).map { $0.on(flagged: options.devices) }
             remotes += zip(loaded, app.releases).compactMap { release, entry in entry.remote.map { (release, $0) } }
             releases += loaded
         }
@@ -61,7 +64,11 @@ package struct LoadedConfig: Sendable {
         for app in loader.saved(config.savedFiles + savedConfigs).grouped(by: \.info.app)
         where !ownApps.contains(app[0].info.app) {
             releases += FleetLoader.finished(
-                app.grouped(by: \.info.version).compactMap(\.last), name: app[0].info.app, tolerate: app[0].tolerate)
+                app.grouped(by: \.info.version).compactMap(\.last), name: app[0].info.app, tolerate: app[0].tolerate
+            ).map { $0.on(flagged: options.devices) }
+        }
+        if releases.isEmpty, !options.devices.isEmpty {
+            releases = [Release.unpinned(on: options.devices, roots: loader.settings.roots)]
         }
         let endpoints = config.endpoints.map { loader.endpoint($0, password: options.password) }
         var settings = loader.settings
@@ -88,7 +95,7 @@ package struct LoadedConfig: Sendable {
         var (config, configPath) = try LoadedConfig.config(for: own)
         var release = ReleaseEntry(version: path)
         // A release of the config that names this build may close its gaps.
-        let listed = config.apps.lazy.flatMap { app in app.releases.map { (app.name, $0) } }.first {
+        let listed = config.apps.lazy.flatMap { app in app.releases.map { (app, $0) } }.first {
             $1.files.contains { Files.resolved($0) == Files.resolved(path) }
         }
         release = listed?.1 ?? release
@@ -96,7 +103,10 @@ package struct LoadedConfig: Sendable {
         release.flavor = options.flavor ?? release.flavor
         release.remote = nil
         release.status = .upcoming
-        config.apps = [AppEntry(name: listed?.0 ?? path, releases: [release])]
+        var app = AppEntry(name: listed?.0.name ?? path, releases: [release])
+        app.devices = listed?.0.devices
+        app.negotiates = listed?.0.negotiates ?? []
+        config.apps = [app]
         config.savedFiles = []
         self.init(own, config: config, path: configPath)
     }
@@ -137,8 +147,12 @@ package struct LoadedConfig: Sendable {
 
     /// A builder that knows every root that some release trusts.
     package func chainBuilder() throws(InputError) -> ChainBuilder {
-        let system = fleet.roots.includesSystem ? try SystemStore(environment: options.environment) : nil
-        return ChainBuilder(anchors: fleet.allRoots.certificates, system: system)
+        // This machine's store may have the key of a phone's root that the table lacks.
+        let hasDevices = fleet.judgesDevices
+        let system = fleet.roots.includesSystem || hasDevices ? try SystemStore(environment: options.environment) : nil
+        return ChainBuilder(
+            anchors: fleet.allRoots.certificates, system: system,
+            deviceRoots: hasDevices ? DeviceRoot.all(subjectHash:) : nil)
     }
 
     /// A waiver of `pins-missing` that names the app says that it is meant to pin nothing, which closes the gap.
@@ -149,6 +163,7 @@ package struct LoadedConfig: Sendable {
         else { return release }
         return Release(
             info: release.info, sources: release.sources, packages: release.packages, roots: release.roots,
+            devices: release.devices,
             tolerate: release.tolerate,
             canStillChange: release.canStillChange, isMeantUnpinned: true)
     }

@@ -11,15 +11,19 @@ package typealias Progress = @Sendable (_ done: Int, _ total: Int) -> Void
 package actor Observer {
     private let prober: Prober
     private let searcher: KeySearcher
+    private let state: StateAccess
     private var batches: Int = 0
+    /// For each endpoint that it has probed: how often, and what its addresses served.
+    private var memories: [HostPort: (turn: Int, addresses: AddressMemory)] = [:]
 
     package init(_ loaded: LoadedConfig) throws {
         let options = loaded.options
         searcher = loaded.keySearcher
+        state = loaded.state
         prober = Prober(
             builder: try loaded.chainBuilder(), timeout: options.timeout,
             proxy: try Proxy(environment: options.environment),
-            nameServers: options.nameServers)
+            nameServers: options.nameServers, needs: loaded.fleet.probeNeeds)
     }
 
     /// Reads the endpoints' files and probes them, once.
@@ -46,7 +50,8 @@ package actor Observer {
         prober.timeout = timeout ?? prober.timeout
         batches += 1
         let sequence = batches
-        let results = await prober.probe(endpoints, progress: progress)
+        await recall(endpoints.map(\.name))
+        let results = await prober.probe(endpoints.map(target), progress: progress)
         let time = Date()
         var seen = zip(endpoints, results).map { endpoint, result in
             var evidence = EndpointEvidence(
@@ -60,7 +65,9 @@ package actor Observer {
         let detours = (former.isEmpty ? 0..<0 : seen.indices).compactMap { index in
             seen[index].detour(to: former[endpoints[index].name] ?? []).map { (index, $0) }
         }
-        for ((index, detour), result) in zip(detours, detours.isEmpty ? [] : await prober.probe(detours.map(\.1))) {
+        for ((index, detour), result) in zip(
+            detours, detours.isEmpty ? [] : await prober.probe(detours.map { target($0.1) }))
+        {
             // An address that has been given to somebody else is as good as gone.
             let answers = result.observations(of: detour).grouped(by: \.address).filter {
                 $0.allSatisfy { $0.chain?.leaf.covers(detour.host) == true }
@@ -68,15 +75,40 @@ package actor Observer {
             seen[index].observations += answers.joined()
             seen[index].formerAddresses = detour.connect.map(\.description)
         }
+        for evidence in seen {
+            memories[evidence.endpoint.name]?.turn &+= 1
+            memories[evidence.endpoint.name]?.addresses.see(evidence.observations)
+        }
         return searcher.hasPackages ? await offPool { [searcher, seen] in searcher.searched(seen) } : seen
+    }
+
+    /// Starts from the state file for endpoints that are new to it. With none, only chance can vary the runs.
+    private func recall(_ names: [HostPort]) async {
+        if memories.count > 2 * Limits.endpoints { memories = [:] }
+        let new = names.filter { memories[$0] == nil }
+        guard !new.isEmpty else { return }
+        let stored = state.path == nil ? nil : await offPool { [state] in state.probeMemory(of: new) }
+        let turn = stored?.turn ?? Int.random(in: 0...1)
+        for name in new where memories[name] == nil {
+            memories[name] = (turn, stored?.addresses[name] ?? AddressMemory())
+        }
+    }
+
+    private func target(_ endpoint: Endpoint) -> ProbeTarget {
+        ProbeTarget(
+            endpoint, turn: memories[endpoint.name]?.turn ?? 0,
+            memory: memories[endpoint.name]?.addresses ?? AddressMemory())
     }
 }
 
 extension ProbeResult {
     fileprivate func observations(of endpoint: Endpoint) -> [Observation] {
-        served.map {
-            Observation(
-                endpoint: endpoint.name, address: $0.address, chain: $0.chain, failure: $0.failure, proxy: $0.proxy)
+        served.map { seen in
+            var observation = Observation(
+                endpoint: endpoint.name, address: seen.address, chain: seen.chain, failure: seen.failure,
+                proxy: seen.proxy)
+            observation.limits = seen.limits
+            return observation
         }
     }
 }

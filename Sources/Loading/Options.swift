@@ -7,6 +7,7 @@ package struct Options: Sendable {
     package var config: String?
     package var apps: [String] = []
     package var pins: [Pin] = []
+    package var devices: [Device] = []
     package var connect: [TypedHost] = []
     package var nameServers: [HostPort] = []
     package var flavor: String?

@@ -62,9 +62,11 @@ package struct RemoteSets: Equatable, Sendable {
             let info = ReleaseInfo(
                 app: release.info.app, version: release.info.version + RemoteSets.cohortSuffix,
                 status: release.info.status)
+            var devices = release.devices
+            devices.builds += release.ownPlatforms.map(BuildTarget.init)
             releases.append(
                 Release(
-                    info: info, sources: sources, roots: release.roots, tolerate: release.tolerate,
+                    info: info, sources: sources, roots: release.roots, devices: devices, tolerate: release.tolerate,
                     canStillChange: release.canStillChange))
         }
         return Fleet(releases: releases, settings: settings)

@@ -56,6 +56,17 @@ package struct StateAccess: Sendable {
         return Dictionary(keys) { first, _ in first }
     }
 
+    /// What the endpoints' addresses served, and the turn that this run has. Nil if no state file is named.
+    func probeMemory(of endpoints: [HostPort]) -> (turn: Int, addresses: [HostPort: AddressMemory])? {
+        guard let path else { return nil }
+        guard Files.size(path) > 0, let state = try? StateFile(path: path, patience: StateAccess.shortPatience) else {
+            return (0, [:])
+        }
+        var addresses: [HostPort: AddressMemory] = [:]
+        for endpoint in endpoints { addresses[endpoint] = (try? state.memory(of: endpoint))?.addresses }
+        return ((try? state.probeTurn()) ?? 0, addresses)
+    }
+
     /// Nil if there is no such mark, or no state file that can be read. It makes no file.
     func mark(_ name: String) -> String? {
         guard let path, Files.size(path) > 0 else { return nil }

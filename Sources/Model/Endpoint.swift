@@ -5,7 +5,15 @@ package struct Endpoint: Sendable {
     /// What an app needs most when it is locked out of everything else.
     package enum Role: String, CaseIterable, Sendable { case update, status, report }
 
-    package enum KeyType: String, CaseIterable, Sendable { case ecdsa, rsa }
+    package enum KeyType: String, CaseIterable, Sendable {
+        case ecdsa, rsa
+
+        /// What such a key is taken to be while it has not been seen.
+        package var usualKind: PublicKey.Kind { self == .rsa ? .rsa(bits: 2048) : .ec(curve: "P-256") }
+    }
+
+    /// Enough to see every server of a pool of this size that takes turns.
+    package static let samplesAfterChange: Int = 16
 
     package let name: HostPort
     /// Probe these instead of resolving the host.
@@ -14,6 +22,8 @@ package struct Endpoint: Sendable {
     package var isRedirected: Bool = false
     /// The types of certificate that the server is said to have. Empty if the config does not say.
     package var serves: [KeyType] = []
+    /// How many times each address is asked for its certificates, to see every server behind it.
+    package var samples: Int = 1
     package var isWatched: Bool = true
     package var role: Role?
     package var owner: String?

@@ -23,7 +23,7 @@ extension Event: JSONValue {
 
 extension Coverage: JSONValue {
     package var json: JSON {
-        cohort.info.json.adding([
+        release.json.adding([
             "host": endpoint.host.name, "port": endpoint.port,
             "survives": JSON(Dictionary(uniqueKeysWithValues: outcomes.map { ($0.rawValue, $1.rawValue) })),
         ])
@@ -84,7 +84,7 @@ extension [Event] {
             let header: [Style.Cell] =
                 [("survives", .dim)] + Coverage.Change.allCases.map { ($0.title, .dim) }
             let cells = own.map { row -> [Style.Cell] in
-                [(row.cohort.info.title, .plain)]
+                [(row.release.title, .plain)]
                     + Coverage.Change.allCases.map { row.outcomes[$0] ?? .unknown }.map { (words[$0] ?? "", $0.ink) }
             }
             lines += style.table([header] + cells, indent: "    ") + [""]

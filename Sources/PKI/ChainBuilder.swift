@@ -18,13 +18,18 @@ package final class ChainBuilder {
     private static let mostRemembered: Int = 4096
 
     private var system: SystemStore?
+    private var devices: DeviceAnchors?
     private let anchors: Set<Certificate>
     private let anchorsByName: [UInt: [ParsedCertificate]]
     private var issuers: [Pin: ParsedCertificate] = [:]
     private var signatures: [Link: Bool] = [:]
 
-    /// `anchors` are all certificates that any release trusts besides those of `system`.
-    package init(anchors: Set<Certificate>, system: SystemStore?) {
+    /// `anchors` are all certificates that any release trusts besides those of `system` and of phones.
+    /// `deviceRoots` gives the phones' roots whose subject has a hash. It is nil if no phone is judged.
+    package init(
+        anchors: Set<Certificate>, system: SystemStore?, deviceRoots: (@Sendable (UInt) -> [DeviceRoot])? = nil
+    ) {
+        devices = deviceRoots.map(DeviceAnchors.init)
         self.system = system
         self.anchors = anchors
         let parsed = anchors.sorted { $0.fingerprint.base64 < $1.fingerprint.base64 }
@@ -56,7 +61,8 @@ package final class ChainBuilder {
         }
         guard !served.isEmpty else { throw .system("no certificate was sent") }
         let chain = search(served)
-        return chain.paths.isEmpty && system?.parseEverything() == true ? search(served) : chain
+        let isRooted = chain.paths.contains { anchors.contains($0.anchor) || chain.systemRoots.contains($0.anchor) }
+        return !isRooted && system?.parseEverything() == true ? search(served) : chain
     }
 
     private func search(_ served: [ParsedCertificate]) -> Chain {
@@ -64,17 +70,24 @@ package final class ChainBuilder {
         // With those whose key identifier or key usage does not fit.
         var looseSigners: [Certificate: [ParsedCertificate]] = [:]
         var systemRoots: Set<Certificate> = []
+        var deviceRoots: [Certificate: DeviceRoot] = [:]
+        var uncheckedRoots: [DeviceRoot] = []
         var waiting = [served[0]]
         while let child = waiting.popLast() {
             guard signers[child.value] == nil else { continue }
             let stored = system?.issuers(of: child) ?? []
             systemRoots.formUnion(stored.map(\.value))
-            let candidates =
-                child.value.isSelfSigned && !served.contains { $0.value == child.value }
-                ? []
-                : (served + anchorsByName[child.issuerHash, default: []] + stored).distinct(by: \.value).filter {
+            var candidates: [ParsedCertificate] = []
+            if !child.value.isSelfSigned || served.contains(where: { $0.value == child.value }) {
+                let atHand = served + anchorsByName[child.issuerHash, default: []] + stored
+                let onDevices = devices?.issuers(of: child, atHand: atHand) ?? []
+                for (root, certificate) in onDevices {
+                    if let certificate { deviceRoots[certificate.value] = root } else { uncheckedRoots.append(root) }
+                }
+                candidates = (atHand + onDevices.compactMap(\.certificate)).distinct(by: \.value).filter {
                     $0.value != child.value
                 }
+            }
             let found = candidates.filter { isSigned(child, by: $0, remember: child.value != served[0].value) }
             let loose = candidates.filter { other in
                 found.contains { $0.value == other.value }
@@ -85,7 +98,7 @@ package final class ChainBuilder {
             waiting += loose
         }
         func isAnchor(_ certificate: Certificate) -> Bool {
-            anchors.contains(certificate) || systemRoots.contains(certificate)
+            anchors.contains(certificate) || systemRoots.contains(certificate) || deviceRoots[certificate] != nil
         }
         let (found, isExhaustive) = ChainBuilder.paths(from: served[0], to: isAnchor) { signers[$0, default: []] }
         let paths = found.map { Path($0.map(\.value), defect: PathChecks.defect(of: $0)) }
@@ -104,7 +117,8 @@ package final class ChainBuilder {
             systemRoots: reached, paths: paths,
             androidPaths: onAndroid?.paths.map { Path($0.map(\.value), defect: PathChecks.defectOnAndroid(of: $0)) },
             isExhaustive: isExhaustive && onAndroid?.isExhaustive != false,
-            hasMozillaRoot: reached.contains { system?.isMozillas($0) == true })
+            hasMozillaRoot: reached.contains { system?.isMozillas($0) == true },
+            deviceRoots: deviceRoots.filter { signers[$0.key] != nil }, uncheckedRoots: uncheckedRoots)
     }
 
     private static func paths(

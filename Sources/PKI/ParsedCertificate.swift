@@ -26,7 +26,8 @@ struct ParsedCertificate {
         if let handle = raw.handle { self.init(raw, handle: handle) } else { self.init(der: raw.der[...]) }
     }
 
-    private init?(_ raw: RawCertificate, handle: Handle) {
+    /// With `root`, it stands for that root's certificate, and has its fingerprints.
+    init?(_ raw: RawCertificate, handle: Handle, standingFor root: DeviceRoot? = nil) {
         let pointer = handle.pointer
         defer { ERR_clear_error() }
         guard let notBefore = date(X509_get0_notBefore(pointer)), let notAfter = date(X509_get0_notAfter(pointer))
@@ -35,13 +36,15 @@ struct ParsedCertificate {
         let info = derEncoding { i2d_X509_PUBKEY(X509_get_X509_PUBKEY(pointer), $0) }
         self.handle = handle
         value = Certificate(
-            der: raw.der, fingerprint: raw.fingerprint, sha1Fingerprint: Pin(digest: Digest.sha1(raw.der)),
+            der: raw.der, fingerprint: root?.fingerprint ?? raw.fingerprint,
+            sha1Fingerprint: root?.sha1Fingerprint ?? Pin(digest: Digest.sha1(raw.der)),
             names: names(of: pointer),
             key: PublicKey(
                 info: info, key: X509_get0_pubkey(pointer),
                 bare: X509_get0_pubkey_bitstr(pointer).map { PKI.bytes(of: $0) }), notBefore: notBefore,
             notAfter: notAfter,
-            traits: traits(of: pointer))
+            traits: root == nil ? traits(of: pointer) : [.selfSigned, .authority],
+            timestampCount: Int(pw_timestamp_count(pointer)))
     }
 
     /// Whether `issuer` has the right name and usage, and made this certificate's signature.
@@ -118,6 +121,7 @@ private func traits(of certificate: OpaquePointer) -> Certificate.Traits {
     if X509_check_ca(certificate) != 0 { traits.insert(.authority) }
     if pw_has_issuer_url(certificate) != 0 { traits.insert(.issuerURL) }
     if [NID_sha1, NID_md5, NID_md4, NID_md2].contains(digest) { traits.insert(.weakSignature) }
+    if digest == NID_sha1 { traits.insert(.sha1Signature) }
     if hasUsages, X509_get_extended_key_usage(certificate) & UInt32(XKU_SSL_SERVER) != 0 { traits.insert(.serverAuth) }
     if hasUsages || X509_get_pathlen(certificate) >= 0 { traits.insert(.constrained) }
     return traits

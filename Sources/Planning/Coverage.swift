@@ -1,7 +1,8 @@
 import Model
+import Support
 import Verdicts
 
-/// What one cohort survives at one endpoint.
+/// What the users of one release, or those on some of its devices, survive at one endpoint.
 package struct Coverage: Sendable {
     package enum Change: String, CaseIterable, Sendable {
         case sameKey, backupKey, newKey, siblingIntermediate, otherCA
@@ -18,19 +19,23 @@ package struct Coverage: Sendable {
     }
 
     package let endpoint: HostPort
-    package let cohort: Cohort
+    package let release: ReleaseInfo
     package let outcomes: [Change: Outcome]
 
     /// For each cohort that pins the host. Where the host serves several chains, the worst counts.
     package static func all(at endpoint: JudgedEndpoint) -> [Coverage] {
         guard !endpoint.rootedChains.isEmpty, !endpoint.pinningCohorts.isEmpty else { return [] }
         let trials = endpoint.rootedChains.map { ChangeTrials(from: $0.chain, at: endpoint) }
-        return endpoint.pinningCohorts.map { cohort in
-            let outcomes = Change.allCases.map { change in
-                (change, trials.map { $0.outcome(of: change, for: cohort) }.worst)
-            }
-            return Coverage(
-                endpoint: endpoint.name, cohort: cohort, outcomes: Dictionary(uniqueKeysWithValues: outcomes))
+        let rows = endpoint.pinningCohorts.map { cohort in
+            (
+                release: cohort.info,
+                outcomes: Change.allCases.map { change in trials.map { $0.outcome(of: change, for: cohort) }.worst }
+            )
+        }
+        return rows.grouped { $0.release.whole }.flatMap { $0.grouped(by: \.outcomes) }.map { alike in
+            Coverage(
+                endpoint: endpoint.name, release: alike.map(\.release).joinedByRelease[0],
+                outcomes: Dictionary(uniqueKeysWithValues: zip(Change.allCases, alike[0].outcomes)))
         }
     }
 }
@@ -110,5 +115,5 @@ extension VerdictTable {
 }
 
 extension [Outcome] {
-    fileprivate var worst: Outcome { [.refused, .unknown].first(where: contains) ?? .connects }
+    package var worst: Outcome { [.refused, .unknown].first(where: contains) ?? .connects }
 }

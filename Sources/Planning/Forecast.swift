@@ -27,7 +27,7 @@ package struct Forecast {
         return (perChain + pinSetEvents).filter { $0.time >= start.day.start && $0.time <= end }
             .grouped { "\($0.time.day) \($0.message)" }.map { same in
                 var event = same[0]
-                event.lockedOut = same.flatMap(\.lockedOut).distinct
+                event.lockedOut = same.flatMap(\.lockedOut).joinedByRelease
                 return event
             }
             .sorted { $0.time < $1.time }
@@ -36,7 +36,7 @@ package struct Forecast {
     private func renewalEvents(of served: ServedChain, plan: RenewalPlan) -> [Event] {
         let timeline = plan.timeline
         let apps = endpoint.concernedApps
-        let everyone = endpoint.fleet.cohorts.map(\.info).filter { apps.contains($0.app) && $0.status != .retired }
+        let everyone = endpoint.fleet.releases.map(\.info).filter { apps.contains($0.app) && $0.status != .retired }
         let name = "The \(served.leaf.key.kind.family) certificate"
         func expiry(at time: Date, _ message: String, lockedOut: [ReleaseInfo]) -> Event {
             Event(
@@ -87,7 +87,7 @@ package struct Forecast {
             message:
                 "The \(served.leaf.key.kind.family) certificate is renewed by about this day, for \(issue.lifetime.spanInWords). \(keyWords).",
             lockedOut: lost.map(\.info))
-        event.atRisk = risks.distinct.filter { !lost.contains($0) }.map(\.info)
+        event.atRisk = risks.filter { !lost.contains($0) }.map(\.info).joinedByRelease
         return event
     }
 

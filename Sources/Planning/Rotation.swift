@@ -74,7 +74,7 @@ package struct Rotation: Sendable {
     package var isSafe: Bool { !evaluation.candidates.isEmpty && evaluation.decision?.isSafe == true }
 
     /// Who would be refused if the switch were made today.
-    package var refused: [ReleaseInfo] { verdicts.filter { $0.outcome == .refused }.map(\.release).distinct }
+    package var refused: [ReleaseInfo] { verdicts.filter { $0.outcome == .refused }.map(\.release).joinedByRelease }
 
     package var step: Step {
         let own = evaluation.candidates.map(\.candidate).filter { $0.endpoints[0].name == endpoint }
@@ -82,8 +82,9 @@ package struct Rotation: Sendable {
         if own.allSatisfy(\.isServedAlready) { return .dropOldPin }
         guard !isSafe else { return .switchKey }
         let behind = Set(evaluation.candidates.flatMap(\.findings).filter { $0.severity > .info }.compactMap(\.release))
-        let ready = Set(verdicts.map(\.release)).subtracting(
-            verdicts.filter { $0.outcome != .connects || $0.isOpen }.map(\.release))
+        let ready = Set(verdicts.map(\.release.whole)).subtracting(
+            verdicts.filter { ($0.outcome != .connects || $0.isOpen) && $0.result.stage != .device }.map(
+                \.release.whole))
         // An app is as far as its readiest release, and the rotation as far as its slowest app.
         let appSteps = Set(behind.map(\.app)).map { app -> Step in
             if behind.contains(where: { $0.app == app && $0.status == .upcoming }) { return .addPin }
@@ -95,7 +96,7 @@ package struct Rotation: Sendable {
 
     private var verdicts: [Verdict] {
         evaluation.candidates.flatMap(\.endpoints).flatMap(\.chains).flatMap(\.verdicts).filter {
-            $0.result.pinned || $0.isOpen
+            $0.result.pinned || $0.isOpen || $0.isLockout
         }
     }
 
@@ -107,7 +108,12 @@ package struct Rotation: Sendable {
         let served = seen.chains.distinct(by: \.served)
         let alike = served.filter { $0.leaf.key.kind.family == target.key.kind.family }
         return (alike.isEmpty ? served : alike).map { present in
-            let endpoints = [seen.endpoint] + unwatched.filter { present.leaf.covers($0.host) }
+            var own = seen.endpoint
+            // The server's certificate of the other type stays.
+            own.serves = Endpoint.KeyType.allCases.filter { type in
+                served.contains { $0.leaf.key.kind.family == type.usualKind.family }
+            }
+            let endpoints = [own] + unwatched.filter { present.leaf.covers($0.host) }
             var candidate: Candidate
             switch target {
             case .key(let key):

@@ -4,7 +4,7 @@ import PKI
 import Support
 import System
 
-/// Fetches every certificate of one address: a first handshake, then one for each type of key not yet seen.
+/// Makes the handshakes that a `ProbePlan` asks for with one address, and keeps the chains.
 final class AddressProbe {
     /// Where to connect.
     struct Route {
@@ -25,36 +25,34 @@ final class AddressProbe {
     /// No handshake needs this much. It bounds the work that one server can cause.
     private static let mostBytes: Int = 512 << 10
 
-    /// A later handshake that is cut off is tried this many more times.
-    private static let mostRetries: Int = 2
-
     private let host: Host
-    /// The types of certificate that the config says the server has. Empty if it does not say.
-    private let declaredTypes: [Endpoint.KeyType]
     private let poller: Poller
     private let reader: ChainReader
     private(set) var route: Route
     private var phase: Phase = .connecting
-    private var offered: [Handshake.Family] = Handshake.Family.allCases
+    private var plan: ProbePlan
     private var offersHTTP: Bool = true
     private var output: [UInt8] = []
     private var received: Int = 0
-    private var retries: Int = 0
+
     private var leaves: [Pin?] = []
     private(set) var socket: Int32 = -1
     private(set) var served: [Served] = []
     private(set) var hasNoRoute: Bool = false
     private(set) var isDone: Bool = false
 
-    init(endpoint: Endpoint, route: Route, poller: Poller, reader: ChainReader) {
+    init(_ target: ProbeTarget, needs: ProbeNeeds, route: Route, poller: Poller, reader: ChainReader) {
         self.reader = reader
-        host = endpoint.host
-        declaredTypes = endpoint.serves
+        host = target.endpoint.host
+        plan = ProbePlan(target, address: route.label, needs: needs)
         self.route = route
         self.poller = poller
     }
 
+    var sampleCount: Int { plan.sampleCount }
+
     func connect() {
+        received = 0
         phase = .connecting
         output = []
         let address = route.addresses[0]
@@ -112,7 +110,7 @@ final class AddressProbe {
     }
 
     private func startHandshake() throws(Failure) {
-        phase = .handshaking(try Handshake(host: host, offering: offered, offersHTTP: offersHTTP))
+        phase = .handshaking(try Handshake(host: host, hello: plan.hello, offersHTTP: offersHTTP))
         try take([])
     }
 
@@ -140,11 +138,11 @@ final class AddressProbe {
         case .incomplete:
             return
         case .complete:
-            keep(handshake.certificates)
-            // Edwards keys are asked for only at first: a client that takes them also takes the others.
-            offered = offered.filter { $0 != handshake.family && $0 != .edwards }
-            closeSocket()
-            if offered.isEmpty || served.count == Handshake.Family.allCases.count { isDone = true } else { connect() }
+            let certificates = handshake.certificates
+            let (next, isNew) = plan.take(
+                .complete(handshake.result, identity: Chain.identity(of: certificates.map(\.fingerprint).distinct)))
+            if isNew { keep(certificates) }
+            follow(next)
         case .speaksNoHTTP:
             guard offersHTTP else {
                 return fail("the server demands an application protocol other than h2 and http/1.1")
@@ -152,28 +150,26 @@ final class AddressProbe {
             offersHTTP = false
             closeSocket()
             connect()
-        case .refused(let cause), .failed(let cause):
-            // A server with no such key refuses the handshake, or sends what it sent before.
-            let isRepeat = handshake.certificates.first.map { leaves.contains($0.fingerprint) }
-            if served.isEmpty || isRepeat == false { return fail(cause) }
-            if case .failed = step, isRepeat == nil { return laterHandshakeWasCutOff(cause) }
-            finish()
+        case .refused(let cause): take(.refused(cause), after: handshake)
+        case .otherVersion(let cause): take(.otherVersion(cause), after: handshake)
+        case .failed(let cause): take(.failed(cause), after: handshake)
         }
     }
 
-    /// A hang-up does not show that there is no further certificate, unless the config says so.
-    private func laterHandshakeWasCutOff(_ cause: String) {
-        let isDeclaredAbsent =
-            !declaredTypes.isEmpty && !offered.contains { $0.keyType.map(declaredTypes.contains) == true }
-        guard !isDeclaredAbsent else { return finish() }
-        guard retries < AddressProbe.mostRetries else { return fail(cause, as: Observation.Failure.cutOff) }
-        retries += 1
-        closeSocket()
-        connect()
+    private func take(_ failure: Answer, after handshake: Handshake) {
+        let unproved = handshake.certificates.first.map {
+            Answer.unproved(failure.cause, isRepeat: leaves.contains($0.fingerprint))
+        }
+        follow(plan.take(unproved ?? failure).step)
     }
 
-    private func finish() {
+    private func follow(_ step: ProbePlan.Step) {
         closeSocket()
+        if case .send = step { return connect() }
+        for index in served.indices { served[index].limits = plan.limits }
+        if case .fail(let failure) = step {
+            served.append(Served(address: route.label, failure: failure, proxy: proxyLabel))
+        }
         isDone = true
     }
 
@@ -187,19 +183,14 @@ final class AddressProbe {
     private func connectionFailed(_ code: Int32) {
         guard route.addresses.count > 1 else {
             let cause = (route.tunnel == nil ? "" : "cannot reach the proxy: ") + systemError(code)
-            return served.isEmpty || code != ECONNRESET ? fail(cause) : laterHandshakeWasCutOff(cause)
+            return served.isEmpty || code != ECONNRESET ? fail(cause) : follow(plan.take(.failed(cause)).step)
         }
         closeSocket()
         route.addresses.removeFirst()
         connect()
     }
 
-    private func fail(_ cause: String, as failure: (String) -> Observation.Failure = Observation.Failure.noHandshake) {
-        let context =
-            served.isEmpty ? "" : "asking for its \(offered.first == .rsa ? "RSA" : "ECDSA") certificate, if any: "
-        served.append(Served(address: route.label, failure: failure(context + cause), proxy: proxyLabel))
-        finish()
-    }
+    private func fail(_ cause: String) { follow(plan.ending(by: cause)) }
 
     private var proxyLabel: String? { route.tunnel?.proxy.address.description }
 

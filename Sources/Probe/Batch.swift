@@ -1,4 +1,3 @@
-import Model
 import System
 
 /// The work that the threads of one call share.
@@ -9,11 +8,11 @@ final class Batch: Sendable {
         var results: [ProbeResult]
     }
 
-    private let endpoints: [Endpoint]
+    private let endpoints: [ProbeTarget]
     private let progress: @Sendable (Int) -> Void
     private let state: Locked<State>
 
-    init(endpoints: [Endpoint], progress: @escaping @Sendable (Int) -> Void) {
+    init(endpoints: [ProbeTarget], progress: @escaping @Sendable (Int) -> Void) {
         self.endpoints = endpoints
         self.progress = progress
         state = Locked(State(results: endpoints.map { _ in ProbeResult() }))
@@ -22,7 +21,7 @@ final class Batch: Sendable {
     var results: [ProbeResult] { state.withLock { $0.results } }
     var hasWaiting: Bool { state.withLock { $0.next < endpoints.count } }
 
-    func take() -> (index: Int, endpoint: Endpoint)? {
+    func take() -> (index: Int, target: ProbeTarget)? {
         state.withLock { state in
             guard state.next < endpoints.count else { return nil }
             state.next += 1

@@ -42,8 +42,10 @@ final class EventLoop {
             admit()
             guard !jobs.isEmpty || batch.hasWaiting else { break }
             for socket in poller.wait(milliseconds: Int32(EventLoop.tick * 1000)) {
-                if let task = running.removeValue(forKey: socket) {
+                if var task = running.removeValue(forKey: socket) {
+                    let samples = task.probe.sampleCount
                     task.probe.advance(buffer: &buffer)
+                    if task.probe.sampleCount > samples { task.deadline = steadySeconds() + prober.timeout }
                     file(task)
                 } else if resolver?.sockets.contains(socket) == true {
                     resolver?.process(socket)
@@ -59,8 +61,9 @@ final class EventLoop {
 
     private func admit() {
         startWaiting()
-        while waiting.isEmpty, young.count < EventLoop.mostYoung, let (index, endpoint) = batch.take() {
-            let job = Job(index: index, endpoint: endpoint, started: steadySeconds())
+        while waiting.isEmpty, young.count < EventLoop.mostYoung, let (index, next) = batch.take() {
+            let endpoint = next.endpoint
+            let job = Job(index: index, target: next, started: steadySeconds())
             jobs[index] = job
             young.insert(index)
             let targets = endpoint.connect.isEmpty ? [endpoint.name] : endpoint.connect.distinct
@@ -90,7 +93,8 @@ final class EventLoop {
                 job.lookupErrors.append(name == job.host ? error : "\(name): \(error)")
             }
             for route in routes where !job.probes.contains(where: { $0.route.label == route.label }) {
-                let probe = AddressProbe(endpoint: job.endpoint, route: route, poller: poller, reader: prober.reader)
+                let probe = AddressProbe(
+                    job.target, needs: prober.needs, route: route, poller: poller, reader: prober.reader)
                 job.probes.append(probe)
                 waiting.append(
                     Task(probe: probe, job: job, allowance: prober.timeout - (steadySeconds() - job.started)))

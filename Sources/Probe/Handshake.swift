@@ -7,33 +7,11 @@ import Support
 /// The client's side of one TLS handshake, in memory. It proves that the server holds the leaf's key,
 /// and leaves trust to those who judge the chain.
 final class Handshake {
-    /// The kinds of key that a handshake can ask a server for.
-    enum Family: CaseIterable {
-        case ecdsa, rsa, edwards
-
-        var keyType: Endpoint.KeyType? {
-            switch self {
-            case .ecdsa: .ecdsa
-            case .rsa: .rsa
-            case .edwards: nil
-            }
-        }
-
-        var signatures: String {
-            switch self {
-            case .ecdsa: "ECDSA+SHA256:ECDSA+SHA384:ECDSA+SHA512"
-            case .rsa:
-                "rsa_pss_rsae_sha256:rsa_pss_rsae_sha384:rsa_pss_rsae_sha512:RSA+SHA256:RSA+SHA384:RSA+SHA512:"
-                    + "rsa_pss_pss_sha256:rsa_pss_pss_sha384:rsa_pss_pss_sha512:RSA+SHA1"
-            case .edwards: "ed25519:ed448"
-            }
-        }
-    }
-
     enum Step {
         case incomplete, complete
         /// The server answered with a TLS alert that says it will not go on with what was offered.
         case refused(String)
+        case otherVersion(String)
         /// The server has none of the application protocols that were offered.
         case speaksNoHTTP
         case failed(String)
@@ -50,26 +28,41 @@ final class Handshake {
     /// What phones offer by ALPN, each name after its length. A front end may pick its back end by them.
     private static let protocols: [UInt8] = ["h2", "http/1.1"].flatMap { [UInt8($0.utf8.count)] + $0.utf8 }
 
+    private static let largestUsualCurve: Int32 = 384
+
     private let connection: OpaquePointer
     /// What the server sent, leaf first. Believed only once the handshake is complete.
     private(set) var certificates: [RawCertificate] = []
-    private(set) var family: Family?
+    private var family: Hello.Family = .edwards
+    /// The leaf has a key that phones take.
+    private var hasUsualKey: Bool = false
+    private var isECDHE: Bool = false
     /// The server has signed the key exchange and asked for a client certificate.
     private var wasAskedForCertificate: Bool = false
 
-    init(host: Host, offering families: [Family], offersHTTP: Bool) throws(Failure) {
+    init(host: Host, hello: Hello, offersHTTP: Bool) throws(Failure) {
         guard let connection = SSL_new(Handshake.context) else { throw .system("OpenSSL could not start a handshake") }
         self.connection = connection
         SSL_set_bio(connection, BIO_new(BIO_s_mem()), BIO_new(BIO_s_mem()))
         SSL_set_ex_data(connection, 0, Unmanaged.passUnretained(self).toOpaque())
         SSL_set_connect_state(connection)
-        guard pw_set_signatures(connection, families.map(\.signatures).joined(separator: ":")) == 1,
+        guard pw_set_signatures(connection, hello.signatures) == 1,
+            !hello.isPhones || pw_limit_groups(connection, "X25519:P-256:P-384") == 1,
+            !hello.isTLS12Only || pw_limit_version(connection, TLS1_2_VERSION) == 1,
+            !hello.isECDHEOnly || SSL_set_cipher_list(connection, "ECDHE:!aNULL:!eNULL:!PSK") == 1,
             host.isAddress || pw_set_server_name(connection, host.name) == 1,
             !offersHTTP || SSL_set_alpn_protos(connection, Handshake.protocols, UInt32(Handshake.protocols.count)) == 0
         else { throw .system("OpenSSL could not start a handshake") }
     }
 
     deinit { SSL_free(connection) }
+
+    /// Only for a handshake that is complete.
+    var result: Answer.Completed {
+        Answer.Completed(
+            family: family, suitsPhones: hasUsualKey && pw_key_exchange_bits(connection) <= Handshake.largestUsualCurve,
+            isTLS13: SSL_version(connection) == TLS1_3_VERSION, isECDHE: isECDHE)
+    }
 
     /// Feeds it what the server sent, and adds to `output` what must be sent in turn.
     func advance(_ input: ArraySlice<UInt8>, output: inout [UInt8]) -> Step {
@@ -91,6 +84,9 @@ final class Handshake {
         if SSL_get_error(connection, status) == SSL_ERROR_WANT_READ { return .incomplete }
         let error = ERR_peek_last_error()
         if pw_error_reason(error) == SSL_AD_REASON_OFFSET + TLS1_AD_NO_APPLICATION_PROTOCOL { return .speaksNoHTTP }
+        if [SSL_R_UNSUPPORTED_PROTOCOL, SSL_R_TLSV1_ALERT_PROTOCOL_VERSION].contains(pw_error_reason(error)) {
+            return .otherVersion("the server speaks neither TLS 1.2 nor 1.3")
+        }
         let isRefusal = !wasAskedForCertificate && Handshake.refusals.contains(pw_error_reason(error))
         return isRefusal ? .refused(Handshake.describe(error)) : ended(by: Handshake.describe(error))
     }
@@ -101,7 +97,7 @@ final class Handshake {
     private static func describe(_ error: UInt) -> String {
         switch pw_error_reason(error) {
         case SSL_R_WRONG_VERSION_NUMBER, SSL_R_PACKET_LENGTH_TOO_LONG: "the server does not speak TLS"
-        case SSL_R_UNSUPPORTED_PROTOCOL, SSL_R_TLSV1_ALERT_PROTOCOL_VERSION: "the server speaks neither TLS 1.2 nor 1.3"
+
         case SSL_R_BAD_SIGNATURE: "the server's signature is wrong: it does not hold its certificate's key"
         default:
             "the TLS handshake failed: \(ERR_reason_error_string(error).map { String(cString: $0) } ?? "no reason given")"
@@ -119,6 +115,12 @@ final class Handshake {
         guard let key = X509_get0_pubkey(X509_STORE_CTX_get0_cert(store)) else { return }
         let isRSA = EVP_PKEY_is_a(key, "RSA") == 1 || EVP_PKEY_is_a(key, "RSA-PSS") == 1
         family = isRSA ? .rsa : EVP_PKEY_is_a(key, "EC") == 1 ? .ecdsa : .edwards
+
+        hasUsualKey =
+            family == .ecdsa ? EVP_PKEY_get_bits(key) <= Handshake.largestUsualCurve : EVP_PKEY_is_a(key, "RSA") == 1
+        isECDHE =
+            SSL_version(connection) == TLS1_3_VERSION
+            || SSL_get_pending_cipher(connection).map(SSL_CIPHER_get_kx_nid) == NID_kx_ecdhe
     }
 
     /// Never changed once made, and OpenSSL lets threads share it. Every setting is stated, so that the machine's

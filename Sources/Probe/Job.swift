@@ -5,20 +5,20 @@ import System
 /// One endpoint on its way through a loop: its name lookups, then a probe for each address.
 final class Job {
     let index: Int
-    let endpoint: Endpoint
+    let target: ProbeTarget
     let started: Double
     /// Names still being looked up, by their position among the endpoint's targets.
     var lookups: [Int: Host] = [:]
     var lookupErrors: [String] = []
     var probes: [AddressProbe] = []
 
-    init(index: Int, endpoint: Endpoint, started: Double) {
+    init(index: Int, target: ProbeTarget, started: Double) {
         self.index = index
-        self.endpoint = endpoint
+        self.target = target
         self.started = started
     }
 
-    var host: Host { endpoint.host }
+    var host: Host { target.endpoint.host }
     var isDone: Bool { lookups.isEmpty && probes.allSatisfy(\.isDone) }
 
     /// An address counts as skipped only if its whole family has no route and another family has one.

@@ -9,6 +9,21 @@ package struct Served: Sendable {
     package var chain: Chain?
     package var failure: Observation.Failure?
     package var proxy: String?
+    package var limits: HandshakeLimits = []
+}
+
+/// An endpoint, with what earlier probes have found of it.
+package struct ProbeTarget: Sendable {
+    let endpoint: Endpoint
+    /// Counts its probes.
+    let turn: Int
+    let memory: AddressMemory
+
+    package init(_ endpoint: Endpoint, turn: Int, memory: AddressMemory) {
+        self.endpoint = endpoint
+        self.turn = turn
+        self.memory = memory
+    }
 }
 
 package struct ProbeResult: Sendable {
@@ -20,15 +35,17 @@ package struct ProbeResult: Sendable {
 
 /// Fetches the chains that hosts serve, thousands at once on a few threads.
 package struct Prober: Sendable {
-    /// Seconds for one address: name lookup, proxy and every handshake.
+    /// Seconds for one address: name lookup, proxy and every handshake. Each further sample has as long again.
     package var timeout: Double
     let proxy: Proxy?
     /// Name servers to ask instead of the system's.
     let nameServers: [HostPort]
     let reader: ChainReader
+    let needs: ProbeNeeds
 
     /// It takes over `builder`, which nobody else may use afterwards.
-    package init(builder: ChainBuilder, timeout: Double, proxy: Proxy?, nameServers: [HostPort]) {
+    package init(builder: ChainBuilder, timeout: Double, proxy: Proxy?, nameServers: [HostPort], needs: ProbeNeeds) {
+        self.needs = needs
         reader = ChainReader(builder)
         self.timeout = timeout
         self.proxy = proxy
@@ -36,7 +53,7 @@ package struct Prober: Sendable {
     }
 
     /// One result for each endpoint, in order. `progress` gets the number done, from any thread.
-    package func probe(_ endpoints: [Endpoint], progress: @escaping @Sendable (Int) -> Void = { _ in }) async
+    package func probe(_ endpoints: [ProbeTarget], progress: @escaping @Sendable (Int) -> Void = { _ in }) async
         -> [ProbeResult]
     {
         let batch = Batch(endpoints: endpoints, progress: progress)

@@ -26,6 +26,8 @@ enum Catalogue {
     static let endpointRules: [any EndpointRule.Type] = [
         LockoutRule.self,
         InvalidChainRule.self,
+        DeviceLockoutRule.self,
+        DeviceAssumptionRule.self,
         IncompleteChainRule.self,
         UnreachableRule.self,
         SkippedAddressRule.self,
@@ -84,6 +86,7 @@ enum Catalogue {
         PinDesignRule.self,
         StaleSavedPinsRule.self,
         AdoptionRule.self,
+        DeviceTableRule.self,
         DebuggablePackageRule.self,
         RemoteSetRule.self,
         UnwatchedPatternRule.self,

@@ -11,6 +11,13 @@ extension StateFile {
         if try mark(name) != value { try database.run("INSERT OR REPLACE INTO marks VALUES (?, ?)", name, value) }
     }
 
+    /// How many runs have stored their probes. It varies the handshakes of the next.
+    package func probeTurn() throws(InputError) -> Int { try mark(StateFile.turnMark).flatMap { Int($0) } ?? 0 }
+    package func advanceProbeTurn() throws(InputError) {
+        try setMark(StateFile.turnMark, to: String(try probeTurn() &+ 1))
+    }
+    private static let turnMark: String = "probe turn"
+
     /// Whether the hook, the gate or a probe of `endpoint` has seen this key.
     package func knows(_ key: Pin, at endpoint: HostPort) throws(InputError) -> Bool {
         if try !database.run("SELECT 1 FROM judged_keys WHERE pin = ?", key).isEmpty { return true }

@@ -12,4 +12,8 @@ package enum Limits {
     package static let documentValues: Int = 4_000_000
     package static let endpoints: Int = 100_000
     package static let chainCertificates: Int = 32
+    /// Handshakes with one address for one type of key.
+    package static let samples: Int = 256
+    /// Sampling stops at this many different chains.
+    package static let chainsPerAddress: Int = 8
 }

@@ -8,6 +8,7 @@ import System
 package final class Demo: Sendable {
     package let folder: String
     package let loaded: LoadedConfig
+    private let byDevice: LoadedConfig
     package let scenarios: [(title: String, host: String)]
     package let apps: [(name: String, title: String)] = PinLab.apps
     private let servers: [LabServer]
@@ -18,20 +19,23 @@ package final class Demo: Sendable {
             throw InputError(file: kept, "is not empty; give --keep a new or empty folder")
         }
         let lab = try PinLab()
-        servers = try lab.scenarios.map { try LabServer($0.chain) }
+        servers = try (lab.scenarios + [lab.split]).map { try LabServer($0.chain) }
         scenarios = lab.scenarios.map { ($0.title, $0.host) }
         isKept = kept != nil
         folder = try kept ?? Files.makeUniqueFolder(in: environment["TMPDIR"] ?? "/tmp", prefix: "pinwatch-demo.")
         // With no environment there is no proxy, so nothing leaves this machine.
         var options = Options(environment: [:])
-        options.config = try lab.write(to: folder, addresses: servers.map(\.address))
+        let paths = try lab.write(to: folder, addresses: servers.map(\.address))
+        options.config = paths.config
         loaded = try LoadedConfig(options)
+        options.config = paths.devices
+        byDevice = try LoadedConfig(options)
     }
 
     deinit { if !isKept { Files.remove(folder) } }
 
-    package func check() async throws -> Evaluation {
+    package func check() async throws -> (byApp: Evaluation, byDevice: Evaluation) {
         defer { withExtendedLifetime(servers) {} }
-        return try await Check(loaded).run()
+        return (try await Check(loaded).run(), try await Check(byDevice).run())
     }
 }

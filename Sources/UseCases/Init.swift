@@ -38,18 +38,24 @@ package enum StartingConfig {
                 builds.count { $0.contents.id == same[0].contents.id } > same.count && same[0].contents.id != nil
             lines += [
                 "  - name: \(quoted((same[0].contents.id ?? same[0].path) + (isTwin ? " (\(same[0].contents.sources[0].client.name))" : "")))",
-                "    # Add each release that still has users, with its `share` in percent.", "    releases:",
+                "    # Add each release that still has users, with its `share` in percent.",
+                "    # `devices` are the versions that it runs on. Shares work too: { android-13: 31, android-14: 69 }.",
+                "    releases:",
             ]
             for build in same.sorted(by: { isOlder($0.contents.version ?? "", than: $1.contents.version ?? "") }) {
                 let version = quoted(build.contents.version ?? ReleaseInfo.soleVersion)
                 let entries = build.contents.sources.compactMap(\.draft.nearby).flatMap(\.entries).distinct
-                let flavor = options.flavor.map { "flavor: " + quoted($0) }
+                let settings = [
+                    options.flavor.map { "flavor: " + quoted($0) },
+                    devices(of: build.contents).map { "devices: " + $0 },
+                ].compactMap(\.self)
                 guard !entries.isEmpty else {
                     lines.append(
-                        "      - { version: \(version), pins: \(path(build.path))\(flavor.map { ", " + $0 } ?? "") }")
+                        "      - { version: \(version), pins: \(path(build.path))\(settings.map { ", " + $0 }.joined()) }"
+                    )
                     continue
                 }
-                lines += ["      - version: \(version)"] + [flavor].compactMap { $0.map { "        " + $0 } }
+                lines += ["      - version: \(version)"] + settings.map { "        " + $0 }
                 lines += [
                     "        pins:", "          - \(path(build.path))",
                     "          # These files pin in ways that cannot be read. Check each entry against the app, and uncomment it.",
@@ -91,5 +97,15 @@ package enum StartingConfig {
             "#   - { type: slack, url_env: SLACK_URL }",
         ]
         return lines.joined(separator: "\n") + "\n"
+    }
+
+    /// The range that a phone app supports, or is taken to. Nil for any other client.
+    private static func devices(of contents: AppContents) -> String? {
+        let platforms = (contents.builds.map(\.platform) + contents.sources.compactMap(\.client.rules.platform))
+            .distinct
+        let ranges = platforms.compactMap { platform in
+            (contents.builds.first { $0.platform == platform }?.oldest ?? platform.usualOldest).map { $0.name + ".." }
+        }
+        return ranges.count > 1 ? "[\(ranges.joined(separator: ", "))]" : ranges.first
     }
 }

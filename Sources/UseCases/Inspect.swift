@@ -12,6 +12,7 @@ package struct Inspection {
     package private(set) var builds: [(path: String, id: String?, version: String?, sources: [PinSource])] = []
     package let evaluation: Evaluation
     private var packages: [CompiledCode] = []
+    private var targets: [BuildTarget] = []
 
     /// With `compares`, the second path is a later build of the first.
     package init(_ paths: [String], compares: Bool, isDebuggable: Bool, options: Options) {
@@ -22,6 +23,7 @@ package struct Inspection {
                 builds.append((path, contents.id, contents.version, contents.sources))
                 evidence.looseSources += contents.sources
                 packages += contents.packages
+                targets += contents.builds
             } catch {
                 evidence.gaps.append(Gap(.unreadable(.pins, error)))
                 evidence.looseSources.append(.unreadable(error))
@@ -57,9 +59,10 @@ package struct Inspection {
             config.savedFiles = []
             keys = try Inspection.keys(of: LoadedConfig(own, config: config, path: path), chains: chains)
         }
-        let release = Release(info: info, sources: sources, packages: packages, roots: .system)
+        let release = Release(
+            info: info, sources: sources, packages: packages, roots: .system, devices: DeviceSettings(builds: targets))
         return try SavedPins(
-            [release], defaultRoots: .system, isWholeConfig: false, searchingFor: keys, at: evaluation.time
+            [release], isWholeConfig: false, searchingFor: keys, at: evaluation.time
         ).text
     }
 
@@ -86,7 +89,7 @@ package struct Inspection {
         }
         let keys = loaded.keySearcher.hasPackages ? try keys(of: loaded, chains: chains) : []
         return try SavedPins(
-            fleet.releases, defaultRoots: fleet.roots, isWholeConfig: true, searchingFor: keys, at: loaded.options.time
+            fleet.releases, isWholeConfig: true, searchingFor: keys, at: loaded.options.time
         ).text
     }
 }

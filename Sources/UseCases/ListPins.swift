@@ -19,13 +19,15 @@ package enum ListPins {
                     listings.append(listing(of: try KeyMaterial(try Files.read(operand), password: options.password)))
                     continue
                 }
-                let loaded = try LoadedConfig(options, withoutApps: true)
+                var own = options
+                if own.devices.isEmpty { own.devices = Platform.allCases.flatMap { $0.usualOldest?.andLater ?? [] } }
+                let loaded = try LoadedConfig(own, withoutApps: true)
                 if let error = loaded.supportFileError { throw error }
                 for seen in try await Observer(loaded).observe(
                     loaded.endpoints(for: [try TypedHost(operand)], in: loaded.fleet))
                 {
                     let endpoint = JudgedEndpoint(seen, fleet: loaded.fleet, at: options.time)
-                    listings += endpoint.chains.map { listing(of: $0, at: endpoint) }
+                    listings += endpoint.chains.map { listing(of: $0, at: endpoint, on: own.devices) }
                     problems += seen.observations.compactMap { observation in
                         observation.error.map {
                             "\(observation.endpoint.label)\(observation.address.map { " at \($0)" } ?? ""): \($0)"
@@ -63,16 +65,25 @@ package enum ListPins {
         return KeyListing(source: material.file, entries: entries, hosts: material.leafFirst.first?.hostNames ?? [])
     }
 
-    private static func listing(of served: ServedChain, at endpoint: JudgedEndpoint) -> KeyListing {
+    private static func listing(of served: ServedChain, at endpoint: JudgedEndpoint, on devices: [Device]) -> KeyListing
+    {
+        let survey = DeviceSurvey(
+            served.chain, on: devices, server: served.server, roots: endpoint.fleet.roots, at: endpoint.time)
+        let taking = survey.rows.filter { $0.root != nil }.map(\.device).distinct
         let path = served.chain.shortestValidPath(roots: endpoint.fleet.roots, at: endpoint.time)
         let entries = ((path ?? []) + served.chain.served).distinct.map { certificate in
             var entry = KeyListing.Entry(certificate)
             entry.isServed = served.chain.served.contains(certificate)
             entry.isOnPath = path?.contains(certificate) ?? (served.chain.signers[certificate] != nil)
+            if !taking.isEmpty { entry.missingOn = survey.devices(missing: certificate.pin) }
+            // A cross-certificate is on the path of the devices that need it.
+            if entry.missingOn.map({ $0.count < taking.count }) == true { entry.isOnPath = true }
             return entry
         }
         var listing = KeyListing(
             source: endpoint.name.label, entries: entries, hosts: [endpoint.host.name])
+        listing.devices = devices
+        listing.failingDevices = survey.failing
         listing.addresses = served.addresses
         listing.fault = served.fault?.detail
         return listing

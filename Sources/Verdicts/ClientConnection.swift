@@ -11,10 +11,16 @@ package struct ClientConnection {
     var roots: Roots
     /// The release's network security config, which also governs its other stacks.
     let androidConfig: PinSource?
+    /// Nil unless it is judged on a known version of a system.
+    let device: PublicRootPolicy?
     /// The policies with pins that apply to the host and have not expired.
     let current: [Policy]
 
-    init(source: PinSource, host: Host, chain: Chain, time: Date, roots: Roots, androidConfig: PinSource? = nil) {
+    init(
+        source: PinSource, host: Host, chain: Chain, time: Date, roots: Roots, androidConfig: PinSource?,
+        device: PublicRootPolicy?
+    ) {
+        self.device = device
         self.source = source
         self.host = host
         self.chain = chain
@@ -36,8 +42,9 @@ package struct ClientConnection {
     func trusts(_ certificate: Certificate) -> Bool { roots.trusts(certificate, in: chain) }
 
     /// Runs `checkPins` on the valid paths, of which there is at least one, or says why there are none.
+    /// A device validates by its own rules, whatever the client.
     func validated(by validator: Validator, checkPins: ([Path]) -> ClientResult) -> ClientResult {
-        switch validator.validate(chain, host: host, roots: roots, at: time) {
+        switch (device.map(Validator.init) ?? validator).validate(chain, host: host, roots: roots, at: time) {
         case .valid(let paths):
             return checkPins(paths)
         case .invalid(var result):
@@ -46,23 +53,7 @@ package struct ClientConnection {
         }
     }
 
-    /// The paths that take a trusted signer wherever there is one and climb on through anchors only,
-    /// in the order of a depth-first search.
-    func trustedFirst(_ paths: [Path]) -> [[Certificate]] {
-        let all = paths.map(\.certificates).filter { $0.drop { !trusts($0) }.allSatisfy(trusts) }
-        let kept = all.filter { path in
-            !all.contains { other in
-                let shared = zip(path, other).prefix { $0 == $1 }.count
-                return shared < other.count && trusts(other[shared]) && (shared == path.count || !trusts(path[shared]))
-            }
-        }
-        return kept.sorted { $0.map(searchRank).lexicographicallyPrecedes($1.map(searchRank)) }
-    }
-
-    private func searchRank(_ certificate: Certificate) -> Int {
-        if trusts(certificate) { return certificate.isSelfSigned ? -2 : -1 }
-        return chain.served.firstIndex(of: certificate) ?? chain.served.count
-    }
+    func trustedFirst(_ paths: [Path]) -> [[Certificate]] { Path.trustedFirst(paths, in: chain, roots: roots) }
 
     /// Pools the policies' pins, or only those of `level`: one match on `path` is enough.
     func requireAny(of policies: [Policy], level: DeclaredPin.Level? = nil, on path: [Certificate]) -> ClientResult {

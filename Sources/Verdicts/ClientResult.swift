@@ -9,6 +9,9 @@ package enum Reason: String, Sendable {
     case notYetValid = "not-yet-valid"
     case wrongHost = "wrong-host"
     case unsupportedKey = "unsupported-key"
+    case unsupportedProtocol = "unsupported-protocol"
+    /// The device trusts a root of that name, and the root's key is not at hand.
+    case rootUnknown = "root-unknown"
     case appCrashes = "app-crashes"
     case unreachable
     case pinsUnreadable = "pins-unreadable"
@@ -18,7 +21,14 @@ package enum Reason: String, Sendable {
 /// What one client makes of one chain.
 package struct ClientResult: Sendable {
     /// The step at which a connection ends.
-    package enum Stage: Sendable { case setUp, chain, pins }
+    package enum Stage: Sendable {
+        case setUp
+        /// Ordinary validation.
+        case chain
+        /// A root that this device lacks, or a limit that it has and others do not.
+        case device
+        case pins
+    }
 
     package var outcome: Outcome
     /// False when no pin is enforced for this host at this time.
@@ -32,6 +42,13 @@ package struct ClientResult: Sendable {
     package var place: Place?
     /// The path on which the pins were tried.
     package var path: [Certificate] = []
+    /// The device has none of the roots that the chain leads to.
+    package var lacksRoot: Bool = false
+    /// False if the server sends this client another of its certificates.
+    package var isSent: Bool = true
+    /// What it rests on that nobody has confirmed, as a sentence.
+    package var assumption: String?
+    package var dissent: Dissent?
 
     package static let notPinned: ClientResult = ClientResult(outcome: .connects)
 
@@ -66,5 +83,16 @@ package struct ClientResult: Sendable {
         var open = unknown(.pathDependent, "The chain has several valid paths, and the pins match only some of them.")
         open.place = perPath.compactMap(\.place).first
         return open
+    }
+}
+
+/// The states of a device in which a connection fares worse than in its others.
+package final class Dissent: Sendable {
+    package let states: [DeviceState]
+    package let result: ClientResult
+
+    init(states: [DeviceState], result: ClientResult) {
+        self.states = states
+        self.result = result
     }
 }

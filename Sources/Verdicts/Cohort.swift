@@ -1,18 +1,78 @@
 import Model
 import Support
 
-/// Users who all reach the same verdict: those of one release.
+/// Users who all reach the same verdict: those of one release, or of one release on one version of a system.
 package struct Cohort: Hashable, Sendable {
-    package let release: Release
+    /// On the heap, so that a verdict holds one word for it.
+    private final class Part: Sendable {
+        let info: ReleaseInfo
+        let device: Device?
+        let states: [DeviceState]
 
+        init(info: ReleaseInfo, device: Device?) {
+            self.info = info
+            self.device = device
+            states = device.map(DeviceState.all) ?? []
+        }
+    }
+
+    package let release: Release
+    private var part: Part?
+
+    /// All the users of `release`, judged with its roots.
     package init(_ release: Release) { self.release = release }
 
-    package var info: ReleaseInfo { release.info }
-    /// Percent of the app's users. Nil is unknown, never 0.
-    package var share: Double? { release.info.share }
+    /// One for each declared device, or the whole release if it has none. A device's share of the release is
+    /// multiplied by the release's share of the app.
+    static func declared(of release: Release) -> [Cohort] {
+        let devices = release.devices.declared
+        let members = devices.map { entry in
+            DeviceShare(
+                entry.device, share: entry.share.flatMap { own in release.info.shareOfDevices.map { $0 * own / 100 } })
+        }
+        let count = release.devices.isSelection == true ? nil : members.count
+        return devices.isEmpty ? [Cohort(release)] : members.map { Cohort(release, on: $0, of: count) }
+    }
 
-    package static func == (left: Cohort, right: Cohort) -> Bool { left.release === right.release }
-    package func hash(into hasher: inout Hasher) { hasher.combine(ObjectIdentifier(release)) }
+    /// The versions that a phone app supports, for users whose devices nobody has declared. Roots from files stand for
+    /// the devices' own, so there are none under those.
+    static func assumed(of release: Release) -> [Cohort] {
+        let declared = release.devices.declared
+        guard release.roots.includesSystem, release.info.status != .retired,
+            declared.isEmpty || declared.contains(where: { $0.device == nil })
+        else { return [] }
+        let devices = release.platforms.flatMap { platform in
+            let oldest = release.devices.build(for: platform)?.oldest ?? platform.usualOldest
+            return oldest.map { max($0, $0.level < $0.nearestKnown.level ? $0.nearestKnown : $0).andLater } ?? []
+        }
+
+        return devices.filter { device in
+            !declared.contains { $0.device?.platform == device.platform && $0.device?.level == device.level }
+        }
+        .map { Cohort(release, on: DeviceShare($0), of: nil) }
+    }
+
+    private init(_ release: Release, on member: DeviceShare, of count: Int?) {
+        self.release = release
+        part = Part(
+            info: release.info.limited(to: DevicePart([member], of: count, wholeShare: release.info.share)),
+            device: member.device)
+    }
+
+    package var info: ReleaseInfo { part?.info ?? release.info }
+    /// Nil if it is judged with its release's roots alone.
+    package var device: Device? { part?.device }
+    package var states: [DeviceState] { part?.states ?? [] }
+
+    package static func == (left: Cohort, right: Cohort) -> Bool {
+        left.release === right.release
+            && (left.part === right.part || (left.part == nil) == (right.part == nil) && left.device == right.device)
+    }
+
+    package func hash(into hasher: inout Hasher) {
+        hasher.combine(ObjectIdentifier(release))
+        hasher.combine(part?.device?.level)
+    }
 }
 
 extension [Cohort] {
@@ -20,14 +80,15 @@ extension [Cohort] {
     package var title: String { ReleaseInfo.title(of: map(\.info)) }
 
     /// Of these cohorts, which one endpoint refuses or cannot judge, those whose loss is accepted: retired, or
-    /// together within their app's `tolerate`.
+    /// together within their app's `tolerate`. Devices whose shares are not known count as their whole release.
     package var accepted: Set<Cohort> {
         guard !isEmpty else { return [] }
         let roundingError = 1e-9
         var accepted = Set(filter { $0.info.status == .retired })
-        for app in distinct.filter({ $0.info.status == .live }).grouped(by: \.info.app) {
-            let shares = app.compactMap(\.share)
-            if shares.count == app.count, shares.reduce(0, +) <= app[0].release.tolerate + roundingError {
+        for app in filter({ $0.info.status == .live }).grouped(by: \.info.app) {
+            let releases = app.map(\.info).joinedByRelease
+            let shares = releases.compactMap { $0.share ?? $0.whole.share }
+            if shares.count == releases.count, shares.reduce(0, +) <= app[0].release.tolerate + roundingError {
                 accepted.formUnion(app)
             }
         }

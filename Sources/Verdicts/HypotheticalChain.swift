@@ -4,7 +4,7 @@ import Support
 
 /// A chain that could come: the present one with some of its keys exchanged, and with dates that fit any time.
 package struct HypotheticalChain: Sendable {
-    private let base: Chain
+    let base: Chain
     private let leaf: LeafKey
     /// CA keys to exchange, each for another or, with nil, for one that nobody has pinned.
     private let exchanged: [Pin: Pin?]
@@ -23,12 +23,15 @@ package struct HypotheticalChain: Sendable {
     /// The chain itself. It is valid under the present roots only while no CA key is exchanged.
     package func chain(at time: Date) -> Chain { built(at: time).chain }
 
-    package func verdicts(fleet: Fleet, host: Host, hits: [KeyHit] = [], at time: Date) -> VerdictTable {
+    /// `server` is what is known beside the base chain.
+    func offer(to host: Host, from server: ServerTraits, at time: Date) -> Offer {
         let (chain, anchors) = built(at: time)
-        return fleet.verdicts(at: host, hits: hits) { cohort in
-            // A device that trusts an exchanged root is taken to trust its successor.
-            let successors = anchors.filter { cohort.release.roots.trusts($0.key, in: base) }.map(\.value)
-            return cohort.verdict(host: host, chain: chain, at: time, trusting: successors)
+        var traits = server
+        traits.otherKeys.removeAll { $0.family == chain.leaf.key.kind.family }
+        if chain.leaf.key.kind != base.leaf.key.kind { traits.limits.remove(.refusesPhones) }
+        // A device that trusts an exchanged root is taken to trust its successor.
+        return Offer(host: host, chain: chain, time: time, server: traits) { [base] roots in
+            anchors.filter { roots.trusts($0.key, in: base) }.map(\.value)
         }
     }
 
@@ -55,7 +58,7 @@ package struct HypotheticalChain: Sendable {
             der: [], fingerprint: isSame ? certificate.fingerprint : Pin(madeUpFrom: certificate.fingerprint),
             sha1Fingerprint: isSame ? certificate.sha1Fingerprint : nil,
             names: certificate.names, key: key, notBefore: time - .day, notAfter: time + .day,
-            traits: certificate.traits)
+            traits: certificate.traits, timestampCount: certificate.timestampCount)
     }
 }
 

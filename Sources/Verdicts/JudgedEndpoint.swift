@@ -17,10 +17,12 @@ package struct JudgedEndpoint: Sendable {
         self.evidence = evidence
         self.fleet = fleet
         self.time = time
-        observations = evidence.observations.map {
-            JudgedObservation($0, fleet: fleet, hits: evidence.files.keyHits, at: time)
+        struct Kind: Hashable {
+            let served: [Certificate]?
+            let server: ServerTraits
         }
-        chains = observations.grouped { $0.chain?.served }.compactMap(ServedChain.init)
+        observations = JudgedObservation.all(in: evidence, fleet: fleet, at: time)
+        chains = observations.grouped { Kind(served: $0.chain?.served, server: $0.server) }.compactMap(ServedChain.init)
         pinningCohorts = fleet.cohorts.filter { $0.release.constrains(evidence.endpoint.host) }
     }
 
@@ -35,8 +37,7 @@ package struct JudgedEndpoint: Sendable {
     /// For each cohort, its worst verdict over all addresses. One that connects only for want of pins is unknown.
     package var worstVerdicts: [Verdict] {
         fleet.cohorts.compactMap { cohort in
-            let own = observations.compactMap { $0.verdicts[cohort] }
-            let worst = own.first { $0.outcome == .refused } ?? own.first { $0.outcome == .unknown } ?? own.first
+            let worst = observations.compactMap { $0.verdicts[cohort] }.worst
             guard let worst, worst.isOpen, worst.outcome == .connects else { return worst }
             return Verdict(
                 cohort: cohort, client: worst.client,
@@ -49,10 +50,15 @@ package struct JudgedEndpoint: Sendable {
         Set((pinningCohorts.isEmpty ? fleet.cohorts : pinningCohorts).map(\.info.app))
     }
 
+    /// The releases of `pinningCohorts`, each with all of its users.
+    package var pinningReleases: [Cohort] { pinningCohorts.map { Cohort($0.release) }.distinct }
+
     package func pins(of cohort: Cohort) -> [DeclaredPin] { cohort.release.pins(for: host, at: time) }
 
     /// The pins that are enforced for this host, less those of retired releases.
-    package var pinsInUse: [DeclaredPin] { fleet.cohorts.filter { $0.info.status != .retired }.flatMap(pins) }
+    package var pinsInUse: [DeclaredPin] {
+        fleet.releases.filter { $0.info.status != .retired }.flatMap { $0.pins(for: host, at: time) }
+    }
 
     /// The refused cohorts whose loss the config accepts.
     package var acceptedLosses: Set<Cohort> {
@@ -60,7 +66,29 @@ package struct JudgedEndpoint: Sendable {
     }
 
     package func verdicts(on hypothetical: HypotheticalChain, at date: Date? = nil) -> VerdictTable {
-        hypothetical.verdicts(fleet: fleet, host: host, hits: files.keyHits, at: date ?? time)
+        let like =
+            chains.first { $0.chain === hypothetical.base }
+            ?? chains.first { $0.leaf.key.kind.family == hypothetical.base.leaf.key.kind.family }
+        let server =
+            like?.server
+            ?? ServerTraits(
+                of: Observation(endpoint: name, address: nil, chain: hypothetical.base), among: [], at: settings)
+        return fleet.declared.verdicts(
+            on: hypothetical.offer(to: host, from: server, at: date ?? time), hits: files.keyHits)
+    }
+
+    /// Every cohort's verdict, declared or assumed, if `served` gave way to `chain`.
+    package func allVerdicts(on chain: Chain, inPlaceOf served: ServedChain) -> [Verdict] {
+        let offer = Offer(host: host, chain: chain, time: time, server: served.server)
+        return [fleet.declared, fleet.assumed].flatMap { $0.verdicts(on: offer, hits: []) }
+    }
+
+    /// The verdicts of the apps that talk to this host, on the devices that they are assumed to have.
+    package func assumedVerdicts(on served: ServedChain) -> [Verdict] {
+        guard !fleet.assumed.cohorts.isEmpty else { return [] }
+        let apps = concernedApps
+        let offer = Offer(host: host, chain: served.chain, time: time, server: served.server)
+        return fleet.assumed.verdicts(on: offer, hits: []).filter { apps.contains($0.cohort.release.info.app) }
     }
 
     /// Those whom `hypothetical` would lock out, and whose loss the config does not accept.

@@ -9,16 +9,41 @@ package struct JudgedObservation: Sendable {
     package let hasValidPath: Bool
     /// Why a client with the default roots and no pins would not take the chain.
     package let fault: ClientResult?
-    package let verdicts: VerdictTable
+    let server: ServerTraits
+    /// On this chain. A cohort that is not sent it connects.
+    let ownVerdicts: VerdictTable
+    /// A cohort that is sent another of the address's chains has its verdict on that one.
+    package private(set) var verdicts: VerdictTable
 
-    init(_ observation: Observation, fleet: Fleet, hits: [KeyHit], at time: Date) {
+    private init(_ observation: Observation, in evidence: EndpointEvidence, fleet: Fleet, at time: Date) {
         let host = observation.endpoint.host
         let validPath = observation.chain.flatMap { fleet.path(of: $0, at: time) }
         self.observation = observation
-        verdicts = fleet.verdicts(at: host, hits: hits) { $0.verdict(host: host, chain: observation.chain, at: time) }
+        server = ServerTraits(of: observation, among: evidence.observations, at: evidence.endpoint)
+        ownVerdicts = fleet.declared.verdicts(
+            on: Offer(host: host, chain: observation.chain, time: time, server: server), hits: evidence.files.keyHits)
+        verdicts = ownVerdicts
         fault = observation.chain?.fault(host: host, roots: fleet.roots, at: time)
         path = validPath ?? observation.chain?.served ?? []
         hasValidPath = validPath != nil
+    }
+
+    static func all(in evidence: EndpointEvidence, fleet: Fleet, at time: Date) -> [JudgedObservation] {
+        let all = evidence.observations.map { JudgedObservation($0, in: evidence, fleet: fleet, at: time) }
+        return all.map { own in
+            guard own.ownVerdicts.hasResult(where: { !$0.isSent }) else { return own }
+            let others = all.filter { $0.observation.address == own.observation.address && $0.chain != nil }
+            var shown = own
+            shown.verdicts = own.ownVerdicts.replacing { verdict in
+                guard !verdict.result.isSent,
+                    let real = others.compactMap({ $0.ownVerdicts[verdict.cohort] }).filter(\.result.isSent).worst
+                else { return verdict }
+                var result = real.result
+                result.isSent = false
+                return Verdict(cohort: real.cohort, client: real.client, result: result)
+            }
+            return shown
+        }
     }
 
     package var chain: Chain? { observation.chain }
@@ -32,6 +57,7 @@ package struct ServedChain: Sendable {
     package let hasValidPath: Bool
     package let fault: ClientResult?
     package let verdicts: VerdictTable
+    package let server: ServerTraits
     /// Empty for a candidate.
     package let addresses: [String]
 
@@ -42,7 +68,8 @@ package struct ServedChain: Sendable {
         path = first.path
         hasValidPath = first.hasValidPath
         fault = first.fault
-        verdicts = first.verdicts
+        verdicts = first.ownVerdicts
+        server = first.server
         addresses = observations.compactMap(\.observation.address)
     }
 

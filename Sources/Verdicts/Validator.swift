@@ -18,6 +18,8 @@ struct Validator {
     var fallsBackToCommonName: Bool = false
     /// It takes Android's paths, and knows an anchor by its name and key alone.
     var followsAndroid: Bool = false
+    var takesSHA1: Bool = false
+    var publicRootPolicy: PublicRootPolicy?
 
     /// `host` is nil to judge the chain whatever its names.
     func validate(_ chain: Chain, host: Host?, roots: Roots, at time: Date) -> Result {
@@ -35,11 +37,18 @@ struct Validator {
         let trusted = paths.filter { path in
             trusts(path.anchor) && path.certificates.allSatisfy { chain.served.contains($0) || trusts($0) }
         }
+        func policyFault(_ path: Path) -> ClientResult? {
+            guard !roots.certificates.contains(path.anchor), let root = roots.publicRoot(path.anchor, in: chain) else {
+                return nil
+            }
+            return publicRootPolicy?.fault(of: path.leaf, under: root)
+        }
         let faults = trusted.map { path in
-            guard followsAndroid else { return fault(of: path, trusts: trusts, at: time) }
+            guard followsAndroid else { return fault(of: path, trusts: trusts, at: time) ?? policyFault(path) }
             // It validates up to the first anchor, and only lists those above it.
             let checked = trusted.first { path.certificates.starts(with: $0.certificates) } ?? path
             return fault(of: checked, trusts: trusts, at: time) ?? weakAnchorFault(checked.anchor)
+                ?? policyFault(checked)
         }
         let valid = zip(trusted, faults).filter { $1 == nil }.map(\.0)
         if !valid.isEmpty { return .valid(valid) }
@@ -68,6 +77,7 @@ struct Validator {
         if let error = roots.error {
             return .unknown(.pinsUnreadable, stage: .chain, "The roots could not be read: \(error).")
         }
+        if let result = missingRoot(of: chain, roots: roots) { return result }
         guard let end = chain.looseEnds.first else {
             return refusal(.untrusted, "The chain ends at a self-signed certificate that is not in \(roots.label).")
         }
@@ -76,6 +86,26 @@ struct Validator {
             return refusal(.untrusted, missing + ".")
         }
         return leafUsageFault(chain.leaf) ?? .unknown(.untrusted, stage: .chain, missing + "; the device may fetch it.")
+    }
+
+    /// Set if the roots are a device's, and the chain leads to a root that somebody trusts.
+    private func missingRoot(of chain: Chain, roots: Roots) -> ClientResult? {
+        guard !roots.stores.isEmpty else { return nil }
+        if let root = chain.uncheckedRoots.first(where: { !$0.stores.isDisjoint(with: roots.stores) }) {
+            return .unknown(
+                .rootUnknown, stage: .device,
+                "The chain names the root \(root.name.quoted), which the device trusts, and whose key is not at hand.")
+        }
+        let names = chain.reachedRoots.map(\.label.quoted).distinct
+        guard !names.isEmpty else { return nil }
+        var result = ClientResult.refused(
+            .untrusted, stage: .device,
+            "The chain leads only to \(listed(names, joiner: "or")), which these devices do not trust.")
+        result.lacksRoot = true
+        if fetchesIssuers, chain.looseEnds.contains(where: { $0.traits.contains(.issuerURL) }) {
+            result.assumption = "iOS is taken not to fetch a cross-certificate for a root that it lacks."
+        }
+        return result
     }
 
     private func fault(of path: Path, trusts: (Certificate) -> Bool, at time: Date) -> ClientResult? {
@@ -112,7 +142,7 @@ struct Validator {
     }
 
     private func strengthFault(_ certificate: Certificate) -> ClientResult? {
-        if certificate.traits.contains(.weakSignature) {
+        if certificate.traits.contains(.weakSignature), !(takesSHA1 && certificate.traits.contains(.sha1Signature)) {
             return refusal(.untrusted, "The certificate \(certificate.label.quoted) is signed with SHA-1 or MD5.")
         }
         let isUsable =

@@ -1,5 +1,5 @@
-import FoundationEssentials
 import Model
+import Support
 
 /// What one cohort makes of one chain.
 package struct Verdict: Sendable {
@@ -16,7 +16,10 @@ package struct Verdict: Sendable {
 
     package var release: ReleaseInfo { cohort.info }
     package var outcome: Outcome { result.outcome }
-    package var isLockout: Bool { outcome == .refused && result.stage == .pins }
+    /// The chain is valid for some clients, and the cohort's pins or devices refuse it.
+    package var isLockout: Bool { outcome == .refused && (result.stage == .pins || result.stage == .device) }
+    /// A lockout that another key could mend.
+    package var refusesKey: Bool { isLockout && (result.stage == .pins || result.reason == .unsupportedKey) }
     /// Nothing tells what the users would meet. A file that has lost its pins, or would crash the app, has an outcome,
     /// but it is unlikely to be the one that they run.
     package var isOpen: Bool {
@@ -24,37 +27,18 @@ package struct Verdict: Sendable {
     }
 }
 
-extension Cohort {
-    /// The function behind every command. `chain` is nil for an address that gave none.
-    /// `moreRoots` are trusted beside the cohort's own.
-    package func verdict(host: Host, chain: Chain?, at time: Date, trusting moreRoots: [Certificate] = []) -> Verdict {
-        let roots = release.roots.adding(moreRoots)
-        let parts = release.sources.map { clientResult(of: $0, host: host, chain: chain, roots: roots, at: time) }
-        let client = release.sources[ClientResult.decisive(among: parts) ?? 0].client
-        var result = ClientResult.all(parts)
-        if result.outcome == .connects, release.hasLostPins {
-            result.detail = "\(release.filesWithoutPins[0]) declares no pin."
-        }
-        return Verdict(cohort: self, client: client, result: result)
-    }
+extension Sequence<Verdict> {
+    /// The releases with an unknown outcome on some device.
+    package var unknownReleaseCount: Int { filter { $0.outcome == .unknown }.byRelease.count }
 
-    private func clientResult(of source: PinSource, host: Host, chain: Chain?, roots: Roots, at time: Date)
-        -> ClientResult
-    {
-        if let cause = source.unreadable { return .unknown(.pinsUnreadable, stage: .setUp, cause) }
-        if let crash = source.crash { return .refused(.appCrashes, stage: .setUp, crash.message, at: crash.place) }
-        guard let chain else {
-            var unseen = ClientResult.unknown(.unreachable, stage: .chain, "No chain was seen.")
-            unseen.pinned = source.currentPolicies(for: host, at: time).contains { $0.enforcement != .reportOnly }
-            return unseen
-        }
-        let connection = ClientConnection(
-            source: source, host: host, chain: chain, time: time, roots: roots,
-            androidConfig: release.sources.first { $0.client == .android && $0.unreadable == nil })
-        let result = connection.resultWithoutValidation ?? source.client.rules.judge(connection)
-        if let cause = source.blindSpot, result.outcome == .connects, source.policies(for: host).isEmpty {
-            return .unknown(.pinsUnreadable, stage: .setUp, cause)
-        }
-        return result
+    /// Each release's worst verdict, with those of all its cohorts.
+    package var byRelease: [(worst: Verdict, all: [Verdict])] {
+        grouped { ObjectIdentifier($0.cohort.release) }.map { ($0.worst ?? $0[0], $0) }
+    }
+}
+
+extension [Verdict] {
+    package var worst: Verdict? {
+        first { $0.outcome == .refused } ?? first { $0.outcome == .unknown } ?? first(where: \.result.pinned) ?? first
     }
 }

@@ -15,7 +15,8 @@ enum Pinwatch {
     static let commands: [any Command.Type] = [
         CheckCommand.self, GateCommand.self, RenewalCommand.self, HookCommand.self, ForecastCommand.self,
         RotateCommand.self, HistoryCommand.self, AckCommand.self, DaemonCommand.self, AlertsTestCommand.self,
-        SilenceCommand.self, ReportCommand.self, PinCommand.self, InspectCommand.self, LintCommand.self,
+        SilenceCommand.self, ReportCommand.self, PinCommand.self, DevicesCommand.self, InspectCommand.self,
+        LintCommand.self,
         InitCommand.self,
         CTCommand.self, PinSetKeygenCommand.self, PinSetSignCommand.self, PinSetVerifyCommand.self, DemoCommand.self,
         GenerateCommand.self,

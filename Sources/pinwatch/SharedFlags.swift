@@ -18,6 +18,10 @@ extension Flag {
         "pin", "PIN", isRepeatable: true, help: "A pin for every host, at any level; any one will do.")
     static let caFile: Flag = Flag(
         "ca-file", "FILE", isRepeatable: true, help: "Trust these roots instead of the system's.")
+    static let device: Flag = Flag(
+        "device", "NAME", isRepeatable: true,
+        help:
+            "Judge on this version, such as android-13 or ios-16, or on a range such as android-9.. or ios-15..ios-17.")
     static let at: Flag = Flag("at", "TIME", help: "Judge as of this ISO 8601 date or instant.")
     static let connect: Flag = Flag(
         "connect", "ADDR:PORT", isRepeatable: true,
@@ -46,7 +50,7 @@ extension Flag {
 
 extension [Flag] {
     /// The flags that say who judges.
-    static let fleet: [Flag] = [.config, .app, .pin, .caFile, .at]
+    static let fleet: [Flag] = [.config, .app, .pin, .caFile, .device, .at]
     static let probing: [Flag] = [.connect, .dns, .timeout]
 }
 
@@ -58,6 +62,7 @@ extension Invocation {
         options.state = self[.state]
         options.apps = all(.app)
         options.caFiles = all(.caFile)
+        options.devices = try all(.device, Device.forms, Device.range).flatMap(\.self).distinct
         // One flag may hold curl's whole list.
         for text in all(.pin).flatMap({ $0.split(separator: ";") }).map(String.init) {
             guard let pin = Pin(pasted: text) else {

@@ -3,7 +3,7 @@ import Support
 
 /// Percent of users by version, from a CSV as a store or an analytics console exports it.
 package struct Adoption {
-    private typealias Row = (cells: [String], place: Place)
+    private typealias Row = CSV.Row
 
     /// Two columns that differ by no more than this many points tell the same, such as a count and its percentage.
     private static let roundingPoints: Double = 1
@@ -71,6 +71,9 @@ package struct Adoption {
             let isCode = names[version].lowercased().contains("code")
             let code = isCode ? cell.wholeMatch(of: /(\d+)\.0+/).map { String($0.1) } : nil
             row.cells[version] = code ?? (cell.isEmpty ? "unknown" : bareVersion(cell))
+            if let system = header.system, row.cells.indices.contains(system), cell.first?.isNumber == true {
+                row.cells[version] = "\(row.cells[system]) \(row.cells[version])"
+            }
             kept.append(row)
         }
         return kept

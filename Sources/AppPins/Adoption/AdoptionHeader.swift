@@ -1,18 +1,21 @@
 import Support
 
 /// The columns that the config names. The others are told by their headings.
-package struct AdoptionColumns: Sendable {
+package struct AdoptionColumns: Hashable, Sendable {
     package var version: String?
     package var users: String?
     package var date: String?
+    /// The versions are those of the system, and not of the app.
+    let isBySystem: Bool
 
-    package init() {}
+    package init(isBySystem: Bool = false) { self.isBySystem = isBySystem }
 
     /// What a header must have, in words.
     var wanted: String {
         listed(
             [
-                version.map { "the column \($0.quoted)" } ?? "a column for the app's version",
+                version.map { "the column \($0.quoted)" }
+                    ?? "a column for the \(isBySystem ? "system" : "app")'s version",
                 users.map { "the column \($0.quoted)" } ?? "one for its users",
             ]
                 + [date.map { "the column \($0.quoted)" }].compactMap(\.self))
@@ -36,6 +39,8 @@ struct AdoptionHeader {
     let versions: [Int]
     let users: [Int]
     let date: Int?
+    /// The column that names the system, beside that of its version.
+    let system: Int?
     let isFromStore: Bool
     let isDateNamed: Bool
 
@@ -45,12 +50,17 @@ struct AdoptionHeader {
         let names = cells.map(plain)
         func columns(_ name: String) -> [Int] { names.indices.filter { names[$0] == plain(name) } }
         let store = AdoptionHeader.stores.first { names.contains($0.mark) && names.contains($0.users) }
-        let versions = named.version.map(columns) ?? AdoptionHeader.versions(among: names)
+        let versions =
+            named.version.map(columns)
+            ?? (named.isBySystem ? AdoptionHeader.systemVersions(among: names) : AdoptionHeader.versions(among: names))
         users = ((named.users ?? store?.users).map(columns) ?? AdoptionHeader.users(among: names)).filter {
             !versions.contains($0)
         }
         date = named.date.map { columns($0).first } ?? names.firstIndex(where: ["date", "day", "report date"].contains)
         self.versions = versions
+        system = names.indices.first {
+            named.isBySystem && !versions.contains($0) && ["os", "platform", "operating system"].contains(names[$0])
+        }
         isFromStore = store != nil
         isDateNamed = named.date != nil
         guard !versions.isEmpty, !users.isEmpty, date != nil || !isDateNamed else { return nil }
@@ -66,6 +76,21 @@ struct AdoptionHeader {
         }
         let shown = all.filter { !names[$0].contains("code") }
         return shown.isEmpty ? all : shown
+    }
+
+    /// A heading that names both a system and a version is the surest, and one that only says "device" the least.
+    private static func systemVersions(among names: [String]) -> [Int] {
+        let words = names.map { Set($0.split { !$0.isLetter }) }
+        let others = names.indices.filter { !words[$0].contains("app") && !words[$0].contains("code") }
+        let ofSystem = others.filter {
+            !words[$0].isDisjoint(with: systemWords)
+                && words[$0].isDisjoint(with: ["users", "devices", "installs", "share"])
+        }
+        let choices = [
+            ofSystem.filter { !words[$0].isDisjoint(with: ["version", "level"]) },
+            others.filter { names[$0] == "version" }, ofSystem, others.filter { names[$0] == "device" },
+        ]
+        return choices.first { !$0.isEmpty } ?? []
     }
 
     /// The most telling word comes first.

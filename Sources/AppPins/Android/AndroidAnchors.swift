@@ -9,6 +9,8 @@ struct StatedAnchors {
     var anchors: Anchors
     /// Where `overridePins` is on, for any store.
     var overrides: [Place] = []
+    /// It names the user's store, or a file of the app.
+    var hasPrivateRoots: Bool = false
 
     /// What applies when no level states any.
     init(platformDefaultAt place: Place) {
@@ -23,6 +25,7 @@ struct StatedAnchors {
         for entry in element.children(named: "certificates") {
             let overridesPins = entry.flag("overridePins", default: isDebug)
             if overridesPins { overrides.append(entry.place) }
+            hasPrivateRoots = hasPrivateRoots || !["system", "wfa"].contains(entry.attributes["src"])
             switch entry.attributes["src"] {
             case "system":
                 anchors.trustsDevice = true

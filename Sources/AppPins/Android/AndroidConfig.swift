@@ -10,6 +10,7 @@ struct AndroidConfig {
         var pinSet: Policy?
         var anchors: StatedAnchors?
         var trustKit: Element?
+        var needsTransparency: Bool?
     }
 
     private let resources: any AndroidResources
@@ -37,6 +38,7 @@ struct AndroidConfig {
         }
         var base = Settings()
         if let element = reader.only("base-config", in: root) { base = try reader.outerSettings(element) }
+        reader.draft.baseNeedsTransparency = base.needsTransparency
         reader.draft.baseAnchors = reader.effectiveAnchors(base)?.anchors
         for config in root.children(named: "domain-config") { try reader.read(config, inheriting: base) }
         reader.noteIgnoredPins(in: root, known: ["base-config", "domain-config", "debug-overrides"])
@@ -59,7 +61,14 @@ struct AndroidConfig {
         for child in element.children where ["domain", "pin-set", "domain-config"].contains(child.name) {
             draft.reject(at: child.place, "<\(child.name)> is not allowed in <\(element.name)>")
         }
-        return Settings(anchors: try anchors(in: element))
+        let own = try anchors(in: element)
+        return Settings(anchors: own, needsTransparency: needsTransparency(element, anchors: own))
+    }
+
+    /// Anchors from the user or from the app turn Certificate Transparency off, unless it is asked for beside them.
+    private func needsTransparency(_ config: Element, anchors: StatedAnchors?) -> Bool? {
+        config.children(named: "certificateTransparency").last?.flag("enabled")
+            ?? (anchors?.hasPrivateRoots == true ? false : nil)
     }
 
     private mutating func anchors(in config: Element) throws(InputError) -> StatedAnchors? {
@@ -79,7 +88,9 @@ struct AndroidConfig {
         var settings = parent
         let domains = config.children(named: "domain")
         if domains.isEmpty { draft.reject(at: config.place, "<domain-config> has no <domain>") }
-        if let own = try anchors(in: config) { settings.anchors = own }
+        let own = try anchors(in: config)
+        settings.anchors = own ?? parent.anchors
+        settings.needsTransparency = needsTransparency(config, anchors: own) ?? parent.needsTransparency
         if let element = only("pin-set", in: config) { settings.pinSet = pinSet(element) }
         settings.trustKit = config.children(named: "trustkit-config").last ?? parent.trustKit
         for domain in domains { add(domain, settings: settings) }
@@ -97,6 +108,7 @@ struct AndroidConfig {
         var policy = Policy(pattern: pattern, place: domain.place)
         let anchors = effectiveAnchors(settings)
         policy.anchors = anchors?.anchors
+        policy.needsTransparency = settings.needsTransparency
         if let set = settings.pinSet {
             policy.pins = set.pins
             policy.lists = set.lists
@@ -125,7 +137,11 @@ struct AndroidConfig {
             draft.bypassed(
                 at: element.place, host: policy.pattern.name, "are only reported on connections made through TrustKit",
                 fix: "Set enforcePinning=\"true\".")
-        } else if Set(policy.pins.map(\.pin)).count < 2 {
+            return
+        }
+        // TrustKit's own sockets enforce the pins before Android 7 too.
+        draft.isBackported = true
+        if Set(policy.pins.map(\.pin)).count < 2 {
             draft.reject(
                 at: element.place, "TrustKit needs two distinct pins to enforce \(policy.pattern.name)",
                 fix: "Add the pin of a backup key.")

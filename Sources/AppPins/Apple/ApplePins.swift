@@ -14,6 +14,7 @@ struct ApplePins {
 
     static func source(in root: Node) throws(InputError) -> PinSource {
         var reader = ApplePins(draft: SourceDraft(file: root.place.file, client: .apple))
+        reader.draft.build = InfoPlist.build(in: root)
         let security = root["NSAppTransportSecurity"]
         if let domains = security?["NSPinnedDomains"] {
             guard let entries = domains.entries else { throw domains.error("NSPinnedDomains must be a dictionary") }
@@ -91,11 +92,7 @@ struct ApplePins {
                 exception.value[$0]?.isTrue == true
             }
         }
-        // Any of these newer keys makes the system ignore NSAllowsArbitraryLoads.
-        let narrower = [
-            "NSAllowsArbitraryLoadsInWebContent", "NSAllowsArbitraryLoadsForMedia", "NSAllowsLocalNetworking",
-        ]
-        let arbitrary = narrower.contains { security[$0] != nil } ? nil : security["NSAllowsArbitraryLoads"]
+        let arbitrary = InfoPlist.arbitraryLoads(in: security)
         for pattern in pinned {
             let exception = insecure.first { entry in
                 let name = entry.key.lowercased()

@@ -1,4 +1,5 @@
 import Documents
+import Model
 import Support
 import Verdicts
 
@@ -10,8 +11,45 @@ enum InfoPlist {
         guard let settings = root["TSKConfiguration"] ?? (root["TSKPinnedDomains"] == nil ? nil : root) else {
             return [apple]
         }
-        let trustKit = TrustKitPins.source(in: settings)
+        var draft = TrustKitPins.source(in: settings).draft
+        draft.build = root["TSKConfiguration"] == nil ? nil : apple.draft.build
+        let trustKit = draft.finish()
         return apple.policies.isEmpty && apple.problems.isEmpty ? [trustKit] : [apple, trustKit]
+    }
+
+    /// The oldest system that the app runs on, and its exceptions to App Transport Security.
+    static func build(in root: Node) -> BuildTarget {
+        let settings = root["NSAppTransportSecurity"]
+        var security = TransportSecurity()
+        security.allowsArbitraryLoads = settings.flatMap(arbitraryLoads)?.isTrue == true
+        security.exceptions = (settings?["NSExceptionDomains"]?.entries ?? []).map { entry in
+            func setting(_ name: String) -> Node? {
+                ["NS", "NSTemporary", "NSThirdParty", "NSTemporaryThirdParty"].lazy.compactMap {
+                    entry.value["\($0)Exception\(name)"]
+                }.first
+            }
+            var demands = TransportSecurity.Demands()
+            if case .boolean(false) = setting("RequiresForwardSecrecy")?.value { demands.needsForwardSecrecy = false }
+            demands.needsTLS13 = setting("MinimumTLSVersion")?.text == "TLSv1.3"
+            let reach: HostPattern.Reach =
+                entry.value["NSIncludesSubdomains"]?.isTrue == true ? .selfAndDescendants : .exact
+            return TransportSecurity.Exception(
+                HostPattern(name: entry.key.lowercased(), reach: reach), demands: demands)
+        }
+        var build = BuildTarget(.ios)
+        build.oldest = root["MinimumOSVersion"]?.text.flatMap { Device(.ios, version: $0) }.flatMap {
+            $0.minor == 0 ? Device(.ios, level: $0.level) : $0
+        }
+        build.transportSecurity = security
+        return build
+    }
+
+    /// Nil if one of the newer, narrower keys makes the system ignore it.
+    static func arbitraryLoads(in security: Node) -> Node? {
+        let narrower = [
+            "NSAllowsArbitraryLoadsInWebContent", "NSAllowsArbitraryLoadsForMedia", "NSAllowsLocalNetworking",
+        ]
+        return narrower.contains { security[$0] != nil } ? nil : security["NSAllowsArbitraryLoads"]
     }
 }
 

@@ -1,8 +1,19 @@
+import Model
 import Support
+import System
 
 /// Any other folder: a repository.
 enum SourceTreeFormat: AppFormat {
+    private static let manifests: KeyValuePairs<String, Platform> = [
+        "AndroidManifest.xml": .android, "Info.plist": .ios,
+    ]
+
     static func contents(ofFolder reader: SourceReader) throws(InputError) -> AppContents? {
-        AppContents(sources: try SourceTree(reader).sources())
+        let tree = try SourceTree(reader)
+        var contents = AppContents(sources: try tree.sources())
+        contents.builds = manifests.filter { name, _ in
+            tree.paths.contains { $0.fileName == name && SourceTree.isShipped($0) }
+        }.map { BuildTarget($1) }
+        return contents
     }
 }

@@ -1,4 +1,5 @@
 import Documents
+import Model
 import Support
 
 protocol CompiledResources {
@@ -10,7 +11,7 @@ protocol CompiledResources {
 /// The platform goes by these ids, whatever the names have been changed to.
 let manifestAttributes: [Int: String] = [
     0x0101_0527: "networkSecurityConfig", 0x0101_000f: "debuggable", 0x0101_021b: "versionCode",
-    0x0101_021c: "versionName",
+    0x0101_021c: "versionName", 0x0101_020c: "minSdkVersion", 0x0101_0270: "targetSdkVersion",
 ]
 
 /// An APK or an app bundle, followed from its manifest through its resource table.
@@ -41,6 +42,13 @@ struct AndroidPackage: AndroidResources {
         var contents = AppContents(id: manifest.attributes["package"])
         contents.versionCode = try resolve(manifest.attributes["versionCode"]).first
         contents.version = try resolve(manifest.attributes["versionName"] ?? manifest.attributes["versionCode"]).first
+        let levels = manifest.children(named: "uses-sdk").first?.attributes ?? [:]
+        var build = BuildTarget(.android)
+        build.oldest = try resolve(levels["minSdkVersion"]).compactMap { Int($0) }.min().flatMap {
+            Device(.android, level: $0)
+        }
+        build.targetLevel = try resolve(levels["targetSdkVersion"]).compactMap { Int($0) }.max()
+        contents.builds = [build]
         contents.isDebuggable = try resolve(application?.attributes["debuggable"]).contains("true")
         if let reference = application?.attributes["networkSecurityConfig"] {
             let paths = try resolve(reference)

@@ -24,6 +24,7 @@ enum ApplePackage {
                 PropertyList.isBinary(file)
                 ? try PropertyList.binary(file) : try PropertyList.xml(try XML.root(of: file))
             if path == main {
+                contents.builds = [InfoPlist.build(in: root)]
                 contents.id = root["CFBundleIdentifier"]?.text
                 contents.version = root["CFBundleShortVersionString"]?.text
                 let name =

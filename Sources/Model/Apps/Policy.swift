@@ -25,6 +25,8 @@ package struct Policy: Codable, Sendable {
     package var condition: String?
     /// The pins take the place of ordinary validation.
     package var replacesValidation: Bool?
+    /// Whether Android demands Certificate Transparency. Nil leaves it to the platform.
+    package var needsTransparency: Bool?
 
     package init(pattern: HostPattern, place: Place) {
         self.pattern = pattern

@@ -7,8 +7,11 @@ package struct ReleaseInfo: Codable, Hashable, Sendable {
     package struct Position: Codable, Sendable {
         let index: Int
         let count: Int
+        /// No other release of the app is live.
+        let isAlone: Bool?
 
-        package init(_ index: Int, of count: Int) {
+        package init(_ index: Int, of count: Int, isAlone: Bool = false) {
+            self.isAlone = isAlone
             self.index = index
             self.count = count
         }
@@ -21,6 +24,8 @@ package struct ReleaseInfo: Codable, Hashable, Sendable {
     package let status: Status
     /// Only for wording. It takes no part in comparisons.
     package var position: Position?
+    /// Set if it stands only for the users on some devices. `share` is then theirs.
+    package internal(set) var part: DevicePart?
 
     /// The version of an app that lists no releases.
     package static let soleVersion: String = "current"
@@ -34,6 +39,7 @@ package struct ReleaseInfo: Codable, Hashable, Sendable {
 
     package static func == (left: ReleaseInfo, right: ReleaseInfo) -> Bool {
         left.isSameRelease(as: right) && left.share == right.share && left.status == right.status
+            && left.part == right.part
     }
 
     package func hash(into hasher: inout Hasher) {
@@ -44,6 +50,9 @@ package struct ReleaseInfo: Codable, Hashable, Sendable {
     /// Whether both name one release, whatever its share and status are now.
     package func isSameRelease(as other: ReleaseInfo) -> Bool { app == other.app && version == other.version }
 
+    /// The share that its devices divide. The only live release of an app has all of its users.
+    package var shareOfDevices: Double? { share ?? (status == .live && position?.isAlone == true ? 100 : nil) }
+
     package var name: String { version == app || version == ReleaseInfo.soleVersion ? app : "\(app) \(version)" }
 
     /// `shop-ios 4.1 (20% of users)`.
@@ -51,8 +60,11 @@ package struct ReleaseInfo: Codable, Hashable, Sendable {
 
     /// Names releases app by app, since shares of different apps are never added.
     package static func title(of all: [ReleaseInfo]) -> String {
-        let apps = all.distinct.grouped(by: \.app).map { releases -> String in
-            let names = releases.count == 1 ? releases[0].name : "\(releases[0].app) \(listed(ranges(of: releases)))"
+        let apps = all.joinedByRelease.grouped(by: \.app).map { releases -> String in
+            let names = releases.grouped { $0.part?.title }.map { alike in
+                (alike.count == 1 ? alike[0].name : "\(alike[0].app) \(listed(ranges(of: alike)))")
+                    + (alike[0].part.map { " on " + $0.title } ?? "")
+            }.joined(separator: "; ")
             let shares = releases.compactMap(\.share)
             if shares.isEmpty {
                 let statuses = releases.map(\.status).distinct
@@ -69,7 +81,8 @@ package struct ReleaseInfo: Codable, Hashable, Sendable {
     package static func haveAllUsers(_ releases: [ReleaseInfo]) -> Bool {
         let shares = releases.compactMap(\.share)
         let almostAll = 99.95
-        return shares.isEmpty ? releases.count == releases.first?.position?.count : shares.reduce(0, +) >= almostAll
+        guard shares.isEmpty else { return shares.reduce(0, +) >= almostAll }
+        return releases.count == releases.first?.position?.count && releases.allSatisfy { $0.part == nil }
     }
 
     /// The versions in order. Three or more with no other release between them are one range.

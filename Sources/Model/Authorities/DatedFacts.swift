@@ -39,8 +39,19 @@ package struct AuthorityChange: Sendable {
         self.note = note
     }
 
-    /// Sources: pki.goog for the first; Let's Encrypt's page of its certificates for the others.
+    /// Sources: pki.goog, Let's Encrypt's page of its certificates, and section 7.4 of Mozilla's root store policy,
+    /// which ends trust in a root 15 years after its key was made. For Starfield and USERTrust the start of the
+    /// certificate stands for that day.
     package static let announced: [AuthorityChange] = [
+        change(
+            "2027-04-15", ["Starfield Services Root Certificate Authority - G2"],
+            "Mozilla's trust in Starfield Services Root G2 is expected to end"),
+        change(
+            "2028-04-15", ["USERTrust RSA Certification Authority", "USERTrust ECC Certification Authority"],
+            "Mozilla's trust in the USERTrust roots is expected to end"),
+        change(
+            "2029-04-15", ["DigiCert Global Root G2", "DigiCert Global Root G3"],
+            "Mozilla's trust in DigiCert Global Root G2 and G3 ends"),
         change("2028-01-28", ["GlobalSign Root CA"], "GlobalSign Root CA and its cross-signs of Google's roots expire"),
         change(
             "2028-09-02", ["YE1", "YE2", "YE3", "YR1", "YR2", "YR3"], "Let's Encrypt's YE and YR intermediates expire"),

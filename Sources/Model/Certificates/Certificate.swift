@@ -28,6 +28,8 @@ package final class Certificate: Hashable, Sendable {
         package static let serverAuth: Traits = Traits(rawValue: 16)
         /// It has a path length or an extended key usage, as intermediates do and roots seldom do.
         package static let constrained: Traits = Traits(rawValue: 32)
+        /// Signed with SHA-1, which old phones still take.
+        package static let sha1Signature: Traits = Traits(rawValue: 64)
     }
 
     package let der: [UInt8]
@@ -39,10 +41,12 @@ package final class Certificate: Hashable, Sendable {
     package let notBefore: Date
     package let notAfter: Date
     package let traits: Traits
+    /// How many signed certificate timestamps it embeds.
+    package let timestampCount: Int
 
     package init(
         der: [UInt8], fingerprint: Pin, sha1Fingerprint: Pin? = nil, names: Names, key: PublicKey, notBefore: Date,
-        notAfter: Date, traits: Traits
+        notAfter: Date, traits: Traits, timestampCount: Int = 0
     ) {
         self.der = der
         self.fingerprint = fingerprint
@@ -52,6 +56,7 @@ package final class Certificate: Hashable, Sendable {
         self.notBefore = notBefore
         self.notAfter = notAfter
         self.traits = traits
+        self.timestampCount = timestampCount
     }
 
     package var pin: Pin { key.pin }

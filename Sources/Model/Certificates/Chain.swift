@@ -1,3 +1,5 @@
+import Support
+
 /// One signature-checked way up from a leaf to a certificate that somebody trusts.
 package struct Path: Hashable, Sendable {
     /// Leaf first, never empty.
@@ -29,11 +31,18 @@ package final class Chain: Sendable {
     package let isExhaustive: Bool
     /// One of `systemRoots` is in Mozilla's store too, so it is a public CA's.
     package let hasMozillaRoot: Bool
+    /// The reachable certificates that phones trust. Empty if no phone is judged.
+    package let deviceRoots: [Certificate: DeviceRoot]
+    /// Phones' roots that are named as an issuer, and whose key is not at hand to check the signature.
+    package let uncheckedRoots: [DeviceRoot]
 
     package init(
         served: [Certificate], signers: [Certificate: [Certificate]], systemRoots: Set<Certificate>, paths: [Path],
-        androidPaths: [Path]? = nil, isExhaustive: Bool, hasMozillaRoot: Bool = false
+        androidPaths: [Path]? = nil, isExhaustive: Bool, hasMozillaRoot: Bool = false,
+        deviceRoots: [Certificate: DeviceRoot] = [:], uncheckedRoots: [DeviceRoot] = []
     ) {
+        self.deviceRoots = deviceRoots
+        self.uncheckedRoots = uncheckedRoots
         self.hasMozillaRoot = hasMozillaRoot
         self.served = served
         self.signers = signers
@@ -44,7 +53,16 @@ package final class Chain: Sendable {
     }
 
     package var leaf: Certificate { served[0] }
+    /// Equal for chains that are served alike.
+    package var identity: String { Chain.identity(of: served.map(\.fingerprint)) }
+    package static func identity(of fingerprints: [Pin]) -> String { fingerprint(of: fingerprints.map(\.base64)) }
     package var issuer: Certificate? { signers[leaf]?.first }
+
+    /// The roots that somebody trusts, and that the served certificates lead to. The nearest comes first.
+    package var reachedRoots: [Certificate] {
+        paths.filter { $0.anchor.isSelfSigned && $0.certificates.dropLast().allSatisfy(served.contains) }
+            .sorted { $0.certificates.count < $1.certificates.count }.map(\.anchor).distinct
+    }
 
     /// The served certificates above which the server offers nothing, other than self-signed ones.
     package var looseEnds: [Certificate] {
@@ -62,6 +80,8 @@ extension Chain {
             systemRoots: Set(replaced(systemRoots)),
             paths: paths.map { Path(replaced($0.certificates), defect: $0.defect) },
             androidPaths: androidPaths?.map { Path(replaced($0.certificates), defect: $0.defect) },
-            isExhaustive: isExhaustive)
+            isExhaustive: isExhaustive,
+            deviceRoots: Dictionary(zip(replaced(deviceRoots.keys), deviceRoots.values)) { first, _ in first },
+            uncheckedRoots: uncheckedRoots)
     }
 }

@@ -13,6 +13,8 @@ package struct KeyListing: Sendable {
         /// For a live host: whether it is on a valid path. A pin for one that is not matches nothing.
         package var isOnPath: Bool?
         package var isServed: Bool?
+        /// For a live host that some device takes: those of them whose path lacks this key.
+        package var missingOn: [Device]?
 
         package init(_ key: PublicKey, role: Role) {
             self.key = key
@@ -35,6 +37,9 @@ package struct KeyListing: Sendable {
     package var addresses: [String] = []
     /// Why no client would get as far as the pins.
     package var fault: String?
+    /// For a live host: the devices that were tried, and those of them that do not take the chain at all.
+    package var devices: [Device] = []
+    package var failingDevices: [Device] = []
 
     package init(source: String, entries: [Entry], hosts: [String]) {
         self.source = source

@@ -7,6 +7,11 @@ package struct Roots: Sendable {
     /// Whose roots these are, for output. Different roots have different labels.
     package let label: String
 
+    /// The phones' stores whose roots are among them.
+    package var stores: DeviceStore.Selection = []
+    /// A release has them in place of those of its devices.
+    package var isReleasesOwn: Bool = false
+
     /// Why the files that hold them could not be read. What is not among `certificates` is then not known.
     package private(set) var error: InputError?
 
@@ -28,10 +33,27 @@ package struct Roots: Sendable {
         var wider = Roots(
             includesSystem: includesSystem, certificates: certificates.union(more), label: newLabel ?? label)
         wider.error = error
+        wider.stores = stores
+        wider.isReleasesOwn = isReleasesOwn
         return wider
+    }
+
+    /// The roots of a device that has `store`. Those from files are added to it, unless they are the release's own.
+    package func onDevice(with store: DeviceStore) -> Roots {
+        guard !isReleasesOwn else { return self }
+        var roots = Roots(certificates: certificates, label: "the device's store")
+        roots.error = error
+        roots.stores = store.bit
+        return roots
     }
 
     package func trusts(_ certificate: Certificate, in chain: Chain) -> Bool {
         certificates.contains(certificate) || includesSystem && chain.systemRoots.contains(certificate)
+            || publicRoot(certificate, in: chain) != nil
+    }
+
+    /// Nil unless a phone's own store has `certificate`.
+    package func publicRoot(_ certificate: Certificate, in chain: Chain) -> DeviceRoot? {
+        stores.isEmpty ? nil : chain.deviceRoots[certificate].flatMap { $0.stores.isDisjoint(with: stores) ? nil : $0 }
     }
 }

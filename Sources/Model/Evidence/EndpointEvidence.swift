@@ -51,8 +51,10 @@ package struct EndpointEvidence: Sendable {
         return Set(chains.map(\.leaf.pin) + onDisk)
     }
 
-    /// The addresses that do not have `leaf` among their one or two certificates.
+    /// The addresses that do not serve `leaf`, or that serve another leaf of its family too, as a pool does.
     package func addresses(notServing leaf: Certificate) -> [String?] {
-        observations.grouped(by: \.address).filter { !$0.contains { $0.chain?.leaf == leaf } }.map { $0[0].address }
+        observations.grouped(by: \.address).filter { own in
+            Set(own.compactMap(\.chain?.leaf).filter { $0.key.kind.family == leaf.key.kind.family }) != [leaf]
+        }.map { $0[0].address }
     }
 }

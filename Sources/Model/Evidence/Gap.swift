@@ -23,6 +23,8 @@ package struct Gap: Hashable, Sendable {
         case pinsUndecided(file: String)
         /// A package's compiled code was searched at most, and showed nothing.
         case codeNotRead
+        /// A verdict rests on a rule or a store that is not confirmed for its device.
+        case deviceAssumed
         case remoteSetUnknown
         case unwatchedPattern
         /// One release's verdict at one endpoint, or with no release the chain's validity.
@@ -80,7 +82,7 @@ extension Gap.Cause {
     fileprivate var usualKind: Gap.Kind {
         switch self {
         case .verdictUnknown, .noChain, .notProbedYet, .nothingScheduled: .unknownVerdict
-        case .addressSkipped, .filesSkipped, .nothingInstalled, .codeNotRead: .minor
+        case .addressSkipped, .filesSkipped, .nothingInstalled, .codeNotRead, .deviceAssumed: .minor
         default: .openQuestion
         }
     }

@@ -1,5 +1,17 @@
 import Support
 
+/// What a server was seen to lack. Of a candidate, nothing is known.
+package struct HandshakeLimits: OptionSet, Hashable, Sendable {
+    package let rawValue: UInt8
+    package init(rawValue: UInt8) { self.rawValue = rawValue }
+
+    package static let noTLS12: HandshakeLimits = HandshakeLimits(rawValue: 1)
+    package static let noTLS13: HandshakeLimits = HandshakeLimits(rawValue: 2)
+    package static let noECDHE: HandshakeLimits = HandshakeLimits(rawValue: 4)
+    /// It refused the signature algorithms and curves that Android offers.
+    package static let refusesPhones: HandshakeLimits = HandshakeLimits(rawValue: 8)
+}
+
 /// A chain seen for a host at one address, or a candidate in a file, or the failure to see one.
 package struct Observation: Sendable {
     package enum Failure: Hashable, Sendable, CustomStringConvertible {
@@ -23,6 +35,7 @@ package struct Observation: Sendable {
     package let failure: Failure?
     /// The proxy that it was seen through, which chose the address.
     package let proxy: String?
+    package var limits: HandshakeLimits = []
 
     package init(endpoint: HostPort, address: String?, chain: Chain?, failure: Failure? = nil, proxy: String? = nil) {
         self.endpoint = endpoint

@@ -108,11 +108,15 @@ package func fingerprint(of fields: [String?]) -> String {
 }
 
 extension [Finding] {
-    /// Joins findings that have one id, such as those for two certificates on one key.
+    /// Joins findings that have one id, such as those for two certificates on one key, or for two devices of a release.
     package var merged: [Finding] {
         grouped { [$0.code.rawValue, $0.hostLabel, $0.release?.app, $0.release?.version, $0.subject] }.map { group in
-            var finding = group[0]
+            var finding = group.first { first in !group.contains { $0.severity > first.severity } } ?? group[0]
             finding.addresses = group.flatMap(\.addresses).distinct
+            if let own = finding.release, own.part != nil, let all = group.compactMap(\.release).joinedByRelease.first {
+                finding.release = all
+                finding.headline = finding.headline.replacing(own.title, with: all.title)
+            }
             return finding
         }
     }

@@ -12,7 +12,7 @@ package struct FindingGroup: Sendable {
     }
 
     package var first: Finding { findings[0] }
-    package var releases: [ReleaseInfo] { findings.compactMap(\.release).distinct }
+    package var releases: [ReleaseInfo] { findings.compactMap(\.release).joinedByRelease }
     package var hosts: [String] { findings.compactMap(\.hostLabel).distinct }
     package var addresses: [String] { findings.flatMap(\.addresses).distinct }
     package var places: [Place] { findings.compactMap(\.place).distinct }

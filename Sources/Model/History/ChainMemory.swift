@@ -12,6 +12,9 @@ package struct ChainMemory: Equatable, Sendable, Codable {
     /// Oldest first.
     private var entries: [Entry] = []
 
+    /// Nil in a state file from before addresses were remembered.
+    package var addresses: AddressMemory?
+
     package init() {}
 
     /// Every leaf key that has been seen.

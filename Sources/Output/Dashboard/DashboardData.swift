@@ -93,8 +93,10 @@ extension EndpointStatus {
         let chains = judged.chains.map { served in
             let links = (served.path + served.chain.served).distinct.map { certificate in
                 certificates[certificate] = certificates[certificate] ?? certificates.count
-                let hits = served.verdicts.enumerated().filter { _, verdict in
-                    verdict.result.matched.contains { $0 == certificate.pin || $0 == certificate.key.sha1Pin }
+                let hits = served.verdicts.byRelease.enumerated().filter { _, release in
+                    release.all.flatMap(\.result.matched).contains {
+                        $0 == certificate.pin || $0 == certificate.key.sha1Pin
+                    }
                 }
                 .map(\.offset)
                 let note =
@@ -108,11 +110,13 @@ extension EndpointStatus {
             return JSON(["at": listed(served.addresses), "links": links, "notes": refusals])
         }
         let letters: [Outcome: String] = [.connects: "p", .refused: "r", .unknown: "u"]
-        let coverage = Dictionary((outlook?.coverage ?? []).map { ($0.cohort.info, $0.outcomes) }) { first, _ in first }
+        let coverage = Dictionary((outlook?.coverage ?? []).map { ($0.release.whole, $0.outcomes) }) {
+            $0.merging($1) { [$0, $1].worst }
+        }
         return JSON([
             "name": judged.name.label, "owner": judged.settings.owner, "why": judged.settings.why,
             "seen": judged.time,
-            "cells": judged.worstVerdicts.map {
+            "cells": judged.worstVerdicts.byRelease.map(\.worst).map {
                 $0.outcome == .connects && !$0.result.pinned ? "n" : letters[$0.outcome] ?? "u"
             }.joined(),
             "until": judged.chains.map(\.chain.leaf.notAfter).min()?.day,

@@ -23,7 +23,7 @@ extension Evaluation {
         }
         for same in observations.grouped(by: \.observation.endpoint) {
             let label = same[0].observation.endpoint.label
-            for own in same.flatMap(\.verdicts).grouped(by: \.release) {
+            for own in same.flatMap(\.verdicts).byRelease.map(\.all) {
                 let open = own.first { $0.outcome != .connects }.map {
                     ($0.outcome == .unknown ? "error" : "skipped", $0.result.detail)
                 }

@@ -19,7 +19,7 @@ extension Evaluation {
             (["PINWATCH \(word) - \(lead ?? summary(.plain).drop { $0 != " " }.trimmed)"]
             + groups.map { "\($0.first.severity): \($0.headline) \($0.fixes[0])" })
             .map { $0.printable.replacing("|", with: "/") }
-        let unknown = observations.lazy.flatMap(\.verdicts).count { $0.outcome == .unknown }
+        let unknown = observations.map(\.verdicts.unknownReleaseCount).reduce(0, +)
         let data =
             [Severity.critical, .warning].map { level in "\(level)=\(groups.count { $0.first.severity == level });;;0" }
             + ["unknown=\(unknown);;;0"]

@@ -22,7 +22,8 @@ extension JudgedObservation: JSONValue {
     package var json: JSON {
         JSON([
             "host": observation.endpoint.host.name, "port": observation.endpoint.port, "address": observation.address,
-            "error": observation.error, "proxy": observation.proxy, "verdicts": Array(verdicts),
+            "error": observation.error, "proxy": observation.proxy,
+            "verdicts": verdicts.byRelease.map { $0.worst.json(devices: $0.all) },
             "chain": path.map { $0.json.adding(["served": chain?.served.contains($0) == true]) },
         ])
     }
@@ -38,14 +39,26 @@ extension Certificate: JSONValue {
 }
 
 extension ReleaseInfo: JSONValue {
-    package var json: JSON { JSON(["app": app, "release": version, "share": share]) }
+    package var json: JSON {
+        JSON(["app": app, "release": version, "share": share, "devices": part?.devices.map(\.name)])
+    }
 }
 
-extension Verdict: JSONValue {
-    package var json: JSON {
-        release.json.adding([
+extension Verdict {
+    /// As the verdict of its whole release, whose cohorts have the verdicts in `devices`.
+    fileprivate func json(devices: [Verdict]) -> JSON {
+        let declared = cohort.release.devices.declared
+        let rows = zip(devices, declared).compactMap { verdict, entry in
+            entry.device.map {
+                JSON([
+                    "device": $0.name, "share": verdict.release.share, "shareOfRelease": entry.share,
+                    "outcome": verdict.outcome.rawValue, "reason": verdict.result.reason?.rawValue,
+                ])
+            }
+        }
+        return release.whole.json.adding([
             "client": client.name, "outcome": outcome.rawValue, "pinned": result.pinned,
-            "reason": result.reason?.rawValue, "matched": result.matched,
+            "reason": result.reason?.rawValue, "matched": result.matched, "devices": rows,
         ])
     }
 }
@@ -58,6 +71,7 @@ extension Finding: JSONValue {
             "share": release?.share, "file": place?.file, "line": place?.line, "since": since, "message": message,
             "fix": fix, "waived": waiver?.reason, "deadline": deadline, "owner": owner, "runbook": runbook,
             "old": change?.old, "new": change?.new, "state": state.rawValue,
+            "devices": release?.part?.devices.map(\.name),
         ])
     }
 }

@@ -20,20 +20,21 @@ extension Metrics {
             "pinwatch_release_connects",
             "1 if the release connects at every address, 0 if any refuses it. Absent when unknown.",
             each {
-                $0.judged.worstVerdicts.filter { $0.outcome != .unknown }.map {
+                $0.judged.worstVerdicts.byRelease.map(\.worst).filter { $0.outcome != .unknown }.map {
                     ([("app", $0.release.app), ("release", $0.release.version)], $0.outcome == .connects ? 1 : 0)
                 }
             })
         add(
             "pinwatch_releases_unknown", "Releases whose outcome is unknown.",
-            each { [([], Double($0.judged.worstVerdicts.count { $0.outcome == .unknown }))] })
+            each { [([], Double($0.judged.worstVerdicts.unknownReleaseCount))] })
         add(
             "pinwatch_locked_out_share_percent",
-            "Percent of the app's users on refused releases. Absent if such a share is unknown.",
+            "Percent of the app's users who are refused. Absent if such a share is unknown.",
             each { status in
                 status.judged.worstVerdicts.filter { $0.release.status != .upcoming }.grouped(by: \.release.app)
                     .compactMap { releases in
-                        let lost = releases.filter { $0.outcome == .refused }.map(\.release)
+                        let refused = releases.filter { $0.outcome == .refused }.map(\.release)
+                        let lost = refused.allSatisfy { $0.share != nil } ? refused : refused.joinedByRelease
                         guard !releases.contains(where: { $0.outcome == .unknown }),
                             !lost.contains(where: { $0.share == nil && $0.status == .live })
                         else { return nil }

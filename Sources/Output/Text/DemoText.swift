@@ -1,5 +1,6 @@
 import Model
 import Rules
+import Support
 import Verdicts
 
 extension Evaluation {
@@ -25,5 +26,22 @@ extension Evaluation {
             lines += lockouts.filter { $0.host == host }.paragraphs(style, at: time).dropLast()
         }
         return lines.asLines
+    }
+
+    /// One app's outcome on each of its devices, and the lockout explained.
+    package func deviceLabText(_ style: Style) -> String {
+        let header: [Style.Cell] = [("device", .bold), ("users", .bold), ("outcome", .bold)]
+        let rows = observations.flatMap(\.verdicts).map { verdict -> [Style.Cell] in
+            [
+                (verdict.cohort.device?.title ?? "", .plain),
+                (verdict.release.share.map { plainNumber($0) + "%" } ?? "", .plain),
+                (verdict.outcome.rawValue, verdict.outcome.ink),
+            ]
+        }
+        let intro =
+            "A tenth server has a P-384 key under the pinned CA. One chain splits the users of one app by their system."
+        return
+            ([intro, ""] + style.table([header] + rows) + [""]
+            + findings.filter { $0.code == .lockout }.paragraphs(style, at: time).dropLast()).asLines
     }
 }

@@ -26,7 +26,7 @@ extension Evaluation {
             counted(groups.count { $0 == .critical }, "critical finding"),
             counted(groups.count { $0 == .warning }, "warning"),
             counted(errors.count, "error"),
-            counted(observations.lazy.flatMap(\.verdicts).count { $0.outcome == .unknown }, "unknown outcome"),
+            counted(observations.map(\.verdicts.unknownReleaseCount).reduce(0, +), "unknown outcome"),
         ]
         .filter { !$0.hasPrefix("0 ") }
         let endpoints = counted(Set(observations.map(\.observation.endpoint)).count, "endpoint")
@@ -55,12 +55,19 @@ extension Evaluation {
         let own = fleet.releases.filter { $0.roots.label != fleet.roots.label }.map {
             "\($0.roots.label) for \($0.info.name)"
         }
+        let declared = fleet.cohorts.compactMap(\.device)
+        let assumed = fleet.assumed.cohorts.compactMap(\.device)
         let roots = fleet.roots.label + (fleet.roots.includesSystem ? ", which is not a phone's" : "")
+        let devices = [
+            declared.isEmpty ? nil : "Judged on \(declared.title)",
+            assumed.isEmpty ? nil : "Also tried on \(assumed.title)",
+        ]
+        .compactMap { $0.map { "\($0), with their roots as known on \(DeviceStore.tableDate)." } }
         let proxies = observations.compactMap(\.observation.proxy).distinct
         return [
             "As of \(time.iso). Roots: \(roots)\(own.isEmpty ? "" : "; " + listed(own)). Revocation is not checked."
         ]
-            + proxies.map { "The proxy \($0) chose one address for each host that was reached through it." }
+            + devices + proxies.map { "The proxy \($0) chose one address for each host that was reached through it." }
     }
 
     private func lines(for same: [JudgedObservation], _ style: Style) -> [String] {
@@ -86,5 +93,8 @@ extension Evaluation {
 
 extension Verdict {
     /// Why it came out as it did, in a word or two.
-    var note: String { result.reason?.rawValue ?? (result.pinned ? "pin matched" : "not pinned") }
+    var note: String {
+        (result.reason?.rawValue ?? (result.pinned ? "pin matched" : "not pinned"))
+            + (result.isSent ? "" : ", on the server's other certificate")
+    }
 }

@@ -10,13 +10,22 @@ extension [KeyListing] {
             let rows = listing.entries.map { entry -> [Style.Cell] in
                 let isOff = entry.isOnPath == false
                 let note = isOff ? "off the path: do not pin it" : entry.isServed == false ? "not served" : ""
+                let everywhere =
+                    listing.failingDevices.isEmpty ? "holds on all devices" : "holds wherever the chain does"
+                let reach = entry.missingOn.map { $0.isEmpty ? everywhere : "fails on \($0.title)" } ?? ""
                 return [
                     (entry.key.pin.base64, .plain), (entry.role.rawValue, .dim), (entry.key.kind.description, .dim),
                     (KnownAuthority.of(entry.key.pin)?.description ?? entry.certificate?.label ?? "", .plain),
-                    (note, isOff ? .yellow : .dim),
+                    (
+                        [note, isOff ? "" : reach].filter { !$0.isEmpty }.joined(separator: "; "),
+                        isOff || entry.missingOn?.isEmpty == false ? .yellow : .dim
+                    ),
                 ]
             }
             return [style("# \(listing.source) at \(listed(listing.addresses))", .dim)] + style.table(rows)
+                + [style("# Tried on \(listing.devices.title).", .dim)]
+                + (listing.failingDevices.isEmpty
+                    ? [] : [style("# The chain itself fails on \(listing.failingDevices.title).", .yellow)])
         }
         .asLines
     }
@@ -27,7 +36,12 @@ extension [KeyListing] {
                 (entry.certificate?.json ?? JSON([:])).adding([
                     "source": listing.source, "addresses": listing.addresses, "pin": entry.key.pin,
                     "key": entry.key.kind.description, "role": entry.role.rawValue, "onPath": entry.isOnPath,
-                    "served": entry.isServed, "known": KnownAuthority.of(entry.key.pin)?.description,
+                    "served": entry.isServed,
+                    "holdsOnAllDevices": listing.devices.isEmpty
+                        ? nil : entry.missingOn?.isEmpty == true && listing.failingDevices.isEmpty,
+                    "failsOn": listing.devices.isEmpty
+                        ? nil : Set((entry.missingOn ?? []) + listing.failingDevices).sorted().map(\.name),
+                    "known": KnownAuthority.of(entry.key.pin)?.description,
                 ])
             }
         }

@@ -20,8 +20,12 @@ struct CandidateReview {
 
     init(_ candidate: Candidate, in run: Run) {
         // The hook sees every certificate of a machine. One that nobody pins is no release's business.
+        // Declared devices are judged at every host that the config lists.
+        let isForDevices =
+            run.fleet.releases.contains { !$0.devices.declared.isEmpty || !$0.devices.negotiates.isEmpty }
+            && candidate.endpoints.contains { !run.fleet.listedEndpoints(of: $0.host).isEmpty }
         let isNobodys =
-            run.purpose == .hook && candidate.files.keyHits.isEmpty
+            !isForDevices && run.purpose == .hook && candidate.files.keyHits.isEmpty
             && !candidate.endpoints.contains { run.fleet.pins($0.host) }
         let fleet = isNobodys ? run.fleet.keeping(\.mayPinUnnamedHosts) : run.fleet
         let endpoints = candidate.endpoints.map { endpoint in
@@ -71,7 +75,9 @@ struct CandidateReview {
             return
                 "Close the gap that is reported, and run the hook again. If you know that all users accept the new key, pass --force."
         }
-        guard let lockout = reasons.first(where: { $0.code == .lockout }) else { return reasons.gravestFirst[0].fix }
+        guard let lockout = reasons.first(where: { $0.code == .lockout && !LockoutRule.isByDevices($0) }) else {
+            return reasons.gravestFirst[0].fix
+        }
         guard let lineage, let endpoint = judged.endpoints.first(where: { $0.host.name == lockout.host }) else {
             return "Put the pinned key back in the ACME client's files, then renew with key reuse turned on."
         }

@@ -50,7 +50,8 @@ struct Replacement {
         case .weakKey, .compromisedKey:
             return (oldPath ?? old.served).contains { $0.pin.base64 == finding.subject }
         case .lockout, .invalidChain:
-            return fleet.cohorts.first { $0.info == finding.release }.map { isRefusedAlike($0, at: host) } ?? false
+            let cohorts = fleet.cohorts.filter { finding.release?.includes($0.info) == true }
+            return !cohorts.isEmpty && cohorts.allSatisfy { isRefusedAlike($0, at: host) }
         default:
             return false
         }
@@ -71,7 +72,9 @@ struct Replacement {
         guard let oldPath, let newPath else { return false }
         let before = cohort.verdict(host: host, chain: old, at: oldTime).result
         let after = cohort.verdict(host: host, chain: new, at: time).result
-        guard before.outcome == .refused, before.reason == after.reason, before.stage == after.stage else {
+        guard before.outcome == .refused, before.reason == after.reason, before.stage == after.stage,
+            before.lacksRoot == after.lacksRoot
+        else {
             return false
         }
         func isHit(_ pin: DeclaredPin, on path: [Certificate]) -> Bool {

@@ -32,15 +32,18 @@ enum ChainEndRule: EndpointRule {
         }
         guard !early.isEmpty else { return [] }
         let apps = endpoint.concernedApps
-        let connecting = served.verdicts.filter { $0.outcome == .connects && apps.contains($0.release.app) }.map(
+        let connecting = (served.verdicts + endpoint.assumedVerdicts(on: served)).filter {
+            $0.outcome == .connects && apps.contains($0.release.app)
+        }.map(
             \.cohort)
         return early.sorted { ($0.notAfter, $0.fingerprint.base64) < ($1.notAfter, $1.fingerprint.base64) }.distinct(
             by: \.notAfter
         ).compactMap { authority in
             let refused = connecting.filter { cohort in
-                [authority.notAfter, authority.notAfter + 1].map {
-                    cohort.verdict(host: endpoint.host, chain: served.chain, at: $0).outcome
-                } == [.connects, .refused]
+                let before = cohort.verdict(host: endpoint.host, chain: served.chain, at: authority.notAfter)
+                let after = cohort.verdict(host: endpoint.host, chain: served.chain, at: authority.notAfter + 1)
+                return before.outcome == .connects
+                    && (after.outcome == .refused || before.result.dissent == nil && after.result.dissent != nil)
             }
             let accepted = refused.accepted
             let losses = refused.filter { !accepted.contains($0) }

@@ -9,7 +9,12 @@ enum CrossSignedRootRule: EndpointRule {
     static func findings(for endpoint: JudgedEndpoint) -> [Finding] {
         endpoint.chains.flatMap { served in
             served.verdicts.compactMap { verdict -> Finding? in
-                guard verdict.outcome == .connects, verdict.result.pinned, verdict.release.status != .retired,
+                // A declared device's roots are known, so there is nothing to guess.
+                let hasKnownRoots =
+                    verdict.cohort.device != nil
+                    && verdict.result.path.last.flatMap { served.chain.deviceRoots[$0] } != nil
+                guard !hasKnownRoots, verdict.outcome == .connects, verdict.result.pinned,
+                    verdict.release.status != .retired,
                     let root = verdict.result.path.dropFirst(2).dropLast().first(where: { candidate in
                         mayBeRoot(candidate, in: served.chain)
                             && refuses(verdict.cohort, served.chain, trusting: candidate, at: endpoint)
@@ -46,7 +51,8 @@ enum CrossSignedRootRule: EndpointRule {
         }
         let seen = Chain(
             served: chain.served, signers: chain.signers.mapValues { $0.contains(crossSigned) ? $0 + [twin] : $0 },
-            systemRoots: chain.systemRoots, paths: chain.paths + shorter.distinct, isExhaustive: chain.isExhaustive)
-        return cohort.verdict(host: endpoint.host, chain: seen, at: endpoint.time, trusting: [twin]).isLockout
+            systemRoots: chain.systemRoots, paths: chain.paths + shorter.distinct, isExhaustive: chain.isExhaustive,
+            deviceRoots: chain.deviceRoots)
+        return cohort.verdict(host: endpoint.host, chain: seen, at: endpoint.time, trusting: [twin]).refusesKey
     }
 }

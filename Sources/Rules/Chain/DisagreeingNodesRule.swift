@@ -2,19 +2,24 @@ import Model
 import Support
 import Verdicts
 
-/// Addresses serve different keys of one type.
+/// Addresses serve different keys of one type, or the servers behind one address serve different chains.
 enum DisagreeingNodesRule: EndpointRule {
     static let questions: Questions = .upkeep
 
     static func findings(for endpoint: JudgedEndpoint) -> [Finding] {
         endpoint.chains.filter(\.isLive).grouped(by: \.leaf.key.kind.family).compactMap { family in
             let keys = family.grouped(by: \.leaf.pin)
-            guard keys.count > 1 else { return nil }
             let name = family[0].leaf.key.kind.family
-            let served = keys.map { "\($0[0].leaf.pin) at \(listed($0.flatMap(\.addresses)))" }
+            let pools = family.flatMap(\.addresses).grouped(by: \.self).filter { $0.count > 1 }.map { $0[0] }
+            let outcomes = Set(family.map { $0.verdicts.map(\.outcome) + [$0.fault?.outcome ?? .connects] })
+            guard keys.count > 1 || (!pools.isEmpty && outcomes.count > 1) else { return nil }
+            let served = keys.map { "\($0[0].leaf.pin) at \(listed($0.flatMap(\.addresses).distinct))" }
+            let what = keys.count > 1 ? "\(keys.count) different \(name) keys" : "different chains for one \(name) key"
             return Finding(
-                .nodesDisagree, endpoint: endpoint.name, addresses: family.flatMap(\.addresses), subject: name,
-                "The addresses of \(endpoint.name.label) serve \(keys.count) different \(name) keys.",
+                .nodesDisagree, endpoint: endpoint.name, addresses: family.flatMap(\.addresses).distinct, subject: name,
+                pools.isEmpty
+                    ? "The addresses of \(endpoint.name.label) serve \(what)."
+                    : "The servers behind \(listed(pools, limit: 2)) of \(endpoint.name.label) serve \(what).",
                 detail: served.joined(separator: "; ") + ".", fix: "Deploy one certificate to every node.")
         }
     }

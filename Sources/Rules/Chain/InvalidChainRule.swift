@@ -6,7 +6,7 @@ enum InvalidChainRule: EndpointRule {
     static let questions: Questions = .validity
 
     static func findings(for endpoint: JudgedEndpoint) -> [Finding] {
-        guard endpoint.chains.contains(where: { $0.fault != nil || $0.verdicts.contains { $0.outcome == .refused } })
+        guard endpoint.chains.contains(where: { $0.fault != nil || $0.verdicts.hasResult { $0.outcome == .refused } })
         else { return [] }
         let apps = endpoint.concernedApps
         let accepted = endpoint.acceptedLosses
@@ -22,7 +22,9 @@ enum InvalidChainRule: EndpointRule {
                     fix: isAccepted ? LockoutRule.acceptedLossFix : fix(for: fault.reason))
             }
             let verdicts = served.verdicts.filter { apps.contains($0.release.app) && $0.result.stage != .setUp }
-            if let fault = served.fault, fault.outcome == .refused, verdicts.allSatisfy({ $0.outcome == .refused }) {
+            if let fault = served.fault, fault.outcome == .refused,
+                verdicts.allSatisfy({ $0.outcome == .refused && $0.result.stage != .device })
+            {
                 return [finding(fault, for: nil)]
             }
             return verdicts.filter { $0.outcome == .refused && $0.result.stage == .chain }.map {

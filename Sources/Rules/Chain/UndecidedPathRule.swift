@@ -14,9 +14,12 @@ enum UndecidedPathRule: EndpointRule {
                     addresses: served.addresses,
                     release: release, place: result.place, subject: "undecided", cause: result.detail,
                     "Whether \(release?.title ?? "a client") connects to \(endpoint.name.label) depends on the path.",
-                    detail: result.detail, fix: "Serve one path only, or pin a key that lies on every path.")
+                    detail: result.detail,
+                    fix: result.reason == .rootUnknown
+                        ? "Serve that root's certificate at the end of the chain, or add it to this machine's store."
+                        : "Serve one path only, or pin a key that lies on every path.")
             }
-            let open = served.verdicts.filter { $0.result.reason == .pathDependent }
+            let open = served.verdicts.filter { $0.result.reason == .pathDependent || $0.result.reason == .rootUnknown }
             if open.isEmpty, let fault = served.fault, fault.reason == .pathDependent {
                 return [finding(fault, for: nil)]
             }

@@ -8,12 +8,12 @@ enum UntoleratedUnknownRule: EndpointRule {
 
     static func findings(for endpoint: JudgedEndpoint) -> [Finding] {
         let open = endpoint.chains.flatMap {
-            $0.verdicts.filter { $0.isOpen && $0.result.reason != .pathDependent && $0.result.reason != .untrusted }
+            $0.verdicts.filter { $0.isOpen && ![.pathDependent, .untrusted, .rootUnknown].contains($0.result.reason) }
         }
         guard !open.isEmpty else { return [] }
         let toleratedAlone = UnknownPinsRule.acceptedCohorts(in: endpoint.fleet)
         let gaps = endpoint.verdictGaps.filter { $0.kind == .unknownVerdict }
-        return open.filter { toleratedAlone.contains($0.cohort) }.compactMap { verdict in
+        return open.filter { toleratedAlone.contains(Cohort($0.cohort.release)) }.compactMap { verdict in
             guard let gap = gaps.first(where: { $0.release == verdict.release }) else { return nil }
             return Finding(
                 .pinsUnreadable, endpoint: endpoint.name, release: verdict.release, subject: "over tolerate",

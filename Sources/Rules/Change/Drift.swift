@@ -27,6 +27,11 @@ package struct Drift: Sendable {
                 }
             }
             .merged.filter { change in !history.openChanges.contains { $0.id == change.id } }
+        if !history.isLookOutdated, !endpoint.chains.isEmpty {
+            var addresses = updated.addresses ?? AddressMemory()
+            addresses.see(endpoint.evidence.observations)
+            updated.addresses = addresses
+        }
         memory = updated == history.memory ? nil : updated
         let undone = Drift.undone(in: history, at: endpoint, serving: records)
         self.undone = undone

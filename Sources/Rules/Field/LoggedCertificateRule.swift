@@ -17,8 +17,8 @@ package enum LoggedCertificateRule {
                 KnownAuthority.of(pin.pin)?.isRoot ?? base.paths.contains { $0.anchor.pin == pin.pin }
             }
         }
-        let open = verdicts.filter { $0.isOpen || $0.isLockout && isRootUnseen && pinsRoot($0.cohort) }.map(\.cohort)
-        let refusing = verdicts.filter(\.isLockout).map(\.cohort).filter { !open.contains($0) }
+        let open = verdicts.filter { $0.isOpen || $0.refusesKey && isRootUnseen && pinsRoot($0.cohort) }.map(\.cohort)
+        let refusing = verdicts.filter(\.refusesKey).map(\.cohort).filter { !open.contains($0) }
         let accepting = verdicts.filter { $0.outcome == .connects }
         let isPinnedKey = accepting.contains { $0.result.matched.contains(issuance.key) }
         let isExpected = refusing.isEmpty && open.isEmpty && (isPinnedKey || endpoint.settings.managedBy != nil)

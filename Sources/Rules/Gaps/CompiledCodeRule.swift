@@ -36,7 +36,7 @@ extension Run {
     func hasHits(in release: Release) -> Bool {
         guard !release.packages.isEmpty else { return false }
         let found =
-            evidence.endpoints.map { ($0.files.keyHits, $0.endpoint.host) }
+            (evidence.endpoints + evidence.otherEndpoints).map { ($0.files.keyHits, $0.endpoint.host) }
             + evidence.candidates.flatMap { candidate in candidate.endpoints.map { (candidate.files.keyHits, $0.host) }
             }
         return found.contains { !release.unexplained(among: $0, at: $1, matched: nil).isEmpty }

@@ -12,8 +12,7 @@ enum UnknownPinsRule: FleetRule {
         let hosts =
             run.purpose.restsOnVerdicts && run.fleet.releases.contains(where: \.mayPinUnnamedHosts)
             ? run.judgedHosts : []
-        return run.fleet.cohorts.flatMap { cohort in
-            let release = cohort.release
+        return run.fleet.releases.flatMap { release in
             let problems =
                 run.problems(of: release) { $0.problems.filter { codes.contains($0.code) } }
                 + (run.hasHits(in: release) ? [] : release.filesWithoutPins.map(missingPins))
@@ -24,7 +23,7 @@ enum UnknownPinsRule: FleetRule {
                 var finding = Finding(problem, release: release.info)
                 if problem.code == .pinsMissing, !release.hasLostPins { return finding }
                 var kind: Gap.Kind = hasNoVerdict(release, at: hosts, in: run) ? .unknownVerdict : .openQuestion
-                if accepted.contains(cohort) {
+                if accepted.contains(Cohort(release)) {
                     finding.severity = .info
                     kind = .minor
                 }
@@ -42,7 +41,7 @@ enum UnknownPinsRule: FleetRule {
 
     /// Of the cohorts whose pins are not wholly known, those that are retired or together within `tolerate`.
     static func acceptedCohorts(in fleet: Fleet) -> Set<Cohort> {
-        fleet.cohorts.filter { cohort in
+        fleet.releases.map(Cohort.init).filter { cohort in
             cohort.release.mayPinUnnamedHosts
                 || cohort.release.sources.contains { $0.problems.contains { codes.contains($0.code) } }
         }

@@ -39,7 +39,10 @@ package enum AuthorityEvents {
         }
         return announced + ends
             + early.filter { event in
-                !ends.contains { $0.time == event.time && Set($0.lockedOut).isSuperset(of: event.lockedOut) }
+                !ends.contains { end in
+                    end.time == event.time
+                        && event.lockedOut.allSatisfy { lost in end.lockedOut.contains { $0.includes(lost) } }
+                }
             }
     }
 }

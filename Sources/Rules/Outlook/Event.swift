@@ -25,7 +25,7 @@ package struct Event: Sendable {
         self.time = time
         self.endpoint = endpoint
         self.message = message
-        self.lockedOut = lockedOut
+        self.lockedOut = lockedOut.joinedByRelease
     }
 }
 

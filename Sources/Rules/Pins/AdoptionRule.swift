@@ -20,7 +20,7 @@ enum AdoptionRule: FleetRule {
             guard run.purpose.questions.contains(.audit) else { return nil }
             return Finding(
                 .sharesRead, place: Place(path), subject: path, read,
-                fix: "Nothing. To read other columns, name them in `adoption`.")
+                fix: "Nothing. To read other columns, name them in the config.")
         }
     }
 }

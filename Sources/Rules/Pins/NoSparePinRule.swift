@@ -6,7 +6,8 @@ enum NoSparePinRule: EndpointRule {
     static let questions: Questions = .pinsInUse
 
     static func findings(for endpoint: JudgedEndpoint) -> [Finding] {
-        endpoint.pinningCohorts.filter { $0.release.canStillChange && !$0.release.isFromPinFlag }.compactMap { cohort in
+        endpoint.pinningReleases.filter { $0.release.canStillChange && !$0.release.isFromPinFlag }.compactMap {
+            cohort in
             let pins = endpoint.pins(of: cohort)
             let keys = Set(pins.map(\.pin))
             guard keys.count > 1, endpoint.chains.contains(where: { keys.isSubset(of: $0.path.lazy.map(\.pin)) }) else {

@@ -10,7 +10,7 @@ enum RefusedNextKeyRule: EndpointRule {
             base.leaf.pin != next.key.pin
         else { return [] }
         let verdicts = endpoint.verdicts(on: HypotheticalChain(base, leaf: .key(next.key)))
-        return verdicts.filter { $0.isLockout && $0.release.status == .upcoming }.map { verdict in
+        return verdicts.filter { $0.refusesKey && $0.release.status == .upcoming }.map { verdict in
             Finding(
                 .lockout, endpoint: endpoint.name, release: verdict.release, place: verdict.result.place,
                 subject: "planned",

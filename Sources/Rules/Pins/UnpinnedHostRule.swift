@@ -10,10 +10,11 @@ enum UnpinnedHostRule: EndpointRule {
         guard endpoint.pinningCohorts.count < endpoint.fleet.cohorts.count else { return [] }
         // With no chain in question, as in an audit, only a slip is worth telling.
         let apps = endpoint.observations.isEmpty ? [] : endpoint.concernedApps
-        let pinning = Set(endpoint.pinningCohorts)
-        return endpoint.fleet.cohorts.compactMap { cohort in
-            let release = cohort.release
-            guard !pinning.contains(cohort), release.info.status != .retired, !release.mayPinUnnamedHosts else {
+        let pinning = Set(endpoint.pinningReleases)
+        return endpoint.fleet.releases.compactMap { release in
+            guard !pinning.contains(Cohort(release)), release.sources[0].origin != .devicesOnly,
+                release.info.status != .retired, !release.mayPinUnnamedHosts
+            else {
                 return nil
             }
             let slip = release.canStillChange ? nearestName(to: endpoint.host, pinnedBy: release) : nil

@@ -9,7 +9,7 @@ enum WrongHashRule: EndpointRule {
     static func findings(for endpoint: JudgedEndpoint) -> [Finding] {
         let certificates = endpoint.chains.flatMap(\.path)
         guard !certificates.isEmpty else { return [] }
-        return endpoint.pinningCohorts.flatMap { cohort in
+        return endpoint.pinningReleases.flatMap { cohort in
             endpoint.pins(of: cohort).compactMap { pin -> Finding? in
                 guard pin.isWholeCertificate != true,
                     let certificate = certificates.first(where: {

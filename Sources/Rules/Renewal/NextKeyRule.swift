@@ -52,7 +52,7 @@ enum NextKeyRule: EndpointRule {
         let isNear = lineage.due.map { $0.timeIntervalSince(endpoint.time) <= urgency } ?? false
         let when = lineage.due.map { $0 <= endpoint.time ? ", which is due now," : ", due by about \($0.day)," } ?? ""
         let headline =
-            "\(title)\(when) brings a key that \(refused.map(\.cohort).title) \(refused.count == 1 ? "refuses" : "refuse")."
+            "\(title)\(when) brings a key that \(refused.map(\.cohort).title) \(refused.byRelease.count == 1 ? "refuses" : "refuse")."
         return open.map { doubt($0, "\(lineage.reason) Its chain could not be judged for this release.") }
             + refused.map {
                 finding(
@@ -67,16 +67,22 @@ enum NextKeyRule: EndpointRule {
     ) {
         let bases = [endpoint.files.newestChain(of: lineage)].compactMap(\.self) + endpoint.chains.map(\.chain)
         guard let base = bases.first(where: { !$0.paths.isEmpty }) else {
-            let guesses = endpoint.pinningCohorts.map {
+            let guesses = endpoint.pinningReleases.map {
                 verdictByPinsAlone(of: $0, on: key, lineage: lineage, at: endpoint)
             }
             return (guesses.filter(\.isLockout), guesses.filter { $0.outcome == .unknown })
         }
         let table = endpoint.verdicts(on: HypotheticalChain(base, leaf: key))
-        let coming = endpoint.pinningCohorts.compactMap { table[$0] }
+        let apps = endpoint.concernedApps
+        let pinning = Set(endpoint.pinningCohorts)
+        // A device that cannot negotiate the type of key in use has its own finding, unless the renewal changes the type.
+        let changesType = if case .key(let next) = key { next.kind != base.leaf.key.kind } else { false }
+        let coming = table.filter {
+            $0.result.stage == .device ? changesType && apps.contains($0.release.app) : pinning.contains($0.cohort)
+        }
         // A cohort that no key could satisfy is refused for its CA pins, which is another finding.
         let refused = coming.filter { verdict in
-            verdict.isLockout
+            verdict.refusesKey
                 && (verdict.result.reason == .unsupportedKey
                     || endpoint.pins(of: verdict.cohort).contains { $0.level != .ca })
         }

@@ -135,6 +135,7 @@ package struct Round: Sendable {
         let startClock = start.clock ?? problems.nextClock
         let evaluation = try evaluate(remembering: state, problems: problems, startClock: startClock)
         try state.storeDrift(of: evaluation, keepingOpen: keepingOpen)
+        if purpose == .checkAll || purpose == .checkHosts { try state.advanceProbeTurn() }
         let updates = updates(from: evaluation, knowsPast: knowsPast, scopes: problems.scopes)
         var outcome = Outcome(evaluation: evaluation)
         outcome.changes = Tracker.track(

@@ -79,8 +79,13 @@ package struct Hook {
             let wait = settings.wait ?? first.endpoints.compactMap(\.wait).max()
         else { return }
         let leaf = first.chain.leaf
-        let real = first.endpoints.filter { $0.isWatched && !$0.host.name.hasPrefix(Fleet.standInLabel + ".") }.map(
-            loaded.connected)
+        let real = first.endpoints.filter { $0.isWatched && !$0.host.name.hasPrefix(Fleet.standInLabel + ".") }.map {
+            endpoint in
+            // One address may stand for several servers, and each must have been reloaded.
+            var sampled = loaded.connected(endpoint)
+            sampled.samples = max(endpoint.samples, Endpoint.samplesAfterChange)
+            return sampled
+        }
         guard !real.isEmpty else { return }
         let observer: Observer
         do { observer = try Observer(loaded) } catch {

@@ -9,12 +9,13 @@ extension Client {
 /// Follows `android.security.net.config` in aosp-mirror/platform_frameworks_base, up to API 35.
 struct AndroidRules: ClientRules {
     let title: String = "Android"
+    let platform: Platform? = .android
     let takesMostSpecificOnly: Bool = true
     /// Pins lapse at midnight on the device, and the last time zone reaches it at noon UTC.
     let expiryLag: Double? = 12 * .hour
     let inlineForm: InlineForm = InlineForm(ignoresEmptyList: true, throwsOnRepeatedHost: true)
 
-    private static let validator: Validator = Validator(
+    static let validator: Validator = Validator(
         checksAnchorDates: false, takesEdwardsKeys: false, followsAndroid: true)
 
     func read(pin text: String) -> PinReading { PinReading(sha256: Base64.android(text), otherwise: .fatal) }
@@ -31,10 +32,10 @@ struct AndroidRules: ClientRules {
 
     /// Validates as the platform does under `config`, and hands the path that it takes to `check`.
     static func onPlatformPath(
-        of connection: ClientConnection, config: PinSource,
+        of connection: ClientConnection, config: PinSource?,
         check: ([Certificate], _ overridesPins: Bool) -> ClientResult
     ) -> ClientResult {
-        let anchors = config.policies(for: connection.host).first.map(\.anchors) ?? config.baseAnchors
+        let anchors = config.flatMap { $0.policies(for: connection.host).first.map(\.anchors) ?? $0.baseAnchors }
         var own = connection
         if let anchors { own.roots = roots(anchors, device: connection.roots) }
         var result = own.validated(by: validator) { paths in
@@ -43,11 +44,6 @@ struct AndroidRules: ClientRules {
             let byDevice = anchors?.deviceOverridesPins == true && connection.roots.trusts(anchor, in: connection.chain)
             return check(
                 path, byDevice || anchors?.bundled.contains { $0.value && $0.key.hasNameAndKey(of: anchor) } == true)
-        }
-        if result.outcome == .connects, connection.chain.leaf.key.kind == .ec(curve: "P-521") {
-            // BoringSSL's `kVerifySignatureAlgorithms` lacks it.
-            result = .refused(.unsupportedKey, stage: .chain, "Android cannot negotiate a P-521 key.")
-            result.pinned = !connection.enforced.isEmpty
         }
         guard let anchors else { return result }
         if !anchors.missing.isEmpty, result.reason == .untrusted || result.reason == .pinMismatch {

@@ -4,16 +4,18 @@ extension Client {
     package static let apple: Client = Client(name: "apple", rules: AppleRules())
     /// These two pin like any hand-written check, after the validation of Apple's systems.
     package static let alamofire: Client = Client(
-        name: "alamofire", rules: GenericRules(title: "Alamofire", validator: AppleRules.validator, expiryLag: nil))
+        name: "alamofire",
+        rules: GenericRules(title: "Alamofire", validator: AppleRules.validator, expiryLag: nil, platform: .ios))
     package static let afNetworking: Client = Client(
         name: "afnetworking",
-        rules: GenericRules(title: "AFNetworking", validator: AppleRules.validator, expiryLag: nil))
+        rules: GenericRules(title: "AFNetworking", validator: AppleRules.validator, expiryLag: nil, platform: .ios))
 }
 
 /// `NSPinnedDomains`: leaf lists are pooled, CA lists are pooled, and both must match on some valid path.
 /// Follows `SecPolicy.c` and `SecPolicyServer.c` in apple-oss-distributions/Security, tags 59754 to 61439.
 struct AppleRules: ClientRules {
     let title: String = "App Transport Security"
+    let platform: Platform? = .ios
     let inlineForm: InlineForm = InlineForm(needsLevel: true)
 
     /// What Apple's systems ask of any server certificate, before pins.

@@ -16,6 +16,8 @@ package enum PinReading: Equatable {
 /// How one client reads pins and patterns, and judges a chain.
 package protocol ClientRules: Sendable {
     var title: String { get }
+    /// The only system that it runs on, if that is a phone's.
+    var platform: Platform? { get }
     /// Of several matching policies, only the most specific applies.
     var takesMostSpecificOnly: Bool { get }
     var throwsOnBadPattern: Bool { get }
@@ -31,6 +33,7 @@ package protocol ClientRules: Sendable {
 extension ClientRules {
     package var takesMostSpecificOnly: Bool { false }
     package var throwsOnBadPattern: Bool { false }
+    package var platform: Platform? { nil }
     package var expiryLag: Double? { nil }
     package var inlineForm: InlineForm { InlineForm() }
 }

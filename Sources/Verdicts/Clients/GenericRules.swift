@@ -10,6 +10,7 @@ struct GenericRules: ClientRules {
     var title: String = "The client"
     var validator: Validator = Validator()
     var expiryLag: Double? = 0
+    var platform: Platform?
 
     func read(pin text: String) -> PinReading { Pin(pasted: text).map(PinReading.usable) ?? .useless }
 

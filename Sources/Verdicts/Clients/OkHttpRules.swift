@@ -35,8 +35,8 @@ struct OkHttpRules: ClientRules {
     }
 
     func judge(_ connection: ClientConnection) -> ClientResult {
-        if let config = connection.androidConfig {
-            return AndroidRules.onPlatformPath(of: connection, config: config) { path, _ in
+        if connection.androidConfig != nil || connection.device?.limits.platform == .android {
+            return AndroidRules.onPlatformPath(of: connection, config: connection.androidConfig) { path, _ in
                 connection.requireAny(of: connection.enforced, on: path)
             }
         }

@@ -9,6 +9,7 @@ extension Client {
 /// Follows `TSKPinningValidator.m` and `parse_configuration.m` in datatheorem/TrustKit 3.0.7.
 struct TrustKitRules: ClientRules {
     let title: String = "TrustKit"
+    let platform: Platform? = .ios
     let takesMostSpecificOnly: Bool = true
     let expiryLag: Double? = 0
     let inlineForm: InlineForm = InlineForm(throwsWithoutTwoPins: true)

@@ -27,42 +27,46 @@ package struct Fleet: Sendable {
         package init(roots: Roots) { self.roots = roots }
     }
 
-    /// Cohorts with one profile must reach the same verdicts.
-    private struct Profile: Hashable {
-        let sources: [ObjectIdentifier]
-        let roots: String
-    }
-
     /// Where a wildcard name meets only a wildcard pin, this label stands for all the hosts that both match.
     package static let standInLabel: String = "any-host"
 
     package let releases: [Release]
-    package let cohorts: [Cohort]
+    let declared: CohortList
+    /// Phone apps on the versions that they support, where no devices are declared. Their refusals only warn.
+    package let assumed: CohortList
     package let settings: Settings
     /// The default roots, with every certificate that some release trusts besides.
     package let allRoots: Roots
-    private let positions: [Cohort: Int]
-    /// For each cohort, the position of the first one that has its profile.
-    private let firstAlike: [Int]
     private let listedByHost: [Host: [Endpoint]]
 
     package init(releases: [Release], settings: Settings) {
         self.releases = releases
         self.settings = settings
-        cohorts = releases.map(Cohort.init)
-        positions = Dictionary(zip(cohorts, 0...)) { first, _ in first }
+        declared = CohortList(releases.flatMap(Cohort.declared))
+        assumed = CohortList(releases.flatMap(Cohort.assumed))
         listedByHost = Dictionary(grouping: settings.endpoints, by: \.host)
-        var firsts: [Profile: Int] = [:]
-        var anchors: Set<Certificate> = []
-        firstAlike = releases.enumerated().map { position, release in
-            let profile = Profile(sources: release.sources.map(ObjectIdentifier.init), roots: release.roots.label)
-            if let first = firsts[profile] { return first }
-            anchors.formUnion(release.roots.certificates)
-            anchors.formUnion(release.sources.flatMap(\.statedAnchors).flatMap(\.bundled.keys))
-            firsts[profile] = position
-            return position
-        }
-        allRoots = settings.roots.adding(Array(anchors))
+        let anchors =
+            releases.distinct(by: \.roots.label).flatMap(\.roots.certificates)
+            + releases.flatMap(\.sources).distinct(by: ObjectIdentifier.init).flatMap(\.statedAnchors).flatMap(
+                \.bundled.keys)
+        var all = settings.roots.adding(anchors)
+        all.stores = DeviceStore.Selection(
+            declared.cohorts.filter { !$0.release.roots.isReleasesOwn }.flatMap(\.states).map(\.store.bit))
+        allRoots = all
+    }
+
+    /// Each release, or each of its declared devices.
+    package var cohorts: [Cohort] { declared.cohorts }
+    /// Every state of a device that is declared or assumed.
+    private var deviceStates: [DeviceState] { (cohorts + assumed.cohorts).flatMap(\.states) }
+    package var judgesDevices: Bool { !deviceStates.isEmpty }
+
+    package var probeNeeds: ProbeNeeds {
+        let limits = deviceStates.map(\.limits)
+        return ProbeNeeds(
+            hasOtherClients: releases.contains { $0.platforms.isEmpty },
+            hasPhones: releases.contains { !$0.platforms.isEmpty },
+            asksForTLS12: limits.contains { !$0.speaksTLS13 }, asksForECDHE: limits.contains { $0.platform == .ios })
     }
 
     package var roots: Roots { settings.roots }
@@ -84,18 +88,6 @@ package struct Fleet: Sendable {
         KnownAuthority.of(pin)?.title
             ?? allRoots.certificates.first { $0.pin == pin && $0.traits.contains(.authority) && $0.hostNames.isEmpty }?
             .label.quoted
-    }
-
-    /// Cohorts that must reach the same verdicts are judged once.
-    func verdicts(at host: Host, hits: [KeyHit], _ judge: (Cohort) -> Verdict) -> VerdictTable {
-        var verdicts: [Verdict] = []
-        verdicts.reserveCapacity(cohorts.count)
-        for (cohort, first) in zip(cohorts, firstAlike) {
-            let alike = first < verdicts.count ? verdicts[first] : judge(cohort)
-            verdicts.append(Verdict(cohort: cohort, client: alike.client, result: alike.result))
-        }
-        return VerdictTable(
-            hits.isEmpty ? verdicts : verdicts.map { $0.doubting(hits, at: host) }, positions: positions)
     }
 
     /// The fleet with only some of its releases. Every root stays trusted.

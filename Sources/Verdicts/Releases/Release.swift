@@ -9,6 +9,11 @@ package final class Release: Sendable {
     package let sources: [PinSource]
     package let packages: [CompiledCode]
     package let roots: Roots
+    package let devices: DeviceSettings
+    /// The phones' systems that its builds and its clients are for.
+    package let ownPlatforms: [Platform]
+    /// With those of its declared devices. Empty unless it is known to be a phone app.
+    package let platforms: [Platform]
     /// Percent of the app's users that may be refused.
     package let tolerate: Double
     /// It is upcoming, or its app's newest.
@@ -19,7 +24,8 @@ package final class Release: Sendable {
     package let hasLostPins: Bool
 
     package init(
-        info: ReleaseInfo, sources: [PinSource], packages: [CompiledCode] = [], roots: Roots, tolerate: Double = 0,
+        info: ReleaseInfo, sources: [PinSource], packages: [CompiledCode] = [], roots: Roots,
+        devices: DeviceSettings = DeviceSettings(), tolerate: Double = 0,
         canStillChange: Bool = true,
         isMeantUnpinned: Bool = false
     ) {
@@ -27,16 +33,50 @@ package final class Release: Sendable {
         self.sources = sources
         self.packages = packages
         self.roots = roots
+        var known = devices
+        known.builds = (devices.builds + sources.compactMap(\.draft.build)).joined
+        self.devices = known
+        ownPlatforms = (devices.builds.map(\.platform) + sources.compactMap(\.client.rules.platform)).distinct
+        platforms = (ownPlatforms + devices.declared.compactMap(\.device?.platform)).distinct
         self.tolerate = tolerate
         self.canStillChange = canStillChange
         // A config that only sets cleartext rules is no fault beside a package or tree that pins elsewhere.
         let pinsSomewhere = sources.contains { $0.constrainsAnything || $0.blindSpot != nil }
         filesWithoutPins = sources.grouped(by: \.file).filter { file in
             let setsOtherRules = !file[0].policies.isEmpty || file[0].baseAnchors != nil
-            return file.allSatisfy(\.pinsNothing) && !(setsOtherRules && pinsSomewhere)
+            return file.allSatisfy(\.pinsNothing) && file[0].origin != .devicesOnly
+                && !(setsOtherRules && pinsSomewhere)
         }
         .map { $0[0].file }
         hasLostPins = !filesWithoutPins.isEmpty && !isMeantUnpinned
+    }
+
+    /// Stands for any app that pins nothing.
+    package static func unpinned(on devices: [Device], roots: Roots) -> Release {
+        Release(
+            info: ReleaseInfo(app: "any app", version: ReleaseInfo.soleVersion),
+            sources: [.devicesOnly(file: "--device")], roots: roots, canStillChange: false
+        ).on(devices.map { DeviceShare($0) }, isSelection: true)
+    }
+
+    /// The same release on other devices.
+    package func on(_ declared: [DeviceShare], isSelection: Bool = false) -> Release {
+        var other = devices
+        other.declared = declared
+        other.isSelection = isSelection ? true : nil
+        return with(other)
+    }
+
+    /// Unchanged if `types` is empty.
+    package func negotiating(_ types: [KeyTypeName]) -> Release {
+        types.isEmpty
+            ? self : with(DeviceSettings(builds: devices.builds, declared: devices.declared, negotiates: types))
+    }
+
+    private func with(_ other: DeviceSettings) -> Release {
+        Release(
+            info: info, sources: sources, packages: packages, roots: roots, devices: other, tolerate: tolerate,
+            canStillChange: canStillChange, isMeantUnpinned: !hasLostPins)
     }
 
     /// `--pin` asks a question about a key. It is no set-up that anybody ships.
@@ -62,6 +102,19 @@ package final class Release: Sendable {
     }
 
     package func policies(for host: Host) -> [Policy] { sources.flatMap { $0.policies(for: host) } }
+
+    /// The sources that a device applies. Never empty: one that does not apply leaves the system's own validation.
+    func sources(on device: DeviceLimits) -> [PinSource] {
+        let applied = sources.filter { source in
+            let isPlatforms =
+                (source.client == .android || source.client == .apple) && source.draft.isBackported != true
+            return source.client.rules.platform ?? device.platform == device.platform
+                && (device.appliesPlatformPins || !isPlatforms)
+        }
+        return applied.isEmpty
+            ? [SourceDraft(file: sources[0].file, client: device.platform == .android ? .android : .apple).finish()]
+            : applied
+    }
 
     /// Whether it has pins or restricting anchors for `host`, enforced or not.
     package func constrains(_ host: Host) -> Bool {

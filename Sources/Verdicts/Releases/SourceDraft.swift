@@ -9,6 +9,8 @@ package struct SourceDraft: Codable, Sendable {
         case pinFlag, remoteSet
         /// Stands for the versions in the adoption figures whose pins nobody has given.
         case unlistedVersions
+        /// Stands for no app at all, where `--device` is given alone.
+        case devicesOnly
     }
 
     package let file: String
@@ -23,6 +25,12 @@ package struct SourceDraft: Codable, Sendable {
     package var origin: Origin?
     /// Set if some of its pinning could not be read.
     package var nearby: NearbyPins?
+    /// As `Policy.needsTransparency`, for hosts that match no policy.
+    package var baseNeedsTransparency: Bool?
+    /// A library applies this config on versions whose platform does not.
+    package var isBackported: Bool?
+    /// What the same file says of the build.
+    package var build: BuildTarget?
 
     package init(file: String, client: Client) {
         self.file = file
@@ -34,6 +42,13 @@ package struct SourceDraft: Codable, Sendable {
 }
 
 extension PinSource {
+    /// The source of a release that has no pins.
+    package static func devicesOnly(file: String) -> PinSource {
+        var draft = SourceDraft(file: file, client: .generic)
+        draft.origin = .devicesOnly
+        return draft.finish()
+    }
+
     /// The stand-in for a file that could not be read.
     package static func unreadable(_ error: InputError, origin: SourceDraft.Origin? = nil) -> PinSource {
         var draft = SourceDraft(file: error.place.file, client: .generic)

@@ -13,7 +13,7 @@ enum DaemonCommand: Command {
         "daemon", summary: "Probe on a schedule, send alerts, and serve the dashboard and metrics.",
         details:
             "It serves /, /api/status, /healthz, /metrics and /probe?target=HOST:PORT. SIGHUP reloads the config, and SIGTERM stops it.",
-        flags: [.listen, open, stateless, .config, .app, .pin, .caFile, .state] + .probing,
+        flags: [.listen, open, stateless, .config, .app, .pin, .caFile, .device, .state] + .probing,
         examples: [
             "With the dashboard at http://127.0.0.1:7469/": "daemon",
             "As a replica behind Prometheus": "daemon --stateless --listen 0.0.0.0:7469",

@@ -12,7 +12,7 @@ enum DemoCommand: Command {
     private static let serve: Flag = Flag("serve", help: "Then serve the lab's dashboard, until interrupted.")
 
     static let spec: CommandSpec = CommandSpec(
-        "demo", summary: "Run a lab of nine servers and four apps on loopback.",
+        "demo", summary: "Run a lab of servers and apps on loopback.",
         details: """
             It makes CAs, keys and app files afresh, starts the servers and probes them as `check` does. Nothing \
             leaves this machine. The lab's lockouts are meant, so it exits 0.
@@ -21,8 +21,9 @@ enum DemoCommand: Command {
 
     static func run(_ invocation: Invocation, console: Console) async throws -> Int32 {
         let demo = try Demo(keepIn: invocation[keep], environment: console.environment)
-        let evaluation = try await demo.check()
+        let (evaluation, byDevice) = try await demo.check()
         var text = evaluation.labText(rows: demo.scenarios, columns: demo.apps, console.style) + "\n"
+        text += byDevice.deviceLabText(console.style) + "\n"
         if invocation.has(keep) {
             let config = demo.folder.joining("pinwatch.yaml")
             let chain = demo.folder.joining("chains/new-key.pem")
@@ -32,7 +33,7 @@ enum DemoCommand: Command {
         } else {
             text += "Run `pinwatch demo --keep DIR` to keep the lab's files and try `gate` on them.\n"
         }
-        try console.print(invocation.wantsJSON ? evaluation.json.pretty : text)
+        try console.print(invocation.wantsJSON ? evaluation.json.adding(["byDevice": byDevice.json]).pretty : text)
         if invocation.has(serve) {
             var own = DaemonOptions()
             own.listen = try invocation.listenAddress()
@@ -41,6 +42,6 @@ enum DemoCommand: Command {
             await daemon.run()
             withExtendedLifetime(demo) {}
         }
-        return evaluation.isUndecided ? 3 : 0
+        return evaluation.isUndecided || byDevice.isUndecided ? 3 : 0
     }
 }

@@ -17,7 +17,7 @@ enum PinCommand: Command {
         details: """
             Files may be PEM, DER, PKCS#7 or PKCS#12. A file gives one bare pin a line, leaf first. The password \
             of an encrypted file is read from PINWATCH_PASSWORD. A live host whose chain is not valid exits 1.
-            """, flags: [form, host] + .probing + [.caFile, .at, .format],
+            """, flags: [form, host] + .probing + [.caFile, .device, .at, .format],
         examples: [
             "The pins of a chain": "pin fullchain.pem",
             "What a host serves": "pin api.example.com",

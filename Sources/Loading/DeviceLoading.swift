@@ -1,0 +1,57 @@
+import AppPins
+import Config
+import Model
+import Support
+import System
+import Verdicts
+
+extension FleetLoader {
+    /// `release` on those devices of `entry` that it can run on. An app's list is for all its releases, so with
+    /// `isApps` the versions that are too old for this one are left out too.
+    mutating func placing(_ release: Release, on entry: DevicesEntry, isApps: Bool) -> Release {
+        do throws(InputError) {
+            let platforms = release.ownPlatforms
+            let all = try shares(of: entry, on: platforms.count == 1 ? platforms[0] : nil)
+            let fitting = all.keeping { platforms.isEmpty || platforms.contains($0.platform) }
+            guard !fitting.isEmpty else {
+                throw InputError(
+                    entry.place,
+                    "`devices` has no version of \(listed(platforms.map(\.title), joiner: "or")), which \(release.info.name) is for"
+                )
+            }
+            let installable = fitting.keeping {
+                $0.level >= release.devices.build(for: $0.platform)?.oldest?.level ?? 0
+            }
+            return release.on(isApps && !installable.isEmpty ? installable : fitting)
+        } catch {
+            // With its devices not known, neither are its verdicts.
+            return Release(
+                info: release.info, sources: release.sources + unknownRelease(error).sources,
+                packages: release.packages, roots: release.roots, devices: release.devices)
+        }
+    }
+
+    private mutating func shares(of entry: DevicesEntry, on platform: Platform?) throws(InputError) -> [DeviceShare] {
+        switch entry.source {
+        case .listed(let shares): shares
+        case .table(let table): try self.table(table).devices(on: platform, file: table.path)
+        }
+    }
+}
+
+extension Release {
+    /// On those of the devices from `--device` that it could run on, each with the share that the config gives it.
+    /// Unchanged if there are none.
+    func on(flagged devices: [Device]) -> Release {
+        let clients = Set(sources.map(\.client))
+        let own = devices.filter { device in
+            guard platforms.isEmpty else { return platforms.contains(device.platform) }
+            return clients != [.curl]
+                && (device.platform == .android || clients.isDisjoint(with: [.okHttp, .okHttpLegacy]))
+        }
+        guard !own.isEmpty else { return self }
+        return on(
+            own.map { device in self.devices.declared.first { $0.device == device } ?? DeviceShare(device) },
+            isSelection: true)
+    }
+}

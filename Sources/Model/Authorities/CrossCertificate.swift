@@ -1,0 +1,80 @@
+import FoundationEssentials
+import Support
+
+/// A certificate by which an older root vouches for a younger one, so that devices without the younger one connect.
+package struct CrossCertificate: Sendable {
+    package let root: KnownAuthority
+    package let signer: KnownAuthority
+    package let lastDay: Day
+
+    /// From the certificates that the CAs publish.
+    package static let all: [CrossCertificate] = [
+        cross(["ISRG Root X2"], by: "ISRG Root X1", until: "2032-09-02"),
+        cross(["GTS Root R1", "GTS Root R4"], by: "GlobalSign Root CA", until: "2028-01-27"),
+        cross(
+            (1...4).map { "Amazon Root CA \($0)" }, by: "Starfield Services Root Certificate Authority - G2",
+            until: "2037-12-30"),
+        cross(["DigiCert TLS RSA4096 Root G5"], by: "DigiCert Global Root G2", until: "2036-06-09"),
+        cross(["DigiCert TLS ECC P384 Root G5"], by: "DigiCert Global Root G3", until: "2036-06-09"),
+        cross(
+            ["Sectigo Public Server Authentication Root R46"], by: "USERTrust RSA Certification Authority",
+            until: "2038-01-18"),
+        cross(
+            ["Sectigo Public Server Authentication Root E46"], by: "USERTrust ECC Certification Authority",
+            until: "2038-01-18"),
+    ].flatMap(\.self)
+
+    private static func cross(_ roots: [String], by signer: String, until date: String) -> [CrossCertificate] {
+        guard let signer = KnownAuthority.all.first(where: { $0.name == signer }), let day = Day(date) else {
+            return []
+        }
+        return KnownAuthority.all.filter { roots.contains($0.name) }.map {
+            CrossCertificate(root: $0, signer: signer, lastDay: day)
+        }
+    }
+
+    /// These CAs offer an ACME client chains with it and without.
+    private var isOfferedByACME: Bool { [KnownAuthority.letsEncrypt, "Google Trust Services"].contains(root.owner) }
+
+    /// How to serve it, for a chain that would then still fail on `others`.
+    package func advice(stillFailing others: [Device]) -> String {
+        let effect = others.isEmpty ? "lets them all in" : "lets in all but \(others.title)"
+        let setting = " With an ACME client, set the preferred chain: --preferred-chain \(signer.name.quoted)."
+        return "Add the cross-certificate of \(root.name) by \(signer.name) to the end of the chain, which \(effect)."
+            + (isOfferedByACME ? setting : "")
+    }
+
+    /// `chain` with this certificate at its end. Nil if it does not lead to the root, or has such a certificate already.
+    package func appended(to chain: Chain) -> Chain? {
+        guard let young = chain.reachedRoots.first(where: { $0.pin == root.pin }),
+            !chain.served.contains(where: { $0.pin == root.pin && !$0.isSelfSigned }),
+            case let entries = DeviceRoot.all(pin: signer.pin), !entries.isEmpty
+        else { return nil }
+        var names = young.names
+        names.issuer = "CN=" + signer.name
+        let cross = Certificate(
+            der: [], fingerprint: young.pin, names: names, key: young.key, notBefore: young.notBefore,
+            notAfter: lastDay.end - 1, traits: .authority)
+        names.subject = names.issuer
+        names.commonName = signer.name
+        let old = entries.map { entry in
+            Certificate(
+                der: [], fingerprint: entry.fingerprint, names: names,
+                key: PublicKey(kind: young.key.kind, pin: entry.pin, sha1Pin: entry.pin),
+                notBefore: entry.validity.lowerBound, notAfter: entry.validity.upperBound,
+                traits: [.authority, .selfSigned])
+        }
+        let longer = chain.paths.filter { $0.anchor == young }.flatMap { path in
+            old.map { Path(path.certificates.dropLast() + [cross, $0], defect: path.defect) }
+        }
+        var signers = chain.signers.mapValues { $0.contains(young) ? [cross] + $0 : $0 }
+        signers[cross] = old
+        for root in old { signers[root] = [] }
+        return Chain(
+            served: chain.served.filter { !$0.isSelfSigned } + [cross], signers: signers,
+            systemRoots: chain.systemRoots, paths: chain.paths + longer,
+            androidPaths: chain.androidPaths.map { $0 + longer }, isExhaustive: chain.isExhaustive,
+            deviceRoots: chain.deviceRoots.merging(zip(old, entries)) { first, _ in first },
+            uncheckedRoots: chain.uncheckedRoots)
+    }
+}

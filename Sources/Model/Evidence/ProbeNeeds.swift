@@ -1,0 +1,17 @@
+/// What the clients that are judged need a probe to find out.
+package struct ProbeNeeds: Sendable {
+    /// Some are not phones, and may be sent a certificate that no phone is.
+    package let hasOtherClients: Bool
+    package let hasPhones: Bool
+    /// Some device lacks TLS 1.3.
+    package let asksForTLS12: Bool
+    /// Some device is bound by App Transport Security.
+    package let asksForECDHE: Bool
+
+    package init(hasOtherClients: Bool, hasPhones: Bool, asksForTLS12: Bool, asksForECDHE: Bool) {
+        self.hasOtherClients = hasOtherClients
+        self.hasPhones = hasPhones
+        self.asksForTLS12 = asksForTLS12
+        self.asksForECDHE = asksForECDHE
+    }
+}

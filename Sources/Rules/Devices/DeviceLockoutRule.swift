@@ -1,0 +1,68 @@
+import Model
+import Support
+import Verdicts
+
+/// A device that nobody has declared refuses the chain, or only some states of a device do. Neither is a verdict.
+enum DeviceLockoutRule: EndpointRule {
+    static let questions: Questions = .access
+
+    private typealias Refusal = (cohort: Cohort, result: ClientResult)
+
+    static func findings(for endpoint: JudgedEndpoint) -> [Finding] {
+        endpoint.chains.flatMap { served -> [Finding] in
+            let assumed = endpoint.assumedVerdicts(on: served)
+            guard !assumed.isEmpty || served.verdicts.hasResult(where: { $0.dissent != nil }) else { return [] }
+            // What is refused with this machine's roots too has a finding of its own.
+            let told = Set(
+                served.verdicts.filter { $0.outcome == .refused && $0.cohort.device == nil }.map {
+                    Cohort($0.cohort.release)
+                })
+            let untold = assumed.filter { !told.contains(Cohort($0.cohort.release)) }
+            let refused: [Refusal] = untold.filter { $0.outcome == .refused }.map { ($0.cohort, $0.result) }
+            let apps = endpoint.concernedApps
+            let split = (untold + served.verdicts).filter {
+                $0.result.dissent?.result.outcome == .refused && apps.contains($0.release.app)
+            }
+            let accepted = (refused.map(\.cohort) + split.map(\.cohort) + served.verdicts.lockedOut).accepted
+            let ofStates = split.compactMap { verdict in
+                verdict.result.dissent.map { (cohort: verdict.cohort, dissent: $0) }
+            }
+            return refused.grouped(by: \.result.detail).flatMap { same in
+                findings(for: same, states: [], accepted: accepted, on: served, at: endpoint)
+            }
+                + ofStates.grouped(by: \.dissent.result.detail).flatMap { same in
+                    let states = same.flatMap(\.dissent.states).map(\.title).distinct
+                    return findings(
+                        for: same.map { ($0.cohort, $0.dissent.result) }, states: states, accepted: accepted,
+                        on: served, at: endpoint)
+                }
+        }
+    }
+
+    /// `states` are those that refuse, where others of the same versions do not.
+    private static func findings(
+        for refused: [Refusal], states: [String], accepted: Set<Cohort>, on served: ServedChain,
+        at endpoint: JudgedEndpoint
+    ) -> [Finding] {
+        let result = refused[0].result
+        let fix = DeviceAdvice.text(for: refused, on: served, at: endpoint)
+        let basis =
+            states.isEmpty
+            ? "If the app has no users there, say which it has in `devices`."
+            : ""
+        let why = [
+            states.isEmpty ? nil : "Updates of one version differ, and this holds for \(listed(states)).",
+            result.detail, result.assumption,
+        ]
+        let subject = "\(states.isEmpty ? "assumed" : "states") \(result.stage) \(result.reason?.rawValue ?? "")"
+        return refused.map { cohort, result in
+            Finding(
+                .deviceLockout, severity: accepted.contains(cohort) ? .info : nil, endpoint: endpoint.name,
+                addresses: served.addresses,
+                release: cohort.info, place: result.place, subject: subject, cause: "\(subject) \(result.detail)",
+                "\(endpoint.name.label) \(served.isLive ? "fails" : "would fail") on \(states.isEmpty ? "" : "some devices with ")\(refused.compactMap(\.cohort.device).title).",
+                detail: why.compactMap(\.self).joined(separator: " "),
+                fix: accepted.contains(cohort) ? LockoutRule.acceptedLossFix : "\(fix) \(basis)".trimmed)
+        }
+    }
+}

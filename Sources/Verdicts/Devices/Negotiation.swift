@@ -1,0 +1,102 @@
+import Model
+import Support
+
+/// What is known of a server beside one of its chains.
+package struct ServerTraits: Hashable, Sendable {
+    /// The leaf keys that it has of other families.
+    var otherKeys: [PublicKey.Kind] = []
+    /// The probe failed before it had seen them all.
+    var mayHaveMoreKeys: Bool = false
+    var limits: HandshakeLimits = []
+
+    package init() {}
+
+    /// For the chain of `observation`, which is among `all` those of one endpoint. Of a candidate's server, only the
+    /// config tells.
+    init(of observation: Observation, among all: [Observation], at endpoint: Endpoint) {
+        guard let family = observation.chain?.leaf.key.kind.family else { return }
+        limits = observation.limits
+        guard observation.address != nil else {
+            let declared = endpoint.serves.map(\.usualKind)
+            if declared.contains(where: { $0.family == family }) { otherKeys = declared.filter { $0.family != family } }
+            return
+        }
+        for other in all where other.address == observation.address {
+            mayHaveMoreKeys = mayHaveMoreKeys || other.chain == nil
+            if let kind = other.chain?.leaf.key.kind, kind.family != family { otherKeys.append(kind) }
+        }
+    }
+}
+
+/// The part of a handshake that comes before any certificate is validated.
+struct Negotiation {
+    let release: Release
+    let device: DeviceLimits?
+    let server: ServerTraits
+
+    /// Nil if the client is sent `leaf`.
+    func result(for leaf: Certificate, at host: Host?) -> ClientResult? {
+        if let device, let refusal = protocolRefusal(on: device, at: host) { return refusal }
+        let stage: ClientResult.Stage = device == nil && release.devices.negotiates.isEmpty ? .chain : .device
+        guard let cause = keyRefusal(leaf.key.kind) else {
+            guard server.limits.contains(.refusesPhones), platforms.contains(.android) else { return nil }
+            return .refused(
+                .unsupportedProtocol, stage: stage,
+                "The server refuses the signature algorithms or the curves that Android offers.")
+        }
+        if let other = server.otherKeys.first(where: { keyRefusal($0) == nil }) {
+            var result = ClientResult(
+                outcome: .connects, detail: "It is sent the server's \(other.family) certificate instead.")
+            result.isSent = false
+            return result
+        }
+        return server.mayHaveMoreKeys
+            ? .unknown(.unreachable, stage: .device, "\(cause) The server's other certificates were not seen.")
+            : .refused(.unsupportedKey, stage: stage, cause)
+    }
+
+    private var platforms: [Platform] { device.map { [$0.platform] } ?? release.platforms }
+
+    /// BoringSSL's `kVerifySignatureAlgorithms` has neither P-521 nor Ed25519. Apple takes P-521 under TLS 1.2 only.
+    private func keyRefusal(_ kind: PublicKey.Kind) -> String? {
+        let own = release.devices.negotiates
+        if !own.isEmpty, !own.contains(where: { $0.covers(kind) }) {
+            return "It negotiates only \(listed(own.map(\.description))), and the server's key is \(kind)."
+        }
+        let refusing = platforms.first { platform in
+            switch kind {
+            case .rsa: false
+            case .ec("P-384"): device?.negotiatesP384 == false
+            case .ec("P-521"): platform == .android || device?.speaksTLS13 == true && !server.limits.contains(.noTLS13)
+            case .ec: false
+            case .other(let name): name.hasPrefix("Ed")
+            }
+        }
+        return refusing.map {
+            "\($0.title)\(kind == .ec(curve: "P-384") ? " 7.0" : "") cannot negotiate an \(kind) key."
+        }
+    }
+
+    private func protocolRefusal(on device: DeviceLimits, at host: Host?) -> ClientResult? {
+        func refusal(_ detail: String) -> ClientResult { .refused(.unsupportedProtocol, stage: .device, detail) }
+        if !device.speaksTLS13, server.limits.contains(.noTLS12) {
+            return refusal(
+                "The server speaks only TLS 1.3, which came with \(device.platform == .android ? "Android 10" : "iOS 12.2")."
+            )
+        }
+        guard let host, device.platform == .ios, release.ownPlatforms.contains(.ios), !server.limits.isEmpty else {
+            return nil
+        }
+        let read = release.devices.build(for: .ios)?.transportSecurity
+        guard let demands = (read ?? TransportSecurity()).demands(for: host) else { return nil }
+        if demands.needsTLS13, server.limits.contains(.noTLS13) {
+            return refusal("The app's Info.plist demands TLS 1.3, and the server does not speak it.")
+        }
+        guard demands.needsForwardSecrecy, server.limits.contains(.noECDHE) else { return nil }
+        var result = refusal("App Transport Security demands ECDHE, and the server has no such cipher suite.")
+        result.assumption =
+            read == nil
+            ? "No Info.plist was read, so the app is taken to make no exception to App Transport Security." : nil
+        return result
+    }
+}
