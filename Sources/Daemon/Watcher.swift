@@ -28,6 +28,7 @@ actor Watcher {
     private var disk: DiskWatch
     private var isRetired: Bool = false
     private var isMassFailure: Bool = false
+    private var isReviewPutOff: Bool = false
     /// Commits follow one another, although each waits for the state file.
     private var lastCommit: Task<Void, Never>?
 
@@ -86,7 +87,13 @@ actor Watcher {
             }
             let results = await sweep.run(
                 indices, endpoints: endpoints, earlier: earlier, wasMassFailure: isMassFailure)
-            await inTurn { await $0.commitProbes(results, start: start) }
+            let hasNewHits = zip(indices, earlier).contains {
+                results[$0]?.files.keyHits.count != $1.files.keyHits.count
+            }
+            await inTurn { watcher in
+                await watcher.commitProbes(results, start: start)
+                if hasNewHits || watcher.isReviewPutOff { await watcher.commitReview() }
+            }
             schedule.finish(indices, at: steadySeconds())
             for (index, seen) in results where awaitsDeployment(seen) {
                 schedule.hasten(index, to: steadySeconds() + Watcher.deploymentPoll)
@@ -114,7 +121,18 @@ actor Watcher {
     /// Looks at the apps' files, and ends the problems of endpoints that are no longer watched.
     func reviewFleet() async {
         store.snapshot.withLock { $0.tally.forget(before: Date() - ReportTally.retention) }
-        await inTurn { await $0.commit(Evidence(gaps: $0.disk.gaps), purpose: .daemonReview) }
+        await inTurn { await $0.commitReview() }
+    }
+
+    /// Whether a package with no pins in its files has them in its code shows only once the endpoints' keys are known.
+    private func commitReview() async {
+        let snapshot = store.now
+        isReviewPutOff =
+            snapshot.isStarting && fleet.releases.contains { !$0.packages.isEmpty && !$0.filesWithoutPins.isEmpty }
+        guard !isReviewPutOff else { return }
+        var evidence = Evidence(gaps: disk.gaps)
+        evidence.otherEndpoints = snapshot.statuses.map(\.evidence).filter { !$0.files.keyHits.isEmpty }
+        await commit(evidence, purpose: .daemonReview)
     }
 
     /// Looks at the daemon's own health and at failure reports, and queues the reminders that are due.

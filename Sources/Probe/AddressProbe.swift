@@ -167,6 +167,8 @@ final class AddressProbe {
         closeSocket()
         if case .send = step { return connect() }
         for index in served.indices { served[index].limits = plan.limits }
+        // The order in which they were asked for varies.
+        served.sort { $0.chain?.leaf.key.kind.family ?? "" < $1.chain?.leaf.key.kind.family ?? "" }
         if case .fail(let failure) = step {
             served.append(Served(address: route.label, failure: failure, proxy: proxyLabel))
         }

@@ -1,4 +1,4 @@
-// Written by scripts/refresh-devices. Which store has which root is taken from the repositories named below.
+// Written by scripts/refresh-devices. Which store has which root is from the repositories named below.
 // Subjects and public keys are from these of Mozilla's lists of roots (MPL 2.0), as shipped in certifi:
 // 2015.9.6.2, 2017.4.17, 2019.11.28, 2021.10.8, 2023.7.22, 2026.10.19.post1.
 

@@ -23,7 +23,9 @@ struct GateTests {
         #expect(observation["chain"][0].keys == ["subject", "issuer", "pin", "key", "notBefore", "notAfter", "served"])
         #expect(observation["chain"][0]["issuer"] == "CN=Test Issuing 1")
         #expect(
-            result.verdicts[0].keys == ["app", "release", "share", "client", "outcome", "pinned", "reason", "matched"])
+            result.verdicts[0].keys == [
+                "app", "release", "share", "client", "outcome", "pinned", "reason", "matched", "devices",
+            ])
         #expect(
             finding.keys.isSuperset(of: [
                 "id", "code", "severity", "host", "port", "address", "app", "release", "file", "line", "since",

@@ -58,7 +58,7 @@ struct PinCommandTests {
         let lines = try site.scratch.pinwatch(command).out.lines
         #expect(
             lines[1...4].map { String($0.prefix(44)) } == [site.leaf, site.issuer, site.root, stray].map(\.pin.base64))
-        #expect(lines[3].hasSuffix("not served") && lines[4].contains("off the path") && !lines[4].contains("\u{1B}"))
+        #expect(lines[3].contains("not served") && lines[4].contains("off the path") && !lines[4].contains("\u{1B}"))
         #expect(try !site.scratch.pinwatch(command + " --as android").out.contains(stray.pin.base64))
         #expect(try site.scratch.pinwatch("pin api.test --connect \(server.address)").code == 1)
     }

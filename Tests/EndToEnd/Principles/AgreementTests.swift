@@ -82,18 +82,26 @@ struct AgreementTests: WatchedSite {
             let remote = "remote: { url: \"http://127.0.0.1:\(try freePort())/\", public_key: signing.pub }"
             return try test.renewal(key: test.site.backup, app: "pins: [\(inline(test.site.pins))], \(remote)")
         },
+        Fault(testDescription: "a key in compiled code", code: "pins-unreadable", isInChain: false) { test in
+            let scratch = test.site.scratch
+            try scratch.write("Payload/Shop.app/Info.plist", AppFiles.plist(""))
+            try scratch.write("Payload/Shop.app/Shop", bytes: test.site.pins.flatMap(\.digest))
+            try scratch.shell("zip -qr Shop.ipa Payload")
+            return try test.renewal(key: test.site.backup, app: "pins: Shop.ipa")
+        },
+        Fault(testDescription: "a key that a declared device cannot negotiate", code: "lockout", isInChain: false) {
+            test in
+            let pins = inline([test.site.root.pin, strayPin()], "level: ca")
+            return try test.renewal(key: LabKey(.ec(curve: "P-384")), app: "devices: android-7.., pins: [\(pins)]")
+        },
+        Fault(testDescription: "a key that the release cannot negotiate", code: "lockout", isInChain: false) { test in
+            try test.renewal(key: test.site.backup, app: "negotiates: [RSA], pins: [\(inline(test.site.pins))]")
+        },
+        Fault(testDescription: "a table of devices that is missing", code: "pins-unreadable", isInChain: false) {
+            test in
+            try test.renewal(key: test.site.backup, app: "devices: gone.csv, pins: [\(inline(test.site.pins))]")
+        },
     ]
-
-    /// Only for those who decide. The daemon reviews the apps with no chain at hand, so it calls this `pins-missing` too.
-    static let keyInCompiledCode = Fault(
-        testDescription: "a key in compiled code", code: "pins-unreadable", isInChain: false
-    ) { test in
-        let scratch = test.site.scratch
-        try scratch.write("Payload/Shop.app/Info.plist", AppFiles.plist(""))
-        try scratch.write("Payload/Shop.app/Shop", bytes: test.site.pins.flatMap(\.digest))
-        try scratch.shell("zip -qr Shop.ipa Payload")
-        return try test.renewal(key: test.site.backup, app: "pins: Shop.ipa")
-    }
 
     let site = try! Site()
     let server: LabServer
@@ -120,7 +128,7 @@ struct AgreementTests: WatchedSite {
         return try renewal(key: site.backup, app: "pins: app.xml")
     }
 
-    @Test(arguments: faults + [keyInCompiledCode])
+    @Test(arguments: faults)
     func allWhoDecideOnAChainAgree(fault: Fault) throws {
         let chain = try fault.arrange(self)
         try site.scratch.write("new", chain: chain)

@@ -20,7 +20,9 @@ struct CutOffTests {
             if !drops(number) { relay(client, to: server.address.port) }
         }
         try site.configure("endpoints: [{ host: api.test, connect: \"\(front.address)\", \(settings) }]")
-        return try site.scratch.json("check --fail-on critical")
+        // With a new state file, the first hello asks for ECDSA.
+        try site.scratch.shell("rm -f state.db")
+        return try site.scratch.json("check --fail-on critical --state state.db")
     }
 
     @Test func itIsAskedAgain() throws {

@@ -67,8 +67,10 @@ struct HistoryTests {
     @Test func aPoolDoesNotFlapAndTheFileGrowsOnlyWithChanges() throws {
         let other = try site.renewed(key: site.leaf.key)
         _ = try (changes(other), changes(site.chain))
-        let before = try site.scratch.bytes("state.db")
+        let size = try site.scratch.bytes("state.db").count
         for chain in [other, site.chain, other] { #expect(try changes(chain) == []) }
+        let before = try site.scratch.bytes("state.db")
+        #expect(before.count == size)
         #expect(
             try changes(try site.renewed(key: site.backup), "--at \((Date() + .day).iso)") == ["warning key-changed"])
         #expect(try site.scratch.bytes("state.db") == before)

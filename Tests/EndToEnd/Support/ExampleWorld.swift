@@ -23,6 +23,7 @@ struct ExampleWorld {
         try scratch.write(
             "etc/pinwatch/pinwatch.yaml",
             "apps: [{ name: shop, share: 100, pins: \(scratch["Info.plist"]) }]\nstate: state.db\n"
+                + "ca_files: [\(scratch["roots.pem"])]\n"
                 + "endpoints: [{ host: \(host), owner: ops, renewal: ../letsencrypt/renewal/\(host).conf }]\n"
                 + "alerts: [{ type: command, command: \"cat >/dev/null\" }]")
     }
@@ -35,7 +36,7 @@ struct ExampleWorld {
         block.replace("--current-version 7", with: "--current-version 0")
         if block.hasPrefix("pinwatch history") { _ = try run("pinwatch check") }
         if block.contains("--config pinwatch.yaml") {
-            try scratch.write("pinwatch.yaml", "apps: [{ name: shop, pins: Info.plist }]")
+            try scratch.write("pinwatch.yaml", "ca_files: [roots.pem]\napps: [{ name: shop, pins: Info.plist }]")
         }
         let result = try run(block)
         #expect(result.code == 0, "\(result.err)\n\(result.out)")
