@@ -116,10 +116,17 @@ def the_commands(farm: Farm) -> None:
     compare("the same", own, "curl", curled, 0.02)
     check = [PINWATCH, "check", host, "--connect", address, "--pin", farm.pins[host]]
     gate = [PINWATCH, "gate", "--chain", f"{farm.name}/{host}.pem", "--pin", farm.pins[host]]
-    checked, gated, curled = in_turns(
-        41, lambda: cost(check, 0, **store).wall, lambda: cost(gate, 0, **store).wall, lambda: cost(curl).wall)
+    apps = [{"name": client, "devices": devices,
+             "pins": {"client": client, "hosts": host, "level": "leaf", "sha256": [farm.pins[host], farm.root.pin]}}
+            for client, devices in (("android", "android-7.."), ("apple", "ios-12.."))]
+    Path("devices.yaml").write_text(json.dumps({"ca_files": [farm.roots], "apps": apps}))
+    on_devices = [*gate[:4], "--config", "devices.yaml"]
+    checked, gated, gated_on_devices, curled = in_turns(
+        41, lambda: cost(check, 0, **store).wall, lambda: cost(gate, 0, **store).wall,
+        lambda: cost(on_devices, 0, **store).wall, lambda: cost(curl).wall)
     compare("`check` of one host, whole process", checked, "curl", curled, 0.5)
     compare("`gate`, whole process", gated, "curl", curled, 0.5)
+    compare("the same for two apps on all devices", gated_on_devices, "curl", curled, 0.5)
 
 
 def at_scale(farm: Farm) -> None:

@@ -30,10 +30,11 @@ package let otherIssuer = authority("Other Issuer", issuer: otherRoot)
 /// `days` are counted from `now`.
 package func leaf(
     _ key: PublicKey, by signer: Certificate = issuer, hosts: [String] = ["api.test"],
-    days: ClosedRange<Double> = -1...89
+    days: ClosedRange<Double> = -1...89, timestamps: Int = 3, traits: Certificate.Traits = []
 ) -> Certificate {
     certificate(
-        hosts[0], key: key, issuer: signer.label, hosts: hosts, days: days, traits: [.serverAuth, .constrained])
+        hosts[0], key: key, issuer: signer.label, hosts: hosts, days: days,
+        traits: traits.union([.serverAuth, .constrained]), timestamps: timestamps)
 }
 
 /// The chain that these served certificates make under the two roots. Names stand in for signatures.
@@ -58,7 +59,7 @@ package func chain(for name: String, days: ClosedRange<Double> = -1...89) -> Cha
 
 private func certificate(
     _ name: String, key: PublicKey, issuer: String, hosts: [String], days: ClosedRange<Double>,
-    traits: Certificate.Traits
+    traits: Certificate.Traits, timestamps: Int = 0
 ) -> Certificate {
     var names = Certificate.Names()
     names.subject = "CN=" + name
@@ -67,5 +68,6 @@ private func certificate(
     names.dns = hosts
     return Certificate(
         der: [], fingerprint: pin("\(name) \(key.pin) \(issuer) \(hosts) \(days)"), names: names, key: key,
-        notBefore: now + days.lowerBound * .day, notAfter: now + days.upperBound * .day - 1, traits: traits)
+        notBefore: now + days.lowerBound * .day, notAfter: now + days.upperBound * .day - 1, traits: traits,
+        timestampCount: timestamps)
 }

@@ -19,6 +19,7 @@ import Testing
             rogue certificate, other CA   connects  refused   refused   refused
             rogue certificate, pinned CA  connects  connects  refused   refused
             """))
+    #expect(result.out.contains("Android 7.0  3%     refused\nAndroid 9    6%     connects"))
     let suggested = try #require(
         result.out.lines.last { $0.hasPrefix("  pinwatch gate") }?.removingPrefix("  pinwatch "))
     #expect(try scratch.pinwatch(suggested).code == 2)

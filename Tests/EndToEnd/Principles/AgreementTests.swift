@@ -97,10 +97,6 @@ struct AgreementTests: WatchedSite {
         Fault(testDescription: "a key that the release cannot negotiate", code: "lockout", isInChain: false) { test in
             try test.renewal(key: test.site.backup, app: "negotiates: [RSA], pins: [\(inline(test.site.pins))]")
         },
-        Fault(testDescription: "a table of devices that is missing", code: "pins-unreadable", isInChain: false) {
-            test in
-            try test.renewal(key: test.site.backup, app: "devices: gone.csv, pins: [\(inline(test.site.pins))]")
-        },
     ]
 
     let site = try! Site()

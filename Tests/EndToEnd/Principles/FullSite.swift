@@ -52,7 +52,7 @@ final class FullSite {
               - { name: code, pins: code }
               - { name: package, pins: Shop.ipa, ca_files: [old-roots.pem] }
               - { name: ios, pins: Info.plist, remote: { url: "\(receiver.url)/set", public_key: signing.pub } }
-              - { name: android, adoption: users.csv, releases_from: "saved/*.json", releases: [{ version: 2, pins: config.xml }] }
+              - { name: android, adoption: users.csv, devices: systems.csv, releases_from: "saved/*.json", releases: [{ version: 2, pins: config.xml }] }
 
             """)
         try scratch.write("pins.yaml", JSON(["api.test": site.pins]).compact)
@@ -68,6 +68,7 @@ final class FullSite {
         try scratch.write("config.xml", AppFiles.android(AppFiles.androidDomain("api.test", site.pins)))
         try scratch.write("code/Net.kt", "val pinner = CertificatePinner.Builder()\n\(adds)    .build()\n")
         try scratch.write("users.csv", "version,users\n2,900\n1,100\n")
+        try scratch.write("systems.csv", "version,users\nAndroid 14,900\n")
         try scratch.write("till.yaml", "apps: [{ name: till, pins: Info.plist }]")
         try scratch.shell(
             """

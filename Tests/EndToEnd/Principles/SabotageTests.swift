@@ -39,6 +39,7 @@ struct SabotageTests {
         Input(path: "saved/1.json", questions: ofPins, hollow: noSavedPins + " original"),
         Input(path: "fleet.json", questions: ofPins, hollow: noSavedPins + " original"),
         Input(path: "users.csv", questions: ofPins, hollow: "echo version,users"),
+        Input(path: "systems.csv", questions: ofPins, hollow: "echo version,users"),
         Input(path: "roots.pem", questions: ofChains, hollow: otherCertificate),
         Input(path: "old-roots.pem", questions: ofChains, hollow: otherCertificate),
         Input(path: "signing.pub", questions: ofChains + [.renewal], hollow: "openssl pkey -in next.key -pubout"),

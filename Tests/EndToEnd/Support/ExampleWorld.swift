@@ -34,6 +34,8 @@ struct ExampleWorld {
         if let id = block.firstMatch(of: /pinwatch ack (\w+)/)?.1 { block.replace(id, with: try changeTheKey()) }
         block.replace(/--at [\d-]+/, with: "--at \((Date() + 9 * .day).day)")
         block.replace("--current-version 7", with: "--current-version 0")
+        // No phone has this world's root.
+        block.replace(/pinwatch (check(?=.* --app)|devices(?= --chain))/) { "\($0.0) --ca-file roots.pem" }
         if block.hasPrefix("pinwatch history") { _ = try run("pinwatch check") }
         if block.contains("--config pinwatch.yaml") {
             try scratch.write("pinwatch.yaml", "ca_files: [roots.pem]\napps: [{ name: shop, pins: Info.plist }]")

@@ -1,0 +1,79 @@
+import Fixtures
+import Model
+import Rules
+import Support
+import Testing
+import Verdicts
+
+struct DeviceRuleTests {
+    /// Android has its root from 14 on.
+    let young = publicChain(in: stores("android-14.."))
+    let users = [DeviceShare].percent(["android-13": 31, "android-14": 69])
+
+    @Test func aDeclaredDeviceHoldsARenewalAndAnAssumedOneOnlyWarns() {
+        let declared = gate(young, replacing: publicChain(), with: fleet(phoneApp(on: users)), purpose: .hook)
+        #expect(declared.problems == ["critical lockout"] && declared.decision?.name == "hold")
+        let assumed = gate(young, replacing: publicChain(), with: fleet(phoneApp()), purpose: .hook)
+        #expect(assumed.problems == ["warning device-lockout"] && assumed.decision?.name == "safe")
+        #expect(assumed.findings(.deviceLockout)[0].message.contains("Android 8.0 to 13"))
+    }
+
+    @Test func aDeviceThatWasOutBeforeHoldsNothingBack() {
+        #expect(gate(young, replacing: young, with: fleet(phoneApp(on: users))).decision?.name == "safe")
+        let wider = publicChain(in: stores("android-13.."))
+        let both = fleet(phoneApp(on: .range("android-12..")))
+        #expect(gate(young, replacing: wider, with: both).decision?.name == "hold")
+        #expect(gate(wider, replacing: young, with: both).decision?.name == "safe")
+    }
+
+    @Test func aReleasesShareIsMultipliedByItsDevices() {
+        let two = fleet(phoneApp(share: 40, on: users), phoneApp(version: "2", share: 60, on: users))
+        let shares = check(served(young), with: two).findings(.lockout).compactMap(\.release?.share)
+        #expect(shares.map { ($0 * 10).rounded() } == [124, 186])
+    }
+
+    @Test(arguments: [(30.9, true), (31, false)])
+    func devicesCountAgainstTolerate(tolerate: Double, isCritical: Bool) {
+        let result = check(served(young), with: fleet(phoneApp(tolerate: tolerate, on: users)))
+        #expect(result.problems == (isCritical ? ["critical lockout"] : []))
+    }
+
+    @Test func devicesWithNoSharesCountAsTheirWholeRelease() {
+        let result = check(served(young), with: fleet(phoneApp(tolerate: 99, on: .range("android-13.."))))
+        #expect(result.problems == ["critical lockout"])
+    }
+
+    @Test func usersWhoAreLeftOverAreTriedOnTheOtherDevices() {
+        let result = check(served(young), with: fleet(phoneApp(on: .percent(["android-14": 70]))))
+        #expect(result.problems == ["warning device-lockout"])
+    }
+
+    @Test func storesOfOneVersionThatDisagreeWarn() {
+        let states = devices("android-16")[0].stores
+        let dropped = publicChain(in: everyStore.subtracting(states[states.count - 1].bit))
+        let result = gate(dropped, with: fleet(phoneApp(on: .range("android-16"))))
+        #expect(result.problems == ["warning device-lockout"] && result.decision?.name == "safe")
+    }
+
+    @Test(arguments: [("android-6", true), ("android-7.1", true), ("android-18", true), ("android-13", false)])
+    func aStoreThatIsNotOnRecordIsANoteAndKeepsItsVerdict(device: String, isNoted: Bool) {
+        let app = fleet(phoneApp(on: .range(device)))
+        let sound = check(served(publicChain()), with: app)
+        #expect(sound.problems == [] && sound.findings(.deviceAssumed).isEmpty != isNoted)
+        #expect(check(served(publicChain(in: [])), with: app).problems == ["critical lockout"])
+    }
+
+    @Test(arguments: [
+        (
+            "ISRG Root X2", "android-8..",
+            #"lets them all in. With an ACME client, set the preferred chain: --preferred-chain "ISRG Root X1""#
+        ),
+        ("ISRG Root X2", "android-7..", "lets in all but Android 7.0"),
+        ("Sectigo Public Server Authentication Root R46", "android-8..", "by USERTrust RSA Certification Authority"),
+        ("ISRG Root X1", "android-7", "Serve a chain to a root that these devices trust"),
+    ])
+    func theFixNamesAChainOnlyIfItHelps(root: String, range: String, advice: String) {
+        let result = gate(chain(underShippedRoot: root), with: fleet(phoneApp(on: .range(range))))
+        #expect(result.findings(.lockout).first?.fix.contains(advice) == true)
+    }
+}
