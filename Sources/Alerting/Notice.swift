@@ -24,6 +24,8 @@ struct Notice: Codable, Sendable {
     var told: [Told] = []
     var state: AlertState
     var saysFlapping: Bool = false
+    /// The devices that it has heard of. Nil if it has heard of the whole release.
+    var devices: [Device]?
     /// The key under which a pager knows it, and those that it had before.
     var incident: String?
     var earlierIncidents: [String] = []

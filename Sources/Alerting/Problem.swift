@@ -30,6 +30,8 @@ package struct Problem: Codable, Sendable {
     var renewal: RenewedCertificate?
     /// The roots under which it was seen.
     var roots: String?
+    /// The devices on which it was seen.
+    var devices: [Device]?
     var flapping: Flapping = Flapping()
     /// The clock of the round that last saw it, and that round's time.
     package var seenClock: Int

@@ -72,7 +72,9 @@ package struct Queueing {
         let isFlapping = problem.flapping.isFlapping
         let isUpdate =
             !notice.told.contains { $0.id == told.id } && notice.told.count < Queueing.mostUpdates && !isFlapping
-        if isUpdate || notice.state != problem.state || (isFlapping && !notice.saysFlapping)
+        let devices = finding.release?.part?.devices
+        let hasSpread = notice.devices.map { told in devices?.allSatisfy(told.contains) != true } ?? false
+        if isUpdate || hasSpread || notice.state != problem.state || (isFlapping && !notice.saysFlapping)
             || notice.told.allSatisfy({ $0.severity < told.severity })
         {
             if notice.state != problem.state { notice.startIncident() }
@@ -89,6 +91,7 @@ package struct Queueing {
         notice.told = notice.told.filter { $0 != told } + [told]
         notice.state = problem.state
         notice.saysFlapping = isFlapping
+        notice.devices = devices.flatMap { own in notice.devices.map { ($0 + own).distinct } }
         return notice
     }
 
@@ -99,6 +102,7 @@ package struct Queueing {
         var notice = Notice(
             told: [told], state: problem.state, saysFlapping: problem.flapping.isFlapping, due: .news, revision: clock,
             time: time)
+        notice.devices = finding.release?.part?.devices
         let isHold = finding.code == .renewalBlocked
         let own =
             problem.isOutage

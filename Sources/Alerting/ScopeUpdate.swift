@@ -102,6 +102,26 @@ package struct ScopeUpdate: Sendable {
 
     var roots: Roots { fleet.roots }
 
+    /// Nil unless the finding is a refusal on some devices, or on all that are declared.
+    func devices(of finding: Finding) -> [Device]? {
+        guard finding.isRefusal || finding.code == .deviceLockout, let info = finding.release else { return nil }
+        let own = info.part?.devices ?? release(of: finding)?.devices.declared.compactMap(\.device) ?? []
+        return own.isEmpty ? nil : own
+    }
+
+    private func release(of finding: Finding) -> Release? {
+        finding.release.flatMap { info in fleet.releases.first { $0.info.isSameRelease(as: info) } }
+    }
+
+    /// Whether each device on which the problem was seen has been judged again. With none, that takes all the users.
+    private func hasJudgedDevices(of problem: Problem) -> Bool {
+        guard let release = release(of: problem.finding) else { return true }
+        guard let devices = problem.devices else { return release.devices.isSelection != true }
+        let cohorts = fleet.cohorts + (problem.finding.code == .deviceLockout ? fleet.assumed.cohorts : [])
+        let judged = cohorts.filter { $0.release === release }.compactMap(\.device)
+        return devices.allSatisfy(judged.contains)
+    }
+
     /// Whether the chain that locked a release out is still served, to pins that are in the app itself.
     func isMendedByPins(_ finding: Finding) -> Bool {
         guard finding.code == .lockout, let endpoint = result?.judged else { return false }
@@ -137,6 +157,10 @@ package struct ScopeUpdate: Sendable {
         if let change = finding.change, let result { return ending(of: change, code: finding.code, at: result.judged) }
         guard !gaps.contains(where: { finding.rests(on: $0, in: fleet) }) else { return nil }
         if isOutOfSight(finding) { return .unwatched }
+        if finding.isRefusal || finding.code == .deviceLockout, !hasJudgedDevices(of: problem) {
+            // `--device` may be only for this run.
+            return release(of: finding)?.devices.isSelection == true ? nil : .unwatched
+        }
         if isAccepted(finding) { return .waived }
         guard let result else { return .recovered }
         if fleet.settings.hasRootsFromFlag, problem.roots.map({ $0 != roots.label }) == true { return nil }

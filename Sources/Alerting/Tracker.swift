@@ -73,6 +73,7 @@ package struct Tracker {
         problem.finding = finding
         problem.finding.since = before.finding.since
         problem.state = finding.state
+        problem.devices = update.devices(of: finding)
         problem.flapping.noteBadLook(hadEnded: false, at: time, window: window)
         if update.scope.isHook {
             problem.scope = update.scope
@@ -97,6 +98,7 @@ package struct Tracker {
         var problem = Problem(finding, scope: update.scope, clock: problems.nextClock, time: time)
         problem.finding.since = finding.since ?? Date(iso: time.iso)
         problem.renewal = update.renewal
+        problem.devices = update.devices(of: finding)
         if finding.code == .invalidChain { problem.roots = update.roots.label }
         if var past, let end = past.end {
             let isKnown = past.id == finding.id || past.earlier.contains { $0.id == finding.id }
@@ -213,11 +215,12 @@ extension Problems {
 
 extension Problem {
     fileprivate func isStoredAlike(_ other: Problem) -> Bool {
-        (finding.headline, finding.detail, finding.fix, finding.severity, finding.addresses, finding.release)
-            == (
-                other.finding.headline, other.finding.detail, other.finding.fix, other.finding.severity,
-                other.finding.addresses, other.finding.release
-            )
+        devices == other.devices
+            && (finding.headline, finding.detail, finding.fix, finding.severity, finding.addresses, finding.release)
+                == (
+                    other.finding.headline, other.finding.detail, other.finding.fix, other.finding.severity,
+                    other.finding.addresses, other.finding.release
+                )
             && (state, scope, addresses, flapping, renewal, finding.owner)
                 == (other.state, other.scope, other.addresses, other.flapping, other.renewal, other.finding.owner)
     }

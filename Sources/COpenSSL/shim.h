@@ -67,7 +67,6 @@ static inline EVP_PKEY *pw_generate_named(const char *name) { return EVP_PKEY_Q_
 
 static inline long pw_set_server_name(SSL *ssl, const char *name) { return SSL_set_tlsext_host_name(ssl, name); }
 static inline long pw_set_signatures(SSL *ssl, const char *list) { return SSL_set1_sigalgs_list(ssl, list); }
-static inline long pw_limit_groups(SSL *ssl, const char *list) { return SSL_set1_groups_list(ssl, list); }
 static inline long pw_limit_version(SSL *ssl, int highest) { return SSL_set_max_proto_version(ssl, highest); }
 static inline int pw_key_exchange_bits(SSL *ssl) {
     EVP_PKEY *key = NULL;

@@ -30,6 +30,9 @@ package struct DevicesEntry: Sendable {
         if case let total = devices.compactMap(\.share).reduce(0, +), total > 101 {
             throw InputError(place, "the shares of `devices` add up to \(plainNumber(total))%, which is over 100")
         }
+        if devices.count > 1, abs(devices.compactMap(\.share).reduce(0, +) - 1) < 0.015 {
+            throw InputError(place, "the shares of `devices` add up to 1; write them as percent, such as 31 for 0.31")
+        }
         source = .listed(devices.withRemainder)
     }
 

@@ -25,10 +25,30 @@ extension FleetLoader {
             return release.on(isApps && !installable.isEmpty ? installable : fitting)
         } catch {
             // With its devices not known, neither are its verdicts.
+            settings.hasUnknownDevices = true
             return Release(
                 info: release.info, sources: release.sources + unknownRelease(error).sources,
                 packages: release.packages, roots: release.roots, devices: release.devices)
         }
+    }
+
+    /// The users of a version that is too old for some releases are all on the others. Those at `own` have devices of
+    /// their own.
+    mutating func fitting(_ releases: [Release], to entry: DevicesEntry, except own: Set<Int>) -> [Release] {
+        let live = releases.indices.filter { releases[$0].info.status == .live }
+        let platforms = releases.flatMap(\.ownPlatforms).distinct
+        guard let all = try? shares(of: entry, on: platforms.count == 1 ? platforms[0] : nil) else { return releases }
+        let isPlaced = { (index: Int) in !own.contains(index) && !releases[index].devices.declared.isEmpty }
+        let offered = live.map { index in
+            (
+                share: releases[index].info.share ?? (live.count == 1 ? 100 : nil),
+                devices: isPlaced(index) ? releases[index].devices.declared : all
+            )
+        }
+        let mixes = all.keeping { platforms.isEmpty || platforms.contains($0.platform) }.spread(over: offered)
+        var fitted = releases
+        for (index, mix) in zip(live, mixes) where isPlaced(index) { fitted[index] = releases[index].on(mix) }
+        return fitted
     }
 
     private mutating func shares(of entry: DevicesEntry, on platform: Platform?) throws(InputError) -> [DeviceShare] {

@@ -27,7 +27,7 @@ struct FleetLoader {
         do throws(InputError) {
             var certificates: Set<Certificate> = []
             for path in paths { certificates.formUnion(try KeyMaterial(try Files.read(path)).requireCertificates()) }
-            stores[paths] = Roots(certificates: certificates, label: label)
+            stores[paths] = Roots(fromFiles: certificates, label: label)
         } catch {
             note(error, in: .roots)
             stores[paths] = Roots(
@@ -68,6 +68,10 @@ struct FleetLoader {
             releases.append(app.devices.map { placing(own, on: $0, isApps: true) } ?? own)
         }
         if let table = app.adoption { releases = adopt(releases, from: table) }
+        if let entry = app.devices {
+            let own = app.releases.indices.filter { app.releases[$0].devices != nil }
+            releases = fitting(releases, to: entry, except: Set(own))
+        }
         return FleetLoader.finished(releases, name: app.name, tolerate: app.tolerate)
     }
 

@@ -123,6 +123,9 @@ package struct Rotation: Sendable {
                 candidate.loadErrors = loadErrors
             }
             candidate.files.keyHits = seen.files.keyHits
+            candidate.serverLimits = HandshakeLimits(seen.observations.map(\.limits)).intersection([
+                .noTLS12, .noTLS13, .noECDHE,
+            ])
             candidate.isServedAlready =
                 present.leaf.pin == target.key.pin && present.issuer?.pin == candidate.chain.issuer?.pin
             return candidate

@@ -29,6 +29,7 @@ final class Handshake {
     private static let protocols: [UInt8] = ["h2", "http/1.1"].flatMap { [UInt8($0.utf8.count)] + $0.utf8 }
 
     private static let largestUsualCurve: Int32 = 384
+    private static let phonesECDHE: String = "ECDHE+AES:ECDHE+CHACHA20:!AESCCM:!aNULL:!PSK"
 
     private let connection: OpaquePointer
     /// What the server sent, leaf first. Believed only once the handshake is complete.
@@ -36,20 +37,23 @@ final class Handshake {
     private var family: Hello.Family = .edwards
     /// The leaf has a key that phones take.
     private var hasUsualKey: Bool = false
+    private var hasUsualCipher: Bool = false
     private var isECDHE: Bool = false
     /// The server has signed the key exchange and asked for a client certificate.
     private var wasAskedForCertificate: Bool = false
 
     init(host: Host, hello: Hello, offersHTTP: Bool) throws(Failure) {
-        guard let connection = SSL_new(Handshake.context) else { throw .system("OpenSSL could not start a handshake") }
+        guard let connection = SSL_new(hello.isPhones ? Handshake.phoneContext : Handshake.wideContext) else {
+            throw .system("OpenSSL could not start a handshake")
+        }
         self.connection = connection
         SSL_set_bio(connection, BIO_new(BIO_s_mem()), BIO_new(BIO_s_mem()))
         SSL_set_ex_data(connection, 0, Unmanaged.passUnretained(self).toOpaque())
         SSL_set_connect_state(connection)
         guard pw_set_signatures(connection, hello.signatures) == 1,
-            !hello.isPhones || pw_limit_groups(connection, "X25519:P-256:P-384") == 1,
+
             !hello.isTLS12Only || pw_limit_version(connection, TLS1_2_VERSION) == 1,
-            !hello.isECDHEOnly || SSL_set_cipher_list(connection, "ECDHE:!aNULL:!eNULL:!PSK") == 1,
+            !hello.isECDHEOnly || SSL_set_cipher_list(connection, Handshake.phonesECDHE) == 1,
             host.isAddress || pw_set_server_name(connection, host.name) == 1,
             !offersHTTP || SSL_set_alpn_protos(connection, Handshake.protocols, UInt32(Handshake.protocols.count)) == 0
         else { throw .system("OpenSSL could not start a handshake") }
@@ -60,7 +64,9 @@ final class Handshake {
     /// Only for a handshake that is complete.
     var result: Answer.Completed {
         Answer.Completed(
-            family: family, suitsPhones: hasUsualKey && pw_key_exchange_bits(connection) <= Handshake.largestUsualCurve,
+            family: family,
+            suitsPhones: hasUsualKey && hasUsualCipher
+                && pw_key_exchange_bits(connection) <= Handshake.largestUsualCurve,
             isTLS13: SSL_version(connection) == TLS1_3_VERSION, isECDHE: isECDHE)
     }
 
@@ -118,20 +124,28 @@ final class Handshake {
 
         hasUsualKey =
             family == .ecdsa ? EVP_PKEY_get_bits(key) <= Handshake.largestUsualCurve : EVP_PKEY_is_a(key, "RSA") == 1
+        let cipher = String(cString: SSL_CIPHER_get_name(SSL_get_pending_cipher(connection)))
+        hasUsualCipher = !cipher.hasPrefix("DHE") && !["ARIA", "CAMELLIA", "CCM"].contains(where: cipher.contains)
         isECDHE =
             SSL_version(connection) == TLS1_3_VERSION
             || SSL_get_pending_cipher(connection).map(SSL_CIPHER_get_kx_nid) == NID_kx_ecdhe
     }
 
-    /// Never changed once made, and OpenSSL lets threads share it. Every setting is stated, so that the machine's
-    /// `openssl.cnf` can neither hide a weak chain nor slow the key exchange.
-    private nonisolated(unsafe) static let context: OpaquePointer? = {
+    // Never changed once made, and OpenSSL lets threads share them.
+    private nonisolated(unsafe) static let phoneContext: OpaquePointer? = context(
+        ciphers: phonesECDHE + ":kRSA+AES", groups: "X25519:P-256:P-384")
+    private nonisolated(unsafe) static let wideContext: OpaquePointer? = context(
+        ciphers: "ECDHE:DHE:kRSA:!aNULL:!eNULL:!PSK:!aDSS", groups: "X25519:P-256:P-384:P-521")
+
+    /// Every setting is stated, so that the machine's `openssl.cnf` can neither hide a weak chain nor slow the key
+    /// exchange.
+    private static func context(ciphers: String, groups: String) -> OpaquePointer? {
         guard let context = SSL_CTX_new_ex(pw_slim_context(), nil, TLS_client_method()) else { return nil }
         SSL_CTX_set_security_level(context, 0)
-        SSL_CTX_set_cipher_list(context, "ECDHE:DHE:kRSA:!aNULL:!eNULL:!PSK:!aDSS")
+        SSL_CTX_set_cipher_list(context, ciphers)
         // Phones put SHA-256 first too, and most processors have instructions for it.
         SSL_CTX_set_ciphersuites(context, "TLS_AES_128_GCM_SHA256:TLS_AES_256_GCM_SHA384:TLS_CHACHA20_POLY1305_SHA256")
-        _ = pw_set_groups(context, "X25519:P-256:P-384:P-521")
+        _ = pw_set_groups(context, groups)
         pw_set_versions(context, TLS1_2_VERSION, TLS1_3_VERSION)
         pw_use_whole_handshakes(context)
         SSL_CTX_set_cert_verify_callback(
@@ -150,5 +164,5 @@ final class Handshake {
                 return 1
             }, nil)
         return context
-    }()
+    }
 }

@@ -9,6 +9,14 @@ struct Hello {
         /// Those that phones take.
         static let usual: [Family] = [.ecdsa, .rsa]
 
+        var question: Sighting.Question {
+            switch self {
+            case .ecdsa: .ecdsa
+            case .rsa: .rsa
+            case .edwards: .edwards
+            }
+        }
+
         var keyType: Endpoint.KeyType? {
             switch self {
             case .ecdsa: .ecdsa
@@ -19,7 +27,7 @@ struct Hello {
     }
 
     var families: [Family]
-    /// It has only the signature algorithms and curves that Android offers. Otherwise it has all that OpenSSL knows.
+    /// It has only the signature algorithms, curves and ciphers that Android offers. Otherwise it has all that OpenSSL knows.
     var isPhones: Bool
     var isTLS12Only: Bool = false
     var isECDHEOnly: Bool = false

@@ -9,7 +9,7 @@ struct ProbePlan {
         case fail(Observation.Failure)
     }
 
-    private enum Stage {
+    private enum Stage: Equatable {
         /// For one type of key. Which one varies, so that a pool is not met at the same server each time.
         case opening
         /// For any type.
@@ -20,7 +20,8 @@ struct ProbePlan {
         case phones
         /// For the types that have been neither seen nor refused.
         case further
-        case tls12, ecdhe, sample
+        case tls12, ecdhe
+        case sample(Sighting.Question)
     }
 
     /// A later handshake that is cut off is tried this many more times.
@@ -31,7 +32,9 @@ struct ProbePlan {
     private let declaredTypes: [Endpoint.KeyType]
     private var stage: Stage = .opening
     private var isPhones: Bool
-    private var open: [Hello.Family] = Hello.Family.usual
+    /// The types of key that some client could be sent.
+    private let families: [Hello.Family]
+    private var open: [Hello.Family]
     private var completed: [Answer.Completed] = []
     private var retries: Int = 0
     private var sampler: Sampler
@@ -42,6 +45,8 @@ struct ProbePlan {
         self.needs = needs
         declaredTypes = target.endpoint.serves
         isPhones = !needs.hasOtherClients
+        families = needs.asksForEdwards ? Hello.Family.allCases : Hello.Family.usual
+        open = families
         sampler = Sampler(target, address: address)
         hello = Hello(families: [Hello.Family.usual[target.turn.unperiodicBit], .edwards], isPhones: isPhones)
     }
@@ -51,24 +56,25 @@ struct ProbePlan {
     /// Takes the answer to `hello`. `isNew` says that its chain is one to keep.
     mutating func take(_ answer: Answer) -> (step: Step, isNew: Bool) {
         guard case .complete(let result, let identity) = answer else { return (takeFailure(answer), false) }
-        // A hello for one type may draw an Edwards key that the server would send to nobody.
-        guard stage != .opening || result.suitsPhones else { return (send(.first, Hello.Family.allCases), false) }
-        let isNew = sampler.add(identity)
+        // A hello for one type may draw a certificate that the server would send to no client.
+        if stage == .opening, result.family == .edwards || (needs.hasPhones && !result.suitsPhones) {
+            return (send(.first, Hello.Family.allCases), false)
+        }
+        let isNew = sampler.add(Sighting(result.family.question, chain: identity))
         completed.append(result)
         open.removeAll { $0 == result.family }
         if stage == .fallback { limits.insert(.refusesPhones) }
         if stage == .first, !result.suitsPhones, needs.hasPhones {
-            stage = .phones
-            hello = Hello(families: Hello.Family.usual, isPhones: true)
-            return (.send, isNew)
+            return (ask(.phones, as: .phones), isNew)
         }
         return (advance(), isNew)
     }
 
     /// The connection timed out, or could not be made.
     func ending(by cause: String) -> Step {
-        guard stage != .sample else {
-            return sampler.mustFinish ? .fail(.noHandshake("taking sample \(sampler.count): \(cause)")) : .done
+        if case .sample = stage {
+            return sampler.mustFinish(questions)
+                ? .fail(.noHandshake("taking sample \(sampler.count): \(cause)")) : .done
         }
         return .fail(.noHandshake(context + cause))
     }
@@ -86,18 +92,21 @@ struct ProbePlan {
     private mutating func takeFailure(_ answer: Answer) -> Step {
         switch (stage, answer) {
         case (.opening, _):
-            if case .refused = answer { open.removeAll(where: hello.families.contains) }
+            if case .refused = answer {
+                noteAbsent(hello.families)
+            }
             return send(.first, Hello.Family.allCases)
         case (.first, .refused) where isPhones:
             isPhones = false
-            open = Hello.Family.usual
+            open = families
+            limits = []
             return send(.fallback, Hello.Family.allCases)
         case (.first, _), (.fallback, _), (_, .unproved(_, isRepeat: false)):
             return ending(by: answer.cause)
-        case (.sample, .refused) where hello.families.count == 1:
-            return advance()
-        case (.sample, _):
+        case (.sample(let question), .failed) where limits.isDisjoint(with: question.limit):
             return retry() ?? ending(by: answer.cause)
+        case (.sample, _):
+            return conclude()
         // A server with no such key refuses the handshake, or sends what it sent before.
         case (_, .refused), (_, .unproved), (.tls12, .otherVersion):
             return conclude()
@@ -122,32 +131,64 @@ struct ProbePlan {
         case .phones: limits.insert(.refusesPhones)
         case .tls12: limits.insert(.noTLS12)
         case .ecdhe: limits.insert(.noECDHE)
-        default: open = []
+        case .sample(let question): limits.formUnion(question.limit)
+        default: noteAbsent(open)
         }
         return advance()
     }
 
+    private mutating func noteAbsent(_ absent: [Hello.Family]) {
+        for family in absent { limits.formUnion(family.question.limit) }
+        open.removeAll(where: absent.contains)
+    }
+
     private mutating func advance() -> Step {
-        if stage != .sample { retries = 0 }
+        if case .sample = stage { return sample() }
+        retries = 0
         // A server that answers with a type that was not asked for would be asked for ever.
-        if !open.isEmpty, completed.count <= Hello.Family.allCases.count, stage != .sample {
-            return send(.further, open)
-        }
-        if ![.tls12, .ecdhe, .sample].contains(stage) {
-            open = []
+        if !open.isEmpty, completed.count <= Hello.Family.allCases.count { return send(.further, open) }
+        open = []
+        guard stage != .ecdhe else { return sample() }
+        if stage != .tls12 {
             if needs.asksForECDHE, !completed.contains(where: \.isTLS13) { limits.insert(.noTLS13) }
-            if needs.asksForTLS12, completed.allSatisfy(\.isTLS13) {
-                defer { hello.isTLS12Only = true }
-                return send(.tls12, Hello.Family.allCases)
-            }
-            if needs.asksForECDHE, !completed.contains(where: \.isECDHE) {
-                defer { hello.isECDHEOnly = true }
-                return send(.ecdhe, Hello.Family.allCases)
+            if needs.asksForTLS12, completed.allSatisfy(\.isTLS13) { return ask(.tls12, as: .tls12) }
+        }
+        return needs.asksForECDHE && !completed.contains(where: \.isECDHE) ? ask(.ecdhe, as: .ecdhe) : sample()
+    }
+
+    /// Those on which the servers of a pool could differ for some client.
+    private var questions: [Sighting.Question] {
+        Sighting.Question.allCases.filter { question in
+            switch question {
+            case .ecdsa, .rsa: true
+            case .edwards: needs.asksForEdwards || completed.contains { $0.family == .edwards }
+            case .tls12: needs.asksForTLS12
+            case .ecdhe: needs.asksForECDHE && (sampler.remembers(question) || !completed.allSatisfy(\.isECDHE))
+            case .phones:
+                needs.hasPhones
+                    && (sampler.remembers(question) || limits.contains([.noECDSA, .noRSA])
+                        || !completed.allSatisfy(\.suitsPhones))
             }
         }
-        let found = Hello.Family.usual.filter { family in completed.contains { $0.family == family } }
-        let kinds = found.count > 1 ? found.map { [$0] } : [Hello.Family.allCases]
-        return sampler.next(among: kinds.count).map { send(.sample, kinds[$0]) } ?? .done
+    }
+
+    private mutating func sample() -> Step {
+        for refusal in limits.sightings { sampler.add(refusal) }
+        guard !sampler.isOverLimit else {
+            return .fail(
+                .noHandshake(
+                    "it serves over \(Limits.chainsPerAddress) different chains; list its servers in `connect`"))
+        }
+        return sampler.next(among: questions).map { ask($0, as: .sample($0)) } ?? .done
+    }
+
+    private mutating func ask(_ question: Sighting.Question, as next: Stage) -> Step {
+        let own = Hello.Family.allCases.filter { $0.question == question }
+        stage = next
+        hello = Hello(
+            families: own.isEmpty ? Hello.Family.allCases : own, isPhones: isPhones || question == .phones,
+            isTLS12Only: question == .tls12, isECDHEOnly: question == .ecdhe)
+        return .send
     }
 
     private mutating func send(_ next: Stage, _ families: [Hello.Family]) -> Step {

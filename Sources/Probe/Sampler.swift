@@ -4,43 +4,58 @@ import Support
 /// Decides how often an address is asked again, since several servers may stand behind it. An address that serves what
 /// it did last time is not asked again, unless the config says so.
 struct Sampler {
-    /// A chain that the address had is looked for this often. Of a pool of ten that picks at random, one server is
-    /// then missed in one look of 850.
-    private static let mostToFindAgain: Int = 64
+    typealias Question = Sighting.Question
+
+    /// An answer that the address gave is looked for this often. Of a pool of twenty that picks at random, one server is
+    /// then missed in one look of 700.
+    private static let mostToFindAgain: Int = 128
 
     private let configured: Int
-    /// What the address served last time.
-    private let earlier: Set<String>
+    /// How the address answered last time.
+    private let earlier: Set<Sighting>
     /// What is no news. Empty at the first sight of an endpoint.
-    private let familiar: Set<String>
-    private(set) var seen: Set<String> = []
-    private(set) var count: Int = 0
+    private let familiar: Set<Sighting>
+    private var seen: Set<Sighting> = []
+    private var counts: [Question: Int] = [:]
 
     init(_ target: ProbeTarget, address: String) {
-        let own = target.memory.chains(at: address)
+        let own = target.memory.sightings(at: address)
         configured = target.endpoint.samples
         earlier = own ?? []
-        familiar = own ?? target.memory.allChains
+        familiar = own ?? target.memory.allSightings
     }
 
+    var count: Int { counts.values.reduce(0, +) }
+    var isOverLimit: Bool { seen.count { $0.chain != nil } > Limits.chainsPerAddress }
+
     /// False if it has been seen already.
-    mutating func add(_ identity: String) -> Bool { seen.insert(identity).inserted }
+    @discardableResult
+    mutating func add(_ sighting: Sighting) -> Bool { seen.insert(sighting).inserted }
+
+    func remembers(_ question: Question) -> Bool { earlier.contains { $0.question == question } }
+
+    /// To stop now would leave one of `questions` open.
+    func mustFinish(_ questions: [Question]) -> Bool { configured > 1 || questions.contains(where: isSearching) }
+
+    /// Which hello to send next. Nil when it is done. Each is sent in an unbroken run, which meets every server of a
+    /// pool that takes turns.
+    mutating func next(among questions: [Question]) -> Question? {
+        let run = max(configured > 1 ? configured : 0, hasChanged ? Endpoint.samplesAfterChange : 0)
+        let next = questions.first { question in
+            let sent = counts[question, default: 0]
+            return sent < run || (sent < Sampler.mostToFindAgain && isSearching(question))
+        }
+        if let next { counts[next, default: 0] += 1 }
+        return next
+    }
 
     private var hasChanged: Bool { !familiar.isEmpty && !seen.isSubset(of: familiar) }
-    private var isSearching: Bool { !hasChanged && !earlier.isSubset(of: seen) }
 
-    /// To stop now would leave a question open.
-    var mustFinish: Bool { configured > 1 || isSearching }
-
-    /// Which of `kinds` of hello to send next. Nil when it is done. Each kind is sent in an unbroken run, which meets
-    /// every server of a pool that takes turns.
-    mutating func next(among kinds: Int) -> Int? {
-        let run = max(configured > 1 ? configured : 0, hasChanged ? Endpoint.samplesAfterChange : 0)
-        let isInRun = count < run * kinds
-        guard seen.count < Limits.chainsPerAddress, isInRun || (isSearching && count < Sampler.mostToFindAgain * kinds)
-        else { return nil }
-        defer { count += 1 }
-        return isInRun ? count / run : count.unperiodicBit % kinds
+    /// Where the one earlier answer has given way to a new one, that is a change and no pool.
+    private func isSearching(_ question: Question) -> Bool {
+        let own = earlier.filter { $0.question == question }
+        guard !own.isSubset(of: seen) else { return false }
+        return own.count > 1 || !seen.contains { $0.question == question && !own.contains($0) }
     }
 }
 

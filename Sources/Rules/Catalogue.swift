@@ -67,6 +67,7 @@ enum Catalogue {
         KeyMismatchRule.self,
         UnloadableFileRule.self,
         DroppedNameRule.self,
+        OutOfDateRule.self,
         RenewalChangeRule.self,
     ]
 

@@ -9,15 +9,17 @@ package func evaluate(_ evidence: Evidence, fleet: Fleet, purpose: Purpose, at t
     let run = Run(
         evidence: evidence, fleet: fleet.needed(for: evidence, purpose: purpose, at: time), purpose: purpose, time: time
     )
+    let reviews = evidence.candidates.map { CandidateReview($0, in: run) }
     var drifts: [HostPort: Drift] = [:]
     let endpoints = evidence.endpoints.map { seen in
         let judged = JudgedEndpoint(seen, fleet: run.fleet, at: time)
         let drift = evidence.histories[seen.endpoint.name].map { Drift(of: judged, since: $0) }
         drifts[seen.endpoint.name] = drift
-        return result(for: judged, changes: drift?.findings ?? [], in: run)
+        return result(
+            for: judged, adding: (drift?.findings ?? []) + refusalsAfterInstall(at: judged, besides: reviews), in: run)
     }
     var general = generalFindings(in: run)
-    let reviews = evidence.candidates.map { CandidateReview($0, in: run) }
+
     var decision: Decision?
     if purpose.decides {
         let replacement = reviews.first?.replacement
@@ -33,7 +35,16 @@ package func evaluate(_ evidence: Evidence, fleet: Fleet, purpose: Purpose, at t
         general: general, drifts: drifts, decision: decision)
 }
 
-private func result(for judged: JudgedEndpoint, changes: [Finding], in run: Run) -> EndpointResult {
+/// A server may send something other than what the hook judged, such as the leaf without its chain.
+private func refusalsAfterInstall(at endpoint: JudgedEndpoint, besides reviews: [CandidateReview]) -> [Finding] {
+    guard endpoint.evidence.awaitedLeaf != nil else { return [] }
+    let told = Set(reviews.flatMap(\.findings).map(\.id))
+    return Catalogue.findings(for: endpoint, asking: [.validity, .access]).filter {
+        $0.isRefusal && !told.contains($0.id)
+    }
+}
+
+private func result(for judged: JudgedEndpoint, adding more: [Finding], in run: Run) -> EndpointResult {
     var endpoint = judged
     var findings: [Finding]
     if run.purpose == .forecast {
@@ -46,19 +57,25 @@ private func result(for judged: JudgedEndpoint, changes: [Finding], in run: Run)
     } else {
         findings = Catalogue.findings(for: endpoint, asking: run.purpose.questions)
     }
-    // What is wrong with a server is no fault of a build.
-    if run.purpose == .releaseGate {
-        findings.removeAll {
-            $0.release == nil && $0.gap == nil && ![.backupNotPinned, .invalidChain].contains($0.code)
-        }
-    }
-    findings = (findings + changes).map(run.settled)
+    if run.purpose == .releaseGate { findings.removeAll { isServersFault($0, at: endpoint, in: run) } }
+    findings = (findings + more).map(run.settled)
     for index in findings.indices where findings[index].isRefusal {
         findings[index].addressCount = Set(endpoint.evidence.observations.compactMap(\.address)).count
     }
     let verdictGaps = run.purpose.questions.contains(.access) ? endpoint.verdictGaps : []
     return EndpointResult(
         judged: endpoint, findings: findings, gaps: findings.compactMap(\.gap) + verdictGaps + endpoint.files.gaps)
+}
+
+/// What is wrong with a server is no fault of a build. Nor are devices that refuse the previous build's chains as well.
+private func isServersFault(_ finding: Finding, at endpoint: JudgedEndpoint, in run: Run) -> Bool {
+    guard let release = finding.release else {
+        return finding.gap == nil && ![.backupNotPinned, .invalidChain].contains(finding.code)
+    }
+    guard finding.code == .deviceLockout || LockoutRule.isByDevices(finding), let (new, old) = run.evidence.succession
+    else { return false }
+    let devices = release.part?.devices ?? new.devices.declared.compactMap(\.device)
+    return !devices.isEmpty && devices.allSatisfy { old.isRefused(byItself: $0, at: endpoint) }
 }
 
 private func generalFindings(in run: Run) -> [ScopeFindings] {

@@ -14,6 +14,8 @@ package enum Limits {
     package static let chainCertificates: Int = 32
     /// Handshakes with one address for one type of key.
     package static let samples: Int = 256
-    /// Sampling stops at this many different chains.
-    package static let chainsPerAddress: Int = 8
+    /// An address with more different chains than this is not seen whole.
+    package static let chainsPerAddress: Int = 64
+    /// So many roots in one place are a general bundle, and no choice of a CA.
+    package static let fewestInBundle: Int = 20
 }

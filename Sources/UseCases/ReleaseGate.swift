@@ -16,7 +16,7 @@ package enum ReleaseGate {
         let earlier = try SourceReader(previous, flavor: options.flavor).read()
         let old = Release(
             info: ReleaseInfo(app: previous, version: previous), sources: earlier.sources, packages: earlier.packages,
-            roots: loaded.fleet.roots)
+            roots: loaded.fleet.roots, devices: DeviceSettings(builds: earlier.builds))
         var evidence = Evidence(endpoints: try endpoints(of: loaded, beside: old, chains: chains))
         let holdsKeys = evidence.endpoints.contains {
             !old.unexplained(among: $0.files.keyHits, at: $0.endpoint.host, matched: nil).isEmpty

@@ -92,6 +92,17 @@ extension [Cohort] {
                 accepted.formUnion(app)
             }
         }
+        // A build that has not shipped is taken to get all the users of its devices.
+        for build in filter({ $0.info.status == .upcoming }).grouped(by: { ObjectIdentifier($0.release) }) {
+            let devices = Set(build.map(\.device))
+            let declared = build[0].release.devices.declared
+            let shares = declared.filter { devices.contains($0.device) }.compactMap(\.share)
+            if build.allSatisfy({ $0.info.part != nil }), shares.count == devices.count, devices.count < declared.count,
+                shares.reduce(0, +) <= build[0].release.tolerate + roundingError
+            {
+                accepted.formUnion(build)
+            }
+        }
         return accepted
     }
 }

@@ -29,9 +29,9 @@ package struct HypotheticalChain: Sendable {
         var traits = server
         traits.otherKeys.removeAll { $0.family == chain.leaf.key.kind.family }
         if chain.leaf.key.kind != base.leaf.key.kind { traits.limits.remove(.refusesPhones) }
-        // A device that trusts an exchanged root is taken to trust its successor.
+        // A general store that has an exchanged root is taken to have its successor.
         return Offer(host: host, chain: chain, time: time, server: traits) { [base] roots in
-            anchors.filter { roots.trusts($0.key, in: base) }.map(\.value)
+            anchors.filter { !roots.areChosen && roots.trusts($0.key, in: base) }.map(\.value)
         }
     }
 
@@ -68,7 +68,7 @@ extension Pin {
 }
 
 extension PublicKey {
-    init(kind: Kind, madeUpFrom seed: Pin) {
+    package init(kind: Kind, madeUpFrom seed: Pin) {
         self.init(kind: kind, pin: Pin(madeUpFrom: seed), sha1Pin: Pin(madeUpFrom: seed))
     }
 }

@@ -93,7 +93,10 @@ package struct JudgedEndpoint: Sendable {
 
     /// Those whom `hypothetical` would lock out, and whose loss the config does not accept.
     package func losses(on hypothetical: HypotheticalChain, at date: Date? = nil) -> [Cohort] {
-        let refused = verdicts(on: hypothetical, at: date).lockedOut
+        let refused = verdicts(on: hypothetical, at: date).filter {
+            $0.isLockout
+                || ($0.cohort.release.roots.areChosen && $0.outcome == .refused && $0.result.reason == .untrusted)
+        }.map(\.cohort)
         let accepted = refused.accepted
         return refused.filter { !accepted.contains($0) }
     }
@@ -109,4 +112,21 @@ package struct JudgedEndpoint: Sendable {
         let isValidityOpen = chains.contains { $0.fault?.outcome == .unknown }
         return ofCohorts + (isValidityOpen ? [Gap(.verdictUnknown, endpoint: name)] : [])
     }
+}
+
+extension Release {
+    /// Whether `device`, on which it runs, refuses one of the endpoint's chains before any pin is looked at.
+    package func isRefused(byItself device: Device, at endpoint: JudgedEndpoint) -> Bool {
+        device.level >= devices.build(for: device.platform)?.oldest?.level ?? 0
+            && endpoint.chains.contains { served in
+                let result = Cohort.declared(of: on([DeviceShare(device)]))[0].verdict(
+                    host: endpoint.host, chain: served.chain, at: endpoint.time
+                ).result
+                return (result.dissent?.result ?? result).isRefusedByDevice
+            }
+    }
+}
+
+extension ClientResult {
+    fileprivate var isRefusedByDevice: Bool { outcome == .refused && stage == .device }
 }

@@ -75,6 +75,8 @@ package struct ServedChain: Sendable {
 
     package var leaf: Certificate { chain.leaf }
     package var isLive: Bool { !addresses.isEmpty }
+    /// Another server behind its addresses has no certificate of its type.
+    package var lacksItsType: Bool { server.limits.lacks(leaf.key.kind) }
 }
 
 extension Chain {

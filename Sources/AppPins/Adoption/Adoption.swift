@@ -7,6 +7,9 @@ package struct Adoption {
 
     /// Two columns that differ by no more than this many points tell the same, such as a count and its percentage.
     private static let roundingPoints: Double = 1
+    /// What rounded shares add up to: at least this as percent, and at most that as fractions.
+    private static let almostAll: Double = 99
+    private static let wholeFraction: Double = 1.02
 
     package let shares: [(version: String, share: Double)]
     package let versionColumn: String
@@ -30,7 +33,12 @@ package struct Adoption {
         }
         let version = header.versions[0]
         let body = try Adoption.figures(in: all[(top + 1)...], under: names, header: header)
-        let (rows, day) = try Adoption.latest(of: body, header: header)
+        if let app = header.app, case let apps = body.compactMap({ $0.cells.dropFirst(app).first }).distinct,
+            apps.count > 1
+        {
+            throw InputError(place, "the table is of several apps, \(listed(apps.map(\.quoted))); export one")
+        }
+        let (rows, day) = try Adoption.latest(of: body, under: names, header: header)
         // A column of text, such as a device's model, counts nobody.
         let counting = header.users.filter { column in
             rows.contains { $0.cells.indices.contains(column) && number($0.cells[column], isPercent: false) != nil }
@@ -62,7 +70,8 @@ package struct Adoption {
         var kept: [Row] = []
         for var row in rows where row.cells.joined().contains(where: \.isNumber) && row.cells != names {
             let cell = row.cells.dropFirst(version).first ?? ""
-            guard cell.contains(where: \.isNumber) || !row.cells.contains(where: isTotal) else { continue }
+            let isOfAll = cell.lowercased().prefixMatch(of: /(all|overall|sum)\b/) != nil
+            guard cell.contains(where: \.isNumber) || !(isOfAll || row.cells.contains(where: isTotal)) else { continue }
             guard row.cells.count > max(version, header.users[0], header.date ?? 0),
                 !cell.isEmpty || header.isFromStore,
                 row.cells.dropFirst(names.count).allSatisfy(\.isEmpty)
@@ -84,14 +93,22 @@ package struct Adoption {
     }
 
     /// A table with one date for each version tells when each came out, and is taken whole.
-    private static func latest(of rows: [Row], header: AdoptionHeader) throws(InputError) -> ([Row], Day?) {
-        guard let date = header.date else { return (rows, nil) }
+    private static func latest(of rows: [Row], under names: [String], header: AdoptionHeader) throws(InputError) -> (
+        [Row], Day?
+    ) {
+        func isSeries(by column: Int) -> Bool {
+            rows.grouped { $0.cells[header.versions[0]] }.contains { Set($0.map { $0.cells[column] }).count > 1 }
+        }
+        let periods = names.indices.lazy.filter { column in
+            !header.versions.contains(column) && !header.users.contains(column)
+                && rows.allSatisfy {
+                    $0.cells.indices.contains(column) && isPeriod($0.cells[column], under: names[column])
+                }
+        }
+        guard let date = header.date ?? periods.first(where: isSeries) else { return (rows, nil) }
         let byDate = rows.grouped { $0.cells[date] }
         guard byDate.count > 1 else { return (rows, rows.first.flatMap { day(in: $0.cells[date]) }) }
-        let isSeries = rows.grouped { $0.cells[header.versions[0]] }.contains {
-            Set($0.map { $0.cells[date] }).count > 1
-        }
-        guard isSeries || header.isFromStore || header.isDateNamed else { return (rows, nil) }
+        guard isSeries(by: date) || header.isFromStore || header.isDateNamed else { return (rows, nil) }
         let dated = try byDate.map { same throws(InputError) -> (day: Day, rows: [Row]) in
             guard let day = day(in: same[0].cells[date]) else {
                 throw InputError(
@@ -102,6 +119,14 @@ package struct Adoption {
         }
         let last = dated.map(\.day).max { $0.start < $1.start }
         return (dated.filter { $0.day == last }.flatMap(\.rows), last)
+    }
+
+    /// Whether a cell names a stretch of time, by its heading or by its form.
+    private static func isPeriod(_ cell: String, under heading: String) -> Bool {
+        let words = Set(heading.lowercased().split { !$0.isLetter })
+        guard words.isDisjoint(with: ["version", "build", "code", "release"]) else { return false }
+        return !words.isDisjoint(with: ["date", "day", "week", "month", "quarter", "year", "period"])
+            || cell.prefixMatch(of: /20\d\d[-\/.]W?\d|\d\d?[-\/.]\d\d?[-\/.]20\d\d|\d\d?\/\d\d?\/\d\d$/) != nil
     }
 
     private static func day(in cell: String) -> Day? {
@@ -123,8 +148,12 @@ package struct Adoption {
         }
         let total = counts.map(\.users).reduce(0, +)
         guard total > 0 else { throw InputError(file: file, "lists no users") }
-        return counts.grouped(by: \.version).map {
-            ($0[0].version, ($0.map(\.users).reduce(0, +) / total * 1e8).rounded() / 1e6)
+        // Percentages that fall short of 100 leave users out. Those that add up to 1 are fractions.
+        let hasSigns = rows.allSatisfy { $0.cells[users].hasSuffix("%") }
+        let isShort = total < Adoption.almostAll && (hasSigns || (isPercent && total > Adoption.wholeFraction))
+        let all = counts + (isShort ? [("versions that it does not list", 100 - total)] : [])
+        return all.grouped(by: \.version).map {
+            ($0[0].version, ($0.map(\.users).reduce(0, +) / (isShort ? 100 : total) * 1e8).rounded() / 1e6)
         }
     }
 }

@@ -41,6 +41,8 @@ struct AdoptionHeader {
     let date: Int?
     /// The column that names the system, beside that of its version.
     let system: Int?
+    /// The column in which a store names the app.
+    let app: Int?
     let isFromStore: Bool
     let isDateNamed: Bool
 
@@ -61,6 +63,7 @@ struct AdoptionHeader {
         system = names.indices.first {
             named.isBySystem && !versions.contains($0) && ["os", "platform", "operating system"].contains(names[$0])
         }
+        app = store.flatMap { names.firstIndex(of: $0.mark) }
         isFromStore = store != nil
         isDateNamed = named.date != nil
         guard !versions.isEmpty, !users.isEmpty, date != nil || !isDateNamed else { return nil }

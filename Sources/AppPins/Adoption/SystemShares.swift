@@ -4,6 +4,8 @@ import Support
 extension Adoption {
     /// No Android version has come this far, so a bare number from here on is an API level.
     private static let firstBareLevel: Int = 21
+    /// The stores list previews by their code names. Up to this percent, such a row counts among the other devices.
+    private static let mostOnPreviews: Double = 1
 
     /// The shares of a table of system versions, with those of iOS added up by major version. A bare number is a
     /// version of `platform`. Rows that name no version of Android or iOS are the users who are left over.
@@ -19,10 +21,17 @@ extension Adoption {
                     "does not tell whether \(version.quoted) is a version of Android or of iOS; write android-\(version) or ios-\(version)"
                 )
             }
-            return (
-                device: Adoption.device(isBare ? "\(named?.rawValue ?? "") \(version)" : version, isLevel: isLevel),
-                share: share
-            )
+            let cell = isBare ? "\(named?.rawValue ?? "") \(version)" : version
+            let device = Adoption.device(cell, isLevel: isLevel)
+            if device == nil, share > Adoption.mostOnPreviews,
+                cell.lowercased().prefixMatch(of: /android|api|ios|ipados/) != nil
+            {
+                throw InputError(
+                    file: file,
+                    "has \(plainNumber(share))% of users on \(version.quoted), which is no version such as Android 13 or iOS 16"
+                )
+            }
+            return (device: device, share: share)
         }
         guard rows.contains(where: { $0.device != nil }) else {
             throw InputError(file: file, "has no version of Android or iOS in its column \(versionColumn.quoted)")
@@ -35,7 +44,7 @@ extension Adoption {
     private static func device(_ cell: String, isLevel: Bool) -> Device? {
         guard
             let match = cell.lowercased().prefixMatch(
-                of: /(android|api(?: level)?|sdk|ios|ipados|iphone os)[ -]?(\d+)((?:\.\d+)*|l)(?: |$)/),
+                of: /(android|api(?: level)?|sdk|ios|ipados|iphone os)[ -]?(\d+)((?:\.\d+)*|l)(?:\.x)?(?: |$)/),
             let number = Int(match.2)
         else { return nil }
         if match.1.hasPrefix("i") { return Device(.ios, level: number) }

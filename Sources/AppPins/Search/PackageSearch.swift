@@ -6,8 +6,6 @@ import System
 /// Looks for given keys in every entry of a package. Compiled code cannot be read, but an app that pins a key must
 /// hold it in some form.
 package enum PackageSearch {
-    /// An entry with this many certificates is a general bundle of roots.
-    static let fewestInBundle: Int = 20
     /// Keys for one pass, which bounds the memory for their forms.
     private static let keysInPass: Int = 250
     /// Of hashes to keep in a saved release.
@@ -76,7 +74,7 @@ package enum PackageSearch {
             }
             if files.size(of: entry) < 1 << 16, case let file = try files.read(entry),
                 file.mentions("BEGIN CERTIFICATE") || KeyMaterial.looksLikeDER(file),
-                let certificates = (try? KeyMaterial(file))?.certificates, certificates.count < fewestInBundle
+                let certificates = (try? KeyMaterial(file))?.certificates, certificates.count < Limits.fewestInBundle
             {
                 found += certificates.map(\.pin)
             }
@@ -120,13 +118,13 @@ package enum PackageSearch {
         try files.stream(entry, overlapping: 0) { window in
             for mark in certificateMarks {
                 var rest = window
-                while count < fewestInBundle, let found = rest.find(mark) {
+                while count < Limits.fewestInBundle, let found = rest.find(mark) {
                     count += 1
                     rest = rest[found.upperBound...]
                 }
             }
         }
-        return count >= fewestInBundle
+        return count >= Limits.fewestInBundle
     }
 
     /// Hermes keeps strings with nothing between them, so only the end of one shows.

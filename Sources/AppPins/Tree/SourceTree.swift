@@ -160,7 +160,7 @@ final class SourceTree {
         }.flatMap { path -> [(file: String, certificate: Certificate)] in
             guard Files.size(path) <= Limits.literalFileBytes else { return [] }
             let found = (try? KeyMaterial(try Files.read(path)))?.certificates ?? []
-            return found.count < PackageSearch.fewestInBundle ? found.map { (path, $0) } : []
+            return found.count < Limits.fewestInBundle ? found.map { (path, $0) } : []
         }
     }
 

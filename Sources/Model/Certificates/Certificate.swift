@@ -89,11 +89,12 @@ package final class Certificate: Hashable, Sendable {
 
 extension Certificate {
     package func hasNameAndKey(of other: Certificate) -> Bool {
-        pin == other.pin && names.subject == other.names.subject
+        pin == other.pin && names.subject.lowercased() == other.names.subject.lowercased()
     }
 
     package func sharesName(with other: Certificate) -> Bool {
-        hostNames.contains { other.hostNames.contains($0) || Host(canonical: $0).map(other.covers) == true }
+        guard !hostNames.isEmpty || !other.hostNames.isEmpty else { return names.subject == other.names.subject }
+        return hostNames.contains { other.hostNames.contains($0) || Host(canonical: $0).map(other.covers) == true }
             || other.hostNames.contains { Host(canonical: $0).map(covers) == true }
     }
 }

@@ -15,6 +15,9 @@ package struct Roots: Sendable {
     /// Why the files that hold them could not be read. What is not among `certificates` is then not known.
     package private(set) var error: InputError?
 
+    /// The certificates less the public roots of a general bundle, which says nothing of what a phone has.
+    private var addedToDevices: Set<Certificate>?
+
     package static let system: Roots = Roots(includesSystem: true, certificates: [], label: "this machine's store")
 
     package init(includesSystem: Bool = false, certificates: Set<Certificate>, label: String) {
@@ -22,6 +25,17 @@ package struct Roots: Sendable {
         self.certificates = certificates
         self.label = label
     }
+
+    /// Those that the config's files hold.
+    package init(fromFiles certificates: Set<Certificate>, label: String) {
+        self.init(certificates: certificates, label: label)
+        guard certificates.count >= Limits.fewestInBundle else { return }
+        let known = Set(DeviceRoot.all.map(\.pin))
+        addedToDevices = certificates.filter { !known.contains($0.pin) }
+    }
+
+    /// They are a release's own few, which stay as they are for as long as it lives.
+    package var areChosen: Bool { isReleasesOwn && certificates.count < Limits.fewestInBundle }
 
     package init(unreadable error: InputError, label: String) {
         self.init(certificates: [], label: label)
@@ -34,6 +48,7 @@ package struct Roots: Sendable {
             includesSystem: includesSystem, certificates: certificates.union(more), label: newLabel ?? label)
         wider.error = error
         wider.stores = stores
+        wider.addedToDevices = addedToDevices?.union(more)
         wider.isReleasesOwn = isReleasesOwn
         return wider
     }
@@ -41,7 +56,7 @@ package struct Roots: Sendable {
     /// The roots of a device that has `store`. Those from files are added to it, unless they are the release's own.
     package func onDevice(with store: DeviceStore) -> Roots {
         guard !isReleasesOwn else { return self }
-        var roots = Roots(certificates: certificates, label: "the device's store")
+        var roots = Roots(certificates: addedToDevices ?? certificates, label: "the device's store")
         roots.error = error
         roots.stores = store.bit
         return roots

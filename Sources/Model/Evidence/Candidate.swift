@@ -13,6 +13,8 @@ package struct Candidate: Sendable {
     /// The names that are in use. A pinned one must stay.
     package var namesInUse: [String]
     package var files: EndpointFiles = EndpointFiles()
+    /// What the server that would send it was seen to lack.
+    package var serverLimits: HandshakeLimits = []
     /// Why a server could not load its files.
     package var loadErrors: [InputError] = []
     /// The switch that a rotation asks about has been made.

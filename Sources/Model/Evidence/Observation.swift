@@ -1,6 +1,6 @@
 import Support
 
-/// What a server was seen to lack. Of a candidate, nothing is known.
+/// What some server behind an address was seen to lack.
 package struct HandshakeLimits: OptionSet, Hashable, Sendable {
     package let rawValue: UInt8
     package init(rawValue: UInt8) { self.rawValue = rawValue }
@@ -8,8 +8,13 @@ package struct HandshakeLimits: OptionSet, Hashable, Sendable {
     package static let noTLS12: HandshakeLimits = HandshakeLimits(rawValue: 1)
     package static let noTLS13: HandshakeLimits = HandshakeLimits(rawValue: 2)
     package static let noECDHE: HandshakeLimits = HandshakeLimits(rawValue: 4)
-    /// It refused the signature algorithms and curves that Android offers.
+    /// It refused the signature algorithms, curves and ciphers that Android offers.
     package static let refusesPhones: HandshakeLimits = HandshakeLimits(rawValue: 8)
+    package static let noECDSA: HandshakeLimits = HandshakeLimits(rawValue: 16)
+    package static let noRSA: HandshakeLimits = HandshakeLimits(rawValue: 32)
+
+    /// Whether a hello for this type of key was refused. In a pool, another server may have sent one.
+    package func lacks(_ kind: PublicKey.Kind) -> Bool { !isDisjoint(with: Sighting.Question(kind).limit) }
 }
 
 /// A chain seen for a host at one address, or a candidate in a file, or the failure to see one.
@@ -36,6 +41,8 @@ package struct Observation: Sendable {
     /// The proxy that it was seen through, which chose the address.
     package let proxy: String?
     package var limits: HandshakeLimits = []
+    /// For a candidate: the type of the key whose place it takes, if that is known.
+    package var replacedKey: PublicKey.Kind?
 
     package init(endpoint: HostPort, address: String?, chain: Chain?, failure: Failure? = nil, proxy: String? = nil) {
         self.endpoint = endpoint

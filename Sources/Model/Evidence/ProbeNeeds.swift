@@ -7,8 +7,11 @@ package struct ProbeNeeds: Sendable {
     package let asksForTLS12: Bool
     /// Some device is bound by App Transport Security.
     package let asksForECDHE: Bool
+    /// Some release says that it negotiates an Edwards key.
+    package let asksForEdwards: Bool
 
-    package init(hasOtherClients: Bool, hasPhones: Bool, asksForTLS12: Bool, asksForECDHE: Bool) {
+    package init(hasOtherClients: Bool, hasPhones: Bool, asksForTLS12: Bool, asksForECDHE: Bool, asksForEdwards: Bool) {
+        self.asksForEdwards = asksForEdwards
         self.hasOtherClients = hasOtherClients
         self.hasPhones = hasPhones
         self.asksForTLS12 = asksForTLS12

@@ -1,33 +1,35 @@
 import Support
 
-/// The chains that each address of one endpoint served when it was last seen, by their identities.
+/// How each address of one endpoint answered when it was last seen.
 package struct AddressMemory: Codable, Equatable, Sendable {
     /// A CDN hands out addresses without end. Past this many, only those of the latest look are kept.
     private static let mostAddresses: Int = 32
 
-    private var chains: [String: [String]] = [:]
+    private var sightings: [String: [Sighting]] = [:]
 
     package init() {}
 
     /// Nil for an address that has not been seen.
-    package func chains(at address: String) -> Set<String>? { chains[address].map(Set.init) }
-    package var allChains: Set<String> { Set(chains.values.joined()) }
+    package func sightings(at address: String) -> Set<Sighting>? { sightings[address].map(Set.init) }
+    package var allSightings: Set<Sighting> { Set(sightings.values.joined()) }
 
     /// An address that failed may have more than it showed, so what was known of it stays.
     package mutating func see(_ observations: [Observation]) {
         let byAddress = observations.grouped(by: \.address)
         for own in byAddress {
-            guard let address = own[0].address, case let seen = own.compactMap(\.chain?.identity), !seen.isEmpty else {
-                continue
+            let chains = own.compactMap(\.chain)
+            guard let address = own[0].address, !chains.isEmpty else { continue }
+            let seen =
+                own[0].limits.sightings
+                + chains.map { Sighting(Sighting.Question($0.leaf.key.kind), chain: $0.identity) }
+            let kept = chains.count == own.count ? [] : sightings[address] ?? []
+            sightings[address] = (seen + kept).distinct.prefix(2 * Limits.chainsPerAddress).sorted {
+                ($0.question.rawValue, $0.chain ?? "") < ($1.question.rawValue, $1.chain ?? "")
             }
-            let isWhole = seen.count == own.count
-            chains[address] = Array(
-                (seen + (isWhole ? [] : chains[address] ?? [])).distinct.prefix(Limits.chainsPerAddress)
-            ).sorted()
         }
-        if chains.count > AddressMemory.mostAddresses {
+        if sightings.count > AddressMemory.mostAddresses {
             let latest = Set(byAddress.map { $0[0].address })
-            chains = chains.filter { latest.contains($0.key) }
+            sightings = sightings.filter { latest.contains($0.key) }
         }
     }
 }

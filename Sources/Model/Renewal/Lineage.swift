@@ -51,6 +51,8 @@ package struct Lineage: Sendable {
     /// Oldest first.
     package var earlier: [Version] = []
     package var nextKey: NextKey = .unknown
+    /// The type of a fresh key, where the client's files state it.
+    package var freshKind: PublicKey.Kind?
     /// Why the next key is what it is, as a sentence.
     package var reason: String = ""
     package var schedule: RenewalSchedule = .lastThird

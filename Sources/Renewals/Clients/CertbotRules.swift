@@ -19,6 +19,7 @@ struct CertbotRules {
 
     mutating func readKeySettings() {
         readFailures()
+        lineage.freshKind = askedKind
         let isSaved = parameters["reuse_key"]?.lowercased() == "true"
         if let place = overrides.turnsOn("new-key") ?? overrides.turnsOn("no-reuse-key") {
             lineage.place = place
@@ -42,6 +43,17 @@ struct CertbotRules {
         } else {
             lineage.keepKey("Key reuse is on, so certbot uses the key that is in live/ now.")
             checkKeyType()
+        }
+    }
+
+    private var askedKind: PublicKey.Kind? {
+        switch setting("key-type")?.text.lowercased() {
+        case "ecdsa":
+            (setting("elliptic-curve")?.text.lowercased() ?? "secp256r1").wholeMatch(of: /secp(\d+)r1/).map {
+                .ec(curve: "P-\($0.1)")
+            }
+        case "rsa": Int(setting("rsa-key-size")?.text ?? "2048").map { .rsa(bits: $0) }
+        default: nil
         }
     }
 

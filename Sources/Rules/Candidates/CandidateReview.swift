@@ -29,7 +29,9 @@ struct CandidateReview {
             && !candidate.endpoints.contains { run.fleet.pins($0.host) }
         let fleet = isNobodys ? run.fleet.keeping(\.mayPinUnnamedHosts) : run.fleet
         let endpoints = candidate.endpoints.map { endpoint in
-            let evidence = EndpointEvidence(endpoint, candidate: candidate.chain, files: candidate.files, at: run.time)
+            var evidence = EndpointEvidence(endpoint, candidate: candidate.chain, files: candidate.files, at: run.time)
+            evidence.observations[0].limits = candidate.serverLimits
+            evidence.observations[0].replacedKey = candidate.replaced?.leaf.key.kind
             return JudgedEndpoint(evidence, fleet: fleet, at: run.time)
         }
         let questions = run.purpose.candidateQuestions

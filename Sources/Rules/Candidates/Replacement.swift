@@ -33,9 +33,21 @@ struct Replacement {
 
     /// Where the roots could not be read, the issuer that each chain ends under stands for its root.
     var keepsKeyAndRoot: Bool {
-        guard old.leaf.pin == new.leaf.pin else { return false }
+        guard old.leaf.pin == new.leaf.pin, keepsRootsOfDevices else { return false }
         if let oldRoot = oldPath?.last, let newRoot = newPath?.last { return oldRoot.pin == newRoot.pin }
         return oldPath == nil && newPath == nil && old.served.last?.names.issuer == new.served.last?.names.issuer
+    }
+
+    /// A declared device may end its path at another root than this machine, such as that of a cross-certificate.
+    private var keepsRootsOfDevices: Bool {
+        let stores = fleet.settings.hasUnknownDevices ? DeviceStore.all : fleet.cohorts.flatMap(\.states).map(\.store)
+        let (before, after) = (old.reachedRoots, new.reachedRoots)
+        return Set(stores.map(\.bit)).allSatisfy { store in
+            guard let root = before.first(where: { old.deviceRoots[$0]?.stores.contains(store) == true }) else {
+                return true
+            }
+            return after.first { new.deviceRoots[$0]?.stores.contains(store) == true }?.pin == root.pin
+        }
     }
 
     /// Whether the chain in use has this same fault, so that holding the candidate back would help nobody.

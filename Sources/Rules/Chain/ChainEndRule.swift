@@ -5,7 +5,7 @@ import Verdicts
 
 /// An intermediate, a cross-certificate or a root that some cohort needs ends before the leaf.
 enum ChainEndRule: EndpointRule {
-    static let questions: Questions = .upkeep
+    static let questions: Questions = [.upkeep, .forecast]
 
     static func findings(for endpoint: JudgedEndpoint) -> [Finding] {
         endpoint.chains.flatMap { served in

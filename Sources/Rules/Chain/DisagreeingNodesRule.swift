@@ -12,7 +12,9 @@ enum DisagreeingNodesRule: EndpointRule {
             let name = family[0].leaf.key.kind.family
             let pools = family.flatMap(\.addresses).grouped(by: \.self).filter { $0.count > 1 }.map { $0[0] }
             let outcomes = Set(family.map { $0.verdicts.map(\.outcome) + [$0.fault?.outcome ?? .connects] })
-            guard keys.count > 1 || (!pools.isEmpty && outcomes.count > 1) else { return nil }
+            guard keys.count > 1 || (!pools.isEmpty && outcomes.count > 1) else {
+                return partial(family.filter { $0.lacksItsType }, at: endpoint)
+            }
             let served = keys.map { "\($0[0].leaf.pin) at \(listed($0.flatMap(\.addresses).distinct))" }
             let what = keys.count > 1 ? "\(keys.count) different \(name) keys" : "different chains for one \(name) key"
             return Finding(
@@ -22,5 +24,15 @@ enum DisagreeingNodesRule: EndpointRule {
                     : "The servers behind \(listed(pools, limit: 2)) of \(endpoint.name.label) serve \(what).",
                 detail: served.joined(separator: "; ") + ".", fix: "Deploy one certificate to every node.")
         }
+    }
+
+    /// `chains` are of one type, which some server behind their addresses lacks.
+    private static func partial(_ chains: [ServedChain], at endpoint: JudgedEndpoint) -> Finding? {
+        guard let name = chains.first?.leaf.key.kind.family else { return nil }
+        let addresses = chains.flatMap(\.addresses).distinct
+        return Finding(
+            .nodesDisagree, endpoint: endpoint.name, addresses: addresses, subject: name,
+            "Only some of the servers behind \(listed(addresses, limit: 2)) of \(endpoint.name.label) have an \(name) certificate.",
+            fix: "Deploy the same certificates to every node.")
     }
 }

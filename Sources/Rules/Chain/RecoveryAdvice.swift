@@ -42,7 +42,14 @@ struct RecoveryAdvice {
         let authorities = pins.filter { KnownAuthority.of($0.pin)?.status != .retired }.compactMap {
             endpoint.fleet.authorityName(of: $0.pin)
         }.distinct
-        if !authorities.isEmpty {
+        if let passed = served.chain.reachedRoots.dropFirst().first(where: { root in
+            pins.contains { $0.pin == root.pin }
+        }) {
+            let nearer = served.chain.reachedRoots[0].label
+            steps.append(
+                "These users trust \(nearer), so their path ends below \(passed.label). Get a chain that reaches \(passed.label) without it."
+            )
+        } else if !authorities.isEmpty {
             steps.append("Get a certificate under \(listed(authorities, limit: 3, joiner: "or")).")
         } else if usable.isEmpty, pins.isEmpty || pins.contains(where: { $0.level != .leaf }) {
             steps.append("If it pins a CA, get a certificate from that CA.")

@@ -8,8 +8,9 @@ enum AuthorityChangeRule: EndpointRule {
     static let questions: Questions = .outlook
 
     static func findings(for endpoint: JudgedEndpoint) -> [Finding] {
-        endpoint.chains.flatMap { AuthorityEvents.of($0, at: endpoint, until: endpoint.time + Timeline.notice) }.flatMap
-        { event in
+        endpoint.chains.flatMap {
+            AuthorityEvents.changes(of: $0, at: endpoint, until: endpoint.time + Timeline.notice)
+        }.flatMap { event in
             event.lockedOut.map { release in
                 Finding(
                     .caChangeAhead, endpoint: endpoint.name, release: release, subject: "\(event.time.day)",

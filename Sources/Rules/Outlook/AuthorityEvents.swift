@@ -3,12 +3,35 @@ import Model
 import Support
 import Verdicts
 
-/// Announced changes that touch a chain, and the end of each CA certificate in it that is pinned or ends early.
+/// What a chain's CAs will do.
 package enum AuthorityEvents {
+    /// Their changes, and the end of each CA certificate that ends before the leaf.
     package static func of(_ served: ServedChain, at endpoint: JudgedEndpoint, until end: Date) -> [Event] {
+        let known = changes(of: served, at: endpoint, until: end)
+        let early = ChainEndRule.ends(of: served, at: endpoint).map { authority, losses in
+            Event(
+                kind: .expiry, time: authority.notAfter, endpoint: endpoint.name,
+                message: "The CA certificate \(authority.label.quoted) expires before the leaf.",
+                lockedOut: losses.map(\.info))
+        }
+        return known
+            + early.filter { event in
+                !known.contains { other in
+                    other.time == event.time
+                        && event.lockedOut.allSatisfy { lost in other.lockedOut.contains { $0.includes(lost) } }
+                }
+            }
+    }
+
+    /// Announced changes that touch the chain, and the end of each CA certificate in it that is pinned.
+    static func changes(of served: ServedChain, at endpoint: JudgedEndpoint, until end: Date) -> [Event] {
         func newLosses(without pins: Set<Pin>, at date: Date) -> [ReleaseInfo] {
             endpoint.losses(on: HypotheticalChain(served.chain, without: pins), at: date)
-                .filter { served.verdicts[$0]?.isLockout != true }.map(\.info)
+                .filter {
+                    served.verdicts[$0].map {
+                        $0.isLockout || $0.outcome == .refused && $0.cohort.release.roots.areChosen
+                    } != true
+                }.map(\.info)
         }
         let authorities = served.chain.signers.keys.filter { $0 != served.leaf }
         let changes = (AuthorityChange.announced + endpoint.fleet.settings.authorityChanges).filter { change in
@@ -31,18 +54,6 @@ package enum AuthorityEvents {
                     "The pinned CA certificate \(last.label.quoted) expires. Its CA stops issuing under it sooner.",
                 lockedOut: newLosses(without: [last.pin], at: last.notAfter))
         }
-        let early = ChainEndRule.ends(of: served, at: endpoint).map { authority, losses in
-            Event(
-                kind: .expiry, time: authority.notAfter, endpoint: endpoint.name,
-                message: "The CA certificate \(authority.label.quoted) expires before the leaf.",
-                lockedOut: losses.map(\.info))
-        }
         return announced + ends
-            + early.filter { event in
-                !ends.contains { end in
-                    end.time == event.time
-                        && event.lockedOut.allSatisfy { lost in end.lockedOut.contains { $0.includes(lost) } }
-                }
-            }
     }
 }

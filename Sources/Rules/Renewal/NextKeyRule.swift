@@ -72,11 +72,14 @@ enum NextKeyRule: EndpointRule {
             }
             return (guesses.filter(\.isLockout), guesses.filter { $0.outcome == .unknown })
         }
-        let table = endpoint.verdicts(on: HypotheticalChain(base, leaf: key))
+        let retyped = lineage.freshKind.flatMap {
+            key == .fresh ? LeafKey.key(PublicKey(kind: $0, madeUpFrom: base.leaf.pin)) : nil
+        }
+        let table = endpoint.verdicts(on: HypotheticalChain(base, leaf: retyped ?? key))
         let apps = endpoint.concernedApps
         let pinning = Set(endpoint.pinningCohorts)
         // A device that cannot negotiate the type of key in use has its own finding, unless the renewal changes the type.
-        let changesType = if case .key(let next) = key { next.kind != base.leaf.key.kind } else { false }
+        let changesType = if case .key(let next) = retyped ?? key { next.kind != base.leaf.key.kind } else { false }
         let coming = table.filter {
             $0.result.stage == .device ? changesType && apps.contains($0.release.app) : pinning.contains($0.cohort)
         }

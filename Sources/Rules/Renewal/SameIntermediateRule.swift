@@ -15,16 +15,18 @@ enum SameIntermediateRule: EndpointRule {
 
     private static func findings(for chain: Chain, at endpoint: JudgedEndpoint) -> [Finding] {
         guard let issuer = chain.issuer, !issuer.isSelfSigned,
-            endpoint.pinsInUse.contains(where: { $0.pin == issuer.pin }),
+            endpoint.pinsInUse.contains(where: { $0.pin == issuer.pin })
+                || chain.paths.contains(where: { $0.anchor.pin == issuer.pin }),
             case let plan = RenewalPlan(of: chain, at: endpoint), plan.authority != .private
         else { return [] }
         let key = plan.nextKey ?? .fresh
         let withSame = endpoint.verdicts(on: HypotheticalChain(chain, leaf: key))
         let losses = endpoint.losses(on: HypotheticalChain(chain, leaf: key, exchanging: [issuer.pin: nil]))
         return losses.filter { cohort in
+            let pins = endpoint.pins(of: cohort)
             // Pins that are all known CAs' are advised against where they are written.
-            withSame[cohort]?.outcome == .connects
-                && !endpoint.pins(of: cohort).allSatisfy { KnownAuthority.of($0.pin) != nil }
+            return withSame[cohort]?.outcome == .connects
+                && (pins.isEmpty || !pins.allSatisfy { KnownAuthority.of($0.pin) != nil })
         }.map { cohort in
             Finding(
                 .intermediatePin, endpoint: endpoint.name, release: cohort.info, place: withSame[cohort]?.result.place,

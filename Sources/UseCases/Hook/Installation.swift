@@ -22,7 +22,7 @@ struct Installation {
     private let budget: HookBudget
     private let searcher: KeySearcher
     private let renewed: RenewedPair
-    private let endpoints: [Endpoint]
+    private var endpoints: [Endpoint] = []
     private let lineage: Lineage?
     private var survey: DiskSurvey
     private var gaps: [Gap] = []
@@ -38,16 +38,28 @@ struct Installation {
         options = loaded.options
         renewed = try RenewedPair(call, builder: try loaded.chainBuilder())
         let leaf = renewed.chain.leaf
-        endpoints = fleet.endpoints(serving: leaf)
-        guard !endpoints.isEmpty else {
-            throw InputError(file: call.chain, "names no host, so no client would take it")
-        }
         survey = try DiskSurvey(loaded)
         // The lineage only sharpens the advice, so a hook works without it.
         lineage = survey.finder.lineages(at: [call.lineage].compactMap(\.self)).lineages.first { $0.leaf == leaf }
         time =
             options.at
             ?? (leaf.notBefore.timeIntervalSinceNow < Installation.clockSkew ? max(leaf.notBefore, Date()) : Date())
+        endpoints = fleet.endpoints(serving: leaf, beside: endpointsThatIgnoreNames())
+        guard !endpoints.isEmpty else {
+            throw InputError(file: call.chain, "names no host, so no client would take it")
+        }
+    }
+
+    /// Where pins take the place of validation, a certificate need not name its host. Its folder then tells which it is.
+    private mutating func endpointsThatIgnoreNames() -> [Endpoint] {
+        let unvalidated = fleet.settings.endpoints.filter { endpoint in
+            fleet.releases.contains { $0.policies(for: endpoint.host).contains { $0.replacesValidation == true } }
+        }
+        return unvalidated.filter { endpoint in
+            guard let folder = endpoint.installTo else { return false }
+            return settings.installTo.map { Files.resolved($0) == Files.resolved(folder) }
+                ?? (lastChain(in: folder)?.leaf.sharesName(with: leaf) == true)
+        }
     }
 
     private var leaf: Certificate { renewed.chain.leaf }

@@ -8,6 +8,8 @@ package struct ServerTraits: Hashable, Sendable {
     /// The probe failed before it had seen them all.
     var mayHaveMoreKeys: Bool = false
     var limits: HandshakeLimits = []
+    /// Set if only the config tells of `otherKeys`: the type of key that has been in this chain's place.
+    var replacedKey: PublicKey.Kind?
 
     package init() {}
 
@@ -18,12 +20,17 @@ package struct ServerTraits: Hashable, Sendable {
         limits = observation.limits
         guard observation.address != nil else {
             let declared = endpoint.serves.map(\.usualKind)
-            if declared.contains(where: { $0.family == family }) { otherKeys = declared.filter { $0.family != family } }
+            guard let usual = declared.first(where: { $0.family == family }) else { return }
+            let replaced = observation.replacedKey ?? usual
+            otherKeys = declared.filter { $0.family != family && $0.family != replaced.family }
+            replacedKey = replaced
             return
         }
         for other in all where other.address == observation.address {
             mayHaveMoreKeys = mayHaveMoreKeys || other.chain == nil
-            if let kind = other.chain?.leaf.key.kind, kind.family != family { otherKeys.append(kind) }
+            if let kind = other.chain?.leaf.key.kind, kind.family != family, !limits.lacks(kind) {
+                otherKeys.append(kind)
+            }
         }
     }
 }
@@ -42,9 +49,14 @@ struct Negotiation {
             guard server.limits.contains(.refusesPhones), platforms.contains(.android) else { return nil }
             return .refused(
                 .unsupportedProtocol, stage: stage,
-                "The server refuses the signature algorithms or the curves that Android offers.")
+                "The server refuses the signature algorithms, the curves or the ciphers that Android offers.")
         }
         if let other = server.otherKeys.first(where: { keyRefusal($0) == nil }) {
+            if let replaced = server.replacedKey, keyRefusal(replaced) == nil {
+                return .unknown(
+                    .unreachable, stage: .device,
+                    "\(cause) It would be sent the server's \(other.family) certificate, which was not seen.")
+            }
             var result = ClientResult(
                 outcome: .connects, detail: "It is sent the server's \(other.family) certificate instead.")
             result.isSent = false
@@ -73,7 +85,7 @@ struct Negotiation {
             }
         }
         return refusing.map {
-            "\($0.title)\(kind == .ec(curve: "P-384") ? " 7.0" : "") cannot negotiate an \(kind) key."
+            "\($0.title)\(kind == .ec(curve: "P-384") ? " 7.0" : "") cannot negotiate an \(kind) key\($0 == .ios && kind.family == "EC" ? " under TLS 1.3" : "")."
         }
     }
 
@@ -84,7 +96,9 @@ struct Negotiation {
                 "The server speaks only TLS 1.3, which came with \(device.platform == .android ? "Android 10" : "iOS 12.2")."
             )
         }
-        guard let host, device.platform == .ios, release.ownPlatforms.contains(.ios), !server.limits.isEmpty else {
+        guard let host, device.platform == .ios, release.ownPlatforms.contains(.ios),
+            !server.limits.isDisjoint(with: [.noTLS13, .noECDHE])
+        else {
             return nil
         }
         let read = release.devices.build(for: .ios)?.transportSecurity

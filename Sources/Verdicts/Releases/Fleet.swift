@@ -9,6 +9,8 @@ package struct Fleet: Sendable {
         package var roots: Roots
         /// `--ca-file` gave them, perhaps only for this run.
         package var hasRootsFromFlag: Bool = false
+        /// A table of devices could not be read, so any device may be declared.
+        package var hasUnknownDevices: Bool = false
         /// The endpoints that the config lists, watched or not.
         package var endpoints: [Endpoint] = []
         package var waivers: [Waiver] = []
@@ -59,14 +61,15 @@ package struct Fleet: Sendable {
     package var cohorts: [Cohort] { declared.cohorts }
     /// Every state of a device that is declared or assumed.
     private var deviceStates: [DeviceState] { (cohorts + assumed.cohorts).flatMap(\.states) }
-    package var judgesDevices: Bool { !deviceStates.isEmpty }
+    package var judgesDevices: Bool { settings.hasUnknownDevices || !deviceStates.isEmpty }
 
     package var probeNeeds: ProbeNeeds {
         let limits = deviceStates.map(\.limits)
         return ProbeNeeds(
             hasOtherClients: releases.contains { $0.platforms.isEmpty },
             hasPhones: releases.contains { !$0.platforms.isEmpty },
-            asksForTLS12: limits.contains { !$0.speaksTLS13 }, asksForECDHE: limits.contains { $0.platform == .ios })
+            asksForTLS12: limits.contains { !$0.speaksTLS13 }, asksForECDHE: limits.contains { $0.platform == .ios },
+            asksForEdwards: releases.flatMap(\.devices.negotiates).contains { $0.description.hasPrefix("Ed") })
     }
 
     package var roots: Roots { settings.roots }
@@ -122,9 +125,10 @@ package struct Fleet: Sendable {
         pinnedHosts(named: names).flatMap { listedByHost[$0] ?? [Endpoint(HostPort($0))] }
     }
 
-    /// The endpoints that would serve `leaf`: the pinned and the listed ones that it covers, else its first name.
-    package func endpoints(serving leaf: Certificate) -> [Endpoint] {
-        let known = pinnedEndpoints(named: leaf.hostNames) + settings.endpoints.filter { leaf.covers($0.host) }
+    /// The endpoints that would serve `leaf`: the pinned and the listed ones that it covers, and `others`. With none,
+    /// its first name.
+    package func endpoints(serving leaf: Certificate, beside others: [Endpoint] = []) -> [Endpoint] {
+        let known = pinnedEndpoints(named: leaf.hostNames) + settings.endpoints.filter { leaf.covers($0.host) } + others
         guard known.isEmpty else { return known.distinct(by: \.name) }
         let hosts = leaf.hostNames.compactMap { Host(canonical: $0.replacing("*", with: Fleet.standInLabel)) }
         return hosts.prefix(1).map { Endpoint(HostPort($0)) }

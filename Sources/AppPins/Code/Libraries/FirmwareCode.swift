@@ -42,7 +42,7 @@ enum FirmwareCode: PinningLibrary {
                 !reader.tree.files(mentioning: $0, kind: "code", where: SourceTree.isCode).isEmpty
             }
             let roots = own.filter {
-                $0.certificates.count < PackageSearch.fewestInBundle
+                $0.certificates.count < Limits.fewestInBundle
                     && ($0.certificates.contains { $0.traits.contains(.authority) }
                         || !code.tokens.contains { $0.text.contains("PRIVATE KEY") })
             }
@@ -54,7 +54,7 @@ enum FirmwareCode: PinningLibrary {
                         .generic, at: first.place, "which of these certificates is trusted, and for which hosts")
             ]
         }
-        guard named.allSatisfy({ $0.count < PackageSearch.fewestInBundle }) else { return [] }
+        guard named.allSatisfy({ $0.count < Limits.fewestInBundle }) else { return [] }
         guard !named.contains(where: \.isEmpty), Set(named.map(Set.init)).count == 1 else {
             return reader.gap(atFirstOf: uses, "which roots this client trusts, and for which hosts")
         }

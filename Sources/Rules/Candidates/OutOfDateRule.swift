@@ -1,0 +1,24 @@
+import Model
+import Support
+import Verdicts
+
+/// A certificate that is out of date would take the place of one that is not. Some clients never look at its dates, but
+/// the server has others.
+enum OutOfDateRule: CandidateRule {
+    static let questions: Questions = .validity
+
+    static func findings(for judged: JudgedCandidate) -> [Finding] {
+        let leaf = judged.candidate.chain.leaf
+        guard !leaf.isCurrent(at: judged.time), judged.candidate.replaced?.leaf.isCurrent(at: judged.time) == true,
+            let endpoint = judged.endpoints.first,
+            judged.endpoints.allSatisfy({ InvalidChainRule.findings(for: $0).isEmpty })
+        else { return [] }
+        return [
+            Finding(
+                .invalidChain, endpoint: endpoint.name, subject: "out of date \(leaf.pin)",
+                "The new certificate for \(endpoint.name.label) is not valid now, and the one in use is.",
+                detail: "It lasts from \(leaf.notBefore.iso) to \(leaf.notAfter.iso).",
+                fix: "Keep the certificate in use, and check the ACME client and this machine's clock.")
+        ]
+    }
+}
