@@ -27,7 +27,7 @@ extension FleetLoader {
             // With its devices not known, neither are its verdicts.
             settings.hasUnknownDevices = true
             return Release(
-                info: release.info, sources: release.sources + unknownRelease(error).sources,
+                info: release.info, sources: release.sources + unknownRelease(error, of: "devices").sources,
                 packages: release.packages, roots: release.roots, devices: release.devices)
         }
     }

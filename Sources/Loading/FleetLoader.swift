@@ -104,10 +104,10 @@ struct FleetLoader {
     }
 
     /// Stands for the releases that a file would have told of.
-    mutating func unknownRelease(_ error: InputError, version: String? = nil) -> Release {
+    mutating func unknownRelease(_ error: InputError, of what: String = "pins", version: String? = nil) -> Release {
         note(error, in: .pins)
         let info = ReleaseInfo(app: error.place.file, version: version ?? error.place.file)
-        return Release(info: info, sources: [.unreadable(error)], roots: settings.roots)
+        return Release(info: info, sources: [.unreadable(error, of: what)], roots: settings.roots)
     }
 
     /// Names the app's releases, and marks those that can still be changed.
@@ -195,7 +195,7 @@ struct FleetLoader {
         let otherVersions = "other versions"
         let table: Adoption
         do { table = try self.table(entry) } catch {
-            return releases + [unknownRelease(error, version: otherVersions)]
+            return releases + [unknownRelease(error, of: "shares", version: otherVersions)]
         }
         func names(of release: Release) -> [String] {
             let codes = table.hasVersionCodes ? release.packages.compactMap(\.versionCode) : []

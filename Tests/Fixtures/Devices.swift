@@ -40,6 +40,11 @@ package func chain(underShippedRoot name: String) -> Chain {
         paths: [Path([server, middle, top])], isExhaustive: true, deviceRoots: [top: entry])
 }
 
+/// The chain of `chain(underShippedRoot:)` with that root's cross-certificate.
+package func crossSignedChain(underShippedRoot name: String) -> Chain {
+    CrossCertificate.all.lazy.compactMap { $0.appended(to: chain(underShippedRoot: name)) }.first!
+}
+
 /// A release under this machine's roots that pins the key in use and a backup.
 package func phoneApp(
     _ client: Client = .android, version: String = "1", share: Double? = 100, tolerate: Double = 0,

@@ -54,4 +54,23 @@ struct DeviceTests {
         let all = [DeviceShare].percent(["android-9": 50, "android-13": 10, "android-14": 40])
         #expect(all.keeping { $0.level > 28 }.map(\.share) == [20, 80])
     }
+
+    @Test func theUsersOfAnOldVersionAreAllOnTheReleasesThatRunOnIt() {
+        let app = [DeviceShare].percent(["android-9": 10, "android-13": 30, "android-14": 60])
+        let mixes = app.spread(over: [(20, app), (80, app.keeping { $0.level > 28 })])
+        #expect(mixes.map { $0.map { $0.share.map { ($0 * 100).rounded() } } } == [[5000, 1667, 3333], [3333, 6667]])
+        #expect(app.spread(over: [(20, app), (80, app)]) == [app, app])
+    }
+
+    @Test func usersWhomNoReleaseRunsForAreNotDropped() {
+        let app = [DeviceShare].percent(["android-13": 31, "android-14": 69])
+        #expect(app.spread(over: [(100, app.keeping { $0.level > 33 })]) == [app])
+    }
+
+    @Test func aShareThatTheFiguresDoNotGiveIsUnknown() {
+        let app = [DeviceShare].percent(["android-13": 20, "android-14": 80])
+        let newer = app.keeping { $0.level > 33 }
+        #expect(app.spread(over: [(20, app), (80, newer)])[0].map(\.share) == [100, nil])
+        #expect(app.spread(over: [(nil, app), (80, newer)])[0].map(\.share) == [nil, nil])
+    }
 }

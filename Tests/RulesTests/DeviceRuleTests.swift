@@ -76,4 +76,60 @@ struct DeviceRuleTests {
         let result = gate(chain(underShippedRoot: root), with: fleet(phoneApp(on: .range(range))))
         #expect(result.findings(.lockout).first?.fix.contains(advice) == true)
     }
+
+    @Test(arguments: [("android-13", "unknown"), ("android-14", "safe")])
+    func aGapExcusesOnlyARenewalThatKeepsEachDevicesRoot(device: String, decision: String) {
+        let unknown = fleet(release("1", unreadableSource, roots: .system).on(.range(device))) { $0.roots = .system }
+        let crossed = crossSignedChain(underShippedRoot: "ISRG Root X2")
+        #expect(
+            gate(chain(underShippedRoot: "ISRG Root X2"), replacing: crossed, with: unknown).decision?.name == decision)
+        #expect(gate(crossed, replacing: crossed, with: unknown).decision?.name == "safe")
+    }
+
+    @Test func aPinAboveTheRootThatADeviceStopsAtIsExplained() {
+        var draft = source(["unused"], client: .android).draft
+        let old = DeviceRoot.all.first { $0.name == "ISRG Root X1" }!.pin
+        draft.policies[0].pins = [DeclaredPin(old, level: .any, place: Place("app"))]
+        let app = release("1", draft.finish(), roots: .system).on(.range("android-13..android-14"))
+        let lockout = gate(crossSignedChain(underShippedRoot: "ISRG Root X2"), with: fleet(app)).findings(.lockout)
+        #expect(lockout.map(\.release?.part?.title) == ["Android 14"])
+        #expect(lockout[0].fix.contains("their path ends below ISRG Root X1"))
+    }
+
+    @Test(arguments: [(31.0, "safe"), (30, "hold")])
+    func anUpcomingReleaseHasItsDevicesSharesToo(tolerate: Double, decision: String) {
+        let next = release(
+            "2", source(["current", "backup"], client: .android), status: .upcoming, tolerate: tolerate, roots: .system)
+        #expect(gate(young, with: fleet(next.on(users))).decision?.name == decision)
+    }
+
+    @Test(arguments: [
+        (PublicKey.Kind.ec(curve: "P-256"), "safe"), (.rsa(bits: 2048), "hold"),
+    ])
+    func aServersOtherCertificateCountsUnlessItIsTheOneReplaced(old: PublicKey.Kind, decision: String) {
+        let box = release("1", source(["Root", "Other Root"])).negotiating([KeyTypeName("RSA")!])
+        #expect(onDualServer(.ec(curve: "P-256"), replacing: old, box) == decision)
+    }
+
+    @Test func usersWhoWouldMoveToACertificateThatWasNotSeenAreUnknown() {
+        let app = release("1", source(["old", "new"], client: .android))
+        #expect(onDualServer(.ec(curve: "P-521"), replacing: .ec(curve: "P-256"), app) == "unknown")
+    }
+
+    func onDualServer(_ new: PublicKey.Kind, replacing old: PublicKey.Kind, _ release: Release) -> String? {
+        var dual = endpoint
+        dual.serves = [.ecdsa, .rsa]
+        let candidate = Candidate(
+            chain(leaf(key("new", new)), issuer), for: [dual], replacing: chain(leaf(key("old", old)), issuer))
+        return evaluate(Evidence(candidates: [candidate]), fleet: fleet(release), purpose: .gate, at: now).decision?
+            .name
+    }
+
+    @Test func aFreshKeyIsJudgedByTheTypeThatTheClientAsksFor() {
+        let app = fleet(release("1", source(["Root", "Other Root"], client: .android), share: 100).on(users))
+        for (curve, problems) in [("P-256", []), ("P-521", ["warning renewal-will-rekey"])] {
+            let onDisk = files(issued: chain(for: "current"), nextKey: .fresh) { $0.freshKind = .ec(curve: curve) }
+            #expect(check(served(chain(for: "current"), files: onDisk), with: app).problems == Set(problems))
+        }
+    }
 }

@@ -112,7 +112,7 @@ package struct Adoption {
         let dated = try byDate.map { same throws(InputError) -> (day: Day, rows: [Row]) in
             guard let day = day(in: same[0].cells[date]) else {
                 throw InputError(
-                    same[0].place, "\(same[0].cells[date].quoted) is not a date with its year first, such as 2027-03-01"
+                    same[0].place, "\(same[0].cells[date].quoted) is not a day with its year first, such as 2027-03-01"
                 )
             }
             return (day, same)

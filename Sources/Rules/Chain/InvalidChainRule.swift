@@ -23,7 +23,10 @@ enum InvalidChainRule: EndpointRule {
             }
             let verdicts = served.verdicts.filter { apps.contains($0.release.app) && $0.result.stage != .setUp }
             if let fault = served.fault, fault.outcome == .refused,
-                verdicts.allSatisfy({ $0.outcome == .refused && $0.result.stage != .device })
+                verdicts.allSatisfy({ $0.outcome == .refused && $0.result.stage != .device }),
+                verdicts.allSatisfy({
+                    $0.result.stage == .chain || $0.cohort.release.policiesWithoutValidation(for: endpoint.host).isEmpty
+                })
             {
                 return [finding(fault, for: nil)]
             }

@@ -50,16 +50,21 @@ struct Installation {
         }
     }
 
-    /// Where pins take the place of validation, a certificate need not name its host. Its folder then tells which it is.
+    /// Where pins take the place of validation, a certificate need not name its host. It is then that host's if it, or the
+    /// one in the folder that it is for, has a pinned key.
     private mutating func endpointsThatIgnoreNames() -> [Endpoint] {
-        let unvalidated = fleet.settings.endpoints.filter { endpoint in
-            fleet.releases.contains { $0.policies(for: endpoint.host).contains { $0.replacesValidation == true } }
+        let flagged = settings.installTo.flatMap { lastChain(in: $0) }
+        var found: [Endpoint] = []
+        for endpoint in (fleet.settings.endpoints + fleet.watchedEndpoints).distinct(by: \.name) {
+            let pins = fleet.releases.flatMap { $0.policiesWithoutValidation(for: endpoint.host) }.flatMap(\.pins)
+            guard !pins.isEmpty else { continue }
+            let installed = flagged ?? endpoint.installTo.flatMap { lastChain(in: $0) }
+            let leaves = [leaf, installed?.leaf].compactMap(\.self).filter { $0.sharesName(with: leaf) }
+            if leaves.contains(where: { own in pins.contains { $0.matches(own, position: 0) } }) {
+                found.append(endpoint)
+            }
         }
-        return unvalidated.filter { endpoint in
-            guard let folder = endpoint.installTo else { return false }
-            return settings.installTo.map { Files.resolved($0) == Files.resolved(folder) }
-                ?? (lastChain(in: folder)?.leaf.sharesName(with: leaf) == true)
-        }
+        return found
     }
 
     private var leaf: Certificate { renewed.chain.leaf }
@@ -86,7 +91,7 @@ struct Installation {
         var guarded: [Endpoint] = []
         for endpoint in fleet.settings.endpoints {
             let isRelated =
-                leaf.covers(endpoint.host)
+                endpoints.contains { $0.name == endpoint.name }
                 || endpoint.installTo.flatMap { lastChain(in: $0) }?.leaf.sharesName(with: leaf) == true
             if isRelated { guarded.append(endpoint) }
         }

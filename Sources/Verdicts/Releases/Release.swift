@@ -103,6 +103,11 @@ package final class Release: Sendable {
 
     package func policies(for host: Host) -> [Policy] { sources.flatMap { $0.policies(for: host) } }
 
+    /// Those whose pins take the place of ordinary validation.
+    package func policiesWithoutValidation(for host: Host) -> [Policy] {
+        policies(for: host).filter { $0.replacesValidation == true }
+    }
+
     /// The sources that a device applies. Never empty: one that does not apply leaves the system's own validation.
     func sources(on device: DeviceLimits) -> [PinSource] {
         let applied = sources.filter { source in

@@ -50,13 +50,15 @@ extension PinSource {
     }
 
     /// The stand-in for a file that could not be read.
-    package static func unreadable(_ error: InputError, origin: SourceDraft.Origin? = nil) -> PinSource {
+    package static func unreadable(_ error: InputError, of what: String = "pins", origin: SourceDraft.Origin? = nil)
+        -> PinSource
+    {
         var draft = SourceDraft(file: error.place.file, client: .generic)
         draft.origin = origin
         draft.unreadable = "\(error)."
         draft.problems = [
             SourceProblem(
-                .pinsUnreadable, at: error.place, "The pins could not be read, so nothing is known: \(error).",
+                .pinsUnreadable, at: error.place, "The \(what) could not be read, so nothing is known: \(error).",
                 fix: "Correct the file or its path.")
         ]
         return draft.finish()

@@ -3,6 +3,7 @@ import Lab
 import Model
 import PKI
 import Support
+import System
 import Testing
 
 /// Devices in the config, in packages and in the commands. Android 7.0 alone refuses `p384`.
@@ -39,7 +40,8 @@ struct DeviceTests {
     @Test(arguments: [
         "Date,Package Name,Android OS Version,Daily Device Installs,Active Device Installs\n"
             + "2026-11-30,t,Android 7.0,1,90\n2026-12-01,t,Android 7.0,0,40\n2026-12-01,t,Android 13,9,60",
-        "API level;Users\n24;400\n33;600", "Users by system\n\nOS version\tShare\n7.0\t40%\n13\t60%",
+        "API level;Users\n24;400\n33;600", "OS version,Users\nAll Android versions,10\nAndroid 7.x,4\nAndroid 13,6",
+        "Users by system\n\nOS version\tShare\n7.0\t40%\n13\t60%",
     ])
     func aTableGivesTheShares(table: String) throws {
         try site.scratch.write("os.csv", bytes: Array(table.data(using: .utf16)!))
@@ -51,6 +53,7 @@ struct DeviceTests {
         ("android-99x", "is not a device"), ("[]", "names no device"),
         ("{ android-13: 80, api-33: 20 }", "listed twice"),
         ("{ android-13: 80, android-14: 30 }", "over 100"), ("ios-15..", "has no version of Android"),
+        ("{ android-13: 0.31, android-14: 0.69 }", "write them as percent"),
     ])
     func aMistakeIsNamedWithItsPlace(devices: String, cause: String) throws {
         let result = try gate("pins: res/xml/pins.xml, devices: \(devices)")
@@ -112,5 +115,27 @@ struct DeviceTests {
         let chain = try builder.chain(from: site.chain.map(\.der))
         #expect(chain.paths.count { $0.defect == nil } == paths)
         #expect(chain.uncheckedRoots.isEmpty == hasKey)
+    }
+
+    @Test func aLargeRowThatNamesNoVersionIsRefused() throws {
+        try site.scratch.write("os.csv", "OS version,Users\nAndroid T,30\nAndroid 14,70")
+        let result = try gate("pins: res/xml/pins.xml, devices: os.csv")
+        #expect(result.code == 3 && result.out.contains("30% of users on"))
+    }
+
+    @Test func theReleaseGateLeavesOutDevicesThatRefusedThePreviousBuildToo() throws {
+        try site.scratch.shell("cp res/xml/pins.xml old.xml")
+        let command = "lint res/xml/pins.xml --previous old.xml --chain p384.pem --ca-file roots.pem --device android-7"
+        #expect(try site.scratch.json(command).problems == [])
+    }
+
+    @Test func aBundleOfPublicRootsAddsNoneToADevice() throws {
+        let bundle = try KeyMaterial(try Files.read("/etc/ssl/certs/ca-certificates.crt")).requireCertificates()
+        let own = try KeyMaterial(try Files.read(site.scratch["roots.pem"])).requireCertificates()
+        let young = try #require(bundle.first { $0.label == "ISRG Root X2" })
+        let store = DeviceStore.all[0]
+        let added = Roots(fromFiles: Set(bundle + own), label: "").onDevice(with: store).certificates
+        #expect(added.contains(own[0]) && !added.contains(young))
+        #expect(Roots(fromFiles: [young], label: "").onDevice(with: store).certificates == [young])
     }
 }

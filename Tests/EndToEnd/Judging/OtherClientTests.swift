@@ -1,3 +1,4 @@
+import Foundation
 import Lab
 import Model
 import Support
@@ -37,5 +38,37 @@ struct OtherClientTests {
             "app.xml", AppFiles.android(AppFiles.androidDomain("api.test", [site.root.pin, strayPin()])))
         let result = try site.scratch.json("gate --chain big.pem --app app.xml --ca-file roots.pem")
         #expect(result.verdicts.texts("reason") == ["unsupported-key"])
+    }
+
+    @Test func aReleasesOwnRootDoesNotFollowItsCA() throws {
+        let day = (Date() + 30 * .day).day
+        try site.configure(
+            apps: "  - { name: sensor, ca_files: [roots.pem] }",
+            "endpoints: [api.test]\nca_changes: [{ date: \(day), leaving: [\"\(site.root.pin)\"], note: it retires }]")
+        let result = try site.scratch.json("forecast --chain site.pem")
+        #expect(result.problems == ["warning ca-change-ahead"])
+        #expect(result.json["coverage"][0]["survives"]["otherCA"] == "refused")
+        #expect(result.json["coverage"][0]["survives"]["siblingIntermediate"] == "connects")
+    }
+
+    @Test func theHookJudgesACertificateThatDoesNotNameItsHostByThePinsOnIt() throws {
+        let own = try LabCertificate(.server(["localhost"]))
+        try site.configure(
+            apps: "  - { name: box, pins: [\(inline([own.pin, strayPin()], "level: leaf, validates: false"))] }")
+        func hook(_ certificate: LabCertificate) throws -> Finished {
+            try site.scratch.write("new", chain: [certificate])
+            return try site.scratch.json("hook --chain new.pem --key new.key --install-to tls")
+        }
+        #expect(try hook(own).code == 0)
+        #expect(try hook(try LabCertificate(.server(["localhost"]), key: own.key)).code == 0)
+        let rekeyed = try hook(try site.issuer.issue(.server(["localhost"])))
+        #expect(rekeyed.json["decisions"][0]["action"] == "held-back" && rekeyed.findings("invalid-chain").isEmpty)
+    }
+
+    @Test func aCertificateThatIsOutOfDateReplacesNoValidOne() throws {
+        try site.configure(apps: "  - { name: box, pins: [\(inline(site.pins, "level: leaf, validates: false"))] }")
+        let old = LabCertificate.Request.server(["api.test"]).valid(from: Date() - 9 * .day, to: Date() - .day)
+        try site.scratch.write("new", chain: [try site.issuer.issue(old, key: site.leaf.key), site.issuer])
+        #expect(try site.scratch.json("gate --chain new.pem --replaces site.pem").json["decision"] == "hold")
     }
 }

@@ -77,4 +77,28 @@ struct NegotiationTests {
         try server.serve(site.chain)
         #expect(try code(pinning: site.leaf.pin) == 2)
     }
+
+    @Test func androidHasNoExoticCipher() throws {
+        let result = try check(
+            "devices: android-14, \(rootPins)", server: "-tls1_2 -cipher ECDHE-ECDSA-ARIA128-GCM-SHA256")
+        #expect(refused(result) == ["android-14"])
+    }
+
+    @Test func anEdwardsCertificateIsAskedForIfAReleaseNegotiatesIt() throws {
+        let server = try LabServer(site.chain, try site.renewed(key: try LabKey(.other(name: "ED25519"))))
+        try site.configure(apps: "  - { name: box, negotiates: [Ed25519], \(rootPins) }")
+        #expect(
+            try site.scratch.json("check api.test --connect \(server.address)").outcomes == ["connects", "connects"])
+    }
+
+    @Test func aRotationIsNotSafeForDevicesThatTheServerRefuses() throws {
+        let port = try freePort()
+        try site.scratch.write("issuer.pem", site.issuer.pem)
+        let server = try site.scratch.opensslServer("site", port: port, "-cert_chain issuer.pem -tls1_3")
+        try site.configure("endpoints: [{ host: api.test, connect: \"127.0.0.1:\(port)\" }]")
+        let command = "rotate api.test --to \(site.backup.pin) --device "
+        #expect(
+            try ["android-9", "android-10"].map { try site.scratch.pinwatch(command + $0).code == 0 } == [false, true])
+        withExtendedLifetime(server) {}
+    }
 }

@@ -31,6 +31,8 @@ struct AdoptionTests {
         "Version,Country,Users,Share\n1,GB,400,40%\n2,GB,600,60%\nTotal,,1000,100%",
         play + "2026-12-01,t,1.0,0,0,40.0\n2026-12-01,t,2.0,9,0,60.0",
         "Version,Date,Users\n1,2025-01-01,400\n2,2026-01-01,600",
+        "Datum,Version,Users\n2026-11-23,1,0\n2026-11-23,2,1000\n2026-11-30,1,400\n2026-11-30,2,600",
+        "Version,Share\n1,0.4\n2,0.6",
         "Day,Version,Users\n20261130,1,1\n20261201,1,400\n20261201,2,600",
     ])
     func theRightColumnAndDayAreRead(table: String) throws {
@@ -72,5 +74,19 @@ struct AdoptionTests {
         let day = (Date() + days * .day).day
         try configure(AdoptionTests.play + "\(day),t,1,0,0,40\n\(day),t,2,0,0,60")
         #expect(try site.scratch.json("lint").findings(code)[0]["message"].text.contains("Active Device Installs"))
+    }
+
+    @Test func percentagesThatFallShortLeaveUsersUnknown() throws {
+        try configure("Version,Share\n2,60%")
+        #expect(try gate().verdicts.contains { $0["share"] == 40 && $0["outcome"] == "unknown" })
+    }
+
+    @Test(arguments: [
+        (play + "2026-12-01,one,1,0,0,40\n2026-12-01,another,2,9,0,6000", "several apps"),
+        ("Month,Version,Users\nMarch,1,0\nApril,1,400\nApril,2,600", "is not a day"),
+    ])
+    func rowsThatMustNotBeAddedUpAreRefused(table: String, cause: String) throws {
+        try configure(table)
+        #expect(try gate().out.contains(cause))
     }
 }
