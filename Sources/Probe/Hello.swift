@@ -9,7 +9,7 @@ struct Hello {
         /// Those that phones take.
         static let usual: [Family] = [.ecdsa, .rsa]
 
-        var question: Sighting.Question {
+        var question: HelloAnswer.Question {
             switch self {
             case .ecdsa: .ecdsa
             case .rsa: .rsa

@@ -21,7 +21,7 @@ struct ProbePlan {
         /// For the types that have been neither seen nor refused.
         case further
         case tls12, ecdhe
-        case sample(Sighting.Question)
+        case sample(HelloAnswer.Question)
     }
 
     /// A later handshake that is cut off is tried this many more times.
@@ -60,7 +60,7 @@ struct ProbePlan {
         if stage == .opening, result.family == .edwards || (needs.hasPhones && !result.suitsPhones) {
             return (send(.first, Hello.Family.allCases), false)
         }
-        let isNew = sampler.add(Sighting(result.family.question, chain: identity))
+        let isNew = sampler.add(HelloAnswer(result.family.question, chain: identity))
         completed.append(result)
         open.removeAll { $0 == result.family }
         if stage == .fallback { limits.insert(.refusesPhones) }
@@ -157,8 +157,8 @@ struct ProbePlan {
     }
 
     /// Those on which the servers of a pool could differ for some client.
-    private var questions: [Sighting.Question] {
-        Sighting.Question.allCases.filter { question in
+    private var questions: [HelloAnswer.Question] {
+        HelloAnswer.Question.allCases.filter { question in
             switch question {
             case .ecdsa, .rsa: true
             case .edwards: needs.asksForEdwards || completed.contains { $0.family == .edwards }
@@ -173,7 +173,7 @@ struct ProbePlan {
     }
 
     private mutating func sample() -> Step {
-        for refusal in limits.sightings { sampler.add(refusal) }
+        for refusal in limits.answers { sampler.add(refusal) }
         guard !sampler.isOverLimit else {
             return .fail(
                 .noHandshake(
@@ -182,7 +182,7 @@ struct ProbePlan {
         return sampler.next(among: questions).map { ask($0, as: .sample($0)) } ?? .done
     }
 
-    private mutating func ask(_ question: Sighting.Question, as next: Stage) -> Step {
+    private mutating func ask(_ question: HelloAnswer.Question, as next: Stage) -> Step {
         let own = Hello.Family.allCases.filter { $0.question == question }
         stage = next
         hello = Hello(

@@ -4,7 +4,7 @@ import Support
 /// Decides how often an address is asked again, since several servers may stand behind it. An address that serves what
 /// it did last time is not asked again, unless the config says so.
 struct Sampler {
-    typealias Question = Sighting.Question
+    typealias Question = HelloAnswer.Question
 
     /// An answer that the address gave is looked for this often. Of a pool of twenty that picks at random, one server is
     /// then missed in one look of 700.
@@ -12,17 +12,17 @@ struct Sampler {
 
     private let configured: Int
     /// How the address answered last time.
-    private let earlier: Set<Sighting>
+    private let earlier: Set<HelloAnswer>
     /// What is no news. Empty at the first sight of an endpoint.
-    private let familiar: Set<Sighting>
-    private var seen: Set<Sighting> = []
+    private let familiar: Set<HelloAnswer>
+    private var seen: Set<HelloAnswer> = []
     private var counts: [Question: Int] = [:]
 
     init(_ target: ProbeTarget, address: String) {
-        let own = target.memory.sightings(at: address)
+        let own = target.memory.answers(at: address)
         configured = target.endpoint.samples
         earlier = own ?? []
-        familiar = own ?? target.memory.allSightings
+        familiar = own ?? target.memory.allAnswers
     }
 
     var count: Int { counts.values.reduce(0, +) }
@@ -30,7 +30,7 @@ struct Sampler {
 
     /// False if it has been seen already.
     @discardableResult
-    mutating func add(_ sighting: Sighting) -> Bool { seen.insert(sighting).inserted }
+    mutating func add(_ answer: HelloAnswer) -> Bool { seen.insert(answer).inserted }
 
     func remembers(_ question: Question) -> Bool { earlier.contains { $0.question == question } }
 

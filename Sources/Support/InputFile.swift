@@ -33,7 +33,11 @@ package struct InputFile: Sendable {
     /// The bytes without the zeros that UTF-16 puts between ASCII letters, to tell what kind of file it is.
     package var searchable: [UInt8] { bytes.contains(0) ? bytes.filter { $0 != 0 } : bytes }
 
-    package func mentions(_ word: String) -> Bool { searchable.contains(word.utf8) }
+    /// The standard library's search is generic, and takes a tenth of a short run.
+    package func mentions(_ word: String) -> Bool {
+        let (text, wanted) = (searchable, Array(word.utf8))
+        return wanted.isEmpty || text.indices.contains { text[$0] == wanted[0] && text[$0...].starts(with: wanted) }
+    }
 
     /// Whether `mark` is the first thing in it, after any byte order mark and white space.
     package func opens(with mark: Unicode.Scalar) -> Bool {

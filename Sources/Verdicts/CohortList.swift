@@ -56,7 +56,8 @@ package final class CohortList: Sendable {
                 first < position
                     ? indices[first] : Int32(judge.index(for: cohorts[position], profile: profiles[position])))
         }
-        let table = VerdictTable(self, distinct: judge.verdicts, indices: indices)
+        // The copy drops the spare capacity, which adds up over many endpoints.
+        let table = VerdictTable(self, distinct: judge.verdicts.map(\.self), indices: indices)
         return hits.isEmpty ? table : table.replacing { $0.doubting(hits, at: offer.host) }
     }
 }

@@ -24,7 +24,7 @@ extension Adoption {
             let cell = isBare ? "\(named?.rawValue ?? "") \(version)" : version
             let device = Adoption.device(cell, isLevel: isLevel)
             if device == nil, share > Adoption.mostOnPreviews,
-                cell.lowercased().prefixMatch(of: /android|api|ios|ipados/) != nil
+                cell.lowercased().contains(/android|api|ios|ipados/)
             {
                 throw InputError(
                     file: file,
@@ -43,7 +43,7 @@ extension Adoption {
     /// Takes `Android 13`, `Android 13 (SDK 33)`, `API 33`, `android-13`, `iOS 17.4.1` and `iPadOS 17`.
     private static func device(_ cell: String, isLevel: Bool) -> Device? {
         guard
-            let match = cell.lowercased().prefixMatch(
+            let match = cell.lowercased().split(whereSeparator: \.isWhitespace).joined(separator: " ").prefixMatch(
                 of: /(android|api(?: level)?|sdk|ios|ipados|iphone os)[ -]?(\d+)((?:\.\d+)*|l)(?:\.x)?(?: |$)/),
             let number = Int(match.2)
         else { return nil }

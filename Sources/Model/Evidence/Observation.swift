@@ -14,7 +14,7 @@ package struct HandshakeLimits: OptionSet, Hashable, Sendable {
     package static let noRSA: HandshakeLimits = HandshakeLimits(rawValue: 32)
 
     /// Whether a hello for this type of key was refused. In a pool, another server may have sent one.
-    package func lacks(_ kind: PublicKey.Kind) -> Bool { !isDisjoint(with: Sighting.Question(kind).limit) }
+    package func lacks(_ kind: PublicKey.Kind) -> Bool { !isDisjoint(with: HelloAnswer.Question(kind).limit) }
 }
 
 /// A chain seen for a host at one address, or a candidate in a file, or the failure to see one.

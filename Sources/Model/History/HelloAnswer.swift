@@ -1,5 +1,5 @@
 /// How an address answered one kind of hello: with a chain, or with a refusal.
-package struct Sighting: Codable, Hashable, Sendable {
+package struct HelloAnswer: Codable, Hashable, Sendable {
     package enum Question: String, Codable, CaseIterable, Sendable {
         case ecdsa, rsa, edwards, tls12, ecdhe, phones
 
@@ -38,7 +38,7 @@ package struct Sighting: Codable, Hashable, Sendable {
 
 extension HandshakeLimits {
     /// The refusals that show them.
-    package var sightings: [Sighting] {
-        Sighting.Question.allCases.filter { !isDisjoint(with: $0.limit) }.map { Sighting($0, chain: nil) }
+    package var answers: [HelloAnswer] {
+        HelloAnswer.Question.allCases.filter { !isDisjoint(with: $0.limit) }.map { HelloAnswer($0, chain: nil) }
     }
 }
