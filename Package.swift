@@ -50,11 +50,11 @@ let otherTargets: [Target] = [
     module("PKI", model + ["COpenSSL", "CTuning"]),
     module("Transfer", ["Support", "CCurl"]),
     module("AppPins", verdicts + ["Documents", "System", "PKI"]),
-    module("Renewals", model + ["Documents", "System", "PKI"]),
+    module("Renewals", model + ["Documents", "Servers", "System", "PKI"]),
     module("Probe", model + ["System", "PKI", "COpenSSL", "CTuning", "CAres", "CLinux"]),
     module("Field", verdicts + ["AppPins", "PKI", "Transfer"]),
     module("Lab", model + ["System", "PKI", "COpenSSL"]),
-    module("Servers", ["Support", "System"]),
+    module("Servers", model + ["CLinux", "Documents", "PKI", "System"]),
     module("State", rules + ["Alerting", "CSQLite"]),
     module("Channels", model + ["Alerting", "Output", "System", "PKI", "Transfer"]),
     module("Config", verdicts + ["Alerting", "AppPins", "Channels", "Documents", "System"]),
@@ -62,7 +62,7 @@ let otherTargets: [Target] = [
         "Loading",
         verdicts + [
             "Alerting", "AppPins", "Config", "Documents", "Field", "PKI", "Probe", "Renewals", "Servers", "State",
-            "System",
+            "System", "Transfer",
         ]),
     module(
         "UseCases",

@@ -106,7 +106,7 @@ struct HookFollowUp {
         let files = result.judged.files
         let onDisk =
             renewal.wasInstalled
-            ? [files.installed?.chain.leaf] : renewal.wasInClientFiles ? files.lineages.map(\.leaf) : []
+            ? files.installed.map(\.chain.leaf) : renewal.wasInClientFiles ? files.lineages.map(\.leaf) : []
         let leaves = onDisk.compactMap(\.self).filter { $0.key.kind.family == renewal.family }
         return !leaves.isEmpty && !leaves.contains(where: renewal.isReached)
     }

@@ -46,6 +46,8 @@ extension Finding {
             return isAboutEndpoint && Finding.lineageCodes.contains(code)
         case .unreadable(.installFolder, _), .nothingInstalled:
             return Finding.installCodes.contains(code)
+        case .renewalWindowUnknown:
+            return code == .renewalMoved
         case .nextKeyUnknown:
             return Finding.nextKeyCodes.contains(code)
         case .filesSkipped(let paths):

@@ -185,7 +185,7 @@ package struct ScopeUpdate: Sendable {
             if finding.code == .lockout, let host = result?.judged.host, !release.constrains(host) { return true }
         }
         guard let endpoint = result?.judged else { return false }
-        return finding.isAboutRenewalFiles && endpoint.settings.renewal == nil && endpoint.files.lineages.isEmpty
+        return finding.isAboutRenewalFiles && endpoint.settings.renewals.isEmpty && endpoint.files.lineages.isEmpty
     }
 
     /// The fault is still there, and the config now takes it lightly.

@@ -35,9 +35,9 @@ extension CommandTable {
         guard let first = arguments.first else { throw .usage("give a command; see `\(program) --help`") }
         if ["--version", "-V", "version"].contains(first) { return .version }
         if ["--help", "-h", "help"].contains(first) {
-            return .help(commands.first { arguments.dropFirst().starts(with: $0.words) }.map(help) ?? overview)
+            return .help(command(named: arguments.dropFirst()).map(help) ?? overview)
         }
-        guard let command = commands.first(where: { arguments.starts(with: $0.words) }) else {
+        guard let command = command(named: arguments[...]) else {
             let family = commands.filter { $0.words[0] == first }
             if !family.isEmpty, arguments.contains("--help") { return .help(family.map(help).joined(separator: "\n")) }
             guard family.isEmpty else {
@@ -55,6 +55,11 @@ extension CommandTable {
             throw .usage(
                 "\(error)\(error.description.hasSuffix("?") ? "" : "; see `\(program) \(command.name) --help`")")
         }
+    }
+
+    /// A subcommand goes before a command that has only its first word.
+    private func command(named arguments: ArraySlice<String>) -> CommandSpec? {
+        commands.filter { arguments.starts(with: $0.words) }.max { $0.words.count < $1.words.count }
     }
 
     private func invocation(of command: CommandSpec, _ arguments: ArraySlice<String>) throws(Failure) -> Invocation {

@@ -9,6 +9,14 @@
 // A file in memory, closed on exec. <sys/mman.h> hides memfd_create unless the whole build defines _GNU_SOURCE.
 static inline int pw_memory_file(void) { return (int)syscall(SYS_memfd_create, "pinwatch", 1U); }
 
+// A file's ACL, in the kernel's own form.
+static inline long pw_get_acl(const char *path, void *list, size_t room) {
+    return syscall(SYS_getxattr, path, "system.posix_acl_access", list, room);
+}
+static inline long pw_set_acl(int file, const void *list, size_t size) {
+    return syscall(SYS_fsetxattr, file, "system.posix_acl_access", list, size, 0);
+}
+
 // The processors that this process may run on, or 0 if there are too many to ask about.
 static inline int pw_usable_cores(void) {
     unsigned long mask[16] = {0};

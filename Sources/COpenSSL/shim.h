@@ -61,6 +61,13 @@ static inline void pw_leave_unsigned(X509 *certificate) {
     X509_ALGOR_set0((X509_ALGOR *)X509_get0_tbs_sigalg(certificate), algorithm, V_ASN1_NULL, NULL);
 }
 
+static inline int pw_request_names(X509_REQ *request, const char *names) {
+    STACK_OF(X509_EXTENSION) *all = sk_X509_EXTENSION_new_null();
+    X509_EXTENSION *made = X509V3_EXT_nconf_nid(NULL, NULL, NID_subject_alt_name, names);
+    int done = made && sk_X509_EXTENSION_push(all, made) && X509_REQ_add_extensions(request, all);
+    sk_X509_EXTENSION_pop_free(all, X509_EXTENSION_free);
+    return done;
+}
 static inline EVP_PKEY *pw_generate_ec(const char *curve) { return EVP_PKEY_Q_keygen(NULL, NULL, "EC", curve); }
 static inline EVP_PKEY *pw_generate_rsa(size_t bits) { return EVP_PKEY_Q_keygen(NULL, NULL, "RSA", bits); }
 static inline EVP_PKEY *pw_generate_named(const char *name) { return EVP_PKEY_Q_keygen(NULL, NULL, name); }

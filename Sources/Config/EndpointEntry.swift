@@ -23,7 +23,7 @@ package struct EndpointEntry: Sendable {
         }
     }
 
-    private init(_ node: Node, folder: String) throws(InputError) {
+    init(_ node: Node, folder: String) throws(InputError) {
         guard node.text == nil else {
             endpoint = Endpoint(try node.typedHost("endpoints").with())
             backupKeys = []
@@ -37,7 +37,7 @@ package struct EndpointEntry: Sendable {
                 "managed_by",
                 "authority",
                 "renewal",
-                "install_to", "then", "wait", "backup_keys", "next_key",
+                "acme_directory", "install_to", "then", "wait", "backup_keys", "next_key",
             ])
         let typed = try fields.required("host").typedHost("host")
         let port = try fields.value("port", "a number from 1 to 65535") {
@@ -63,13 +63,36 @@ package struct EndpointEntry: Sendable {
         endpoint.runbook = try fields.text("runbook")
         endpoint.managedBy = try fields.text("managed_by")
         endpoint.authority = try fields.choice("authority")
-        endpoint.isRenewedByHand = try fields.text("renewal") == "manual"
-        endpoint.renewal = endpoint.isRenewedByHand ? nil : try fields.text("renewal").map(folder.joining)
-        endpoint.installTo = try fields.text("install_to").map(folder.joining)
+        endpoint.isRenewedByHand = try fields.texts("renewal") == ["manual"]
+        endpoint.renewals = endpoint.isRenewedByHand ? [] : try fields.texts("renewal").map(folder.joining)
+        endpoint.installTargets = try fields.items("install_to").map { item throws(InputError) in
+            try InstallTarget(item, folder: folder)
+        }
+        let directory = try fields.value("acme_directory", "a URL or `none`") {
+            $0 == "none" || $0.hasPrefix("https://") || $0.hasPrefix("http://") ? $0 : nil
+        }
+        endpoint.asksForRenewalWindow = directory != "none"
+        endpoint.acmeDirectory = directory == "none" ? nil : directory
         endpoint.then = try fields.text("then")
         endpoint.wait = try fields.span("wait")
         backupKeys = try fields.texts("backup_keys").map(folder.joining)
         nextKey = try fields.text("next_key").map(folder.joining)
+    }
+}
+
+extension InstallTarget {
+    /// For the forms of one file, a path with an ending names that file, unless it is a folder.
+    fileprivate init(_ node: Node, folder: String) throws(InputError) {
+        guard node.entries != nil else {
+            self.init(folder.joining(try node.scalar("install_to")))
+            return
+        }
+        let fields = try Fields(node, of: "an item of `install_to`", keys: ["path", "format", "key_type"])
+        self.init(folder.joining(try fields.requiredText("path")), format: try fields.choice("format") ?? .pair)
+        keyType = try fields.choice("key_type")
+        isFile =
+            format != .pair && !Files.isFolder(path)
+            && [".pem", ".crt", ".p12", ".pfx"].contains(where: path.hasSuffix)
     }
 }
 

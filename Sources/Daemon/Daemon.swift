@@ -56,7 +56,8 @@ package struct Daemon {
         let admitted = try Daemon.admit(loaded, remote: remote, address: address, options: options)
         notifier = admitted.notifier
         let snapshot = DaemonSnapshot(
-            loaded: loaded, fleet: remote.fleet(of: loaded), observer: try Observer(loaded), token: admitted.token)
+            loaded: loaded, fleet: remote.fleet(of: loaded), observer: try Observer(loaded, asksAuthorities: true),
+            token: admitted.token)
         let state = FailoverStore(path: options.isStateless ? nil : loaded.state.path, environment: environment)
         try state.requireKnownFormat()
         store = SnapshotStore(snapshot, state: state, isStateless: options.isStateless)
@@ -158,7 +159,7 @@ package struct Daemon {
     private mutating func watch(_ new: LoadedConfig, remote fetched: RemoteSets, notifier channels: Notifier)
         async throws
     {
-        let observer = try Observer(new)
+        let observer = try Observer(new, asksAuthorities: true)
         let fleet = fetched.fleet(of: new)
         await watcher.retire()
         loaded = new

@@ -20,7 +20,7 @@ struct DiskWatch: Sendable {
 
     init(loaded: LoadedConfig, endpoints: [Endpoint]) {
         self.loaded = loaded
-        local = endpoints.enumerated().filter { $1.renewal != nil || $1.installTo != nil }.map { ($0, $1) }
+        local = endpoints.enumerated().filter { $1.hasFiles }.map { ($0, $1) }
         fleet = FleetWatch(loaded)
         read()
     }
@@ -74,10 +74,10 @@ struct DiskWatch: Sendable {
         let own = (files?.lineages ?? []).flatMap {
             [$0.place.file] + $0.livePaths.map { $0.hasSuffix("/") ? $0 : $0.folder }
         }
-        return [endpoint.renewal, endpoint.installTo, files?.installed?.folder].compactMap(\.self) + own
+        return endpoint.renewals + endpoint.installTargets.map(\.path) + (files?.installed.map(\.folder) ?? []) + own
     }
 }
 
 extension EndpointFiles {
-    fileprivate var leaves: [Certificate?] { [installed?.chain.leaf] + lineages.map(\.leaf) }
+    fileprivate var leaves: [Certificate?] { installed.map(\.chain.leaf) + lineages.map(\.leaf) }
 }

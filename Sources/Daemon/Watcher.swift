@@ -160,7 +160,7 @@ actor Watcher {
         guard seen.files.isSettling else { return false }
         let endpoint = JudgedEndpoint(seen, fleet: fleet, at: seen.time)
         let passed = seen.files.lineages.filter { PendingRenewal(of: $0, at: endpoint)?.isHeldBack != true }
-        let onDisk = ([seen.files.installed?.chain.leaf] + passed.map(\.leaf)).compactMap(\.self)
+        let onDisk = seen.files.installed.map(\.chain.leaf) + passed.compactMap(\.leaf)
         return onDisk.contains { !seen.addresses(notServing: $0).isEmpty }
     }
 

@@ -8,7 +8,8 @@ extension Settings {
     private static let mostSourced: Int = 32
 
     /// Takes in the `NAME=value` lines of a shell file. A variable set earlier is filled in; any other stays as written.
-    /// A value that is set in a branch, a loop or a function, or after another command on its line, is known only
+    /// A value that is set in a branch, a loop or a function, after another command on its line or after the start of a
+    /// here-document, is known only
     /// when it runs.
     package mutating func readShell(_ file: InputFile, open: Opener = { _, _ in nil }) throws(InputError) {
         var opened = 0
@@ -29,6 +30,7 @@ extension Settings {
     private mutating func readShell(_ file: InputFile, inBranch: Bool, open: Opener) throws(InputError) {
         var depth: Int = 0
         var lastCommand: Place? = nil
+        var isAfterHereDocument = false
         let text = try file.text()
         guard !ShellText.looksCutShort(text) else {
             throw InputError(
@@ -43,7 +45,8 @@ extension Settings {
             if ["if", "case", "for", "while", "until"].contains(words.first) { depth += 1 }
             if ["fi", "esac", "done", "}"].contains(words.first) { depth = max(0, depth - 1) }
             if depth > 0 { words = Settings.afterCaseLabel(words) }
-            let isConditional = inBranch || depth > 0 || place == lastCommand
+            let isConditional = inBranch || depth > 0 || place == lastCommand || isAfterHereDocument
+            isAfterHereDocument = isAfterHereDocument || all.startsHereDocument
             words = words.drop { ["if", "elif", "while", "until", "!", "export", "readonly"].contains($0) }
             while let (name, text) = words.first.flatMap(Settings.assignment) {
                 set(name, to: isConditional ? "$(conditional)" : filledIn(text), at: place)

@@ -66,6 +66,8 @@ package enum ShellText {
 }
 
 extension [String] {
+    package var startsHereDocument: Bool { contains { $0.contains("<<") && !$0.contains("<<<") && !$0.contains(" ") } }
+
     /// The values given to any of these flags, as `--flag value` or `--flag=value`.
     package func values(of flags: String...) -> [String] {
         indices.compactMap { index in

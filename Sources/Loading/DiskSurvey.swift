@@ -4,6 +4,7 @@ import Renewals
 import Servers
 import Support
 import System
+import Verdicts
 
 /// Reads what is on disk for endpoints: their lineages, installed copies and archived keys. Each path is read once.
 package struct DiskSurvey {
@@ -12,20 +13,26 @@ package struct DiskSurvey {
 
     package let finder: LineageFinder
     private let builder: ChainBuilder
+    private let password: String?
     private var found: [String: LineageFinder.Found] = [:]
     private var chains: [[Certificate]: Chain] = [:]
 
     /// `schedules` are crontabs, units or scripts beside the machine's own.
     package init(_ loaded: LoadedConfig, schedules: [String] = []) throws(InputError) {
-        finder = LineageFinder(environment: loaded.options.environment, paths: schedules)
+        // An endpoint's `renewal` may name the crontab or the unit that runs its client.
+        let named = loaded.fleet.settings.endpoints.flatMap(\.renewals).filter {
+            ![".conf", ".json", ".yml"].contains(where: $0.hasSuffix)
+        }
+        finder = LineageFinder(environment: loaded.options.environment, paths: (schedules + named).distinct)
         builder = try loaded.chainBuilder()
+        password = loaded.options.password
     }
 
     /// What is on disk for each of `endpoints` that names anything there.
     package static func files(of endpoints: [Endpoint], with loaded: LoadedConfig) throws(InputError) -> [HostPort:
         EndpointFiles]
     {
-        let local = endpoints.filter { $0.renewal != nil || $0.installTo != nil }
+        let local = endpoints.filter(\.hasFiles)
         guard !local.isEmpty else { return [:] }
         var survey = try DiskSurvey(loaded)
         var all: [HostPort: EndpointFiles] = [:]
@@ -33,10 +40,16 @@ package struct DiskSurvey {
             let (lineages, gaps) = survey.lineages(of: endpoint)
             var files = survey.files(of: endpoint, lineages: lineages)
             files.gaps += gaps
-            if let folder = endpoint.installTo, files.installed?.chain.leaf.covers(endpoint.host) == false {
+            let isNameChecked = loaded.fleet.releases.allSatisfy {
+                $0.policiesWithoutValidation(for: endpoint.host).isEmpty
+            }
+            for target in endpoint.installTargets where isNameChecked {
+                guard
+                    files.installed.first(where: { $0.folder == target.path })?.chain.leaf.covers(endpoint.host)
+                        == false
+                else { continue }
                 let error = InputError(
-                    file: folder.joining(InstallFolder.chainName),
-                    "is not for \(endpoint.host), whose `install_to` names it")
+                    file: target.chainPath, "is not for \(endpoint.host), whose `install_to` names it")
                 files.gaps.append(Gap(.unreadable(.installFolder, error), endpoint: endpoint.name))
             }
             all[endpoint.name] = files
@@ -44,21 +57,30 @@ package struct DiskSurvey {
         return all
     }
 
-    /// The lineages at the endpoint's `renewal` path, and what could not be read there.
+    /// The lineages at the endpoint's `renewal` paths, and what could not be read there.
     package mutating func lineages(of endpoint: Endpoint) -> (lineages: [Lineage], gaps: [Gap]) {
-        guard let path = endpoint.renewal else { return ([], []) }
-        let all = found[path] ?? finder.lineages(at: [path])
-        found[path] = all
-        let own = all.lineages.filter { $0.covers(endpoint.host) }
-        var errors = all.errors
-        if own.isEmpty, errors.isEmpty || !all.lineages.isEmpty {
-            errors.append(
-                InputError(file: path, "renews no certificate for \(endpoint.host), whose `renewal` names it"))
+        var lineages: [Lineage] = []
+        var errors: [InputError] = []
+        for path in endpoint.renewals {
+            let all = found[path] ?? finder.lineages(at: [path])
+            found[path] = all
+            let own = all.lineages.filter { $0.covers(endpoint.host) }
+            lineages += own
+            errors += all.errors
+            if own.isEmpty, all.errors.isEmpty || !all.lineages.isEmpty {
+                errors.append(
+                    InputError(file: path, "renews no certificate for \(endpoint.host), whose `renewal` names it"))
+            }
         }
-        return (own, errors.map { Gap(.unreadable(.renewal, $0), endpoint: endpoint.name) })
+        return (
+            lineages.distinct(by: \.identity), errors.map { Gap(.unreadable(.renewal, $0), endpoint: endpoint.name) }
+        )
     }
 
-    package mutating func files(of endpoint: Endpoint, lineages: [Lineage]) -> EndpointFiles {
+    /// The installed copies that belong to one of `others` are left out.
+    package mutating func files(of endpoint: Endpoint, lineages: [Lineage], beside others: [Lineage] = [])
+        -> EndpointFiles
+    {
         var files = EndpointFiles()
         files.lineages = lineages
         for lineage in lineages {
@@ -68,22 +90,43 @@ package struct DiskSurvey {
                 files.gaps.append(Gap(.noLineage, kind: .minor, endpoint: endpoint.name))
             }
         }
-        if let folder = endpoint.installTo ?? lineages.lazy.compactMap(\.installTo).first {
-            readInstalled(in: folder, of: endpoint.name, into: &files)
-            files.archivedKeys = ([folder] + InstallFolder.pairs(in: folder).prefix(DiskSurvey.mostPairs)).compactMap {
-                try? DiskSurvey.key(in: $0)
+        var versions: [Lineage.Version] = []
+        for target in DiskSurvey.targets(of: endpoint, lineages: lineages) {
+            readInstalled(in: target, of: endpoint.name, into: &files)
+            versions += target.pairs.prefix(DiskSurvey.mostPairs).map { pair in
+                Lineage.Version(
+                    certificates: (try? material(at: pair.chain).certificates) ?? [], key: try? key(at: pair.key))
             }
         }
-        files.archivedKeys += lineages.flatMap { [$0.key] + $0.earlier.reversed().map(\.key) }.compactMap(\.self)
-            .filter(\.isPrivate)
+        files.installed.removeAll { pair in
+            !lineages.isEmpty && !lineages.contains { $0.mayHaveIssued(pair.chain.leaf, among: others) }
+        }
+        versions += lineages.flatMap {
+            [Lineage.Version(certificates: $0.certificates, key: $0.key)] + $0.earlier.reversed()
+        }
+        files.archivedKeys = versions.compactMap(\.key).filter(\.isPrivate)
+        let pins = Set(files.archivedKeys.map(\.key.pin))
+        files.archivedChains = versions.map(\.certificates).filter { $0.first.map { pins.contains($0.pin) } == true }
         return files
     }
 
-    /// The chain in a folder's `fullchain.pem`.
-    package mutating func chain(in folder: String) throws(InputError) -> Chain {
-        let file = try Files.read(folder.joining(InstallFolder.chainName))
-        guard let chain = chain(try KeyMaterial(file).requireCertificates()) else {
-            throw InputError(file: file.name, "holds more than the limit of \(Limits.chainCertificates) certificates")
+    /// Those that the config names, or else those on the hooks' command lines.
+    package static func targets(of endpoint: Endpoint, lineages: [Lineage]) -> [InstallTarget] {
+        endpoint.installTargets.isEmpty
+            ? lineages.compactMap(\.installTo).distinct.map { InstallTarget($0) } : endpoint.installTargets
+    }
+
+    /// The chain that the server reads; if that cannot be read, the last that the hook put there.
+    package mutating func lastChain(in target: InstallTarget) -> Chain? {
+        for pair in target.pairs {
+            if let chain = try? chain(at: pair.chain) { return chain }
+        }
+        return nil
+    }
+
+    package mutating func chain(at path: String) throws(InputError) -> Chain {
+        guard let chain = chain(try material(at: path).requireCertificates()) else {
+            throw InputError(file: path, "holds more than the limit of \(Limits.chainCertificates) certificates")
         }
         return chain
     }
@@ -93,29 +136,33 @@ package struct DiskSurvey {
         return chains[certificates]
     }
 
-    private mutating func readInstalled(in folder: String, of endpoint: HostPort, into files: inout EndpointFiles) {
-        let keyPath = folder.joining(InstallFolder.keyName)
-        let wasFilled =
-            [folder.joining(InstallFolder.chainName), keyPath].contains(where: Files.exists)
-            || !InstallFolder.pairs(in: folder).isEmpty
-        guard wasFilled else { return files.gaps.append(Gap(.nothingInstalled(folder: folder), endpoint: endpoint)) }
+    package func key(at path: String) throws(InputError) -> KeyFile {
+        let key = try material(at: path).keyFile
+        guard key.isPrivate else { throw InputError(file: key.path, "holds no private key") }
+        return key
+    }
+
+    private func material(at path: String) throws(InputError) -> KeyMaterial {
+        try KeyMaterial(try Files.read(path), password: password)
+    }
+
+    private mutating func readInstalled(
+        in target: InstallTarget, of endpoint: HostPort, into files: inout EndpointFiles
+    ) {
+        guard target.wasFilled else {
+            return files.gaps.append(Gap(.nothingInstalled(folder: target.path), endpoint: endpoint))
+        }
+        // A key that only the server may read is as it should be.
+        let isClosed = Files.isDenied(target.keyPath)
+        if isClosed { files.gaps.append(Gap(.filesSkipped([target.keyPath]), endpoint: endpoint)) }
+        guard !isClosed || target.format == .pair else { return }
         do throws(InputError) {
-            let chain = try chain(in: folder)
-            files.installed = EndpointFiles.InstalledPair(folder: folder, chain: chain, key: nil)
-            // A key that only the server may read is as it should be.
-            guard !Files.isDenied(keyPath) else {
-                return files.gaps.append(Gap(.filesSkipped([keyPath]), endpoint: endpoint))
-            }
-            files.installed = EndpointFiles.InstalledPair(
-                folder: folder, chain: chain, key: try DiskSurvey.key(in: folder))
+            let chain = try chain(at: target.chainPath)
+            files.installed.append(
+                EndpointFiles.InstalledPair(folder: target.path, chain: chain, key: try? key(at: target.keyPath)))
+            if !isClosed { _ = try key(at: target.keyPath) }
         } catch {
             files.gaps.append(Gap(.unreadable(.installFolder, error), endpoint: endpoint))
         }
-    }
-
-    private static func key(in folder: String) throws(InputError) -> KeyFile {
-        let key = try KeyMaterial(try Files.read(folder.joining(InstallFolder.keyName))).keyFile
-        guard key.isPrivate else { throw InputError(file: key.path, "holds no private key") }
-        return key
     }
 }

@@ -67,7 +67,7 @@ struct FleetLoader {
             let own = read.negotiating(app.negotiates)
             releases.append(app.devices.map { placing(own, on: $0, isApps: true) } ?? own)
         }
-        if let table = app.adoption { releases = adopt(releases, from: table) }
+        if let table = app.adoption { releases = adopt(releases, of: app.name, from: table) }
         if let entry = app.devices {
             let own = app.releases.indices.filter { app.releases[$0].devices != nil }
             releases = fitting(releases, to: entry, except: Set(own))
@@ -191,7 +191,7 @@ struct FleetLoader {
     }
 
     /// Users on versions whose pins nobody has given become one release, of which nothing is known.
-    private mutating func adopt(_ releases: [Release], from entry: TableEntry) -> [Release] {
+    private mutating func adopt(_ releases: [Release], of app: String, from entry: TableEntry) -> [Release] {
         let otherVersions = "other versions"
         let table: Adoption
         do { table = try self.table(entry) } catch {
@@ -210,6 +210,13 @@ struct FleetLoader {
                 sources: release.sources, packages: release.packages, roots: release.roots, devices: release.devices)
         }
         let known = Set(releases.flatMap(names))
+        if let (from, past) = table.earlier, let to = table.day {
+            let byVersion = past.map { row in
+                (releases.first { names(of: $0).contains(row.version) }?.info.version ?? otherVersions, row.share)
+            }
+            settings.shareTrends[app] = ShareTrend(
+                from: from, to: to, earlier: Dictionary(byVersion, uniquingKeysWith: +))
+        }
         let others = table.shares.filter { $0.share > 0 && !known.contains($0.version) }
         guard !others.isEmpty else { return adopted }
         let error = InputError(

@@ -88,7 +88,7 @@ package final class KeySearcher: Sendable {
     }
 
     private static func keys(of endpoints: [Endpoint], chains: [Chain], files: EndpointFiles) -> [SoughtKey] {
-        let all = chains + [files.installed?.chain].compactMap(\.self) + files.issued.values
+        let all = chains + files.installed.map(\.chain) + files.issued.values
         let certificates =
             all.flatMap { $0.served + $0.paths.flatMap(\.certificates) }
             + files.lineages.flatMap(\.earlier).flatMap(\.certificates)

@@ -73,6 +73,7 @@ package struct LoadedConfig: Sendable {
         let endpoints = config.endpoints.map { loader.endpoint($0, password: options.password) }
         var settings = loader.settings
         settings.hasRootsFromFlag = !options.caFiles.isEmpty
+        settings.flags = options.fleetFlags(config: path)
         settings.endpoints = endpoints
         settings.compromisedKeys = config.compromisedKeys
         settings.authorityChanges = config.authorityChanges

@@ -12,11 +12,14 @@ package actor Observer {
     private let prober: Prober
     private let searcher: KeySearcher
     private let state: StateAccess
+    private let windows: RenewalWindows?
     private var batches: Int = 0
     /// For each endpoint that it has probed: how often, and what its addresses served.
     private var memories: [HostPort: (turn: Int, addresses: AddressMemory)] = [:]
 
-    package init(_ loaded: LoadedConfig) throws {
+    /// With `asksAuthorities`, it also asks each certificate's CA for its renewal window.
+    package init(_ loaded: LoadedConfig, asksAuthorities: Bool = false) throws {
+        windows = asksAuthorities ? RenewalWindows(loaded) : nil
         let options = loaded.options
         searcher = loaded.keySearcher
         state = loaded.state
@@ -35,7 +38,7 @@ package actor Observer {
             throw Failure.usage("\(endpoints.count) endpoints are over the limit of \(Limits.endpoints)")
         }
         let files = try DiskSurvey.files(of: endpoints, with: loaded)
-        return try await Observer(loaded).observe(endpoints, files: files, also: former) {
+        return try await Observer(loaded, asksAuthorities: true).observe(endpoints, files: files, also: former) {
             progress($0, endpoints.count)
         }
     }
@@ -78,6 +81,12 @@ package actor Observer {
         for evidence in seen {
             memories[evidence.endpoint.name]?.turn &+= 1
             memories[evidence.endpoint.name]?.addresses.see(evidence.observations)
+        }
+        if let windows,
+            seen.contains(where: { own in own.chains.contains { RenewalWindows.directory(of: $0.leaf, in: own) != nil }
+            })
+        {
+            seen = await offPool { [seen] in windows.adding(to: seen) }
         }
         return searcher.hasPackages ? await offPool { [searcher, seen] in searcher.searched(seen) } : seen
     }

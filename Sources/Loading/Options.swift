@@ -22,6 +22,13 @@ package struct Options: Sendable {
 
     package init(environment: [String: String]) { self.environment = environment }
 
+    /// The flags that name `config` and the apps and roots, wherever the command is run.
+    func fleetFlags(config: String?) -> [String] {
+        let files = [("--config", [config].compactMap(\.self)), ("--app", apps), ("--ca-file", caFiles)]
+        return files.flatMap { flag, paths in paths.flatMap { [flag, Files.absolute($0)] } }
+            + pins.flatMap { ["--pin", $0.base64] }
+    }
+
     package var time: Date { at ?? Date() }
     /// For encrypted keys and PKCS#12 files. It is never a flag, which other users could read.
     package var password: String? { environment["PINWATCH_PASSWORD"] }

@@ -8,9 +8,8 @@ import System
 package struct RenewedPair {
     package let chain: Chain
     package let key: KeyFile
-    /// What to install. A server can load both.
-    package let chainBytes: [UInt8]
-    package let keyBytes: [UInt8]
+    /// What to install.
+    package let bytes: PairBytes
     /// Why a server could not load the client's own files.
     package let loadErrors: [InputError]
 
@@ -37,7 +36,8 @@ package struct RenewedPair {
             chainError == nil && chainFile.bytes.starts(with: "-----BEGIN CERT".utf8)
             && chainFile.bytes.ranges(of: "-----BEGIN".utf8).count == certificates.count
             && !chainFile.mentions("PRIVATE KEY")
-        chainBytes = isPlain ? chainFile.bytes : Array(certificates.map(\.pem).joined().utf8)
-        keyBytes = keyError == nil ? keyFile.bytes : try ServerPEM.rewrittenKey(in: keyFile)
+        bytes = PairBytes(
+            certificates, chain: isPlain ? chainFile.bytes : nil,
+            key: keyError == nil ? keyFile.bytes : try ServerPEM.rewrittenKey(in: keyFile))
     }
 }

@@ -15,6 +15,11 @@ package struct StateAccess: Sendable {
     /// Under `--at` nothing is written.
     let isDryRun: Bool
 
+    package init(path: String?, isDryRun: Bool) {
+        self.path = path
+        self.isDryRun = isDryRun
+    }
+
     package var dryRun: StateAccess { StateAccess(path: path, isDryRun: true) }
 
     /// Runs `body` in one transaction. Nil if there is no state file, or if it cannot be used: that is then added to

@@ -31,10 +31,13 @@ package struct Endpoint: Sendable {
     package var runbook: String?
     package var managedBy: String?
     package var authority: Authority?
-    /// The ACME client's file or folder for this endpoint's certificate.
-    package var renewal: String?
+    /// The ACME clients' files or folders for this endpoint's certificates.
+    package var renewals: [String] = []
     package var isRenewedByHand: Bool = false
-    package var installTo: String?
+    /// The CA's ACME directory, in place of the one in the client's files.
+    package var acmeDirectory: String?
+    package var asksForRenewalWindow: Bool = true
+    package var installTargets: [InstallTarget] = []
     package var then: String?
     package var wait: Double?
     package var backupKeys: [KeyFile] = []
@@ -43,6 +46,8 @@ package struct Endpoint: Sendable {
     package init(_ name: HostPort) { self.name = name }
 
     package var host: Host { name.host }
+    /// The config names files of it on this machine.
+    package var hasFiles: Bool { !renewals.isEmpty || !installTargets.isEmpty }
     /// The backup keys and the planned one.
     package var spareKeys: [KeyFile] { backupKeys + [nextKey].compactMap(\.self) }
 }

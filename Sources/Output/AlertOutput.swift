@@ -99,8 +99,11 @@ extension Alert {
 }
 
 extension AlertOrigin {
-    /// It only looks, so it is safe to paste. The machine is in a comment, so that the whole line can be.
+    /// It is safe to paste. The machine is in a comment, so that the whole line can be.
     fileprivate func command(for group: FindingGroup) -> String {
+        if let command = group.command {
+            return command + "  # on " + (command.contains(" --") ? machine : "its server")
+        }
         let endpoints = group.findings.compactMap(\.endpoint).distinct
         let host = endpoints.count == 1 ? [endpoints[0].label] : []
         let words = ["pinwatch", "check"] + host + (config.map { ["--config", $0] } ?? [])

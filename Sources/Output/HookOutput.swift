@@ -21,7 +21,7 @@ extension HookDecision: JSONValue {
             case .notStopped: "is not safe to serve"
             case .failed: "could not be installed to \(folder ?? "")"
             case .rolledBack: "could not be put in service"
-            case .unrelated: "was not installed: it shares no name with the one in \(folder ?? "")"
+            case .unrelated: "was not installed: the one in \(folder ?? "") is of another site or another lineage"
             }
         return style("The certificate for \(name) \(outcome)\(isForced ? ", by force" : ""). \(keyNote)", .bold)
     }

@@ -9,7 +9,8 @@ extension Rotation: JSONValue {
             "host": endpoint.host.name, "port": endpoint.port, "step": step.rawValue, "safe": isSafe,
             "current": present,
             "target": target,
-            "sharedWith": sharing.map(\.label), "refused": refused, "next": step.advice,
+            "sharedWith": sharing.map(\.label), "refused": refused, "next": step.advice, "waitEnds": endOfWait,
+            "readyBackup": readyBackup?.key.pin,
         ])
     }
 
@@ -29,6 +30,23 @@ extension Rotation: JSONValue {
         }
         facts.append(
             ("shared with", sharing.isEmpty ? "no other watched host" : listed(sharing.map(\.label), limit: 20)))
+        if step == .wait {
+            let unknown =
+                "not known; an `adoption` table with several days, on which those releases lose users, would tell"
+            facts.append(
+                (
+                    "wait ends",
+                    endOfWait.map { "about \($0), if those releases go on losing users at the same rate" } ?? unknown
+                ))
+        }
+        if let backup = readyBackup {
+            let key = backup.isPrivate ? backup.path.shellWord : "PRIVATE-KEY.pem"
+            facts.append(
+                (
+                    "no wait",
+                    "everyone takes the backup key \(backup.key.pin) today: pinwatch rotate switch \(endpoint.label) --key \(key)"
+                ))
+        }
         let steps = Step.allCases.map {
             style("  \($0 == step ? ">" : " ") \($0.rawValue). \($0.advice)", $0 == step ? .bold : .dim)
         }

@@ -21,7 +21,7 @@ package struct Forecast {
         let end = start + Timeline.horizon
         let perChain = endpoint.rootedChains.flatMap { served in
             let plan = RenewalPlan(of: served.chain, at: endpoint)
-            return renewalEvents(of: served, plan: plan) + cutEvents(in: plan.timeline)
+            return renewalEvents(of: served, plan: plan) + cutEvents(in: plan.expectedTimeline)
                 + AuthorityEvents.of(served, at: endpoint, until: end)
         }
         return (perChain + pinSetEvents).filter { $0.time >= start.day.start && $0.time <= end }
@@ -34,7 +34,7 @@ package struct Forecast {
     }
 
     private func renewalEvents(of served: ServedChain, plan: RenewalPlan) -> [Event] {
-        let timeline = plan.timeline
+        let timeline = plan.expectedTimeline
         let apps = endpoint.concernedApps
         let everyone = endpoint.fleet.releases.map(\.info).filter { apps.contains($0.app) && $0.status != .retired }
         let name = "The \(served.leaf.key.kind.family) certificate"

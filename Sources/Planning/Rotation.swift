@@ -43,6 +43,8 @@ package struct Rotation: Sendable {
     /// Other endpoints that serve the present key, and so would move with it.
     package let sharing: [HostPort]
     package let evaluation: Evaluation
+    /// A backup key to which the switch is safe today, where it is not to the target.
+    package private(set) var readyBackup: KeyFile?
 
     /// `others` are all the other watched endpoints.
     package init(of own: EndpointEvidence, others: [EndpointEvidence], to target: Target?, fleet: Fleet, at time: Date)
@@ -69,6 +71,29 @@ package struct Rotation: Sendable {
         sharing = sharers.map(\.endpoint.name)
         evaluation = evaluate(
             Evidence(endpoints: [own] + unseen, candidates: candidates), fleet: fleet, purpose: .rotation, at: time)
+        guard !isSafe else { return }
+        var plain = own
+        plain.endpoint.backupKeys = []
+        readyBackup = own.endpoint.backupKeys.first { backup in
+            !present.contains(backup.key.pin)
+                && Rotation(of: plain, others: others, to: .key(backup.key), fleet: fleet, at: time).isSafe
+        }
+    }
+
+    /// When few enough users will be left on the releases that lack the new pin, by the trend in the apps' tables. Nil if
+    /// there is no wait, or if some app's figures do not tell.
+    package var endOfWait: Day? {
+        guard step == .wait else { return nil }
+        let behind = verdicts.filter { $0.release.status == .live && ($0.outcome != .connects || $0.isOpen) }
+        let days = behind.grouped(by: \.release.app).map { app -> Day? in
+            let releases = app.map(\.release.whole).distinct
+            let goal = max(app[0].cohort.release.tolerate, ShareTrend.negligible)
+            guard !releases.allSatisfy({ $0.share != nil }) || releases.compactMap(\.share).reduce(0, +) > goal else {
+                return evaluation.time.day
+            }
+            return evaluation.fleet.settings.shareTrends[releases[0].app]?.day(when: releases, reach: goal)
+        }
+        return days.contains(nil) ? nil : days.compactMap(\.self).max()
     }
 
     package var isSafe: Bool { !evaluation.candidates.isEmpty && evaluation.decision?.isSafe == true }

@@ -25,6 +25,8 @@ extension ACMEClient {
     static func hookCall(event: [String], environment: [String: String]) throws(Failure) -> HookCall? { nil }
 }
 
+let letsEncryptDirectory: String = "https://acme-v02.api.letsencrypt.org/directory"
+
 /// Every client, in the order in which they are tried. A new one is a file and a line here.
 let acmeClients: [any ACMEClient.Type] = [
     Certbot.self,
@@ -32,6 +34,8 @@ let acmeClients: [any ACMEClient.Type] = [
     Traefik.self,
     CertManager.self,
     Caddy.self,
+    NginxACME.self,
+    ModMD.self,
     Lego.self,
     Dehydrated.self,
 ]

@@ -28,10 +28,20 @@ struct CommandFiles {
         } else if let text = try? Files.read(place).text() {
             let isWanted = words.contains { text.utf8.contains($0.utf8) }
             guard isWanted || root != nil else { return }
-            let own = ShellText.commands(in: text, file: place)
+            let own = CommandFiles.commands(in: text, file: place)
             if isWanted { commands += own + (root == nil ? [] : own.flatMap(CommandFiles.shellArgument)) }
             for word in own.flatMap(\.words) { readScript(named: word, mentioning: words) }
         }
+    }
+
+    /// What follows the start of a here-document may be text and no command, so it shows no key reuse.
+    private static func commands(in text: String, file: String) -> [Machine.Command] {
+        let all = ShellText.commands(in: text, file: file)
+        guard let start = all.firstIndex(where: \.words.startsHereDocument) else { return all }
+        return all[...start]
+            + all[(start + 1)...].map { command in
+                (command.words.map { $0.lowercased().contains(/reuse.key/) ? "$(here-document)" : $0 }, command.place)
+            }
     }
 
     /// The commands in the argument of `sh -c`.
@@ -47,6 +57,6 @@ struct CommandFiles {
             let text = try? Files.read(root + name).text(), text.prefix(while: { !$0.isNewline }).contains("sh"),
             words.contains(where: { text.utf8.contains($0.utf8) })
         else { return }
-        commands += ShellText.commands(in: text, file: root + name)
+        commands += CommandFiles.commands(in: text, file: root + name)
     }
 }

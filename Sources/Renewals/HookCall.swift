@@ -12,6 +12,8 @@ package struct HookCall: Sendable {
     package var previous: String?
     /// Where the client's settings for this certificate are.
     package var lineage: String?
+    /// Where the client's other lineages are.
+    package var home: String?
     /// The client has not switched its files yet, and will not if the hook fails.
     package var isVeto: Bool = false
 

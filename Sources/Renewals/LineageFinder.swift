@@ -10,7 +10,7 @@ package struct LineageFinder {
         package let errors: [InputError]
     }
 
-    private let machine: Machine
+    let machine: Machine
     /// Any of `paths` that is a crontab, a unit or a script adds to the machine's own scheduled commands.
     package init(environment: [String: String], paths: [String] = []) {
         machine = Machine(environment: environment, schedules: paths)
@@ -76,6 +76,9 @@ package struct LineageFinder {
         let lineages = acmeClients.reduce(found) { $1.joining($0, on: machine) }
             .grouped { [$0.client, $0.name, $0.leaf?.fingerprint.base64 ?? $0.place.description] }.map { same in
                 var lineage = same[0]
+                lineage.canBeChanged = acmeClients.contains {
+                    $0.name == lineage.client && $0 is any ChangeableClient.Type
+                }
                 lineage.bypasses += machine.serversReading(lineage.livePaths)
                 if !lineage.livePaths.isEmpty { lineage.skipped += machine.skippedServerConfigs }
                 return lineage
@@ -88,7 +91,7 @@ package struct LineageFinder {
 }
 
 extension Lineage {
-    fileprivate func found(at path: String) -> Lineage {
+    func found(at path: String) -> Lineage {
         var lineage = self
         if origin.isEmpty { lineage.origin = path }
         return lineage

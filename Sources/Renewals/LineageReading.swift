@@ -55,17 +55,35 @@ extension Lineage {
             ?? SourceProblem(.renewalWillFail, at: place, "\(client) will not renew \(name): \(cause).", fix: fix)
     }
 
+    /// dehydrated takes a link of this name for the program itself.
     mutating func readHookScript(at path: String) {
-        if Files.isDenied(path) { skipped.append(path) } else { readHook((try? Files.read(path).text()) ?? "") }
+        if path.fileName == "pinwatch-hook", !Files.starts(path, with: "#!") { hook = path.shellWord }
+        guard !Files.isDenied(path) else { return skipped.append(path) }
+        guard Files.isExecutable(path), let text = try? Files.read(path).text() else { return }
+        if readHookCall(in: text) { hook = path.shellWord }
     }
 
-    /// Notes the folder that a hook command installs to, if it is pinwatch's.
+    /// A shell command that the client runs after a renewal. The scripts that it names by their full path count too.
     mutating func readHook(_ command: String) {
-        let words = ShellText.commands(in: command, file: "").map(\.words).first {
-            $0.contains("hook") && $0.contains { $0.hasPrefix("--install-to") }
+        if readHookCall(in: command) { return hook = command }
+        for words in ShellText.commands(in: command, file: "").map(\.words) {
+            let program = words.first { !["sh", "bash", "exec", "sudo"].contains($0.fileName) }
+            if let program, program.hasPrefix("/") { readHookScript(at: program) }
+        }
+    }
+
+    /// Call it once every place for a hook has been read.
+    mutating func concludeHooks(skippedBefore: Int) { lacksHook = hook == nil && skipped.count == skippedBefore }
+
+    /// Whether `text` runs `pinwatch hook`. It notes the folder that this installs to.
+    private mutating func readHookCall(in text: String) -> Bool {
+        let call = ShellText.commands(in: text, file: "").map(\.words).first { words in
+            words.contains { $0.fileName == "pinwatch-hook" }
+                || zip(words, words.dropFirst()).contains { $0.lowercased().contains("pinwatch") && $1 == "hook" }
         }
         installTo =
-            words?.values(of: "--install-to").last.flatMap { $0.hasPrefix("/") && !$0.contains("$") ? $0 : nil }
+            call?.values(of: "--install-to").last.flatMap { $0.hasPrefix("/") && !$0.contains("$") ? $0 : nil }
             ?? installTo
+        return call != nil
     }
 }

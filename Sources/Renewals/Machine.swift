@@ -1,4 +1,5 @@
 import Model
+import Servers
 import Support
 import System
 
@@ -17,8 +18,8 @@ final class Machine {
         given = schedules.filter { $0 != "-" && !Files.isFolder($0) }
     }
 
-    /// A standard path, under `PINWATCH_ROOT` if that names a mounted copy of another machine.
-    func path(_ absolute: String) -> String { (environment["PINWATCH_ROOT"] ?? "") + absolute }
+    func path(_ absolute: String) -> String { ServerMachine(environment: environment).path(absolute) }
+    func reach(_ written: String) -> String { ServerMachine(environment: environment).reach(written) }
 
     var homes: [String] { [environment["HOME"], path("/root")].compactMap(\.self).distinct }
 
@@ -32,7 +33,11 @@ final class Machine {
 
     /// The scheduled commands that run `program`, each from that word on. Settings for it in the same file come too.
     func commands(of program: String) -> [(command: Command, variables: [String])] {
-        scheduled.commands.compactMap { command in
+        scheduled.commands.compactMap { written in
+            // The snap's timer runs an app of this name, which is `certbot renew`.
+            let command: Command = (
+                written.words.flatMap { $0.fileName == "certbot.renew" ? ["certbot", "renew"] : [$0] }, written.place
+            )
             let start = command.words.firstIndex {
                 !$0.contains(" ") && $0.split { "/=".contains($0) }.last.map(String.init) == program
             }
@@ -72,7 +77,8 @@ final class Machine {
 
     private lazy var scheduled: CommandFiles = {
         let places = [
-            "/etc/crontab", "/etc/cron.d", "/etc/cron.daily", "/etc/cron.weekly", "/var/spool/cron",
+            "/etc/crontab", "/etc/cron.d", "/etc/cron.daily", "/etc/cron.weekly", "/etc/cron.hourly",
+            "/etc/cron.monthly", "/var/spool/cron",
             "/etc/systemd/system", "/lib/systemd/system/certbot.service",
         ]
         return CommandFiles(under: places.map(path) + given, mentioning: Machine.programs, scriptsUnder: path(""))

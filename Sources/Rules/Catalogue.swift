@@ -47,6 +47,7 @@ enum Catalogue {
         RenewalFailureRule.self,
         HookBypassRule.self,
         NextKeyRule.self,
+        RenewalWindowRule.self,
         BrokenPairRule.self,
         DeploymentRule.self,
         OverdueLineageRule.self,

@@ -72,7 +72,7 @@ private func isServersFault(_ finding: Finding, at endpoint: JudgedEndpoint, in 
     guard let release = finding.release else {
         return finding.gap == nil && ![.backupNotPinned, .invalidChain].contains(finding.code)
     }
-    guard finding.code == .deviceLockout || LockoutRule.isByDevices(finding), let (new, old) = run.evidence.succession
+    guard finding.code == .deviceLockout || finding.isLockoutByDevices, let (new, old) = run.evidence.succession
     else { return false }
     let devices = release.part?.devices ?? new.devices.declared.compactMap(\.device)
     return !devices.isEmpty && devices.allSatisfy { old.isRefused(byItself: $0, at: endpoint) }

@@ -1,27 +1,28 @@
 import CLinux
 import FoundationEssentials
 import Glibc
+import Model
+import PKI
 import Support
 import System
 
-/// The folder that a server reads `fullchain.pem` and `privkey.pem` from.
+/// The folder that a server reads its pair from.
 ///
-/// Both are links through `current`, which points into `pairs/`. Renaming that one link changes chain and key
-/// together, whenever the process dies. The folder is locked for as long as this object lives.
+/// The server's files are links through `current`, which points into `pairs/`. Renaming that one link changes chain and
+/// key together, whenever the process dies. The folder is locked for as long as this object lives.
 package final class InstallFolder {
-    package static let chainName: String = "fullchain.pem"
-    package static let keyName: String = "privkey.pem"
-
     /// The link to the pair that is in service.
-    package static let currentName: String = "current"
+    static let currentName: String = "current"
 
-    package let path: String
+    private let target: InstallTarget
+    private let path: String
     private let descriptor: Int32
 
     /// Waits for any other hook that is using the folder.
-    package init(locking path: String) throws(InputError) {
+    package init(locking target: InstallTarget) throws(InputError) {
+        self.target = target
+        path = target.folder
         try Files.makeFolder(path)
-        self.path = path
         descriptor = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC)
         guard descriptor >= 0, flock(descriptor, LOCK_EX) == 0 else {
             throw InputError(file: path, "cannot be locked: \(systemError())")
@@ -30,90 +31,117 @@ package final class InstallFolder {
 
     deinit { close(descriptor) }
 
-    /// The folders of the pairs that were installed, newest first.
-    package static func pairs(in path: String) -> [String] {
-        Files.names(in: path.joining("pairs")).reversed().map(path.joining("pairs").joining)
-    }
-
-    /// Puts a pair in service, and returns what `restore` needs to undo that.
-    package func install(chain: [UInt8], key: [UInt8]) throws(InputError) -> String? {
+    /// Puts a pair in service, and returns what `restore` needs to undo that. In a folder that is still empty, the key
+    /// may be read by those who may read the file `model`.
+    package func install(_ pair: PairBytes, password: String?, like model: String? = nil) throws(InputError) -> String?
+    {
+        let contents = try pair.files(as: target.format, password: password)
         let earlier = try adoptPresentFiles()
-        try point(InstallFolder.currentName, at: try writePair(chain: chain, key: key))
+        try point(path.joining(InstallFolder.currentName), at: try writePair(contents, like: model))
         try linkFiles()
         return earlier
     }
 
     package func restore(_ earlier: String?) throws(InputError) {
-        if let earlier { return try point(InstallFolder.currentName, at: earlier) }
-        for name in [InstallFolder.chainName, InstallFolder.keyName, InstallFolder.currentName] {
-            unlink(path.joining(name))
+        if let earlier { return try point(path.joining(InstallFolder.currentName), at: earlier) }
+        for link in target.servedPaths + [path.joining(InstallFolder.currentName)] { unlink(link) }
+    }
+
+    /// Each file that the server reads, with what it should be a link to.
+    private var links: [(path: String, target: String)] {
+        zip(target.servedPaths, target.format.fileNames).map { served, name in
+            (served, (target.isFile ? path.fileName + "/" : "") + InstallFolder.currentName + "/" + name)
         }
     }
 
     /// Files that somebody copied here become the first pair, so that they are kept and can be swapped back.
     private func adoptPresentFiles() throws(InputError) -> String? {
-        let names = [InstallFolder.chainName, InstallFolder.keyName]
-        if names.allSatisfy({ target(of: $0) == InstallFolder.currentName + "/" + $0 }) {
-            return target(of: InstallFolder.currentName)
+        if links.allSatisfy({ Files.linkTarget($0.path) == $0.target }) {
+            return Files.linkTarget(path.joining(InstallFolder.currentName))
         }
-        guard names.contains(where: { Files.exists(path.joining($0)) }) else { return nil }
-        let contents = try names.map { name throws(InputError) in
-            Files.exists(path.joining(name)) ? try Files.read(path.joining(name), mayBeEmpty: true).bytes : []
+        guard target.servedPaths.contains(where: Files.exists) else { return nil }
+        let contents = try target.servedPaths.map { served throws(InputError) in
+            Files.exists(served) ? try Files.read(served, mayBeEmpty: true).bytes : []
         }
-        let pair = try writePair(chain: contents[0], key: contents[1])
-        try point(InstallFolder.currentName, at: pair)
+        let pair = try writePair(contents, like: nil)
+        try point(path.joining(InstallFolder.currentName), at: pair)
         try linkFiles()
         return pair
     }
 
-    /// The new key gets the owner and mode of the one before, so that a server which could read that still can.
-    private func writePair(chain: [UInt8], key: [UInt8]) throws(InputError) -> String {
+    /// The new key gets the owner, mode and ACL of the one before, so that a server which could read that still can.
+    private func writePair(_ contents: [[UInt8]], like model: String?) throws(InputError) -> String {
         let pairs = path.joining("pairs")
         try Files.makeFolder(pairs)
         let number = (Files.names(in: pairs).compactMap { Int($0.prefix { $0 != "-" }) }.max() ?? 0) + 1
         let name = "pairs/\(String(number).zeroPadded(to: 6))-\(Date().day)"
         let folder = path.joining(name)
+        let files = target.format.fileNames.map(folder.joining)
         do throws(InputError) {
             try Files.makeFolder(folder)
-            try Files.write(chain, to: folder.joining(InstallFolder.chainName))
-            try Files.write(key, to: folder.joining(InstallFolder.keyName), mode: 0o600)
+            for (file, bytes) in zip(files, contents) {
+                let open = FileAccess(mode: file == files.last ? 0o600 : 0o644)
+                let earlier =
+                    file == files.last ? FileAccess(of: target.keyPath) ?? model.flatMap(FileAccess.init) : nil
+                try Files.write(bytes, to: file, access: earlier ?? open)
+            }
         } catch {
             Files.remove(folder)
             throw error
         }
-        var old = stat()
-        if stat(path.joining(InstallFolder.keyName), &old) == 0,
-            chown(folder.joining(InstallFolder.keyName), old.st_uid, old.st_gid) == 0
-        {
-            chmod(folder.joining(InstallFolder.keyName), old.st_mode & 0o660)
-        }
-        for (item, mode) in [(pairs, mode_t(0o755)), (folder, 0o755), (folder.joining(InstallFolder.chainName), 0o644)]
-        { chmod(item, mode) }
         for item in [folder, pairs] {
-            let opened = open(item, O_RDONLY | O_CLOEXEC)
-            fsync(opened)
-            close(opened)
+            chmod(item, 0o755)
+            Files.sync(folder: item)
         }
         return name
     }
 
     private func linkFiles() throws(InputError) {
-        for name in [InstallFolder.keyName, InstallFolder.chainName]
-        where target(of: name) != InstallFolder.currentName + "/" + name {
-            try point(name, at: InstallFolder.currentName + "/" + name)
+        for link in links.reversed() where Files.linkTarget(link.path) != link.target {
+            try point(link.path, at: link.target)
         }
     }
 
-    private func target(of name: String) -> String? {
-        try? FileManager.default.destinationOfSymbolicLink(atPath: path.joining(name))
+    private func point(_ link: String, at target: String) throws(InputError) { try Files.link(link, to: target) }
+}
+
+extension InstallTarget.Format {
+    /// The chain's first, and the key's last.
+    var fileNames: [String] {
+        switch self {
+        case .pair: ["fullchain.pem", "privkey.pem"]
+        case .combined: ["combined.pem"]
+        case .pkcs12: ["keystore.p12"]
+        }
+    }
+}
+
+extension InstallTarget {
+    /// Where its pairs are kept.
+    package var folder: String { isFile ? path.folder.joining(".\(path.fileName).pinwatch") : path }
+    var servedPaths: [String] { isFile ? [path] : format.fileNames.map(path.joining) }
+    package var chainPath: String { servedPaths[0] }
+    package var keyPath: String { servedPaths[servedPaths.count - 1] }
+
+    /// The files of the pair that the server reads, and then of each one that the hook has put there, newest first.
+    package var pairs: [(chain: String, key: String)] {
+        let kept = Files.names(in: folder.joining("pairs")).reversed().map(folder.joining("pairs").joining)
+        return [(chainPath, keyPath)]
+            + ([folder.joining(InstallFolder.currentName)] + kept).map { place in
+                (place.joining(format.fileNames[0]), place.joining(format.fileNames[format.fileNames.count - 1]))
+            }
     }
 
-    private func point(_ name: String, at target: String) throws(InputError) {
-        let temporary = path.joining(".new-link")
-        unlink(temporary)
-        guard symlink(target, temporary) == 0, rename(temporary, path.joining(name)) == 0 else {
-            throw InputError(file: path.joining(name), "cannot be replaced: \(systemError())")
-        }
-        fsync(descriptor)
+    package var wasFilled: Bool {
+        servedPaths.contains(where: Files.exists) || !Files.names(in: folder.joining("pairs")).isEmpty
+    }
+
+    /// Whether the server's files are exactly this pair.
+    package func holds(_ pair: PairBytes, password: String?) -> Bool {
+        let present = servedPaths.compactMap { try? Files.read($0) }
+        guard format == .pkcs12 else { return present.map(\.bytes) == (try? pair.files(as: format, password: nil)) }
+        // Such a file is salted, so only what it holds can be compared.
+        let material = present.first.flatMap { try? KeyMaterial($0, password: password) }
+        return material?.leafFirst == pair.certificates && material?.privateKey == pair.certificates.first?.key
     }
 }

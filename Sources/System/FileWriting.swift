@@ -4,16 +4,37 @@ import Support
 
 extension Files {
     /// Writes to a temporary file, syncs it and renames it, so that a reader sees the old content or the new.
-    package static func write(_ bytes: [UInt8], to path: String, mode: mode_t = 0o644) throws(InputError) {
+    package static func write(_ bytes: [UInt8], to path: String, mode: mode_t = 0o644, access: FileAccess? = nil)
+        throws(InputError)
+    {
         let temporary = path.folder.joining(".\(path.fileName).\(getpid()).\(UInt32.random(in: 0...(.max)))")
-        let descriptor = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode)
+        let descriptor = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, access == nil ? mode : 0o600)
         guard descriptor >= 0 else { throw InputError(file: path, "cannot be written: \(systemError())") }
         defer { close(descriptor) }
-        guard writeAll(bytes, to: descriptor), fsync(descriptor) == 0, rename(temporary, path) == 0 else {
+        guard access?.give(to: descriptor) != false, writeAll(bytes, to: descriptor), fsync(descriptor) == 0,
+            rename(temporary, path) == 0
+        else {
             let cause = systemError()
             unlink(temporary)
             throw InputError(file: path, "cannot be written: \(cause)")
         }
+    }
+
+    /// Makes `path` a link in one step, whatever was there.
+    package static func link(_ path: String, to target: String) throws(InputError) {
+        let temporary = path.folder.joining(".new-link")
+        unlink(temporary)
+        guard symlink(target, temporary) == 0, rename(temporary, path) == 0 else {
+            throw InputError(file: path, "cannot be replaced: \(systemError())")
+        }
+        sync(folder: path.folder.joining("."))
+    }
+
+    /// Makes the names in a folder outlast a loss of power.
+    package static func sync(folder: String) {
+        let descriptor = open(folder, O_RDONLY | O_CLOEXEC)
+        fsync(descriptor)
+        close(descriptor)
     }
 
     package static func makeFolder(_ path: String, mode: mode_t = 0o755) throws(InputError) {
@@ -48,10 +69,14 @@ extension Files {
         }
     }
 
-    /// A new folder, for this user alone, inside `parent`.
-    package static func makeUniqueFolder(in parent: String, prefix: String) throws(InputError) -> String {
+    /// A new folder inside `parent`, by default for this user alone.
+    package static func makeUniqueFolder(in parent: String, prefix: String, mode: mode_t = 0o700) throws(InputError)
+        -> String
+    {
         var template = Array(parent.joining(prefix + "XXXXXX").utf8CString)
-        guard mkdtemp(&template) != nil else { throw InputError(file: parent, "cannot be written: \(systemError())") }
+        guard mkdtemp(&template) != nil, chmod(template, mode) == 0 else {
+            throw InputError(file: parent, "cannot be written: \(systemError())")
+        }
         return String(decoding: template.dropLast().map(UInt8.init(bitPattern:)), as: UTF8.self)
     }
 

@@ -44,6 +44,19 @@ package enum Files {
         return closedFolder(above: path.folder) ?? path.folder
     }
 
+    package static func isExecutable(_ path: String) -> Bool { size(path) > 0 && access(path, X_OK) == 0 }
+
+    /// The full path of a program, also where `PATH` lacks the administrator's folders, as under cron.
+    package static func program(_ name: String, environment: [String: String]) -> String {
+        let folders = (environment["PATH"] ?? "").split(separator: ":").map(String.init) + ["/usr/sbin", "/usr/bin"]
+        return folders.map { $0.joining(name) }.first { $0.hasPrefix("/") && isExecutable($0) } ?? name
+    }
+
+    /// What a link names. Nil for anything else.
+    package static func linkTarget(_ path: String) -> String? {
+        try? FileManager.default.destinationOfSymbolicLink(atPath: path)
+    }
+
     package static func isFolder(_ path: String) -> Bool {
         var status = stat()
         return stat(path, &status) == 0 && status.st_mode & S_IFMT == S_IFDIR
@@ -91,6 +104,13 @@ package enum Files {
         defer { close(descriptor) }
         var head = [UInt8](repeating: 0, count: text.utf8.count)
         return Glibc.read(descriptor, &head, head.count) == head.count && head.elementsEqual(text.utf8)
+    }
+
+    /// The path from `/`, with its last part left as it is.
+    package static func absolute(_ path: String) -> String {
+        path.hasPrefix("/")
+            ? path
+            : (resolved(path.folder.joining(".")) ?? (resolved(".") ?? "").joining(path.folder)).joining(path.fileName)
     }
 
     /// The absolute path with every link followed, if it exists.

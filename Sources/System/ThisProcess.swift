@@ -23,6 +23,14 @@ package enum ThisProcess {
 
     package static var user: Int { Int(geteuid()) }
 
+    /// Who runs it, and through whom if that is `sudo`.
+    package static func operatorName(environment: [String: String]) -> String {
+        let own = getpwuid(geteuid()).map { String(cString: $0.pointee.pw_name) } ?? "user \(geteuid())"
+        return environment["SUDO_USER"].map { "\($0) as \(own)" } ?? own
+    }
+
+    package static var program: String { Files.resolved("/proc/self/exe") ?? "pinwatch" }
+
     package static var machineName: String {
         var name = [CChar](repeating: 0, count: 256)
         gethostname(&name, name.count - 1)

@@ -75,16 +75,15 @@ package enum StartingConfig {
         let hosts = (fleet.exactHosts + named).distinct
         lines += [
             "", "# Give each host an `owner` and a `why`. Set `watch: false` on one that has no server.",
+            "# `pinwatch guard` shows how the renewals on this machine would be guarded.",
             hosts.isEmpty ? "endpoints: []" : "endpoints:",
         ]
         lines += found.errors.map { "  # Not searched for renewal files: \(quoted($0.place.file))" }
         for host in hosts {
             lines.append("  - host: \(quoted(host.name))")
-            guard let lineage = lineages.first(where: { $0.covers(host) }) else { continue }
-            lines += [
-                "    renewal: \(path(lineage.origin))", "    # install_to: /etc/nginx/tls/\(host)",
-                "    # then: systemctl reload nginx",
-            ]
+            let origins = lineages.filter { $0.covers(host) }.map { path($0.origin) }.distinct
+            guard !origins.isEmpty else { continue }
+            lines.append("    renewal: " + (origins.count == 1 ? origins[0] : "[\(origins.joined(separator: ", "))]"))
         }
         let unwatched = releases.flatMap(\.sources).flatMap {
             UnwatchedPatternRule.policies(of: $0, notMatching: hosts)

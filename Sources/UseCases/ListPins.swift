@@ -74,7 +74,7 @@ package enum ListPins {
         let entries = ((path ?? []) + served.chain.served).distinct.map { certificate in
             var entry = KeyListing.Entry(certificate)
             entry.isServed = served.chain.served.contains(certificate)
-            entry.isOnPath = path?.contains(certificate) ?? (served.chain.signers[certificate] != nil)
+            entry.isOnPath = path?.contains { $0.pin == certificate.pin } ?? (served.chain.signers[certificate] != nil)
             if !taking.isEmpty { entry.missingOn = survey.devices(missing: certificate.pin) }
             // A cross-certificate is on the path of the devices that need it.
             if entry.missingOn.map({ $0.count < taking.count }) == true { entry.isOnPath = true }

@@ -57,7 +57,8 @@ package enum ReleaseGate {
             let own = chains.filter { $0.leaf.covers(endpoint.host) }
             let local =
                 onDisk[endpoint.name].map { files in
-                    files.installed.map { [$0.chain] } ?? files.lineages.compactMap(files.newestChain)
+                    files.installed.isEmpty
+                        ? files.lineages.compactMap(files.newestChain) : files.installed.map(\.chain)
                 } ?? []
             let served =
                 own.isEmpty ? local.filter { $0.leaf.isCurrent(at: loaded.options.time) && !$0.paths.isEmpty } : own

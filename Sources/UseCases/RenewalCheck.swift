@@ -19,7 +19,7 @@ package struct RenewalCheck {
         var evidence = Evidence()
         let found = paths.isEmpty ? survey.finder.usual() : survey.finder.lineages(at: paths)
         var named: [Lineage] = []
-        for endpoint in fleet.settings.endpoints where endpoint.renewal != nil {
+        for endpoint in fleet.settings.endpoints where !endpoint.renewals.isEmpty {
             if paths.isEmpty {
                 let own = survey.lineages(of: endpoint)
                 named += own.lineages
@@ -38,11 +38,13 @@ package struct RenewalCheck {
         }
         for lineage in lineages {
             let endpoints = RenewalCheck.endpoints(of: lineage, in: fleet)
-            let folder = installTo ?? endpoints.lazy.compactMap(\.installTo).first
+            let shared = installTo.map { [InstallTarget($0)] } ?? endpoints.map(\.installTargets).first { !$0.isEmpty }
             for var endpoint in endpoints {
-                endpoint.installTo = endpoint.installTo ?? folder
+                if endpoint.installTargets.isEmpty { endpoint.installTargets = shared ?? [] }
+                endpoint.installTargets.removeAll { target in lineage.leaf.map(target.takes) == false }
                 evidence.endpoints.append(
-                    EndpointEvidence(endpoint, files: survey.files(of: endpoint, lineages: [lineage]), at: time))
+                    EndpointEvidence(
+                        endpoint, files: survey.files(of: endpoint, lineages: [lineage], beside: lineages), at: time))
             }
         }
         evidence.lineages = lineages
@@ -56,7 +58,8 @@ package struct RenewalCheck {
         let ownNames = lineage.hostNames.compactMap { Host(typed: $0.replacing("*", with: Fleet.standInLabel)) }
         let others =
             fleet.settings.endpoints.filter { lineage.covers($0.host) } + ownNames.map { Endpoint(HostPort($0)) }
-        return (pinned + others.filter { $0.installTo != nil } + (pinned.isEmpty ? others.prefix(1) : [])).distinct(
-            by: \.name)
+        return (pinned + others.filter { !$0.installTargets.isEmpty } + (pinned.isEmpty ? others.prefix(1) : []))
+            .distinct(
+                by: \.name)
     }
 }

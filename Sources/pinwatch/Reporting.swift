@@ -24,6 +24,11 @@ extension Console {
         return output.exitCode
     }
 
+    func finish(_ report: ActionReport, _ invocation: Invocation) throws(Failure) -> Int32 {
+        try print(invocation.wantsJSON ? report.json.pretty : report.text(style))
+        return report.result.exitCode
+    }
+
     /// To a file, or to stdout for `-`.
     func write(_ text: String, to path: String) throws {
         if path == "-" || path == "/dev/stdout" { try print(text) } else { try Files.write(Array(text.utf8), to: path) }

@@ -38,6 +38,10 @@ extension Flag {
     static let output: Flag = Flag("output", "FILE", help: "The file to write; - is stdout.")
     static let state: Flag = Flag(
         "state", "FILE", help: "The history database. Without one, here or in the config, nothing is written.")
+    static let renewal: Flag = Flag(
+        "renewal", "PATH", isRepeatable: true, help: "An ACME client's files. Default: those in the usual places.")
+    static let privateKey: Flag = Flag(
+        "key", "FILE", help: "The private key. An encrypted one takes PINWATCH_PASSWORD.")
     static let reason: Flag = Flag("reason", "TEXT", help: "Why, for the record.")
     static let verbose: Flag = Flag("verbose", help: "List every chain, however many there are.")
 
@@ -52,6 +56,8 @@ extension [Flag] {
     /// The flags that say who judges.
     static let fleet: [Flag] = [.config, .app, .pin, .caFile, .device, .at]
     static let probing: [Flag] = [.connect, .dns, .timeout]
+    /// Those of a command that acts on a server, which it can do only now.
+    static let acting: [Flag] = fleet.filter { $0 != .at } + [.renewal] + probing + [.state, .format]
 }
 
 extension Invocation {

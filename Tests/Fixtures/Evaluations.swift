@@ -30,7 +30,7 @@ package func files(
     var files = EndpointFiles()
     files.lineages = [lineage]
     files.issued[issued.leaf] = issued
-    files.installed = installed.map { EndpointFiles.InstalledPair(folder: "tls", chain: $0, key: nil) }
+    files.installed = installed.map { [EndpointFiles.InstalledPair(folder: "tls", chain: $0, key: nil)] } ?? []
     return files
 }
 

@@ -78,7 +78,7 @@ struct RuleTests {
 
     @Test func aPinnedHostWithNoLineageIsANoteUnlessItsOwnFileLacksIt() {
         var named = endpoint
-        named.renewal = "other.conf"
+        named.renewals = ["other.conf"]
         let listed = fleet(soundRelease) { $0.endpoints = [named] }
         #expect(check(with: listed, purpose: .renewal).findings.map(\.code) == [.noLineage])
         #expect(

@@ -1,4 +1,5 @@
 import Documents
+import FoundationEssentials
 import Support
 
 /// Percent of users by version, from a CSV as a store or an analytics console exports it.
@@ -7,6 +8,7 @@ package struct Adoption {
 
     /// Two columns that differ by no more than this many points tell the same, such as a count and its percentage.
     private static let roundingPoints: Double = 1
+    private static let longestTrend: Double = 31 * .day
     /// What rounded shares add up to: at least this as percent, and at most that as fractions.
     private static let almostAll: Double = 99
     private static let wholeFraction: Double = 1.02
@@ -16,6 +18,8 @@ package struct Adoption {
     package let usersColumn: String
     /// The day that was read, if the table has several days or names its one.
     package let day: Day?
+    /// The first day within a month before that, if the table has several days.
+    package private(set) var earlier: (day: Day, shares: [(version: String, share: Double)])?
     /// Android's version codes, and not the names that users see.
     package var hasVersionCodes: Bool { versionColumn.lowercased().contains("code") }
 
@@ -38,7 +42,8 @@ package struct Adoption {
         {
             throw InputError(place, "the table is of several apps, \(listed(apps.map(\.quoted))); export one")
         }
-        let (rows, day) = try Adoption.latest(of: body, under: names, header: header)
+        let days = try Adoption.days(of: body, under: names, header: header)
+        let (day, rows) = days[days.count - 1]
         // A column of text, such as a device's model, counts nobody.
         let counting = header.users.filter { column in
             rows.contains { $0.cells.indices.contains(column) && number($0.cells[column], isPercent: false) != nil }
@@ -60,6 +65,16 @@ package struct Adoption {
         versionColumn = names[version]
         usersColumn = names[columns[0]]
         self.day = day
+        if let last = day,
+            let first = days.dropLast().first(where: {
+                $0.day.map { last.start.timeIntervalSince($0.start) <= Adoption.longestTrend } == true
+            }),
+            let start = first.day,
+            let past = try? Adoption.shares(
+                in: first.rows, version: version, users: columns[0], named: usersColumn, file: file.name)
+        {
+            earlier = (start, past)
+        }
     }
 
     /// The rows that are not notes, totals or the header again.
@@ -92,10 +107,11 @@ package struct Adoption {
         cell.lowercased().split(separator: " ").contains { $0.wholeMatch(of: /(sub)?totals?:?/) != nil }
     }
 
-    /// A table with one date for each version tells when each came out, and is taken whole.
-    private static func latest(of rows: [Row], under names: [String], header: AdoptionHeader) throws(InputError) -> (
-        [Row], Day?
-    ) {
+    /// The rows of each day, the latest last, and never none. A table with one date for each version tells when each came
+    /// out, and is taken whole.
+    private static func days(of rows: [Row], under names: [String], header: AdoptionHeader) throws(InputError) -> [(
+        day: Day?, rows: [Row]
+    )] {
         func isSeries(by column: Int) -> Bool {
             rows.grouped { $0.cells[header.versions[0]] }.contains { Set($0.map { $0.cells[column] }).count > 1 }
         }
@@ -105,10 +121,10 @@ package struct Adoption {
                     $0.cells.indices.contains(column) && isPeriod($0.cells[column], under: names[column])
                 }
         }
-        guard let date = header.date ?? periods.first(where: isSeries) else { return (rows, nil) }
+        guard let date = header.date ?? periods.first(where: isSeries) else { return [(nil, rows)] }
         let byDate = rows.grouped { $0.cells[date] }
-        guard byDate.count > 1 else { return (rows, rows.first.flatMap { day(in: $0.cells[date]) }) }
-        guard isSeries(by: date) || header.isFromStore || header.isDateNamed else { return (rows, nil) }
+        guard byDate.count > 1 else { return [(rows.first.flatMap { day(in: $0.cells[date]) }, rows)] }
+        guard isSeries(by: date) || header.isFromStore || header.isDateNamed else { return [(nil, rows)] }
         let dated = try byDate.map { same throws(InputError) -> (day: Day, rows: [Row]) in
             guard let day = day(in: same[0].cells[date]) else {
                 throw InputError(
@@ -117,8 +133,9 @@ package struct Adoption {
             }
             return (day, same)
         }
-        let last = dated.map(\.day).max { $0.start < $1.start }
-        return (dated.filter { $0.day == last }.flatMap(\.rows), last)
+        return dated.grouped(by: \.day).sorted { $0[0].day.start < $1[0].day.start }.map {
+            ($0[0].day, $0.flatMap(\.rows))
+        }
     }
 
     /// Whether a cell names a stretch of time, by its heading or by its form.

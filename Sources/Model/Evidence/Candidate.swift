@@ -12,6 +12,8 @@ package struct Candidate: Sendable {
     package var isReplacedAGuess: Bool = false
     /// The names that are in use. A pinned one must stay.
     package var namesInUse: [String]
+    /// The hosts that are served from the folder which it would go into. They must stay, pinned or not.
+    package var namesOfFolder: [Host] = []
     package var files: EndpointFiles = EndpointFiles()
     /// What the server that would send it was seen to lack.
     package var serverLimits: HandshakeLimits = []

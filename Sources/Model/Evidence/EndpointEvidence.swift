@@ -3,7 +3,7 @@ import Support
 
 /// What was seen of one endpoint, on the network and on disk.
 package struct EndpointEvidence: Sendable {
-    package let endpoint: Endpoint
+    package var endpoint: Endpoint
     /// Empty if the run is offline.
     package var observations: [Observation]
     package var files: EndpointFiles
@@ -18,6 +18,9 @@ package struct EndpointEvidence: Sendable {
     package var sequence: Int = 0
     /// The certificate that the hook has waited for every address to serve.
     package var awaitedLeaf: Certificate?
+    /// What the CA says of the served certificates, and why it could not be asked.
+    package var renewalWindows: [RenewalWindow] = []
+    package var windowFailures: [String] = []
     /// Logged certificates whose keys are new to pinwatch.
     package var issuances: [Issuance] = []
 
@@ -44,6 +47,10 @@ package struct EndpointEvidence: Sendable {
 
     package var isPending: Bool { observations.first?.failure == .notProbedYet }
     package var chains: [Chain] { observations.compactMap(\.chain) }
+
+    package func renewalWindow(of leaf: Certificate?) -> RenewalWindow? {
+        renewalWindows.first { $0.certificate == leaf?.fingerprint }
+    }
 
     /// The leaf keys that are served, on disk or planned.
     package var ownKeys: Set<Pin> {

@@ -16,7 +16,9 @@ package struct EndpointFiles: Sendable {
     package var lineages: [Lineage] = []
     /// The newest chain of each lineage, by its leaf.
     package var issued: [Certificate: Chain] = [:]
-    package var installed: InstalledPair?
+    package var installed: [InstalledPair] = []
+    /// The earlier and present chains that are still on disk with their keys, each leaf first.
+    package var archivedChains: [[Certificate]] = []
     /// Private keys of earlier and present certificates, newest first.
     package var archivedKeys: [KeyFile] = []
     /// A renewal has only just happened, and the server is still given time to take it up.
@@ -27,6 +29,11 @@ package struct EndpointFiles: Sendable {
     package var gaps: [Gap] = []
 
     package init() {}
+
+    /// The installed copies of its certificates.
+    package func installed(from lineage: Lineage) -> [InstalledPair] {
+        installed.filter { lineage.mayHaveIssued($0.chain.leaf, among: lineages) }
+    }
 
     package func newestChain(of lineage: Lineage) -> Chain? { lineage.leaf.flatMap { issued[$0] } }
 }

@@ -25,6 +25,8 @@ package struct Gap: Hashable, Sendable {
         case codeNotRead
         /// A verdict rests on a rule or a store that is not confirmed for its device.
         case deviceAssumed
+        /// The CA could not be asked for its renewal window.
+        case renewalWindowUnknown
         case remoteSetUnknown
         case unwatchedPattern
         /// One release's verdict at one endpoint, or with no release the chain's validity.
@@ -82,7 +84,8 @@ extension Gap.Cause {
     fileprivate var usualKind: Gap.Kind {
         switch self {
         case .verdictUnknown, .noChain, .notProbedYet, .nothingScheduled: .unknownVerdict
-        case .addressSkipped, .filesSkipped, .nothingInstalled, .codeNotRead, .deviceAssumed: .minor
+        case .addressSkipped, .filesSkipped, .nothingInstalled, .codeNotRead, .deviceAssumed, .renewalWindowUnknown:
+            .minor
         default: .openQuestion
         }
     }

@@ -21,6 +21,8 @@ package struct Finding: Codable, Sendable {
     package var headline: String
     package var detail: String?
     package var fix: String
+    /// For an outage: the one command that may end it, on the server.
+    package var command: String?
     /// Tells it from other findings of its code for the same host and release. Part of its id.
     package var subject: String
     /// Findings of one code and severity that share this have one cause, and are told as one.
@@ -35,7 +37,7 @@ package struct Finding: Codable, Sendable {
 
     private enum CodingKeys: String, CodingKey {
         case code, severity, host, port, addresses, place, since, deadline, change, headline, detail, fix, subject
-        case cause, waiver, owner, runbook, isHeldBack, addressCount
+        case cause, waiver, owner, runbook, isHeldBack, addressCount, command
         case release = "audience"
     }
 

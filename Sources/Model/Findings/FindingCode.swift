@@ -51,6 +51,7 @@ package enum FindingCode: String, Codable, CaseIterable, Sendable {
     case expiring
     case chainExpiring = "chain-expiring"
     case renewalOverdue = "renewal-overdue"
+    case renewalMoved = "renewal-moved"
     case lifetimeCut = "lifetime-cut"
     case caChangeAhead = "ca-change-ahead"
     case noBackupPin = "no-backup-pin"
@@ -90,6 +91,7 @@ package enum FindingCode: String, Codable, CaseIterable, Sendable {
     case filesSkipped = "files-skipped"
     case codeNotRead = "code-not-read"
     case deviceAssumed = "device-assumed"
+    case ariUnavailable = "ari-unavailable"
     case sharesRead = "shares-read"
     case notProbed = "not-probed"
     case noLineage = "no-lineage"

@@ -9,7 +9,7 @@ package struct HookDecision: Sendable {
         case notStopped = "not-stopped"
         /// The reload failed.
         case rolledBack = "rolled-back"
-        /// It shares no name with the certificate in the folder.
+        /// The certificate in the folder shares no name with it, or is of another lineage.
         case unrelated
         /// The files could not be written.
         case failed

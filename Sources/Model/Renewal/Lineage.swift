@@ -36,6 +36,8 @@ package struct Lineage: Sendable {
     package let name: String
     /// The file or folder that it was read from.
     package var origin: String = ""
+    /// The client's main file of settings for it, if one was read.
+    package var settingsFile: String?
     /// The setting that decides the next key.
     package var place: Place
     /// Its host names, for when there is no certificate to tell.
@@ -60,10 +62,16 @@ package struct Lineage: Sendable {
     package var statedDue: Date?
     /// How to make it keep the key that it has.
     package var fix: String = ""
-    /// How to get a certificate for the key in a given file, and keep that key.
-    package var restore: (@Sendable (KeyFile) -> String)?
     /// Why the next renewal will not happen at all.
     package var failure: SourceProblem?
+    /// The shell command or the script by which the client runs `pinwatch hook`.
+    package var hook: String?
+    /// The client's files were read wherever a hook could be set, and set none.
+    package var lacksHook: Bool = false
+    /// The CA's ACME directory.
+    package var directory: String?
+    /// pinwatch can put another pair in the client's files.
+    package var canBeChanged: Bool = false
     /// The folder that its hook installs to.
     package var installTo: String?
     /// Ways in which a certificate reaches the server without passing the hook.
@@ -83,7 +91,10 @@ package struct Lineage: Sendable {
     package var identity: [String?] { [client, name, leaf?.fingerprint.base64] }
     package var leaf: Certificate? { certificates.first }
     package var hostNames: [String] { leaf?.hostNames ?? names }
-    package var due: Date? { statedDue ?? leaf.map { $0.notBefore + schedule.age(atRenewalOf: $0.lifetime) } }
+    /// Nil if it is renewed by hand.
+    package var due: Date? {
+        schedule == .byHand ? nil : statedDue ?? leaf.map { $0.notBefore + schedule.age(atRenewalOf: $0.lifetime) }
+    }
 
     package func covers(_ host: Host) -> Bool { hostNames.contains(where: host.matches(certificateName:)) }
 
@@ -93,5 +104,29 @@ package struct Lineage: Sendable {
         guard pins.count > 1 else { return "No earlier certificate is on disk to show what past renewals did." }
         return
             "Of the last \(counted(pins.count - 1, "renewal")), \(zip(pins, pins.dropFirst()).count(where: !=)) changed the key."
+    }
+}
+
+extension Lineage {
+    private static let issuedIt: Int = 4
+    private static let hasItsNames: Int = 2
+
+    /// How strongly its files say that `certificate` is one of its own.
+    private func claim(on certificate: Certificate) -> Int {
+        let leaves = [leaf, leafInUse].compactMap(\.self) + earlier.compactMap(\.certificates.first)
+        let isAlike =
+            Set(hostNames) == Set(certificate.hostNames) && leaf?.key.kind.family == certificate.key.kind.family
+        return (leaves.contains(certificate) ? Lineage.issuedIt : 0) + (isAlike ? Lineage.hasItsNames : 0)
+            + (leaves.contains { $0.pin == certificate.pin } ? 1 : 0)
+    }
+
+    package func hasIssued(_ certificate: Certificate) -> Bool { claim(on: certificate) >= Lineage.issuedIt }
+
+    /// It has issued the certificate, or has its names and its type of key.
+    package func claims(_ certificate: Certificate) -> Bool { claim(on: certificate) >= Lineage.hasItsNames }
+
+    /// False if `certificate` is more likely of one of `others`.
+    package func mayHaveIssued(_ certificate: Certificate, among others: [Lineage]) -> Bool {
+        !others.contains { $0.claims(certificate) && $0.claim(on: certificate) > claim(on: certificate) }
     }
 }

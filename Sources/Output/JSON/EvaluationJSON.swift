@@ -71,7 +71,7 @@ extension Finding: JSONValue {
             "share": release?.share, "file": place?.file, "line": place?.line, "since": since, "message": message,
             "fix": fix, "waived": waiver?.reason, "deadline": deadline, "owner": owner, "runbook": runbook,
             "old": change?.old, "new": change?.new, "state": state.rawValue,
-            "devices": release?.part?.devices.map(\.name),
+            "devices": release?.part?.devices.map(\.name), "command": command,
         ])
     }
 }

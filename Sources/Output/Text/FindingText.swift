@@ -8,13 +8,20 @@ extension FindingGroup {
     /// The labelled lines that go under the group's own headline.
     package var facts: [Fact] { facts(under: headline, who: isLockout ? "" : ReleaseInfo.title(of: releases)) }
 
+    /// Nil unless one command is for them all.
+    var command: String? {
+        let all = findings.compactMap(\.command).distinct
+        return all.count == 1 ? all[0] : nil
+    }
+
     /// Less what `headline` has said.
     fileprivate func facts(under headline: String, who: String, run: [Fact] = [], also: [Fact] = []) -> [Fact] {
         func list(_ label: String, _ items: [String]) -> [Fact] { items.isEmpty ? [] : [(label, listed(items))] }
         let waivers = findings.compactMap(\.waiver).map { $0.reason + ($0.until.map { " (until \($0))" } ?? "") }
         let parts: [[Fact]] = [
+            command == nil ? [] : run.isEmpty ? labelled("run", [command ?? ""]) : run,
             list("who", who.isEmpty || headline.contains(who) ? [] : [who]),
-            run,
+            command == nil ? run : [],
             labelled("why", details),
             labelled("fix", first.waiver == nil ? fixes : []),
             also,

@@ -1,9 +1,14 @@
 import Model
 import Support
+import Verdicts
 
 /// Pins in the form that one client takes, ready to paste.
 package enum Snippet: String, CaseIterable, Sendable {
     case plain, okhttp, curl, android, ios, trustkit
+
+    package init(_ client: Client) {
+        self = client == .apple ? .ios : client == .okHttpLegacy ? .okhttp : Snippet(rawValue: client.name) ?? .plain
+    }
 
     /// The snippet, and what its user should know. Certificates off the path are left out.
     package func render(_ listings: [KeyListing], host: Host?) -> (text: String, advice: [String]) {

@@ -10,12 +10,14 @@ enum AcmeSh: ACMEClient {
 
     static func usualPlaces(on machine: Machine) -> [String] {
         machine.homes.map { $0.joining(".acme.sh") }
+            + ["LE_WORKING_DIR", "LE_CONFIG_HOME"].compactMap { machine.environment[$0] }
             + machine.commands(of: "acme.sh").flatMap {
                 $0.command.words.values(of: "--home", "--config-home", "--cert-home")
             }
     }
 
     static func lineages(in file: InputFile, on machine: Machine) throws -> [Lineage]? {
+        if file.name.fileName == "account.conf" { return try lineages(ofAccount: file, on: machine) }
         guard file.mentions("Le_Domain=") else { return nil }
         var conf = Settings()
         try conf.readShell(file)
@@ -30,6 +32,14 @@ enum AcmeSh: ACMEClient {
             lineage.certificates = try Lineage.certificates(at: folder.joining(name + ".cer"))
         }
         lineage.readKey(at: keyPath)
+        lineage.settingsFile = file.name
+        if let saved = try? Lineage.certificates(at: folder.joining("backup/fullchain.bak")),
+            saved.first ?? lineage.leaf != lineage.leaf
+        {
+            lineage.earlier = [
+                Lineage.Version(certificates: saved, key: Lineage.key(at: folder.joining("backup/key.bak")))
+            ]
+        }
         try requireWhole(conf, in: file, hasCertificate: lineage.leaf != nil)
         lineage.skipped = machine.skippedSchedules
         let flag = "--always-force-new-domain-key"
@@ -44,13 +54,19 @@ enum AcmeSh: ACMEClient {
         }
         let removal =
             "Run `sed -i '/^Le_ForceNewDomainKey=/d' \(file.name.shellWord)`\(forcing.map { ", and remove \(flag) from \($0.place)" } ?? "")."
-        let renewal = "acme.sh --renew -d \(name.shellWord)\(folder.hasSuffix("_ecc") ? " --ecc" : "") --force"
         lineage.fix = removal
-        lineage.restore = {
-            "\(removal) Then put the pinned key back and renew with it: `cp \($0.path.shellWord) \(keyPath.shellWord) && \(renewal)`."
-        }
+        lineage.directory = conf["Le_API"]
         readSchedule(conf, into: &lineage)
+        let skipped = lineage.skipped.count
         for hook in ["Le_RenewHook", "Le_ReloadCmd"] { lineage.readHook(decoded(conf[hook] ?? "")) }
+        lineage.concludeHooks(skippedBefore: skipped)
+        if let (deployer, place) = conf.values["Le_DeployHook"], !deployer.isEmpty {
+            lineage.bypasses.append(
+                SourceProblem(
+                    .hookIneffective, at: place,
+                    "acme.sh runs its deploy hook \(deployer.quoted) even after the hook has held a renewal back.",
+                    fix: "Delete Le_DeployHook, and deploy from the hook's folder in the endpoint's `then`."))
+        }
         lineage.livePaths =
             [keyPath] + ["Le_RealKeyPath", "Le_RealFullChainPath"].compactMap { conf[$0] }.filter { !$0.isEmpty }
         if let guarded = lineage.installTo,
@@ -63,6 +79,24 @@ enum AcmeSh: ACMEClient {
                     fix: "Keep --key-file and --fullchain-file out of the hook's folder."))
         }
         return [lineage]
+    }
+
+    /// Those in the folder that the account names for its certificates.
+    private static func lineages(ofAccount file: InputFile, on machine: Machine) throws -> [Lineage]? {
+        var account = Settings()
+        try account.readShell(file)
+        guard let (home, place) = account.values["CERT_HOME"], !home.isEmpty else { return nil }
+        guard !home.isDecidedByShell else {
+            throw InputError(place, "CERT_HOME is decided when the file runs; give that folder as a PATH")
+        }
+        let confs = try Files.paths(in: machine.reach(home)).flatMap(Files.paths).filter {
+            $0.hasSuffix(".conf") && $0.fileName != "account.conf"
+        }
+        return confs.flatMap { conf in
+            machine.attempt { try lineages(in: try Files.read(conf, mayBeEmpty: true), on: machine) }?.map {
+                $0.found(at: conf)
+            } ?? []
+        }
     }
 
     /// The setting that makes a new key comes late in the file, so a file that is cut short would read as reuse. acme.sh
@@ -83,7 +117,9 @@ enum AcmeSh: ACMEClient {
         }
         lineage.statedDue = number("Le_NextRenewTime").map(Date.init(timeIntervalSince1970:))
         let issued = number("Le_CertCreateTime").map(Date.init(timeIntervalSince1970:)) ?? lineage.leaf?.notBefore
-        if let days = number("Le_RenewalDays") {
+        if conf["Le_Webroot"]?.split(separator: ",").contains("dns") == true {
+            lineage.schedule = .byHand
+        } else if let days = number("Le_RenewalDays") {
             lineage.schedule = days < 0 ? .timeLeft(-days * .day) : .afterIssue((days - 1) * .day)
         } else if let due = lineage.statedDue, let issued, due > issued {
             lineage.schedule = .afterIssue((due.timeIntervalSince(issued) / .day).rounded() * .day)
@@ -92,7 +128,7 @@ enum AcmeSh: ACMEClient {
         }
     }
 
-    private static func decoded(_ hook: String) -> String {
+    static func decoded(_ hook: String) -> String {
         let body = hook.removingPrefix("__ACME_BASE64__START_")?.replacing("__ACME_BASE64__END_", with: "")
         return body.flatMap(Base64.tolerant).map { String(decoding: $0, as: UTF8.self) } ?? hook
     }
@@ -103,6 +139,7 @@ enum AcmeSh: ACMEClient {
         else { return nil }
         var call = HookCall(client: name, chain: chain, key: key)
         call.lineage = key.folder
+        call.home = key.folder.folder
         return call
     }
 }

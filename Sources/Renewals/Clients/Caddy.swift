@@ -35,7 +35,14 @@ enum Caddy: ACMEClient {
 
     static func lineages(in file: InputFile, on machine: Machine) throws -> [Lineage]? {
         if file.name.fileName.lowercased().contains("caddyfile") {
-            return try Caddyfile(file).sites.map { site($0.name, at: $0.place, reuses: $0.reuses, window: $0.window) }
+            let config = try Caddyfile(file)
+            let stored = storage(on: machine).flatMap { (try? lineages(inFolder: $0, on: machine)) ?? [] }.map(\.name)
+            // From version 2.10, a wildcard that Caddy manages serves the sites under it. Storage shows that it does.
+            let wildcards = config.sites.map(\.name).filter { $0.hasPrefix("*.") && stored.contains($0) }
+            return config.sites.filter { own in
+                stored.contains(own.name) || config.forced.contains(own.name)
+                    || !wildcards.contains { Host(canonical: own.name)?.matches(certificateName: $0) == true }
+            }.map { site($0.name, at: $0.place, reuses: $0.reuses, window: $0.window) }
         }
         guard file.opens(with: "{"), file.mentions("\"apps\""), let apps = try JSONDocument.root(of: file)["apps"]
         else { return nil }

@@ -1,24 +1,45 @@
 import Support
+import System
 
 /// The sites of a Caddyfile whose certificates Caddy obtains itself.
 struct Caddyfile {
     private typealias Line = (words: [String], place: Place, depth: Int)
     private(set) var sites: [(name: String, place: Place, reuses: Bool?, window: String?)] = []
+    /// The sites that get a certificate of their own even beside a wildcard.
+    private(set) var forced: Set<String> = []
+
+    /// Ends a file that imports itself.
+    private static let deepestImport: Int = 8
+
+    /// The lines with each placeholder's default filled in, and with the files that they import.
+    private static func lines(of file: InputFile, depth: Int = 0) throws -> [(words: [String], place: Place)] {
+        try file.text().lines.enumerated().flatMap { index, text -> [(words: [String], place: Place)] in
+            let filled = text.replacing(/\{\$\w+:([^}]*)\}/) { $0.1 }
+            let words = filled.split(whereSeparator: \.isWhitespace).prefix { !$0.hasPrefix("#") }.map(String.init)
+            let place = Place(file.name, line: index + 1)
+            guard words.count > 1, words[0] == "import",
+                case let paths = try Files.matching(file.name.folder.joining(words[1])).filter({ !Files.isFolder($0) }),
+                !paths.isEmpty || words[1].contains("*")
+            else { return [(words, place)] }
+            guard depth < deepestImport else { throw InputError(place, "its imports go round in a circle") }
+            return try paths.flatMap { try lines(of: try Files.read($0, mayBeEmpty: true), depth: depth + 1) }
+        }
+    }
 
     init(_ file: InputFile) throws {
         var blocks: [(head: Line, body: [Line])] = []
         var depth = 0
         var head: [String] = []
         var isBare = false
-        for (index, text) in try file.text().lines.enumerated() {
-            let line: Line = (
-                text.split(whereSeparator: \.isWhitespace).prefix { !$0.hasPrefix("#") }.map(String.init),
-                Place(file.name, line: index + 1), depth
-            )
+        var unread: [Line] = []
+        for (words, place) in try Caddyfile.lines(of: file) {
+            let line: Line = (words, place, depth)
             guard let last = line.words.last else { continue }
             if depth > 0 || isBare {
                 blocks[blocks.count - 1].body.append(line)
-            } else if line.words[0] != "import" {
+            } else if line.words[0] == "import" {
+                unread.append(line)
+            } else {
                 head += line.words.filter { $0 != "{" }
                 if last.hasSuffix(",") { continue }
                 // A file with one site may leave out its braces.
@@ -30,6 +51,9 @@ struct Caddyfile {
         }
         guard depth == 0 else { throw InputError(file: file.name, "has unbalanced braces: it may be truncated") }
         let snippets = Dictionary(blocks.compactMap { block in block.head.words.first.map { ($0, block.body) } }) { $1 }
+        if let line = unread.first(where: { snippets["(\($0.words.last ?? ""))"] == nil && $0.words.count == 2 }) {
+            throw InputError(line.place, "imports \(line.words[1].quoted), which was not found, and may hold sites")
+        }
         // Deeper in the global block, `pki` has a setting of the same name for Caddy's own CA.
         let options = blocks.first { $0.head.words.isEmpty }?.body.filter { $0.depth == 1 } ?? []
         for block in blocks where block.head.words.first?.hasPrefix("(") == false {
@@ -42,8 +66,14 @@ struct Caddyfile {
             let setting = body.first { $0.words == ["reuse_private_keys"] }
             let window = (body + options).first { $0.words[0] == Caddy.windowOption }?.words.last
             for address in block.head.words.flatMap({ $0.split(separator: ",") }) where !address.hasPrefix("http://") {
+                guard !address.contains("{") else {
+                    throw InputError(
+                        block.head.place,
+                        "a site's name is the placeholder \(address.quoted); give the JSON that `caddy adapt` prints")
+                }
                 let name = (address.removingPrefix("https://") ?? String(address)).prefix { $0 != ":" && $0 != "/" }
                     .lowercased()
+                if body.contains(where: { $0.words.contains("force_automate") }) { forced.insert(name) }
                 if !name.isEmpty {
                     sites.append(
                         (name, setting?.place ?? block.head.place, setting != nil ? true : isOpen ? nil : false, window)

@@ -68,6 +68,8 @@ enum Certbot: ACMEClient {
         }
         lineage.readKey(at: keyPath)
         lineage.origin = file.name
+        lineage.settingsFile = file.name
+        lineage.directory = conf["renewalparams"]["server"]
         lineage.names = ([name.replacing(/-\d{4}$/, with: "")] + conf["webroot_map"].values.keys.sorted()).distinct
         lineage.livePaths = [keyPath.folder + "/"]
         lineage.earlier = versions(in: path("archive_dir", "archive/\(name)")).compactMap { version in
@@ -76,13 +78,13 @@ enum Certbot: ACMEClient {
             }
             return Lineage.Version(certificates: chain, key: Lineage.key(at: version.key))
         }
-        let overrides = try CertbotOverrides(folder: folder, name: name, on: machine)
+        let overrides = try CertbotOverrides(folder: folder, name: name, hosts: lineage.hostNames, on: machine)
         lineage.skipped = overrides.skipped + machine.skippedSchedules
         var rules = CertbotRules(lineage: lineage, conf: conf, overrides: overrides)
         rules.readKeySettings()
         rules.readSchedule()
         rules.readHooks(folder: folder)
-        rules.writeFixes(folder: folder, keyPath: keyPath, isUsualFolder: folder == "/etc/letsencrypt")
+        rules.writeFixes(folder: folder, isUsualFolder: folder == "/etc/letsencrypt")
         return rules.lineage
     }
 
@@ -91,6 +93,7 @@ enum Certbot: ACMEClient {
         var call = HookCall(client: name, chain: live.joining("fullchain.pem"), key: live.joining("privkey.pem"))
         call.previous = HookCall.version(before: call.chain) { versions(in: $0).map(\.chain) }
         call.lineage = live
+        call.home = live.folder.folder
         return call
     }
 }

@@ -7,6 +7,11 @@ struct CertbotOverrides {
     private(set) var settings: Settings = Settings()
     /// A command that runs without --reuse-key, where no `cli.ini` makes up for that.
     private(set) var commandWithoutReuse: Place?
+    /// Such a command that is `certonly` or `run`. Those do not read the lineage's conf.
+    private(set) var orderWithoutReuse: Place?
+    /// Switches in a `cli.ini` beside the lineages. certbot reads it only if it is named with -c, or if a container has
+    /// that folder as /etc/letsencrypt.
+    private(set) var doubtfulSwitches: [(name: String, place: Place)] = []
     /// A command that takes flags from a shell variable.
     let commandWithUnknownFlags: Place?
     /// Places for a `cli.ini` that lie in a closed folder.
@@ -15,9 +20,9 @@ struct CertbotOverrides {
     private static let switches: [String] = ["reuse-key", "no-reuse-key", "new-key"]
     private static let options: [String] = ["key-type", "rsa-key-size", "elliptic-curve", "deploy-hook", "installer"]
 
-    init(folder: String, name: String, on machine: Machine) throws {
+    init(folder: String, name: String, hosts: [String], on machine: Machine) throws {
         let commands = machine.commands(of: "certbot").map(\.command).filter { command in
-            command.words.contains("renew") && command.words.values(of: "--cert-name").allSatisfy { $0 == name }
+            CertbotOverrides.renews(command.words, name: name, hosts: hosts)
                 && isSameFile(command.words.values(of: "--config-dir").last ?? machine.path("/etc/letsencrypt"), folder)
         }
         commandWithUnknownFlags =
@@ -27,23 +32,35 @@ struct CertbotOverrides {
                 }
             }?.place
         let home = machine.environment["XDG_CONFIG_HOME"] ?? machine.homes[0].joining(".config")
-        let files = [
-            machine.path("/etc/letsencrypt/cli.ini"), folder.joining("cli.ini"), home.joining("letsencrypt/cli.ini"),
-        ]
+        // A tree that is mounted from another machine has that machine's own file.
+        let own = folder.hasSuffix("/etc/letsencrypt") ? [folder.joining("cli.ini")] : []
+        let files = [machine.path("/etc/letsencrypt/cli.ini")] + own + [home.joining("letsencrypt/cli.ini")]
         skipped = files.filter { Files.closedFolder(above: $0) != nil }.distinct
         let shared = files.distinct.filter { Files.size($0) > 0 }
         for path in shared { try read(ini: path) }
         let isReusedByAll = turnsOn("reuse-key") != nil
         // An ini that is named with -c counts only for the commands that name it.
         func inis(_ command: Machine.Command) -> [String] {
-            command.words.values(of: "-c", "--config").map { Files.exists(machine.path($0)) ? machine.path($0) : $0 }
+            command.words.values(of: "-c", "--config").map(machine.reach)
         }
         var reusingInis: [String] = []
         for path in commands.flatMap(inis).distinct where !shared.contains(path) && Files.exists(path) {
             try read(ini: path)
             if turnsOn("reuse-key")?.file == path { reusingInis.append(path) }
         }
+        let beside = folder.joining("cli.ini")
+        if commands.isEmpty, Files.size(beside) > 0, !shared.contains(where: { isSameFile($0, beside) }) {
+            let values = try IniFile(try Files.read(beside)).sections.values.flatMap(\.values)
+            doubtfulSwitches = values.filter { CertbotOverrides.switches.contains($0.key) }.map {
+                ($0.key, $0.value.place)
+            }
+        }
         if !isReusedByAll {
+            orderWithoutReuse =
+                commands.first {
+                    !$0.words.contains("renew") && !$0.words.contains("--reuse-key")
+                        && !inis($0).contains(where: reusingInis.contains)
+                }?.place
             let idle = CertbotOverrides.idleFiles(beside: commands, on: machine)
             commandWithoutReuse =
                 commands.first {
@@ -59,6 +76,20 @@ struct CertbotOverrides {
                 if let value = words.values(of: "--" + name).last { settings.set(name, to: value, at: place) }
             }
         }
+    }
+
+    private static func renews(_ words: [String], name: String, hosts: [String]) -> Bool {
+        let names = words.values(of: "--cert-name")
+        guard !words.contains("--dry-run") else { return false }
+        if words.contains("renew") { return names.allSatisfy { $0 == name || $0.isDecidedByShell } }
+        let domains = words.values(of: "-d", "--domain", "--domains").flatMap {
+            $0.split(separator: ",").map(\.trimmed)
+        }
+        let isOrder = !domains.isEmpty || words.contains("certonly") || words.contains("run")
+        return isOrder
+            && (names.isEmpty ? domains : names).contains {
+                $0 == name || $0.isDecidedByShell || (names.isEmpty && hosts.contains($0))
+            }
     }
 
     private mutating func read(ini path: String) throws {

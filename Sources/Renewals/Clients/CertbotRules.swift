@@ -8,6 +8,8 @@ struct CertbotRules {
     var lineage: Lineage
     let conf: IniFile
     let overrides: CertbotOverrides
+    /// What alone keeps the key from being reused, if that is no switch.
+    var obstacle: String?
 
     private var parameters: Settings { conf["renewalparams"] }
     /// The version that last wrote the conf, which is the best guess at the one that runs next.
@@ -24,6 +26,13 @@ struct CertbotRules {
         if let place = overrides.turnsOn("new-key") ?? overrides.turnsOn("no-reuse-key") {
             lineage.place = place
             lineage.makeNewKey("\(place) asks for a new key each time, whatever the lineage's conf says.")
+        } else if let place = overrides.orderWithoutReuse, overrides.commandWithUnknownFlags != place {
+            lineage.place = place
+            lineage.makeNewKey(
+                "The command at \(place) is not `renew`, so it ignores the lineage's conf and makes a new key.")
+        } else if let (name, place) = overrides.doubtfulSwitches.first(where: { !isSaved || $0.name != "reuse-key" }) {
+            lineage.place = place
+            lineage.leaveOpen("\(place) sets \(name), but certbot reads that file only if it is named with -c.")
         } else if isSaved, overrides.turnsOn("reuse-key") == nil, let place = overrides.settings.place(of: "reuse-key")
         {
             lineage.place = place
@@ -39,6 +48,7 @@ struct CertbotRules {
             lineage.place = place
             lineage.leaveOpen("The command at \(place) takes flags from a variable, and they may ask for a new key.")
         } else if parameters["allow_subset_of_names"]?.lowercased() == "true", isOlder(than: "3.2") {
+            obstacle = "Delete allow_subset_of_names from \(lineage.origin), or upgrade certbot to 3.2."
             lineage.leaveOpen("With allow_subset_of_names, certbot before 3.2 may make a new key when one name fails.")
         } else {
             lineage.keepKey("Key reuse is on, so certbot uses the key that is in live/ now.")
@@ -77,12 +87,15 @@ struct CertbotRules {
         }
     }
 
-    /// A reused key must be of the type and size that the settings ask for. A conf with no key type means RSA.
+    /// A reused key must be of the type and size that the settings ask for. A conf that names none means RSA, 2048 bits and
+    /// secp256r1.
     private mutating func checkKeyType() {
         guard let kind = (lineage.key?.key ?? lineage.leaf?.key)?.kind else { return }
         let actual = CertbotRules.flags(for: kind)
         var asked = ["key-type": setting("key-type") ?? ("rsa", lineage.place)]
-        for (flag, _) in actual.dropFirst() { asked[flag] = setting(flag) }
+        for (flag, _) in actual.dropFirst() {
+            asked[flag] = setting(flag) ?? (flag == "rsa-key-size" ? "2048" : "secp256r1", lineage.place)
+        }
         for (flag, value) in actual {
             guard let wanted = asked[flag], wanted.text.lowercased() != value else { continue }
             lineage.fail(
@@ -93,7 +106,7 @@ struct CertbotRules {
         }
     }
 
-    private static func flags(for kind: PublicKey.Kind) -> [(name: String, value: String)] {
+    static func flags(for kind: PublicKey.Kind) -> [(name: String, value: String)] {
         switch kind {
         case .rsa(let bits): [("key-type", "rsa"), ("rsa-key-size", String(bits))]
         case .ec(let curve): [("key-type", "ecdsa"), ("elliptic-curve", "secp\(curve.dropFirst(2))r1")]
@@ -115,9 +128,11 @@ struct CertbotRules {
 
     mutating func readHooks(folder: String) {
         let hooks = folder.joining("renewal-hooks/deploy")
+        let skipped = lineage.skipped.count
         if Files.isDenied(hooks) { lineage.skipped.append(hooks) }
         for name in Files.names(in: hooks) { lineage.readHookScript(at: hooks.joining(name)) }
         lineage.readHook(setting("deploy-hook")?.text ?? parameters["renew_hook"] ?? "")
+        lineage.concludeHooks(skippedBefore: skipped)
         guard let installer = setting("installer"), !["none", "null", ""].contains(installer.text.lowercased()) else {
             return
         }
@@ -129,7 +144,7 @@ struct CertbotRules {
     }
 
     /// The flag is saved only by a renewal that really happens, hence --force-renewal.
-    mutating func writeFixes(folder: String, keyPath: String, isUsualFolder: Bool) {
+    mutating func writeFixes(folder: String, isUsualFolder: Bool) {
         var words = [
             "certbot", "renew", "--cert-name", lineage.name, "--reuse-key", "--force-renewal",
             "--no-random-sleep-on-renew",
@@ -145,13 +160,7 @@ struct CertbotRules {
         let first = obstacles.compactMap { name in
             overrides.settings.place(of: name).map { "Remove \(name) from \($0). " }
         }.joined()
-        let present = lineage.key?.key.kind
-        lineage.fix = "\(first)Run `\(command)`."
-        lineage.restore = { key in
-            let type =
-                key.key.kind == present ? [] : CertbotRules.flags(for: key.key.kind).map { " --\($0.name) \($0.value)" }
-            return
-                "\(first)Put the pinned key back and renew with it: `cp \(key.path.shellWord) \(keyPath.shellWord) && \(command)\(type.joined())`."
-        }
+        let order = overrides.orderWithoutReuse.map { "Add --reuse-key to the command at \($0)." }
+        lineage.fix = order ?? obstacle ?? "\(first)Run `\(command)`."
     }
 }

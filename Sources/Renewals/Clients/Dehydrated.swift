@@ -7,6 +7,12 @@ import System
 enum Dehydrated: ACMEClient {
     static let name: String = "dehydrated"
 
+    /// The CAs that `CA` can name in a word.
+    private static let directories: [String: String] = [
+        "letsencrypt": letsEncryptDirectory, "zerossl": "https://acme.zerossl.com/v2/DV90",
+        "google": "https://dv.acme-v02.api.pki.goog/directory",
+    ]
+
     static func usualPlaces(on machine: Machine) -> [String] {
         Array(
             ["/etc/dehydrated/config", "/usr/local/etc/dehydrated/config"].map(machine.path).filter(Files.exists)
@@ -58,7 +64,7 @@ enum Dehydrated: ACMEClient {
             }
     }
 
-    private static func read(config file: InputFile) throws -> Settings {
+    static func read(config file: InputFile) throws -> Settings {
         var settings = Settings()
         settings.set("BASEDIR", to: file.name.folder, at: Place(file.name))
         settings.set("CONFIG", to: file.name, at: Place(file.name))
@@ -91,6 +97,7 @@ enum Dehydrated: ACMEClient {
             client: Dehydrated.name, name: name,
             place: settings.place(of: "PRIVATE_KEY_RENEW") ?? Place(settings["CONFIG"] ?? folder))
         lineage.names = [name]
+        lineage.settingsFile = settings["CONFIG"]
         lineage.readKey(at: folder.joining("privkey.pem"))
         lineage.livePaths = [folder + "/"]
         // After a veto the links stay behind, so the newest certificate is the last by name and not the linked one.
@@ -108,13 +115,10 @@ enum Dehydrated: ACMEClient {
             lineage.statedDue = linked.notAfter - timeLeft
         }
         if let hook = settings["HOOK"] { lineage.readHookScript(at: hook) }
+        if shared != nil, settings.doubt(about: "HOOK") == nil { lineage.concludeHooks(skippedBefore: 0) }
+        lineage.directory = shared == nil ? nil : directories[settings["CA"] ?? "letsencrypt"] ?? settings["CA"]
         readKeySettings(settings, isKnown: shared != nil, folder: folder, into: &lineage)
-        let fix = "Set PRIVATE_KEY_RENEW=\"no\" in \(shared == nil ? "dehydrated's config" : lineage.place.file)."
-        let renewal = "dehydrated\(settings["CONFIG"].map { " -f " + $0.shellWord } ?? "") -c -x"
-        lineage.fix = fix
-        lineage.restore = {
-            "\(fix) Then put the pinned key back and renew with it: `cp --remove-destination \($0.path.shellWord) \(folder.joining("privkey.pem").shellWord) && \(renewal)`."
-        }
+        lineage.fix = "Set PRIVATE_KEY_RENEW=\"no\" in \(shared == nil ? "dehydrated's config" : lineage.place.file)."
         return lineage
     }
 
@@ -158,6 +162,7 @@ enum Dehydrated: ACMEClient {
             ? chain.folder.joining("fullchain.pem") : HookCall.version(before: chain) { versions(in: $0).map(\.chain) }
         call.isVeto = isVeto
         call.lineage = environment["CONFIG"] ?? chain.folder
+        call.home = chain.folder.folder.folder
         call.lastingName = chain.folder
         return call
     }

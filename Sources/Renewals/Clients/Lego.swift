@@ -1,5 +1,6 @@
 import Documents
 import Model
+import PKI
 import Support
 import System
 
@@ -32,7 +33,8 @@ enum Lego: ACMEClient {
             let document = try YAML.document(in: file)
             let storage = file.name.folder.joining(document["storage"]?.text ?? ".lego")
             return try (document["certificates"]?.entries ?? []).map { entry in
-                try lineage(storage.joining("certificates/" + entry.key), entry: entry, on: machine)
+                try lineage(
+                    storage.joining("certificates/" + entry.key.replacing("*", with: "_")), entry: entry, on: machine)
             }
         }
         let own = machine.commands(of: "lego").map(\.command).filter { $0.place.file == file.name }
@@ -68,25 +70,30 @@ enum Lego: ACMEClient {
         lineage.fix = "Add --reuse-key to the scheduled `lego ... renew` command (lego 5: `lego run`)."
         lineage.leaveOpen(
             "lego makes a new key unless its command has --reuse-key, and no scheduled command was found.")
-        if let entry = try entry ?? configEntry(for: stem.fileName, storage: storage) { read(entry, into: &lineage) }
-        let commands = machine.commands(of: "lego").filter { command, _ in
+        if let entry = try entry ?? configEntry(for: name, storage: storage) { try read(entry, into: &lineage) }
+        let commands = commands(renewing: name, in: storage, on: machine)
+        // Of several commands, one that makes a new key decides.
+        if let (command, variables) = commands.first(where: { !reusesKey($0.command, $0.variables) }) ?? commands.first
+        {
+            read(command, variables: variables, into: &lineage)
+            if !command.words.contains("renew"), commands.contains(where: { $0.command.words.contains("renew") }) {
+                lineage.fix =
+                    "Remove the `run` command from \(command.place), and schedule only `renew --reuse-key`. In lego 4, `run` always makes a new key."
+            }
+        }
+        return lineage
+    }
+
+    static func commands(renewing name: String, in storage: String, on machine: Machine) -> [(
+        command: Machine.Command, variables: [String]
+    )] {
+        machine.commands(of: "lego").filter { command, _ in
             let names = domains(of: command) + command.words.values(of: "--cert.name")
             return command.words.contains { $0 == "renew" || $0 == "run" } && names.contains(name)
                 && command.words.values(of: "--path").allSatisfy {
                     !$0.hasPrefix("/") || $0.contains("$") || isSameFile($0, storage)
                 }
         }
-        // Of several commands, one that makes a new key decides.
-        if let (command, variables) = commands.first(where: { !reusesKey($0.command, $0.variables) }) ?? commands.first
-        {
-            read(command, variables: variables, into: &lineage)
-        }
-        let fix = lineage.fix
-        lineage.restore = {
-            "Put the pinned key back with `cp \($0.path.shellWord) \((stem + ".key").shellWord)`, and run your lego command once "
-                + "with `renew --reuse-key --days 9999` (lego 5: `run --reuse-key --renew-days 9999`). \(fix)"
-        }
-        return lineage
     }
 
     private static func configEntry(for name: String, storage: String) throws -> Node.Entry? {
@@ -95,22 +102,29 @@ enum Lego: ACMEClient {
         return try YAML.document(in: try Files.read(path))["certificates"]?.entries?.first { $0.key == name }
     }
 
-    private static func read(_ entry: Node.Entry, into lineage: inout Lineage) {
+    private static func read(_ entry: Node.Entry, into lineage: inout Lineage) throws {
         let setting = entry.value["renew"]?["reuseKey"]
         lineage.place = setting?.place ?? entry.place
         lineage.names = entry.value["domains"]?.list?.compactMap(\.text) ?? lineage.names
         lineage.schedule =
             entry.value["renew"]?["days"]?.text.flatMap(UInt16.init).map { .timeLeft(Double($0) * .day) } ?? .lastThird
         lineage.fix = "Set certificates.\(entry.key).renew.reuseKey to true in \(entry.place.file)."
-        if setting?.text?.lowercased() == "true" {
+        if let request = entry.value["csr"]?.text {
+            let key = try KeyMaterial(try Files.read(entry.place.file.folder.joining(request))).keyFile
+            lineage.keyPath = nil
+            lineage.nextKey = key.key == lineage.leaf?.key ? .kept(key.key) : .staged(key.key)
+            lineage.reason = "lego renews with the key of the request \(key.path)."
+            lineage.fix = "Make the request \(key.path) again, from a key that the releases pin."
+        } else if setting?.text?.lowercased() == "true" {
             lineage.keepKey("reuseKey is on, so lego uses the key that is on disk now.")
         } else {
             lineage.makeNewKey("lego makes a new key at each renewal, since reuseKey is not set.")
         }
     }
 
-    private static func reusesKey(_ command: Machine.Command, _ variables: [String]) -> Bool {
-        (command.words + variables).contains {
+    /// Only lego 5 reads the variable, and only lego 4 has `renew`.
+    static func reusesKey(_ command: Machine.Command, _ variables: [String]) -> Bool {
+        (command.words + (command.words.contains("renew") ? [] : variables)).contains {
             ["--reuse-key", "--reuse-key=true", "lego_reuse_key=true", "lego_reuse_key=1"].contains($0.lowercased())
         }
     }
@@ -131,7 +145,14 @@ enum Lego: ACMEClient {
         if let days = command.words.values(of: "--days", "--renew-days").last.flatMap(UInt16.init) {
             lineage.schedule = .timeLeft(Double(days) * .day)
         }
+        let skipped = lineage.skipped.count
         for hook in command.words.values(of: "--renew-hook", "--deploy-hook") { lineage.readHook(hook) }
+        if !(command.words + variables).contains(where: { $0.hasPrefix("$") || $0.contains("_HOOK=") }) {
+            lineage.concludeHooks(skippedBefore: skipped)
+        }
+        lineage.directory =
+            command.words.values(of: "--server", "-s").last
+            ?? variables.compactMap { $0.removingPrefix("LEGO_SERVER=") }.last ?? letsEncryptDirectory
     }
 
     static func hookCall(event: [String], environment: [String: String]) -> HookCall? {
@@ -143,6 +164,7 @@ enum Lego: ACMEClient {
             environment.firstValue(of: "LEGO_HOOK_ISSUER_CERT_PATH", "LEGO_ISSUER_CERT_PATH") ?? chain.dropLast(
                 ".crt".count) + ".issuer.crt"
         call.lineage = chain
+        call.home = chain.folder
         return call
     }
 }

@@ -77,7 +77,7 @@ struct CandidateReview {
             return
                 "Close the gap that is reported, and run the hook again. If you know that all users accept the new key, pass --force."
         }
-        guard let lockout = reasons.first(where: { $0.code == .lockout && !LockoutRule.isByDevices($0) }) else {
+        guard let lockout = reasons.first(where: { $0.code == .lockout && !$0.isLockoutByDevices }) else {
             return reasons.gravestFirst[0].fix
         }
         guard let lineage, let endpoint = judged.endpoints.first(where: { $0.host.name == lockout.host }) else {

@@ -11,13 +11,20 @@ enum DroppedNameRule: CandidateRule {
         guard !names.isEmpty else { return [] }
         // Where a release's pins are not known, any name may be one that it pins.
         let mayBePinned = names.compactMap(Host.init(canonical:))
-        let dropped = (judged.fleet.pinnedHosts(named: names) + mayBePinned).distinct.filter {
-            !judged.candidate.chain.leaf.covers($0)
-        }
+        let dropped = (judged.fleet.pinnedHosts(named: names) + mayBePinned + judged.candidate.namesOfFolder).distinct
+            .filter {
+                !judged.candidate.chain.leaf.covers($0)
+            }
         return dropped.compactMap { host in
             let pinning = judged.fleet.cohorts.filter { $0.release.constrains(host) }
             let unknown = judged.fleet.cohorts.filter { $0.release.hasUnknownPins(for: host) }
             let users = pinning.isEmpty ? unknown : pinning
+            guard !pinning.isEmpty || !judged.candidate.namesOfFolder.contains(host) else {
+                return Finding(
+                    .nameDropped, endpoint: HostPort(host), "The new certificate no longer covers \(host).",
+                    detail: "That host is served from the folder that it would go into.",
+                    fix: "Order the certificate again with that name, or take `install_to` off that endpoint.")
+            }
             guard !users.isEmpty else { return nil }
             // A gap never holds back a renewal, so a name that only may be pinned is a warning.
             let severity: Severity =

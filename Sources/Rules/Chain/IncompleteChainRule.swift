@@ -28,7 +28,7 @@ enum IncompleteChainRule: EndpointRule {
 
     private static func hasIntermediate(named name: String, in files: EndpointFiles) -> Bool {
         let inLineages = files.lineages.flatMap { $0.certificates + $0.earlier.flatMap(\.certificates) }
-        return (inLineages + (files.installed?.chain.served ?? [])).contains {
+        return (inLineages + files.installed.flatMap(\.chain.served)).contains {
             !$0.isSelfSigned && $0.names.subject == name
         }
     }

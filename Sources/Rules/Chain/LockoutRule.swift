@@ -6,7 +6,7 @@ import Verdicts
 enum LockoutRule: EndpointRule {
     static let questions: Questions = .access
     static let acceptedLossFix: String = "Nothing: the config accepts the loss of these users."
-    private static let deviceMark: String = "device "
+    fileprivate static let deviceMark: String = "device "
 
     static func findings(for endpoint: JudgedEndpoint) -> [Finding] {
         guard endpoint.chains.contains(where: { $0.verdicts.hasResult { $0.outcome == .refused } }) else { return [] }
@@ -27,10 +27,12 @@ enum LockoutRule: EndpointRule {
             guard !lockouts.isEmpty else { return [] }
             let issuer = served.chain.issuer ?? served.leaf
             let recovery = RecoveryAdvice(from: served, at: endpoint)
-            let byPins = lockouts.filter { $0.result.stage == .pins }.map {
-                finding(
-                    $0, subject: "\(served.leaf.pin) \(issuer.pin)", cause: issuer.pin.base64,
-                    fix: recovery.text(for: $0.cohort))
+            let byPins = lockouts.filter { $0.result.stage == .pins }.map { verdict in
+                var own = finding(
+                    verdict, subject: "\(served.leaf.pin) \(issuer.pin)", cause: issuer.pin.base64,
+                    fix: recovery.text(for: verdict.cohort))
+                own.command = own.state == .outage ? recovery.command(for: verdict.cohort) : nil
+                return own
             }
             let byDevices = lockouts.filter { $0.result.stage == .device && apps.contains($0.release.app) }
             return byPins
@@ -43,6 +45,9 @@ enum LockoutRule: EndpointRule {
         }
     }
 
-    /// Whether a lockout lies in the devices, so that no pinned key would mend it.
-    static func isByDevices(_ lockout: Finding) -> Bool { lockout.subject.hasPrefix(deviceMark) }
+}
+
+extension Finding {
+    /// A lockout that lies in the devices, so that no pinned key would mend it.
+    package var isLockoutByDevices: Bool { code == .lockout && subject.hasPrefix(LockoutRule.deviceMark) }
 }

@@ -25,15 +25,32 @@ struct RecoveryAdvice {
         }
     }
 
+    /// With none of the endpoint's files at hand, only its server can tell whether it has a pair to go back to.
+    func command(for cohort: Cohort) -> String? {
+        guard !cohort.release.isFromPinFlag, endpoint.settings.managedBy == nil,
+            endpoint.files.lineages.allSatisfy(\.canBeChanged)
+        else { return nil }
+        guard endpoint.settings.hasFiles else { return "pinwatch rollback \(endpoint.name.label)" }
+        let usable = keys.filter { $0.verdicts[cohort]?.outcome == .connects && $0.file.isPrivate }.map(\.file)
+        guard let key = usable.first, !usable.contains(where: { endpoint.hasValidCertificate(for: $0.key) }) else {
+            return endpoint.command("rollback")
+        }
+        return RenewalFix.switching(to: key.path, of: nil, at: endpoint)
+    }
+
     func text(for cohort: Cohort) -> String {
         if cohort.info.status == .upcoming {
             return "Do not ship this build until its pins match the chain. The key in use is \(served.leaf.pin)."
         }
         let usable = keys.filter { $0.verdicts[cohort]?.outcome == .connects }.map(\.file)
-        var steps = usable.prefix(2).map(step)
+        var steps = usable.prefix(endpoint.hasValidCertificate(for: usable.first?.key ?? served.leaf.key) ? 1 : 2).map(
+            step)
         let pins = endpoint.pins(of: cohort).filter { !endpoint.fleet.hasLeaked($0.pin) }
         let pinsOwnKey = pins.contains {
             $0.level != .ca && endpoint.fleet.authorityName(of: $0.pin) == nil && $0.pin != served.leaf.pin
+        }
+        if served.isLive, !endpoint.settings.hasFiles, let command = command(for: cohort) {
+            steps.insert("On its server, run `\(command)`.", at: 0)
         }
         if usable.isEmpty, pinsOwnKey {
             let caution = endpoint.fleet.settings.compromisedKeys.isEmpty ? "" : " and that has not leaked"
@@ -66,8 +83,13 @@ struct RecoveryAdvice {
     }
 
     private func step(with key: KeyFile) -> String {
-        endpoint.files.archivedKeys.contains(key)
-            ? "Put back the key in \(key.path), with a new certificate if its own has expired."
-            : "Get a certificate for the backup key \(key.isPrivate ? "in" : "whose public half is in") \(key.path)."
+        let canAct = served.isLive && endpoint.files.lineages.allSatisfy(\.canBeChanged)
+        if canAct, endpoint.hasValidCertificate(for: key.key) {
+            return "Run `\(endpoint.command("rollback"))`. It puts back the key in \(key.path), and needs no CA."
+        }
+        let command = canAct && key.isPrivate ? ": `\(RenewalFix.switching(to: key.path, of: nil, at: endpoint))`" : ""
+        return endpoint.files.archivedKeys.contains(key)
+            ? "Put back the key in \(key.path), with a new certificate if its own has expired\(command)."
+            : "Get a certificate for the backup key \(key.isPrivate ? "in" : "whose public half is in") \(key.path)\(command)."
     }
 }

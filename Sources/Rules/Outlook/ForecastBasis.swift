@@ -9,7 +9,8 @@ enum ForecastBasis {
     static func endpoint(from seen: EndpointEvidence, fleet: Fleet, start: Date) -> JudgedEndpoint {
         var evidence = seen
         if seen.chains.isEmpty,
-            let chain = seen.files.installed?.chain ?? seen.files.lineages.lazy.compactMap(seen.files.newestChain).first
+            let chain = seen.files.installed.first?.chain
+                ?? seen.files.lineages.lazy.compactMap(seen.files.newestChain).first
         {
             evidence.observations.append(Observation(endpoint: seen.endpoint.name, address: nil, chain: chain))
         }

@@ -7,13 +7,13 @@ enum BrokenPairRule: EndpointRule {
 
     static func findings(for endpoint: JudgedEndpoint) -> [Finding] {
         var pairs = RenewalPlan.lineages(of: endpoint).map { (leaf: $0.leafInUse ?? $0.leaf, key: $0.key) }
-        if let installed = endpoint.files.installed { pairs.append((installed.chain.leaf, installed.key)) }
+        pairs += endpoint.files.installed.map { ($0.chain.leaf, $0.key) }
         return pairs.compactMap { leaf, key in
             guard let leaf, let key else { return nil }
             return KeyMismatchRule.finding(
                 leaf: leaf, key: key, endpoint: endpoint.name,
                 fix:
-                    "Put back the key that the certificate was issued for, or renew now for this key if the releases pin it. Do not reload the server before."
+                    "Do not reload the server. Run `\(endpoint.command("rollback"))`, which puts a whole pair back."
             )
         }
     }

@@ -12,9 +12,11 @@ enum DeploymentRule: EndpointRule {
     private static func finding(for lineage: Lineage, at endpoint: JudgedEndpoint) -> Finding? {
         guard let issued = lineage.leaf else { return nil }
         let files = endpoint.files
-        let expected = files.installed?.chain.leaf ?? issued
+        let pending = PendingRenewal(of: lineage, at: endpoint)
+        let installed = pending?.installed ?? files.installed(from: lineage).first
+        let expected = installed?.chain.leaf ?? issued
         let live = endpoint.chains.filter { $0.isLive && $0.leaf.key.kind.family == expected.key.kind.family }
-        if let installed = files.installed, let pending = PendingRenewal(of: lineage, at: endpoint) {
+        if let installed, let pending {
             if let bypass = DeploymentFindings.bypass(at: endpoint.evidence, serving: issued, folder: installed.folder)
             {
                 return bypass
@@ -36,7 +38,7 @@ enum DeploymentRule: EndpointRule {
             endpoint.name, addresses: stale.flatMap(\.addresses), expected,
             detail: "The server still has an earlier one.",
             fix: reloadAdvice(
-                to: files.installed?.chain ?? files.issued[issued], from: first.chain, lineage: lineage, at: endpoint))
+                to: installed?.chain ?? files.issued[issued], from: first.chain, lineage: lineage, at: endpoint))
     }
 
     /// A reload deploys the chain on disk, so it is advised only if the hook would let that chain through.

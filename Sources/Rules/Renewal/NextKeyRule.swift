@@ -49,8 +49,9 @@ enum NextKeyRule: EndpointRule {
         if case .unknown = lineage.nextKey {
             return (refused + open).map { doubt($0, "\(lineage.reason) \(lineage.evidence)") }
         }
-        let isNear = lineage.due.map { $0.timeIntervalSince(endpoint.time) <= urgency } ?? false
-        let when = lineage.due.map { $0 <= endpoint.time ? ", which is due now," : ", due by about \($0.day)," } ?? ""
+        let due = [lineage.due, endpoint.evidence.renewalWindow(of: lineage.leaf)?.start].compactMap(\.self).min()
+        let isNear = due.map { $0.timeIntervalSince(endpoint.time) <= urgency } ?? false
+        let when = due.map { $0 <= endpoint.time ? ", which is due now," : ", due by about \($0.day)," } ?? ""
         let headline =
             "\(title)\(when) brings a key that \(refused.map(\.cohort).title) \(refused.byRelease.count == 1 ? "refuses" : "refuse")."
         return open.map { doubt($0, "\(lineage.reason) Its chain could not be judged for this release.") }

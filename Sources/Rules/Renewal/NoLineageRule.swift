@@ -26,7 +26,7 @@ enum NoLineageRule: FleetRule {
         guard let gap = gaps.first else {
             return note(on: host.name, port: fleet.listedEndpoints(of: host).first?.name.port ?? 443)
         }
-        guard gap.cause == .noLineage, let path = fleet.listedEndpoints(of: host).lazy.compactMap(\.renewal).first
+        guard gap.cause == .noLineage, let path = fleet.listedEndpoints(of: host).flatMap(\.renewals).first
         else { return nil }
         return Finding(
             .renewalUnknown, endpoint: gap.endpoint, place: Place(path), subject: "no lineage",

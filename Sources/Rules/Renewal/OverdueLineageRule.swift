@@ -8,7 +8,7 @@ enum OverdueLineageRule: EndpointRule {
     static func findings(for endpoint: JudgedEndpoint) -> [Finding] {
         // Machines gather lineages of sites that are long gone.
         let isWanted =
-            !endpoint.pinningCohorts.isEmpty || endpoint.settings.renewal != nil || endpoint.fleet.releases.isEmpty
+            !endpoint.pinningCohorts.isEmpty || !endpoint.settings.renewals.isEmpty || endpoint.fleet.releases.isEmpty
         guard isWanted else { return [] }
         return RenewalPlan.lineages(of: endpoint).compactMap { lineage in
             guard let leaf = lineage.leaf, !endpoint.chains.contains(where: { $0.leaf == leaf }) else { return nil }

@@ -4,16 +4,21 @@ import Verdicts
 /// A lineage's newest certificate, which is not the one in the hook's folder, reviewed as the hook would review it.
 package struct PendingRenewal {
     let review: CandidateReview
+    let installed: EndpointFiles.InstalledPair
 
     /// Nil if the folder has that certificate, a later one or another site's.
     package init?(of lineage: Lineage, at endpoint: JudgedEndpoint) {
-        guard let installed = endpoint.files.installed?.chain, let issued = endpoint.files.newestChain(of: lineage),
-            issued.leaf != installed.leaf, issued.leaf.notBefore >= installed.leaf.notBefore,
-            issued.leaf.sharesName(with: installed.leaf)
+        guard let issued = endpoint.files.newestChain(of: lineage),
+            let behind = endpoint.files.installed(from: lineage).first(where: { pair in
+                let leaf = pair.chain.leaf
+                return issued.leaf != leaf && issued.leaf.notBefore >= leaf.notBefore
+                    && issued.leaf.sharesName(with: leaf)
+            })
         else { return nil }
+        installed = behind
         let others = endpoint.fleet.pinnedEndpoints(named: issued.leaf.hostNames).filter { $0.host != endpoint.host }
         let own = issued.leaf.covers(endpoint.host) || others.isEmpty ? [endpoint.settings] : []
-        var candidate = Candidate(issued, for: own + others, replacing: installed)
+        var candidate = Candidate(issued, for: own + others, replacing: behind.chain)
         candidate.files = endpoint.files
         let time = max(endpoint.time, issued.leaf.notBefore)
         review = CandidateReview(

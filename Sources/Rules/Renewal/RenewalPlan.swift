@@ -1,3 +1,4 @@
+import FoundationEssentials
 import Model
 import Support
 import Verdicts
@@ -10,12 +11,14 @@ package struct RenewalPlan {
     package let keyManager: String?
     private let chain: Chain
     private let settings: Endpoint
+    private let window: RenewalWindow?
 
     package init(of chain: Chain, at endpoint: JudgedEndpoint) {
         let leaf = chain.leaf
         let lineages = endpoint.files.lineages
         self.chain = chain
         settings = endpoint.settings
+        window = endpoint.evidence.renewalWindow(of: leaf)
         keyManager = settings.managedBy ?? leaf.keyManager
         lineage =
             lineages.first { $0.leaf == leaf } ?? lineages.first { $0.leaf?.pin == leaf.pin }
@@ -30,10 +33,15 @@ package struct RenewalPlan {
 
     var authority: Endpoint.Authority { settings.authority ?? chain.authority }
 
-    package var timeline: Timeline {
+    /// As the client's own settings have it.
+    package var timeline: Timeline { timeline(firstDue: lineage?.due) }
+    /// With the next renewal when the CA wants it, if it has said.
+    package var expectedTimeline: Timeline { timeline(firstDue: window?.start ?? lineage?.due) }
+
+    private func timeline(firstDue: Date?) -> Timeline {
         Timeline(
             leaf: chain.leaf, schedule: lineage?.schedule ?? (settings.isRenewedByHand ? .byHand : .lastThird),
-            cuts: LifetimeCut.all(for: authority), firstDue: lineage?.due)
+            cuts: LifetimeCut.all(for: authority), firstDue: firstDue)
     }
 
     /// The key that a renewal brings; nil if nothing tells.

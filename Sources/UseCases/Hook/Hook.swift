@@ -42,15 +42,25 @@ package struct Hook {
     package func run() async throws -> (decisions: [HookDecision], evaluation: Evaluation) {
         let fleet = await RemoteSets.fetch(for: loaded).fleet(of: loaded)
         let store = FailoverStore(path: loaded.state.path, environment: loaded.options.environment)
-        let start = loaded.options.at == nil ? store.read { Round.Start($0, endpoints: []) } : .atCommit
+        let isRehearsal = loaded.options.environment[LineageActions.rehearsalVariable] != nil
+        let start = loaded.options.at == nil && !isRehearsal ? store.read { Round.Start($0, endpoints: []) } : .atCommit
         var evidence = Evidence()
         var time = loaded.options.time
         do throws(InputError) {
             var installation = try Installation(call, settings: settings, loaded: loaded, fleet: fleet, budget: budget)
             time = installation.time
             evidence = await installation.run()
+            if let path = loaded.options.environment[LineageActions.rehearsalVariable] {
+                try Files.write(Array((try? JSONEncoder().encode(installation.rehearse(evidence))) ?? Data()), to: path)
+            }
         } catch {
             evidence.gaps = [Gap(.notInstalled(error))]
+        }
+        guard !isRehearsal else {
+            return (
+                evidence.candidates.compactMap(\.outcome?.decision),
+                evaluate(evidence, fleet: fleet, purpose: .hook, at: time)
+            )
         }
         if !call.isVeto, loaded.options.at == nil { await confirm(&evidence) }
         var round = Round(evidence, fleet: fleet, config: loaded.config, purpose: .hook, start: start, at: time)

@@ -11,6 +11,8 @@ package struct Fleet: Sendable {
         package var hasRootsFromFlag: Bool = false
         /// A table of devices could not be read, so any device may be declared.
         package var hasUnknownDevices: Bool = false
+        /// The flags with which another command gets these releases and roots.
+        package var flags: [String] = []
         /// The endpoints that the config lists, watched or not.
         package var endpoints: [Endpoint] = []
         package var waivers: [Waiver] = []
@@ -22,6 +24,8 @@ package struct Fleet: Sendable {
         package var savedConfigs: [(path: String, saved: Date)] = []
         /// The tables of `adoption`, each with the columns and the day that were read.
         package var adoptionFiles: [(path: String, columns: [String], day: Day?)] = []
+        /// By app, for those whose table has several days.
+        package var shareTrends: [String: ShareTrend] = [:]
         package var debuggablePackages: [(path: String, release: ReleaseInfo)] = []
         /// The files that the config names, and that could not be read.
         package var gaps: [Gap] = []

@@ -13,7 +13,7 @@ enum RenewalCommand: Command {
         "renewal", operands: "[PATH ...]", count: 0...(.max),
         summary: "Tell whether the next renewal keeps a pinned key, offline.",
         details: """
-            It reads the files of certbot, acme.sh, lego, dehydrated, Caddy, Traefik and cert-manager. With no PATH, \
+            It reads the files of certbot, acme.sh, lego, dehydrated, Caddy, Traefik, mod_md, nginx-acme and cert-manager. With no PATH, \
             it reads those that the config names and those in the clients' usual places. A crontab or unit given as \
             PATH supplies the flags of the scheduled command.
             """, flags: .fleet + [installTo, .findingsFormat, .failOn(default: .warning)],

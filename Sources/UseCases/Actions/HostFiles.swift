@@ -1,0 +1,96 @@
+import Loading
+import Model
+import PKI
+import Renewals
+import Servers
+import Support
+import System
+import Verdicts
+
+/// One certificate that this machine serves for a host, with every file that holds it.
+struct ServedPair {
+    struct Reader {
+        let server: ServerConfig
+        let use: CertificateUse
+    }
+
+    /// Nil if no ACME client renews it here.
+    let lineage: Lineage?
+    var targets: [InstallTarget] = []
+    var readers: [Reader] = []
+    /// What the server reads, or else what the client has.
+    var chain: Chain?
+
+    var servers: [ServerConfig] { readers.map(\.server).distinct(by: \.server) }
+    var family: String? { chain?.leaf.key.kind.family }
+}
+
+/// Finds a host's lineages, its install folders and the servers' lines that serve them.
+struct HostFiles {
+    private(set) var survey: DiskSurvey
+    private let servers: [ServerConfig]
+    /// Those that the command line or the usual places have.
+    private let found: LineageFinder.Found
+    private let isNamed: Bool
+
+    /// `renewals` are paths from the command line.
+    init(_ loaded: LoadedConfig, renewals: [String]) throws(InputError) {
+        survey = try DiskSurvey(loaded, schedules: renewals)
+        servers = try ServerMachine(environment: loaded.options.environment).servers()
+        found = renewals.isEmpty ? survey.finder.usual() : survey.finder.lineages(at: renewals)
+        isNamed = !renewals.isEmpty
+        if isNamed, let error = found.errors.first { throw error }
+    }
+
+    /// Empty if the machine has nothing of the host. A lineage that nothing reads is left out, unless all are like that.
+    mutating func pairs(of endpoint: Endpoint) throws(InputError) -> [ServedPair] {
+        let listed = survey.lineages(of: endpoint)
+        if listed.lineages.isEmpty, !isNamed, let error = (listed.gaps.compactMap(\.error) + found.errors).first,
+            endpoint.installTargets.isEmpty
+        {
+            throw error
+        }
+        let lineages = (listed.lineages + found.lineages.filter { $0.covers(endpoint.host) }).distinct(by: \.identity)
+            .filter { $0.leaf != nil }
+        var pairs = lineages.map { ServedPair(lineage: $0) }
+        func owner(of leaf: Certificate) -> Int? {
+            lineages.indices.first { lineages[$0].claims(leaf) && lineages[$0].mayHaveIssued(leaf, among: lineages) }
+        }
+        for target in DiskSurvey.targets(of: endpoint, lineages: lineages) {
+            let installed = survey.lastChain(in: target)
+            let heir = pairs.indices.first { pairs[$0].family == installed?.leaf.key.kind.family && installed != nil }
+            let index =
+                installed.flatMap { owner(of: $0.leaf) } ?? heir
+                ?? lineages.firstIndex { $0.leaf.map(target.takes) == true }
+            if index == nil { pairs.append(ServedPair(lineage: nil)) }
+            pairs[index ?? pairs.count - 1].targets.append(target)
+            pairs[index ?? pairs.count - 1].chain = pairs[index ?? pairs.count - 1].chain ?? installed
+        }
+        for server in servers {
+            for use in server.certificates {
+                guard let chain = try? survey.chain(at: use.certificate.path),
+                    let index = pairs.firstIndex(where: { use.reads(oneOf: $0.targets.map(\.chainPath)) })
+                        ?? owner(of: chain.leaf)
+                else { continue }
+                pairs[index].readers.append(ServedPair.Reader(server: server, use: use))
+                if pairs[index].chain == nil, chain.served.count > 1 || chain.leaf != pairs[index].lineage?.leaf {
+                    pairs[index].chain = chain
+                }
+            }
+        }
+        for index in pairs.indices where pairs[index].chain == nil {
+            pairs[index].chain = pairs[index].lineage.flatMap { survey.chain($0.certificates) }
+        }
+        let used = pairs.filter { !$0.targets.isEmpty || !$0.readers.isEmpty }
+        guard used.isEmpty else { return used }
+        return pairs.filter { pair in
+            listed.lineages.isEmpty || listed.lineages.contains { $0.identity == pair.lineage?.identity }
+        }
+    }
+
+    mutating func chain(_ certificates: [Certificate]) -> Chain? { survey.chain(certificates) }
+
+    mutating func files(of endpoint: Endpoint, pairs: [ServedPair]) -> EndpointFiles {
+        survey.files(of: endpoint, lineages: pairs.compactMap(\.lineage))
+    }
+}

@@ -1,0 +1,108 @@
+import FoundationEssentials
+import Loading
+import Model
+import Output
+import PKI
+import Planning
+import Rules
+import Support
+import System
+import Verdicts
+
+/// Makes the next key of a host, and proves a backup.
+package enum SpareKeys {
+    /// `snippets` are, for each app that pins the host, the pins that its next release should have.
+    package static func start(_ host: TypedHost, keyPath: String, with loaded: LoadedConfig) async throws -> (
+        report: ActionReport, snippets: [(app: String, text: String)]
+    ) {
+        let context = try await ActionContext(loaded)
+        let endpoint = context.endpoint(host)
+        guard !Files.exists(keyPath), Files.linkTarget(keyPath) == nil else {
+            throw InputError(file: keyPath, "exists already, and a key is never overwritten; give another --key-out")
+        }
+        let present = try await chains(of: endpoint, with: loaded).map(\.leaf.key)
+        let key = try PrivateKey(present.first { !$0.isBreakable }?.kind ?? .ec(curve: "P-256"))
+        try Files.makeFolder(keyPath.folder, mode: 0o700)
+        try Files.write(key.pem, to: keyPath, mode: 0o600)
+        var report = ActionReport("rotate start").ending(
+            as: .done, "The next key of \(endpoint.name.label) is \(key.publicKey.pin).")
+        let flags = context.fleet.settings.flags.map(\.shellWord).joined(separator: " ")
+        report.keys = [key.publicKey.pin]
+        report.steps = [
+            "It is in \(keyPath). Keep a copy away from this machine.",
+            "Set `next_key: \(Files.absolute(keyPath))` on the endpoint, and ship the pins below.",
+            "`pinwatch rotate \(endpoint.name.label) --to \(keyPath.shellWord) \(flags)` then tells when to switch.",
+        ]
+        report.steps += context.record(report, of: [endpoint])
+        return (report, snippets(adding: key.publicKey, at: endpoint.host, in: context.fleet))
+    }
+
+    /// The key signs a request, which only a whole private key can, and every release is asked about it.
+    package static func drill(_ host: TypedHost, keyPath: String, with loaded: LoadedConfig) async throws
+        -> ActionReport
+    {
+        let context = try await ActionContext(loaded)
+        let endpoint = context.endpoint(host)
+        let key = try PrivateKey(try Files.read(keyPath), password: loaded.options.password)
+        _ = try key.request(for: [endpoint.host.name])
+        let present = try await chains(of: endpoint, with: loaded)
+        guard let base = present.first(where: { $0.leaf.key.kind.family == key.publicKey.kind.family }) ?? present.first
+        else {
+            throw Failure.system(
+                "\(endpoint.name.label) could not be probed, and this machine has no certificate of it")
+        }
+        let result = context.judge(
+            HypotheticalChain(base, leaf: .key(key.publicKey)).chain(at: Date()), inPlaceOf: base, at: endpoint)
+        var report = ActionReport("drill")
+        report.keys = [key.publicKey.pin]
+        let subject = "The private key \(key.publicKey.pin) in \(keyPath)"
+        if present.contains(where: { $0.leaf.key == key.publicKey }) {
+            report = report.ending(as: .refused, "\(subject) is the one in use, and no backup.")
+        } else if result.decision?.isSafe == true {
+            report = report.ending(as: .done, "\(subject) works, and would be accepted for \(endpoint.name.label).")
+        } else {
+            let isRefused = result.worst == .critical
+            report.steps = result.objections
+            report = report.ending(
+                as: isRefused ? .refused : .incomplete,
+                "\(subject) \(isRefused ? "would" : "may") be refused at \(endpoint.name.label).")
+        }
+        let trouble = context.record(report, of: [endpoint])
+        report.steps += trouble
+        return trouble.isEmpty || report.result != .done ? report : report.ending(as: .incomplete, report.summary)
+    }
+
+    /// What is served; if nothing answers, what is on disk.
+    private static func chains(of endpoint: Endpoint, with loaded: LoadedConfig) async throws -> [Chain] {
+        let seen = try await Observer.survey([endpoint], with: loaded)[0]
+        return seen.chains.isEmpty
+            ? seen.files.installed.map(\.chain) + seen.files.lineages.compactMap(seen.files.newestChain) : seen.chains
+    }
+
+    /// From each app's newest release, for each of its clients that pins the host.
+    private static func snippets(adding key: PublicKey, at host: Host, in fleet: Fleet) -> [(app: String, text: String)]
+    {
+        fleet.releases.filter { $0.canStillChange && $0.constrains(host) }.grouped(by: \.info.app).flatMap { releases in
+            releases[releases.count - 1].sources.compactMap { source -> (app: String, text: String)? in
+                let pins = source.policies(for: host).flatMap(\.pins).filter {
+                    $0.isWholeCertificate != true && !fleet.hasLeaked($0.pin)
+                }
+                guard !pins.isEmpty else { return nil }
+                let entries = pins.map {
+                    KeyListing.Entry(
+                        PublicKey(kind: key.kind, pin: $0.pin, sha1Pin: $0.pin),
+                        role: $0.level == .ca ? .root : .publicKey)
+                }
+                let listing = KeyListing(
+                    source: source.file, entries: entries + [KeyListing.Entry(key, role: .publicKey)],
+                    hosts: [host.name])
+                let app = releases[0].info.app
+                // An app that pins only CAs needs no change, and Apple would ask for a match in each list.
+                guard pins.contains(where: { $0.level != .ca }) else {
+                    return (app, "It pins only CAs, and needs no change.\n")
+                }
+                return (app, Snippet(source.client).render([listing], host: host).text)
+            }
+        }
+    }
+}

@@ -1,0 +1,91 @@
+import Foundation
+import Lab
+import Support
+import Testing
+
+struct RollbackTests {
+    /// The client has made a new key, the server has taken it, and the CA is down.
+    func rekeyed(_ client: UnguardedHost.Client = .certbot, _ server: UnguardedHost.Server = .nginx) throws
+        -> UnguardedHost
+    {
+        let host = try UnguardedHost(client, server)
+        try host.renew()
+        try host.reload()
+        try eventually("the new key is served") { try host.servedPin() != host.pins[0] }
+        return host
+    }
+
+    @Test(arguments: [
+        (UnguardedHost.Client.certbot, UnguardedHost.Server.nginx), (.certbot, .apache), (.certbot, .haproxy),
+        (.dehydrated, .nginx),
+    ])
+    func theOutagesCommandEndsItWithTheCADown(client: UnguardedHost.Client, server: UnguardedHost.Server) throws {
+        let host = try rekeyed(client, server)
+        host.pebble = nil
+        let lines = try host.pinwatch("check" + host.connect).out.lines
+        #expect(lines[0].hasPrefix("OUTAGE api.test"))
+        let command = try #require(lines[1].removingPrefix("    run     pinwatch ")) + host.connect
+        let before = try host.snapshot()
+        try host.succeed(command + " --dry-run")
+        #expect(try host.snapshot() == before)
+
+        try host.succeed(command)
+        #expect(try host.servedPin() == host.pins[0] && host.canRestart())
+        #expect(try host.json("check" + host.connect).problems == [])
+        #expect(try host.json("renewal").json["renewals"][0]["nextPin"].text == host.pins[0])
+        #expect(try host.json(command).json["result"] == "unchanged")
+    }
+
+    @Test(arguments: [UnguardedHost.Client.certbot, .dehydrated])
+    func theClientThenRenewsWithThatKey(client: UnguardedHost.Client) throws {
+        let host = try rekeyed(client)
+        try host.succeed("rollback api.test" + host.connect)
+        let restored = try host.clientsLeaf()
+        #expect(try host.renew().code == 0)
+        #expect(try host.clientsLeaf() != restored && host.pin(host.files.chain) == host.pins[0])
+    }
+
+    @Test func aLeakedKeyNeverComesBackAndTheBackupIsNamed() throws {
+        let host = try rekeyed()
+        try host.scratch.shell(
+            """
+            echo 'compromised_keys: ["\(host.pins[0])"]' >>etc/pinwatch/pinwatch.yaml
+            sed -i 's|^    renewal:.*|&\\n    backup_keys: [../../backup.key]|' etc/pinwatch/pinwatch.yaml
+            """)
+        let before = try host.snapshot()
+        let result = try host.pinwatch("rollback api.test" + host.connect)
+        #expect(try result.code == 2 && host.snapshot() == before)
+        let way = try #require(result.out.firstMatch(of: /`pinwatch (rotate switch .*)`/)?.1)
+        try host.succeed(String(way) + host.connect)
+        #expect(try host.servedPin() == host.pins[1])
+    }
+
+    @Test func anAddressThatIsStillWrongIsNamed() throws {
+        let host = try rekeyed()
+        let other = try LabServer([try LabCertificate(.server(["api.test"]))])
+        let result = try host.pinwatch("rollback api.test --connect \(other.address)" + host.connect)
+        #expect(result.code == 1 && result.out.contains("\(other.address) was not seen to serve it"))
+        #expect(try host.servedPin() == host.pins[0])
+    }
+
+    /// strace kills it at its Nth rename, which is how every file and link is put in place.
+    @Test(arguments: ["rollback api.test", "guard --apply"])
+    func aKillAtAnyStepLeavesAServerThatCanRestart(command: String) throws {
+        let host = command.hasPrefix("guard") ? try UnguardedHost() : try rekeyed()
+        try host.scratch.shell("mkdir var; cp -a etc etc.before")
+        var kills = 0
+        for step in 1... {
+            try host.scratch.shell("rm -rf etc var/*; cp -a etc.before etc")
+            let trace = "strace -f -b execve -o /dev/null -e trace=/^rename -e inject=/^rename:signal=KILL:when=\(step)"
+            let killed = try host.scratch.run(
+                ["sh", "-c", "\(trace) \(pinwatchPath) \(command)\(host.connect)"], environment: host.environment)
+            guard killed.code != 0 else { break }
+            try #require(killed.out.isEmpty && step < 100, "\(killed.out)\(killed.err)")
+            kills += 1
+            #expect(try host.canRestart(), "step \(step)")
+            try host.succeed(command + host.connect)
+            #expect(try host.json("renewal").problems == [], "step \(step)")
+        }
+        #expect(kills > 8)
+    }
+}
