@@ -90,7 +90,8 @@ let otherTargets: [Target] = [
     tests(
         "EndToEnd",
         verdicts + [
-            "pinwatch", "Alerting", "AppPins", "Channels", "Daemon", "Documents", "Fixtures", "Lab", "PKI", "System",
+            "pinwatch", "Alerting", "AppPins", "Channels", "Config", "Daemon", "Documents", "Fixtures", "Lab", "PKI",
+            "System",
         ],
         exclude: ["Peers", "Stored"]),
 

@@ -16,6 +16,7 @@ static inline long pw_get_acl(const char *path, void *list, size_t room) {
 static inline long pw_set_acl(int file, const void *list, size_t size) {
     return syscall(SYS_fsetxattr, file, "system.posix_acl_access", list, size, 0);
 }
+static inline void pw_remove_acl(int file) { syscall(SYS_fremovexattr, file, "system.posix_acl_access"); }
 
 // The processors that this process may run on, or 0 if there are too many to ask about.
 static inline int pw_usable_cores(void) {

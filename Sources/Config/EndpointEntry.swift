@@ -68,6 +68,9 @@ package struct EndpointEntry: Sendable {
         endpoint.installTargets = try fields.items("install_to").map { item throws(InputError) in
             try InstallTarget(item, folder: folder)
         }
+        if let twice = endpoint.installTargets.grouped(by: \.path).first(where: { $0.count > 1 }) {
+            throw node.error("`install_to` names \(twice[0].path) twice; give each form a path of its own")
+        }
         let directory = try fields.value("acme_directory", "a URL or `none`") {
             $0 == "none" || $0.hasPrefix("https://") || $0.hasPrefix("http://") ? $0 : nil
         }

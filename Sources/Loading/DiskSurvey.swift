@@ -82,7 +82,15 @@ package struct DiskSurvey {
         -> EndpointFiles
     {
         var files = EndpointFiles()
-        files.lineages = lineages
+        files.lineages = lineages.map { lineage in
+            var own = lineage
+            if let folder = lineage.installTo, !endpoint.installTargets.isEmpty {
+                own.lacksHook = !endpoint.installTargets.contains {
+                    Files.resolved($0.path) ?? $0.path == Files.resolved(folder) ?? folder
+                }
+            }
+            return own
+        }
         for lineage in lineages {
             if let leaf = lineage.leaf { files.issued[leaf] = chain(lineage.certificates) }
             // The lineage's next key is then unknown, which is the finding.
@@ -93,7 +101,8 @@ package struct DiskSurvey {
         var versions: [Lineage.Version] = []
         for target in DiskSurvey.targets(of: endpoint, lineages: lineages) {
             readInstalled(in: target, of: endpoint.name, into: &files)
-            versions += target.pairs.prefix(DiskSurvey.mostPairs).map { pair in
+            // A kept pair's own path still holds that key after the next installation.
+            versions += (target.pairs.dropFirst(2).prefix(DiskSurvey.mostPairs) + target.pairs.prefix(1)).map { pair in
                 Lineage.Version(
                     certificates: (try? material(at: pair.chain).certificates) ?? [], key: try? key(at: pair.key))
             }

@@ -9,7 +9,7 @@ import System
 import Transfer
 
 /// Asks CAs when they want the served certificates renewed, as seldom as they say. Its work blocks.
-final class RenewalWindows: Sendable {
+package final class RenewalWindows: Sendable {
     private struct Memory {
         /// By endpoint and type of key.
         var windows: [String: RenewalWindow] = [:]
@@ -18,6 +18,7 @@ final class RenewalWindows: Sendable {
         var failures: [String: (cause: String, until: Date)] = [:]
     }
 
+    private static let pauseMark: String = "renewal window pause "
     private static let timeout: Double = 5
     /// Seconds for all the queries of one look. The others wait for the next.
     private static let budget: Double = 10
@@ -30,7 +31,7 @@ final class RenewalWindows: Sendable {
     private let caFiles: [String]
     private let memory: Locked<Memory> = Locked(Memory())
 
-    init(_ loaded: LoadedConfig) {
+    package init(_ loaded: LoadedConfig) {
         state = loaded.state
         let named = ["SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "LEGO_CA_CERTIFICATES"].compactMap {
             loaded.options.environment[$0]
@@ -52,8 +53,8 @@ final class RenewalWindows: Sendable {
                 guard let directory = RenewalWindows.directory(of: leaf, in: seen),
                     let identifier = leaf.renewalIdentifier
                 else { continue }
-                let name = "renewal window \(seen.endpoint.name) \(leaf.key.kind.family)"
-                var window = stored(name).flatMap { $0.certificate == leaf.fingerprint ? $0 : nil }
+                let name = RenewalWindows.mark(of: leaf, at: seen.endpoint)
+                var window = stored(of: leaf, at: seen.endpoint)
                 if window.map({ $0.nextQuery <= seen.time }) != false, steadySeconds() < deadline {
                     do throws(Failure) {
                         window = try ask(directory, about: identifier, leaf: leaf, after: window)
@@ -68,15 +69,34 @@ final class RenewalWindows: Sendable {
         }
     }
 
-    private func stored(_ name: String) -> RenewalWindow? {
-        memory.withLock { $0.windows[name] }
+    /// With the last answers about the lineages' certificates. It asks nobody.
+    package func addingStored(to all: [EndpointEvidence]) -> [EndpointEvidence] {
+        all.map { seen in
+            var own = seen
+            own.renewalWindows = seen.files.lineages.compactMap(\.leaf).compactMap { stored(of: $0, at: seen.endpoint) }
+            return seen.endpoint.asksForRenewalWindow ? own : seen
+        }
+    }
+
+    private static func mark(of leaf: Certificate, at endpoint: Endpoint) -> String {
+        "renewal window \(endpoint.name) \(leaf.key.kind.family)"
+    }
+
+    private func stored(of leaf: Certificate, at endpoint: Endpoint) -> RenewalWindow? {
+        let name = RenewalWindows.mark(of: leaf, at: endpoint)
+        let window =
+            memory.withLock { $0.windows[name] }
             ?? state.mark(name).flatMap { try? JSONDecoder().decode(RenewalWindow.self, from: Data($0.utf8)) }
+        return window?.certificate == leaf.fingerprint ? window : nil
+    }
+
+    private func store(_ window: RenewalWindow, as name: String) {
+        memory.withLock { $0.windows[name] = window }
+        setMark(name, to: String(decoding: (try? JSONEncoder().encode(window)) ?? Data(), as: UTF8.self))
     }
 
     /// A state file that cannot be written is reported where the round is stored.
-    private func store(_ window: RenewalWindow, as name: String) {
-        memory.withLock { $0.windows[name] = window }
-        let text = String(decoding: (try? JSONEncoder().encode(window)) ?? Data(), as: UTF8.self)
+    private func setMark(_ name: String, to text: String) {
         var gaps: [Gap] = []
         state.withStateFile(patience: StateAccess.shortPatience, gaps: &gaps) { file throws(InputError) in
             try file.setMark(name, to: text)
@@ -86,20 +106,24 @@ final class RenewalWindows: Sendable {
     private func ask(_ directory: String, about identifier: String, leaf: Certificate, after earlier: RenewalWindow?)
         throws(Failure) -> RenewalWindow?
     {
+        if let until = state.mark(RenewalWindows.pauseMark + directory).flatMap(Date.init(iso:)), until > Date() {
+            throw .system("it has asked for a pause until \(until.iso)")
+        }
         let known = memory.withLock { $0.bases[directory] }
-        let base = if let known { known } else { try get(directory).document["renewalInfo"]?.text }
+        let base = if let known { known } else { try get(directory, of: directory).document["renewalInfo"]?.text }
         memory.withLock { $0.bases[directory] = .some(base) }
         guard let base else { return nil }
-        let (document, pause) = try get(base + (base.hasSuffix("/") ? "" : "/") + identifier)
+        let (document, pause) = try get(base + (base.hasSuffix("/") ? "" : "/") + identifier, of: directory)
         let dates = ["start", "end"].compactMap { document["suggestedWindow"]?[$0]?.text.flatMap(Date.init(iso:)) }
         guard dates.count == 2, dates[0] <= dates[1] else { throw .system("its answer holds no window") }
+        guard dates[0] < leaf.notAfter else { throw .system("its window starts after the certificate has ended") }
         return RenewalWindow(
             certificate: leaf.fingerprint, start: dates[0], end: dates[1],
             explanation: document["explanationURL"]?.text, after: earlier,
             nextQuery: Date() + (pause ?? RenewalWindows.usualPause))
     }
 
-    private func get(_ url: String) throws(Failure) -> (document: Node, pause: Double?) {
+    private func get(_ url: String, of directory: String) throws(Failure) -> (document: Node, pause: Double?) {
         if let failure = memory.withLock({ $0.failures[url] }), failure.until > Date() { throw .system(failure.cause) }
         var cause = ""
         for caFile in [nil] + caFiles {
@@ -111,6 +135,9 @@ final class RenewalWindows: Sendable {
                     let document = try? JSONDocument.root(of: InputFile(name: "the answer", bytes: reply.body))
                 {
                     return (document, reply.retryAfter)
+                }
+                if let pause = reply.retryAfter, [429, 503].contains(reply.status) {
+                    setMark(RenewalWindows.pauseMark + directory, to: (Date() + pause).iso)
                 }
                 cause = reply.isSuccess ? "its answer is not JSON" : "it answered with status \(reply.status)"
             } catch {

@@ -22,7 +22,10 @@ struct CommandFiles {
         if Files.isDenied(place) {
             skipped.append(place)
         } else if Files.isFolder(place) {
-            for name in Files.names(in: place) where depth < 2 {
+            // cron passes over a package's or an editor's old copy.
+            let isCrons = place.fileName.hasPrefix("cron.")
+            for name in Files.names(in: place)
+            where depth < 2 && !(isCrons && (name.contains(".dpkg-") || name.hasSuffix("~"))) {
                 read(place.joining(name), mentioning: words, depth: depth + 1)
             }
         } else if let text = try? Files.read(place).text() {
@@ -30,7 +33,12 @@ struct CommandFiles {
             guard isWanted || root != nil else { return }
             let own = CommandFiles.commands(in: text, file: place)
             if isWanted { commands += own + (root == nil ? [] : own.flatMap(CommandFiles.shellArgument)) }
-            for word in own.flatMap(\.words) { readScript(named: word, mentioning: words) }
+            for command in own {
+                for (before, word) in zip([""] + command.words, command.words) {
+                    readScript(
+                        named: word, isForShell: ["sh", "bash", "dash"].contains(before.fileName), mentioning: words)
+                }
+            }
         }
     }
 
@@ -51,12 +59,14 @@ struct CommandFiles {
     }
 
     /// A wrapper around a client. The clients that are shell scripts themselves are passed over.
-    private mutating func readScript(named word: String, mentioning words: [String]) {
+    private mutating func readScript(named word: String, isForShell: Bool, mentioning words: [String]) {
         guard let root, case let name = word.removingPrefix("ExecStart=") ?? word, name.hasPrefix("/"),
-            !words.contains(name.fileName), scripts.insert(name).inserted, Files.starts(root + name, with: "#!"),
-            let text = try? Files.read(root + name).text(), text.prefix(while: { !$0.isNewline }).contains("sh"),
+            !words.contains(name.fileName), scripts.insert(name).inserted,
+            case let path = Files.exists(root + name) ? root + name : name,
+            Files.starts(path, with: isForShell ? "" : "#!"), let text = try? Files.read(path).text(),
+            isForShell || text.prefix(while: { !$0.isNewline }).contains("sh"),
             words.contains(where: { text.utf8.contains($0.utf8) })
         else { return }
-        commands += CommandFiles.commands(in: text, file: root + name)
+        commands += CommandFiles.commands(in: text, file: path)
     }
 }

@@ -34,9 +34,9 @@ final class Machine {
     /// The scheduled commands that run `program`, each from that word on. Settings for it in the same file come too.
     func commands(of program: String) -> [(command: Command, variables: [String])] {
         scheduled.commands.compactMap { written in
-            // The snap's timer runs an app of this name, which is `certbot renew`.
+
             let command: Command = (
-                written.words.flatMap { $0.fileName == "certbot.renew" ? ["certbot", "renew"] : [$0] }, written.place
+                written.words.flatMap(Machine.unaliased), written.place
             )
             let start = command.words.firstIndex {
                 !$0.contains(" ") && $0.split { "/=".contains($0) }.last.map(String.init) == program
@@ -52,6 +52,12 @@ final class Machine {
             }
             return ((Array(command.words[start...]), command.place), variables)
         }
+    }
+
+    /// The snap's timer runs an app that is `certbot renew`, and `letsencrypt` is certbot's old name.
+    private static func unaliased(_ word: String) -> [String] {
+        if word.fileName == "certbot.renew" { return ["certbot", "renew"] }
+        return word == "letsencrypt" || word.hasSuffix("bin/letsencrypt") ? ["certbot"] : [word]
     }
 
     /// Whether the file holds a scheduled command of an ACME client.
@@ -81,7 +87,8 @@ final class Machine {
             "/etc/cron.monthly", "/var/spool/cron",
             "/etc/systemd/system", "/lib/systemd/system/certbot.service",
         ]
-        return CommandFiles(under: places.map(path) + given, mentioning: Machine.programs, scriptsUnder: path(""))
+        return CommandFiles(
+            under: places.map(path) + given, mentioning: Machine.programs + ["letsencrypt"], scriptsUnder: path(""))
     }()
 
     private lazy var servers: CommandFiles = {

@@ -35,9 +35,13 @@ package final class InstallFolder {
     /// may be read by those who may read the file `model`.
     package func install(_ pair: PairBytes, password: String?, like model: String? = nil) throws(InputError) -> String?
     {
-        let contents = try pair.files(as: target.format, password: password)
+        let source = [target.keyPath, model].compactMap(\.self).first { Files.size($0) > 0 }
+        let old = source.flatMap { try? Files.read($0) }
+        let contents = try pair.files(as: target.format, password: password, inPlaceOf: old)
+        // Anybody may read a file that held only certificates.
+        let isPublic = target.format == .combined && old?.mentions("PRIVATE KEY") != true
         let earlier = try adoptPresentFiles()
-        try point(path.joining(InstallFolder.currentName), at: try writePair(contents, like: model))
+        try point(path.joining(InstallFolder.currentName), at: try writePair(contents, like: isPublic ? nil : source))
         try linkFiles()
         return earlier
     }
@@ -63,7 +67,7 @@ package final class InstallFolder {
         let contents = try target.servedPaths.map { served throws(InputError) in
             Files.exists(served) ? try Files.read(served, mayBeEmpty: true).bytes : []
         }
-        let pair = try writePair(contents, like: nil)
+        let pair = try writePair(contents, like: target.keyPath)
         try point(path.joining(InstallFolder.currentName), at: pair)
         try linkFiles()
         return pair
@@ -82,17 +86,14 @@ package final class InstallFolder {
             for (file, bytes) in zip(files, contents) {
                 let open = FileAccess(mode: file == files.last ? 0o600 : 0o644)
                 let earlier =
-                    file == files.last ? FileAccess(of: target.keyPath) ?? model.flatMap(FileAccess.init) : nil
+                    file == files.last ? model.flatMap(FileAccess.init) : nil
                 try Files.write(bytes, to: file, access: earlier ?? open)
             }
         } catch {
             Files.remove(folder)
             throw error
         }
-        for item in [folder, pairs] {
-            chmod(item, 0o755)
-            Files.sync(folder: item)
-        }
+        for item in [folder, pairs] { Files.sync(folder: item, access: FileAccess(mode: 0o755)) }
         return name
     }
 
@@ -139,7 +140,9 @@ extension InstallTarget {
     /// Whether the server's files are exactly this pair.
     package func holds(_ pair: PairBytes, password: String?) -> Bool {
         let present = servedPaths.compactMap { try? Files.read($0) }
-        guard format == .pkcs12 else { return present.map(\.bytes) == (try? pair.files(as: format, password: nil)) }
+        guard format == .pkcs12 else {
+            return present.map(\.bytes) == (try? pair.files(as: format, password: nil, inPlaceOf: present.last))
+        }
         // Such a file is salted, so only what it holds can be compared.
         let material = present.first.flatMap { try? KeyMaterial($0, password: password) }
         return material?.leafFirst == pair.certificates && material?.privateKey == pair.certificates.first?.key

@@ -47,7 +47,8 @@ package struct ServerConfig: Sendable {
     package var addresses: [HostPort] = []
     /// Shell commands.
     package var test: String = ""
-    package var reload: String = ""
+    /// Nil if nothing tells how.
+    package var reload: String?
 
     init(_ server: String) { self.server = server }
 

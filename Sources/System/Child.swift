@@ -6,7 +6,10 @@ import Support
 package enum Child {
     /// Nil if it exits 0. Otherwise what went wrong, with the end of what it printed.
     /// After `timeout` seconds it is killed, with everything that it started.
-    package static func run(_ command: [String], environment: [String: String], input: String = "", timeout: Double)
+    package static func run(
+        _ command: [String], environment: [String: String], input: String = "", timeout: Double,
+        quoting mostBytes: Int = 400
+    )
         -> String?
     {
         // Files, not pipes: a server that the command leaves running would hold a pipe open for ever.
@@ -32,7 +35,7 @@ package enum Child {
             usleep(5000)
         }
         guard status != 0 else { return nil }
-        var tail = [UInt8](repeating: 0, count: 400)
+        var tail = [UInt8](repeating: 0, count: mostBytes)
         let count = pread(sink, &tail, tail.count, max(0, lseek(sink, 0, SEEK_END) - tail.count))
         let said = String(decoding: tail.prefix(max(0, count)), as: UTF8.self).trimmed.lines.joined(separator: " ")
         return (status & 0x7F == 0 ? "exited \(status >> 8)" : "died of signal \(status & 0x7F)")

@@ -27,7 +27,7 @@ package struct FileAccess: Codable, Equatable, Sendable {
         if let user, let group, fchown(descriptor, user, group) != 0, fchown(descriptor, .max, group) != 0 {
             own &= ~0o070
         }
-        return (list.isEmpty || setAccessList(list, of: descriptor))
+        return setAccessList(list, of: descriptor)
             && fchmod(descriptor, own) == 0
     }
 }

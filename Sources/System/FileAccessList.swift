@@ -7,4 +7,8 @@ func accessList(of path: String) -> [UInt8] {
     return Array(buffer.prefix(max(0, count)))
 }
 
-func setAccessList(_ list: [UInt8], of descriptor: Int32) -> Bool { pw_set_acl(descriptor, list, list.count) == 0 }
+/// An empty list takes away the one that the file has got from its folder.
+func setAccessList(_ list: [UInt8], of descriptor: Int32) -> Bool {
+    if list.isEmpty { pw_remove_acl(descriptor) }
+    return list.isEmpty || pw_set_acl(descriptor, list, list.count) == 0
+}

@@ -30,9 +30,10 @@ extension Files {
         sync(folder: path.folder.joining("."))
     }
 
-    /// Makes the names in a folder outlast a loss of power.
-    package static func sync(folder: String) {
+    /// Makes the names in a folder outlast a loss of power, and gives it any `access`.
+    package static func sync(folder: String, access: FileAccess? = nil) {
         let descriptor = open(folder, O_RDONLY | O_CLOEXEC)
+        _ = access?.give(to: descriptor)
         fsync(descriptor)
         close(descriptor)
     }

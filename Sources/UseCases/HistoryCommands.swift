@@ -14,7 +14,10 @@ package struct HistoryCommands {
     private let environment: [String: String]
 
     package init(_ options: Options, mayCreate: Bool = false) throws {
-        guard let path = try options.state ?? LoadedConfig.config(for: options).config.state else {
+        let usual = ActionContext.usualStatePath(environment: options.environment)
+        let isUsed = !mayCreate && Files.isFolder(usual.folder.joining("actions"))
+        guard let path = try options.state ?? LoadedConfig.config(for: options).config.state ?? (isUsed ? usual : nil)
+        else {
             throw Failure.usage("there is no state file: give --state FILE, or set `state` in the config")
         }
         guard mayCreate || Files.exists(path) else {

@@ -41,14 +41,18 @@ package struct RenewalCheck {
             let shared = installTo.map { [InstallTarget($0)] } ?? endpoints.map(\.installTargets).first { !$0.isEmpty }
             for var endpoint in endpoints {
                 if endpoint.installTargets.isEmpty { endpoint.installTargets = shared ?? [] }
-                endpoint.installTargets.removeAll { target in lineage.leaf.map(target.takes) == false }
+                let host = endpoint.host
+                endpoint.installTargets.removeAll { [lineages] target in
+                    lineage.leaf.map(target.takes) == false
+                        && lineages.contains { $0.covers(host) && $0.leaf.map(target.takes) == true }
+                }
                 evidence.endpoints.append(
                     EndpointEvidence(
                         endpoint, files: survey.files(of: endpoint, lineages: [lineage], beside: lineages), at: time))
             }
         }
         evidence.lineages = lineages
-        evidence.endpoints = loaded.keySearcher.searched(evidence.endpoints)
+        evidence.endpoints = RenewalWindows(loaded).addingStored(to: loaded.keySearcher.searched(evidence.endpoints))
         evaluation = evaluate(evidence, fleet: fleet, purpose: .renewal, at: time)
     }
 

@@ -71,7 +71,7 @@ def renewal(site: Site) -> Results:
 
 
 def held_renewal(site: Site) -> Results:
-    site.certbot("", "current", "new")
+    site.certbot("renew_hook = pinwatch hook", "current", "new")
     site.fill_install_folder()
     site.configure(endpoint={"renewal": "le", "install_to": "tls"})
     return {command: site.json(command) for command in ("renewal", "check", "forecast")}

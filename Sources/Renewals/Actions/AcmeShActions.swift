@@ -27,7 +27,11 @@ extension AcmeSh: ChangeableClient {
         try edits.writeScript(
             script,
             earlier.isEmpty ? ["exec " + hook] : [hook + " || exit", unlessRehearsed("sh -c \(earlier.shellWord)")])
-        try edits.edit(path) { $0.setShellValue("Le_ReloadCmd", to: "'\(script)'") }
+        // As acme.sh itself saves it, so that a renewal leaves the line as it is.
+        let encoded = Data(script.shellWord.utf8).base64EncodedString()
+        try edits.edit(path) {
+            $0.setShellValue("Le_ReloadCmd", to: "'__ACME_BASE64__START_\(encoded)__ACME_BASE64__END_'")
+        }
     }
 
     static func hookInput(for lineage: Lineage) -> (arguments: [String], variables: [String: String]) {

@@ -14,12 +14,14 @@ extension Dehydrated: ChangeableClient {
         throws
     {
         if case .kept = lineage.nextKey { return }
-        try edits.edit(try ownConfig(of: lineage).path) { $0.setShellValue("PRIVATE_KEY_RENEW", to: "\"no\"") }
+        try edits.edit(try ownConfig(of: lineage, on: machine).path) {
+            $0.setShellValue("PRIVATE_KEY_RENEW", to: "\"no\"")
+        }
     }
 
     static func addHook(_ hook: String, to lineage: Lineage, in edits: inout TextEdits, on machine: Machine) throws {
         guard lineage.hook == nil else { return }
-        let (path, settings) = try ownConfig(of: lineage)
+        let (path, settings) = try ownConfig(of: lineage, on: machine)
         if let doubt = settings.doubt(about: "HOOK") {
             throw InputError(lineage.place, "its hook cannot be added. \(doubt)")
         }
@@ -59,7 +61,9 @@ extension Dehydrated: ChangeableClient {
     static func order(for key: PrivateKey, like lineage: Lineage, in work: String, on machine: Machine) throws -> Order
     {
         let config = try lineage.requireSettingsFile()
-        let sourced = [config, try ownConfig(of: lineage).path].filter(Files.exists).map { ". \($0.shellWord)\n" }
+        let (own, settings) = try ownConfig(of: lineage, on: machine)
+        let hook = settings["HOOK"].flatMap { $0.isDecidedByShell ? nil : "HOOK=\($0.shellWord)\n" }
+        let sourced = [config, own].filter(Files.exists).map { ". \($0.shellWord)\n" } + [hook].compactMap(\.self)
         try Files.write(
             Array((["BASEDIR=\(config.folder.shellWord)\n"] + sourced).joined().utf8), to: work.joining("config"))
         try Files.write(Array(try key.request(for: lineage.hostNames).utf8), to: work.joining("request.pem"))
@@ -74,8 +78,10 @@ extension Dehydrated: ChangeableClient {
             chain: chain)
     }
 
-    private static func ownConfig(of lineage: Lineage) throws -> (path: String, settings: Settings) {
-        var settings = try read(config: try Files.read(try lineage.requireSettingsFile(), mayBeEmpty: true))
+    private static func ownConfig(of lineage: Lineage, on machine: Machine) throws -> (path: String, settings: Settings)
+    {
+        let main = try read(config: try Files.read(try lineage.requireSettingsFile(), mayBeEmpty: true))
+        var settings = self.settings(for: lineage.keyFolder.folder, else: main, on: machine) ?? main
         let path =
             settings["DOMAINS_D"].flatMap { $0.isEmpty ? nil : $0.joining(lineage.name) }
             ?? lineage.keyFolder.joining("config")

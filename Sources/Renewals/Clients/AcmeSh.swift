@@ -42,19 +42,7 @@ enum AcmeSh: ACMEClient {
         }
         try requireWhole(conf, in: file, hasCertificate: lineage.leaf != nil)
         lineage.skipped = machine.skippedSchedules
-        let flag = "--always-force-new-domain-key"
-        let forcing = machine.commands(of: "acme.sh").map(\.command).first { $0.words.contains(flag) }
-        if conf["Le_ForceNewDomainKey"] != "1", forcing == nil {
-            lineage.keepKey("acme.sh uses the key that is on disk now.")
-        } else if let next = Lineage.key(at: keyPath + ".next") {
-            lineage.nextKey = .staged(next.key)
-            lineage.reason = "acme.sh is set to change the key, and will use \(next.path) (\(next.key.pin))."
-        } else {
-            lineage.makeNewKey("acme.sh is set to make a new key at each renewal.")
-        }
-        let removal =
-            "Run `sed -i '/^Le_ForceNewDomainKey=/d' \(file.name.shellWord)`\(forcing.map { ", and remove \(flag) from \($0.place)" } ?? "")."
-        lineage.fix = removal
+        try readKeySettings(conf, in: file, on: machine, into: &lineage)
         lineage.directory = conf["Le_API"]
         readSchedule(conf, into: &lineage)
         let skipped = lineage.skipped.count
@@ -64,7 +52,7 @@ enum AcmeSh: ACMEClient {
             lineage.bypasses.append(
                 SourceProblem(
                     .hookIneffective, at: place,
-                    "acme.sh runs its deploy hook \(deployer.quoted) even after the hook has held a renewal back.",
+                    "acme.sh runs its deploy hook \(listed(deployer.split(separator: ",").map { String($0).quoted })) even after the hook has held a renewal back.",
                     fix: "Delete Le_DeployHook, and deploy from the hook's folder in the endpoint's `then`."))
         }
         lineage.livePaths =
@@ -79,6 +67,40 @@ enum AcmeSh: ACMEClient {
                     fix: "Keep --key-file and --fullchain-file out of the hook's folder."))
         }
         return [lineage]
+    }
+
+    private static func readKeySettings(
+        _ conf: Settings, in file: InputFile, on machine: Machine, into lineage: inout Lineage
+    ) throws {
+        let (name, folder) = (lineage.name, file.name.folder)
+        let flag = "--always-force-new-domain-key"
+        let forcing = machine.commands(of: "acme.sh").map(\.command).first { $0.words.contains(flag) }
+        let account = folder.folder.joining("account.conf")
+        var shared = Settings()
+        if Files.size(account) > 0 { try shared.readShell(try Files.read(account)) }
+        let reissuing = machine.commands(of: "acme.sh").map(\.command).first { command in
+            command.words.values(of: "-d", "--domain").first == name
+                && (command.words.contains("--create-domain-key")
+                    || command.words.contains("--issue")
+                        && command.words.values(of: "-k", "--keylength").contains { $0 != conf["Le_Keylength"] })
+        }
+        if let place = reissuing?.place
+            ?? (conf["Le_ForceNewDomainKey"] == nil && shared["Le_ForceNewDomainKey"] == "1"
+                ? shared.place(of: "Le_ForceNewDomainKey") : nil)
+        {
+            lineage.place = place
+            lineage.leaveOpen("\(place) may have acme.sh make a new key.")
+        } else if conf["Le_ForceNewDomainKey"] != "1", forcing == nil {
+            lineage.keepKey("acme.sh uses the key that is on disk now.")
+        } else if let next = Lineage.key(at: folder.joining(name + ".key.next")) {
+            lineage.nextKey = .staged(next.key)
+            lineage.reason = "acme.sh is set to change the key, and will use \(next.path) (\(next.key.pin))."
+        } else {
+            lineage.makeNewKey("acme.sh is set to make a new key at each renewal.")
+        }
+        let removal =
+            "Run `sed -i '/^Le_ForceNewDomainKey=/d' \(file.name.shellWord)`\(forcing.map { ", and remove \(flag) from \($0.place)" } ?? "")."
+        lineage.fix = lineage.place.file == file.name ? removal : "Remove that from \(lineage.place)."
     }
 
     /// Those in the folder that the account names for its certificates.

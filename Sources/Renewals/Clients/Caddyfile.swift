@@ -19,7 +19,7 @@ struct Caddyfile {
             let place = Place(file.name, line: index + 1)
             guard words.count > 1, words[0] == "import",
                 case let paths = try Files.matching(file.name.folder.joining(words[1])).filter({ !Files.isFolder($0) }),
-                !paths.isEmpty || words[1].contains("*")
+                !paths.isEmpty
             else { return [(words, place)] }
             guard depth < deepestImport else { throw InputError(place, "its imports go round in a circle") }
             return try paths.flatMap { try lines(of: try Files.read($0, mayBeEmpty: true), depth: depth + 1) }
@@ -51,7 +51,9 @@ struct Caddyfile {
         }
         guard depth == 0 else { throw InputError(file: file.name, "has unbalanced braces: it may be truncated") }
         let snippets = Dictionary(blocks.compactMap { block in block.head.words.first.map { ($0, block.body) } }) { $1 }
-        if let line = unread.first(where: { snippets["(\($0.words.last ?? ""))"] == nil && $0.words.count == 2 }) {
+        if let line = unread.first(where: {
+            snippets["(\($0.words.last ?? ""))"] == nil && $0.words.count == 2 && !$0.words[1].contains("*")
+        }) {
             throw InputError(line.place, "imports \(line.words[1].quoted), which was not found, and may hold sites")
         }
         // Deeper in the global block, `pki` has a setting of the same name for Caddy's own CA.

@@ -9,19 +9,20 @@ struct CertbotOverrides {
     private(set) var commandWithoutReuse: Place?
     /// Such a command that is `certonly` or `run`. Those do not read the lineage's conf.
     private(set) var orderWithoutReuse: Place?
-    /// Switches in a `cli.ini` beside the lineages. certbot reads it only if it is named with -c, or if a container has
-    /// that folder as /etc/letsencrypt.
-    private(set) var doubtfulSwitches: [(name: String, place: Place)] = []
+    /// Key reuse in a `cli.ini` beside the lineages. certbot reads that only if it is named with -c, or if a container has
+    /// the folder as /etc/letsencrypt.
+    private(set) var doubtfulReuse: Place?
     /// A command that takes flags from a shell variable.
     let commandWithUnknownFlags: Place?
     /// Places for a `cli.ini` that lie in a closed folder.
     let skipped: [String]
 
-    private static let switches: [String] = ["reuse-key", "no-reuse-key", "new-key"]
+    private static let switches: [String] = ["reuse-key", "no-reuse-key", "new-key", "no-directory-hooks"]
     private static let options: [String] = ["key-type", "rsa-key-size", "elliptic-curve", "deploy-hook", "installer"]
 
     init(folder: String, name: String, hosts: [String], on machine: Machine) throws {
-        let commands = machine.commands(of: "certbot").map(\.command).filter { command in
+        let commands = machine.commands(of: "certbot").map { CertbotOverrides.spelledOut($0.command) }.filter {
+            command in
             CertbotOverrides.renews(command.words, name: name, hosts: hosts)
                 && isSameFile(command.words.values(of: "--config-dir").last ?? machine.path("/etc/letsencrypt"), folder)
         }
@@ -33,11 +34,13 @@ struct CertbotOverrides {
             }?.place
         let home = machine.environment["XDG_CONFIG_HOME"] ?? machine.homes[0].joining(".config")
         // A tree that is mounted from another machine has that machine's own file.
-        let own = folder.hasSuffix("/etc/letsencrypt") ? [folder.joining("cli.ini")] : []
+        let isUsual = folder.hasSuffix("/etc/letsencrypt") || isSameFile(folder, machine.path("/etc/letsencrypt"))
+        let own = isUsual || commands.isEmpty ? [folder.joining("cli.ini")] : []
         let files = [machine.path("/etc/letsencrypt/cli.ini")] + own + [home.joining("letsencrypt/cli.ini")]
         skipped = files.filter { Files.closedFolder(above: $0) != nil }.distinct
         let shared = files.distinct.filter { Files.size($0) > 0 }
         for path in shared { try read(ini: path) }
+        doubtfulReuse = isUsual ? nil : turnsOn("reuse-key").flatMap { own.contains($0.file) ? $0 : nil }
         let isReusedByAll = turnsOn("reuse-key") != nil
         // An ini that is named with -c counts only for the commands that name it.
         func inis(_ command: Machine.Command) -> [String] {
@@ -47,13 +50,6 @@ struct CertbotOverrides {
         for path in commands.flatMap(inis).distinct where !shared.contains(path) && Files.exists(path) {
             try read(ini: path)
             if turnsOn("reuse-key")?.file == path { reusingInis.append(path) }
-        }
-        let beside = folder.joining("cli.ini")
-        if commands.isEmpty, Files.size(beside) > 0, !shared.contains(where: { isSameFile($0, beside) }) {
-            let values = try IniFile(try Files.read(beside)).sections.values.flatMap(\.values)
-            doubtfulSwitches = values.filter { CertbotOverrides.switches.contains($0.key) }.map {
-                ($0.key, $0.value.place)
-            }
         }
         if !isReusedByAll {
             orderWithoutReuse =
@@ -78,12 +74,24 @@ struct CertbotOverrides {
         }
     }
 
+    /// certbot takes any start of a flag that is not ambiguous, and a name right after -d.
+    private static func spelledOut(_ command: Machine.Command) -> Machine.Command {
+        let words = command.words.flatMap { word -> [String] in
+            if word.hasPrefix("-d"), word.contains("."), !word.contains("=") {
+                return ["-d", String(word.dropFirst(2))]
+            }
+            let meant = switches.map { "--" + $0 }.filter { $0.hasPrefix(word) }
+            return word.count >= "--new".count && meant.count == 1 ? meant : [word]
+        }
+        return (words, command.place)
+    }
+
     private static func renews(_ words: [String], name: String, hosts: [String]) -> Bool {
         let names = words.values(of: "--cert-name")
         guard !words.contains("--dry-run") else { return false }
         if words.contains("renew") { return names.allSatisfy { $0 == name || $0.isDecidedByShell } }
         let domains = words.values(of: "-d", "--domain", "--domains").flatMap {
-            $0.split(separator: ",").map(\.trimmed)
+            $0.split(separator: ",").map { $0.trimmed.lowercased() }
         }
         let isOrder = !domains.isEmpty || words.contains("certonly") || words.contains("run")
         return isOrder

@@ -30,9 +30,9 @@ struct CertbotRules {
             lineage.place = place
             lineage.makeNewKey(
                 "The command at \(place) is not `renew`, so it ignores the lineage's conf and makes a new key.")
-        } else if let (name, place) = overrides.doubtfulSwitches.first(where: { !isSaved || $0.name != "reuse-key" }) {
+        } else if !isSaved, let place = overrides.doubtfulReuse {
             lineage.place = place
-            lineage.leaveOpen("\(place) sets \(name), but certbot reads that file only if it is named with -c.")
+            lineage.leaveOpen("\(place) turns key reuse on, but certbot reads that file only if it is named with -c.")
         } else if isSaved, overrides.turnsOn("reuse-key") == nil, let place = overrides.settings.place(of: "reuse-key")
         {
             lineage.place = place
@@ -130,7 +130,8 @@ struct CertbotRules {
         let hooks = folder.joining("renewal-hooks/deploy")
         let skipped = lineage.skipped.count
         if Files.isDenied(hooks) { lineage.skipped.append(hooks) }
-        for name in Files.names(in: hooks) { lineage.readHookScript(at: hooks.joining(name)) }
+        for name in Files.names(in: hooks) where !name.hasSuffix("~") && overrides.turnsOn("no-directory-hooks") == nil
+        { lineage.readHookScript(at: hooks.joining(name)) }
         lineage.readHook(setting("deploy-hook")?.text ?? parameters["renew_hook"] ?? "")
         lineage.concludeHooks(skippedBefore: skipped)
         guard let installer = setting("installer"), !["none", "null", ""].contains(installer.text.lowercased()) else {

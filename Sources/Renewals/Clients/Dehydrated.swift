@@ -6,6 +6,7 @@ import System
 
 enum Dehydrated: ACMEClient {
     static let name: String = "dehydrated"
+    static let scheduledProgram: String? = name
 
     /// The CAs that `CA` can name in a word.
     private static let directories: [String: String] = [
@@ -14,6 +15,35 @@ enum Dehydrated: ACMEClient {
     ]
 
     static func usualPlaces(on machine: Machine) -> [String] {
+        machine.commands(of: name).flatMap { $0.command.words.values(of: "-f", "--config") }.map(machine.reach)
+            + defaultConfig(on: machine)
+    }
+
+    /// The scheduled commands that renew the certificates in `certs`, each with the settings of its config and its flags.
+    private static func scheduledSettings(for certs: String, on machine: Machine) -> [Settings] {
+        machine.commands(of: name).map(\.command).compactMap { words, place in
+            guard words.contains("-c") || words.contains("--cron"),
+                let config = words.values(of: "-f", "--config").last.map(machine.reach)
+                    ?? defaultConfig(on: machine).first,
+                var settings = try? read(config: try Files.read(config, mayBeEmpty: true)),
+                isSameFile(words.values(of: "-o", "--out").last ?? certificatesFolder(in: settings), certs)
+            else { return nil }
+            if let hook = words.values(of: "-k", "--hook").last { settings.set("HOOK", to: hook, at: place) }
+            return settings
+        }
+    }
+
+    /// What a scheduled run goes by. Of several, one that makes a new key decides.
+    static func settings(for certs: String, else given: Settings?, on machine: Machine) -> Settings? {
+        let scheduled = scheduledSettings(for: certs, on: machine)
+        return scheduled.first { $0["PRIVATE_KEY_RENEW"] != "no" } ?? scheduled.first ?? given
+    }
+
+    private static func certificatesFolder(in settings: Settings) -> String {
+        settings["CERTDIR"] ?? (settings["BASEDIR"] ?? "").joining("certs")
+    }
+
+    private static func defaultConfig(on machine: Machine) -> [String] {
         Array(
             ["/etc/dehydrated/config", "/usr/local/etc/dehydrated/config"].map(machine.path).filter(Files.exists)
                 .prefix(1))
@@ -31,13 +61,15 @@ enum Dehydrated: ACMEClient {
         guard hasLineages else {
             return try own.flatMap { try lineages(in: try Files.read($0, mayBeEmpty: true), on: machine) }
         }
-        var settings = try (own ?? usualPlaces(on: machine).first).map {
+        var settings = try (own ?? defaultConfig(on: machine).first).map {
             try read(config: try Files.read($0, mayBeEmpty: true))
         }
         if own == nil, settings?["BASEDIR"].map({ isSameFile($0, base) }) != true { settings = nil }
         let folders = isLineage ? [path] : Files.names(in: base.joining("certs")).map(base.joining("certs").joining)
         return folders.filter(Files.isFolder).compactMap { folder in
-            machine.attempt { try lineage(folder, settings: settings) }
+            machine.attempt {
+                try lineage(folder, settings: Dehydrated.settings(for: folder.folder, else: settings, on: machine))
+            }
         }
     }
 
@@ -45,14 +77,16 @@ enum Dehydrated: ACMEClient {
         let signs = ["PRIVATE_KEY_RENEW=", "WELLKNOWN=", "DOMAINS_TXT=", "CHALLENGETYPE=", "BASEDIR="]
         guard signs.contains(where: file.mentions) else { return nil }
         let settings = try read(config: file)
-        let certs = settings["CERTDIR"] ?? (settings["BASEDIR"] ?? "").joining("certs")
+        let certs = certificatesFolder(in: settings)
         guard !certs.isDecidedByShell else {
             throw InputError(
                 settings.place(of: "CERTDIR") ?? settings.place(of: "BASEDIR") ?? Place(file.name),
                 "the certificates' folder is decided when the config runs; give the folder that holds certs/")
         }
         return try Files.paths(in: certs).filter(Files.isFolder).compactMap { folder in
-            machine.attempt { try lineage(folder, settings: settings) }
+            machine.attempt {
+                try lineage(folder, settings: Dehydrated.settings(for: folder.folder, else: settings, on: machine))
+            }
         }
     }
 

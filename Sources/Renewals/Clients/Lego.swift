@@ -125,7 +125,8 @@ enum Lego: ACMEClient {
     /// Only lego 5 reads the variable, and only lego 4 has `renew`.
     static func reusesKey(_ command: Machine.Command, _ variables: [String]) -> Bool {
         (command.words + (command.words.contains("renew") ? [] : variables)).contains {
-            ["--reuse-key", "--reuse-key=true", "lego_reuse_key=true", "lego_reuse_key=1"].contains($0.lowercased())
+            ["--reuse-key", "-reuse-key", "--reuse-key=true", "lego_reuse_key=true", "lego_reuse_key=1"].contains(
+                $0.lowercased())
         }
     }
 

@@ -49,8 +49,9 @@ enum NextKeyRule: EndpointRule {
         if case .unknown = lineage.nextKey {
             return (refused + open).map { doubt($0, "\(lineage.reason) \(lineage.evidence)") }
         }
-        let due = [lineage.due, endpoint.evidence.renewalWindow(of: lineage.leaf)?.start].compactMap(\.self).min()
-        let isNear = due.map { $0.timeIntervalSince(endpoint.time) <= urgency } ?? false
+        let due = endpoint.evidence.renewalWindow(of: lineage.leaf)?.start ?? lineage.due
+        // Not every client follows the CA's window.
+        let isNear = [due, lineage.due].contains { $0.map { $0.timeIntervalSince(endpoint.time) <= urgency } == true }
         let when = due.map { $0 <= endpoint.time ? ", which is due now," : ", due by about \($0.day)," } ?? ""
         let headline =
             "\(title)\(when) brings a key that \(refused.map(\.cohort).title) \(refused.byRelease.count == 1 ? "refuses" : "refuse")."

@@ -38,15 +38,17 @@ enum HAProxy: WebServer {
             machine.hasSystemd
             ? "systemctl reload haproxy"
             : reload(
-                path, pidFile: machine.reach(setting("pidfile") ?? "/run/haproxy.pid"),
+                path, pidFile: setting("pidfile").map(machine.reach) ?? machine.path("/run/haproxy.pid"),
                 hasMaster: lines.contains { $0.words[0] == "master-worker" }, on: machine)
         return config
     }
 
-    /// A master process reloads on a signal. Without one, a new process takes over from the old.
-    private static func reload(_ path: String, pidFile: String, hasMaster: Bool, on machine: ServerMachine) -> String {
+    /// A master process reloads on a signal. Without one, a new process takes over from the old. Nil if the
+    /// running one is not found.
+    private static func reload(_ path: String, pidFile: String, hasMaster: Bool, on machine: ServerMachine) -> String? {
         let process = (try? Files.read(pidFile).text())?.lines.first?.trimmed ?? ""
         let arguments = (try? Files.read("/proc/\(process)/cmdline").bytes.split(separator: 0)) ?? []
+        guard !process.isEmpty, !arguments.isEmpty else { return nil }
         let pids = "$(cat \(pidFile.shellWord))"
         return hasMaster || arguments.contains { $0.starts(with: "-W".utf8) }
             ? "kill -USR2 \(pids)" : machine.command("haproxy", "-D", "-f", path, "-p", pidFile, "-sf") + " " + pids

@@ -27,9 +27,14 @@ struct ActionContext: Sendable {
         fleet = await RemoteSets.fetch(for: loaded).fleet(of: loaded)
     }
 
+    /// Where actions are recorded if nothing names a state file.
+    static func usualStatePath(environment: [String: String]) -> String {
+        ServerMachine(environment: environment).path("/var/lib/pinwatch/state.db")
+    }
+
     var options: Options { loaded.options }
     var machine: ServerMachine { ServerMachine(environment: options.environment) }
-    var statePath: String { loaded.state.path ?? machine.path("/var/lib/pinwatch/state.db") }
+    var statePath: String { loaded.state.path ?? ActionContext.usualStatePath(environment: options.environment) }
     /// Where actions save what they replace.
     var journalFolder: String { Files.absolute(statePath).folder.joining("actions") }
     private var person: String { ThisProcess.operatorName(environment: options.environment) }

@@ -48,7 +48,8 @@ struct Deployment {
 
     /// False if nothing tells how.
     func reload(_ pairs: [ServedPair]) async throws -> Bool {
-        journal.record.reloads = endpoint.then.map { [$0] } ?? pairs.flatMap(\.servers).map(\.testAndReload).distinct
+        journal.record.reloads =
+            endpoint.then.map { [$0] } ?? pairs.flatMap(\.servers).compactMap(\.testAndReload).distinct
         try await context.reloadUnits(changedBy: journal)
         for command in journal.record.reloads { try await context.run(command, as: "the reload") }
         return !journal.record.reloads.isEmpty
@@ -103,7 +104,7 @@ struct Deployment {
 }
 
 extension ServerConfig {
-    var testAndReload: String { "\(test) && \(reload)" }
+    var testAndReload: String? { reload.map { "\(test) && \($0)" } }
 }
 
 extension ActionContext {

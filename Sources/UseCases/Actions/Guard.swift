@@ -95,6 +95,9 @@ package struct Guard {
                     report.steps.append("\(state.path) is \(state.content == .absent ? "removed" : "restored").")
                 }
             }
+            try Guard.requireUnused(
+                journal.record.steps.flatMap(\.after).filter { $0.content == .absent }.map(\.path),
+                by: applied[...last].map(\.record))
             let made = applied[...last].flatMap(\.record.madeFolders)
             if let use = try context.machine.servers().flatMap(\.certificates).first(where: {
                 made.contains($0.certificate.path.folder)
@@ -103,10 +106,20 @@ package struct Guard {
             }
             try await context.reloadUnits(changedBy: journal)
             for reload in journal.record.reloads { try await context.run(reload, as: "the reload") }
+            report.steps.append(
+                "The next renewal may make a new key again, and nothing would stop it. `pinwatch renewal` tells.")
             return report.ending(as: .done, "The guard is taken back, and the server reads its earlier files.")
         }
         for (folder, record) in applied[...last] { try Journal.markUndone(record, in: folder) }
         return report
+    }
+
+    /// A client fails if its hook is gone.
+    private static func requireUnused(_ removed: [String], by records: [Journal.Record]) throws(InputError) {
+        for path in records.flatMap(\.steps).flatMap(\.after).map(\.path) {
+            guard let file = try? Files.read(path), let script = removed.first(where: file.mentions) else { continue }
+            throw InputError(file: path, "has been changed since, and still runs \(script); take that out first")
+        }
     }
 
     /// While it was guarded, the client may have got a certificate that was held back, and a copy may have run out.
@@ -120,15 +133,22 @@ package struct Guard {
         let named = earlier.flatMap { $0.matches(of: /\/[^\s"';]+/).map { String($0.output) } }.distinct
         for served in try files.pairs(of: endpoint) {
             guard let installed = served.chain, let lineage = served.lineage else { continue }
-            let copies = named.compactMap { try? KeyMaterial(try Files.read(context.machine.reach($0))).leafFirst }
-            for certificates in ([lineage.certificates] + copies).distinct(by: \.first) {
+            let copies = named.compactMap { path in
+                (try? KeyMaterial(try Files.read(context.machine.reach(path))).leafFirst).map { (path, $0) }
+            }
+            for (source, certificates) in ([("\(lineage.client)'s files", lineage.certificates)] + copies).distinct(
+                by: \.1.first)
+            {
                 guard let leaf = certificates.first, leaf != installed.leaf, lineage.claims(leaf),
                     let chain = files.chain(
                         certificates.count > 1 ? certificates : [leaf] + installed.served.dropFirst())
                 else { continue }
                 let result = context.judge(chain, inPlaceOf: installed, at: endpoint)
                 if !result.faultsOfKeyOrChain.isEmpty || (result.isUndecided && leaf.key != installed.leaf.key) {
-                    reasons += result.objections
+                    reasons +=
+                        result.objections + [
+                            "That certificate is in \(source). Put an accepted pair there first; for the client's own files, `pinwatch rollback` does."
+                        ]
                 }
             }
         }

@@ -74,7 +74,9 @@ struct GuardPlan {
 
     private func then(of item: Item) -> String {
         item.endpoint.then
-            ?? items.filter { $0.endpoint.name == item.endpoint.name }.flatMap(\.served.servers).map(\.testAndReload)
+            ?? items.filter { $0.endpoint.name == item.endpoint.name }.flatMap(\.served.servers).compactMap(
+                \.testAndReload
+            )
             .distinct.joined(separator: " && ")
     }
 
@@ -87,6 +89,11 @@ struct GuardPlan {
                 file: lineage.origin,
                 "no line of nginx, Apache or HAProxy serves its certificate; for another server, set the endpoint's `install_to` and `then`"
             )
+        }
+        if endpoint.then == nil, let server = served.servers.first(where: { $0.reload == nil }) {
+            throw InputError(
+                file: configPath,
+                "\(server.server)'s process was not found; set the endpoint's `then` to the command that reloads it")
         }
         let file = try Files.read(lineage.keyPath ?? "")
         let key = try PrivateKey(file)

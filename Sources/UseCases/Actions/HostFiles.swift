@@ -60,7 +60,9 @@ struct HostFiles {
             let installed = survey.lastChain(in: target)
             let heir = pairs.indices.first { pairs[$0].family == installed?.leaf.key.kind.family && installed != nil }
             let index =
-                installed.flatMap { owner(of: $0.leaf) } ?? heir
+                installed.flatMap { owner(of: $0.leaf) } ?? heir ?? lineages.firstIndex {
+                    $0.leaf.map(target.takes) == true && $0.hostNames.contains(endpoint.host.name)
+                }
                 ?? lineages.firstIndex { $0.leaf.map(target.takes) == true }
             if index == nil { pairs.append(ServedPair(lineage: nil)) }
             pairs[index ?? pairs.count - 1].targets.append(target)
@@ -82,8 +84,8 @@ struct HostFiles {
             pairs[index].chain = pairs[index].lineage.flatMap { survey.chain($0.certificates) }
         }
         let used = pairs.filter { !$0.targets.isEmpty || !$0.readers.isEmpty }
-        guard used.isEmpty else { return used }
-        return pairs.filter { pair in
+        guard used.isEmpty else { return used.closest(to: endpoint.host) }
+        return pairs.closest(to: endpoint.host).filter { pair in
             listed.lineages.isEmpty || listed.lineages.contains { $0.identity == pair.lineage?.identity }
         }
     }
@@ -92,5 +94,15 @@ struct HostFiles {
 
     mutating func files(of endpoint: Endpoint, pairs: [ServedPair]) -> EndpointFiles {
         survey.files(of: endpoint, lineages: pairs.compactMap(\.lineage))
+    }
+}
+
+extension [ServedPair] {
+    /// Beside a certificate that names the host, a wildcard of the same type is another site's.
+    fileprivate func closest(to host: Host) -> [ServedPair] {
+        func namesIt(_ pair: ServedPair) -> Bool { pair.chain?.leaf.hostNames.contains(host.name) == true }
+        return filter { pair in
+            namesIt(pair) || !pair.targets.isEmpty || !contains { namesIt($0) && $0.family == pair.family }
+        }
     }
 }

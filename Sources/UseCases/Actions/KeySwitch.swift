@@ -75,8 +75,11 @@ package enum KeySwitch {
         defer { Files.remove(work) }
         let order = try LineageActions(lineage, finder: files.survey.finder).order(for: key, in: work)
         let environment = context.options.environment.merging(order.variables) { $1 }
-        if let failure = await offPool({ Child.run(order.command, environment: environment, timeout: orderPatience) }) {
-            throw Failure.system("\(lineage.client) \(failure). Nothing was changed")
+        if let failure = await offPool({
+            Child.run(order.command, environment: environment, timeout: orderPatience, quoting: 1500)
+        }) {
+            throw Failure.system(
+                "\(lineage.client) \(failure.hasSuffix(".") ? failure : failure + ".") Nothing was changed")
         }
         let certificates = try KeyMaterial(try Files.read(order.chain)).leafFirst
         guard let leaf = certificates.first, leaf.key == key.publicKey, leaf != lineage.leaf else {
@@ -93,7 +96,7 @@ package enum KeySwitch {
         let (done, left) = try deployment.put(pair, inPlaceOf: served)
         guard try await deployment.reload([served]) else {
             throw Failure.system(
-                "no server's config names the files of \(label), and its endpoint has no `then` to reload it")
+                "nothing tells how to reload the server of \(label); set the endpoint's `then`")
         }
         let (seen, behind) = try await deployment.verify([pair.leaf])
         let switched = Set(seen.observations.filter { $0.chain?.leaf == pair.leaf }.compactMap(\.address))

@@ -45,7 +45,8 @@ struct PairArchive {
     )? {
         let taken = Set(all.compactMap(\.family)).subtracting([pair.family].compactMap(\.self))
         let judged = chains.lazy.filter { chain in
-            !taken.contains(chain.leaf.key.kind.family) && !context.fleet.hasLeaked(chain.leaf.pin)
+            !taken.contains(chain.leaf.key.kind.family) && PairArchive.names(of: pair, lackedBy: chain.leaf).isEmpty
+                && !context.fleet.hasLeaked(chain.leaf.pin)
         }
         .compactMap { chain in keys.first { $0.key == chain.leaf.key }.map { (chain: chain, key: $0) } }
         .map { (chain: $0.chain, key: $0.key, result: context.judge($0.chain, inPlaceOf: pair.chain, at: endpoint)) }
@@ -63,6 +64,13 @@ struct PairArchive {
         )
     }
 
+    /// Other hosts would break with a certificate that lacks their names, and the client would never order them again.
+    private static func names(of pair: ServedPair, lackedBy leaf: Certificate) -> [String] {
+        ((pair.chain?.leaf.hostNames ?? []) + (pair.lineage?.hostNames ?? [])).distinct.filter { name in
+            !leaf.hostNames.contains(name) && Host(canonical: name).map(leaf.covers) != true
+        }
+    }
+
     /// The keys on file for which a new certificate would do.
     func waysOut(for pair: ServedPair) -> [String] {
         guard let present = pair.chain else { return [] }
@@ -76,7 +84,11 @@ struct PairArchive {
                 + (file.isPrivate ? "" : " Its public half is in \(file.path).")
         }
         let pins = context.fleet.releases.flatMap { $0.pins(for: endpoint.host, at: Date()) }.map(\.pin.base64).distinct
+        let lost = chains.filter { $0.leaf.key.kind.family == pair.family }.flatMap {
+            PairArchive.names(of: pair, lackedBy: $0.leaf)
+        }.distinct
         return context.judge(present, inPlaceOf: nil, at: endpoint).objections
+            + (lost.isEmpty ? [] : ["An earlier certificate lacks \(listed(lost)), which would then break."])
             + (ways.isEmpty
                 ? ["No key on file would be accepted either. The releases pin \(listed(pins, limit: 6))."] : ways)
     }

@@ -85,7 +85,9 @@ struct Rehearsal {
         -> Result.NewKey
     {
         guard let hook = lineage.hook else {
-            throw Failure.system("\(lineage.client) would not run the hook for \(lineage.name)")
+            throw Failure.system(
+                "\(lineage.client) would not run the hook for \(lineage.name); see whether a flag or a setting turns its hooks off"
+            )
         }
         let work = try Files.makeUniqueFolder(
             in: context.options.environment["TMPDIR"] ?? "/tmp", prefix: "pinwatch-rehearsal.")

@@ -53,7 +53,7 @@ package enum Rollback {
                 left += outcome.left
             }
             if try await !deployment.reload(served) {
-                left.append("No server's config names these files, and the endpoint has no `then`. Reload the server.")
+                left.append("Nothing tells how to reload the server, and the endpoint has no `then`. Reload it now.")
             }
             return try await verified(report, left: left, leaves: chosen.map(\.leaf), by: deployment)
         }

@@ -67,9 +67,12 @@ struct Destinations {
         let isSure = all.allSatisfy { place in place.installed.map { lineage?.hasIssued($0.leaf) == true } ?? true }
         let rivals = isSure ? [] : others()
         let own = lineage ?? rivals.first { $0.leaf == leaf }
-        let hasSameType = all.contains { isSameType($0.installed?.leaf) }
+        let hasSameType = all.contains { isSameType($0.installed?.leaf) || $0.target?.keyType != nil }
+        let typedFormats = all.compactMap(\.target).filter { $0.keyType != nil }.map(\.format)
         let related = all.filter { place in
-            guard let old = place.installed?.leaf else { return true }
+            guard let old = place.installed?.leaf else {
+                return place.target.map { $0.keyType != nil || !typedFormats.contains($0.format) } ?? true
+            }
             guard old.sharesName(with: leaf), isSameType(old) || !hasSameType else { return false }
             // A pair that is given by hand may follow one of any lineage, if it has the same type of key.
             return own?.mayHaveIssued(old, among: rivals) ?? (isSameType(old) || !rivals.contains { $0.claims(old) })

@@ -77,7 +77,12 @@ struct Installation {
         let places = [call.home].compactMap(\.self) + fleet.settings.endpoints.flatMap(\.renewals)
         let destinations = Destinations(
             of: leaf, from: lineage, serving: endpoints, settings: settings, fleet: fleet, survey: &survey
-        ) { finder.lineages(at: places.distinct).lineages + finder.usual().lineages }
+        ) { [leaf, endpoints] in
+            // A config that names this lineage for the host has chosen it over those that it does not name.
+            let named = finder.lineages(at: endpoints.flatMap(\.renewals).distinct).lineages
+            return named.contains { $0.leaf == leaf }
+                ? named : finder.lineages(at: places.distinct).lineages + finder.usual().lineages
+        }
         for destination in destinations.all {
             do { candidates.append(try await settle(destination)) } catch {
                 var decision = HookDecision(

@@ -12,7 +12,8 @@ enum RotateSwitchCommand: Command {
         details: """
             It orders through the host's certbot, lego, dehydrated or acme.sh, and only if every release takes the key. \
             The old key is kept. This is also the way to fail over to a backup key.
-            """, flags: [.privateKey] + .acting, examples: [:])
+            """, flags: [.privateKey] + .acting,
+        examples: ["Fail over to the backup key": "rotate switch api.example.com --key backup.key"])
 
     static func run(_ invocation: Invocation, console: Console) async throws -> Int32 {
         let report = try await KeySwitch.run(

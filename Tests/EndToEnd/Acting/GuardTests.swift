@@ -33,6 +33,8 @@ struct GuardTests {
 
     @Test func aNewKeyIsHeldBackAndItsFixWorksWithTheCADown() throws {
         let host = try UnguardedHost()
+        try host.scratch.shell(
+            "sed -i 's/^    renewal:.*/&\\n    connect: 127.0.0.1:\(host.port)/' etc/pinwatch/pinwatch.yaml")
         try host.succeed("guard --apply")
         try host.scratch.shell("sed -i /^reuse_key/d etc/letsencrypt/renewal/api.test.conf")
         try host.renew()
@@ -43,8 +45,7 @@ struct GuardTests {
         host.pebble = nil
         let fix = try host.json("renewal").findings("renewal-blocked")[0].command
         try host.succeed(try #require(fix.removingPrefix("pinwatch ")) + host.connect)
-        let problems = try host.json("check" + host.connect).problems
-        #expect(problems == [])
+        #expect(try host.json("check").problems == [])
     }
 
     @Test(arguments: setUps)
@@ -68,6 +69,7 @@ struct GuardTests {
 
     @Test(arguments: [
         ("echo '    then: \"false\"' >>new; sed -i '/ renewal:/r new' etc/pinwatch/pinwatch.yaml", "was not installed"),
+        ("echo no-directory-hooks = true >etc/letsencrypt/cli.ini", "would not run the hook"),
         ("echo new-key = true >etc/letsencrypt/cli.ini", "may still make a new key"),
         (
             "printf '#!/bin/sh\\n\(pinwatchPath) hook --force\\n' | install /dev/stdin etc/letsencrypt/renewal-hooks/deploy/own",

@@ -88,4 +88,23 @@ struct RollbackTests {
         }
         #expect(kills > 8)
     }
+
+    @Test func aCertificateThatLacksALaterNameIsNotPutBack() throws {
+        let site = try Site()
+        try site.certbot(versions: [site.chain, try site.renewed(names: ["api.test", "www.test"])])
+        try site.configure()
+        let result = try site.scratch.pinwatch(
+            "rollback api.test --renewal le --dry-run", environment: ["PINWATCH_ROOT": site.scratch.path])
+        #expect(result.code == 2 && result.out.contains("lacks www.test") && result.out.contains("privkey1.pem"))
+    }
+
+    @Test func anotherSitesWildcardIsLeftAlone() throws {
+        let site = try Site(names: ["api.shop.test"])
+        try site.certbot(versions: [site.chain], name: "api.shop.test")
+        try site.certbot(versions: [try site.renewed(names: ["*.shop.test"])], name: "wild")
+        try site.configure(apps: "  - { name: shop, pins: [\(inline(site.pins, hosts: "api.shop.test"))] }")
+        let result = try site.scratch.json(
+            "rollback api.shop.test --renewal le --dry-run", environment: ["PINWATCH_ROOT": site.scratch.path])
+        #expect(result.code == 0 && result.json["pins"].list.count == 1)
+    }
 }

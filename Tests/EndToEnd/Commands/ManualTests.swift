@@ -33,10 +33,12 @@ struct ManualTests {
         for step in steps { try world.expectToWork(String(step.1)) }
     }
 
-    /// `daemon` never ends and `ct` asks a public service, so their own suites stand in.
+    /// `daemon` never ends, and `ct` and `rotate switch` ask a public service, so their own suites stand in.
     @Test func everyExampleInTheHelpWorks() throws {
         let manual = try site.scratch.pinwatch("generate man").out.replacing("\\-", with: "-")
-        let examples = manual.matches(of: /\.IP\n\\&(pinwatch (\w+).*)/).filter { !["daemon", "ct"].contains($0.2) }
+        let examples = manual.matches(of: /\.IP\n\\&(pinwatch (\w+).*)/).filter {
+            !["daemon", "ct"].contains($0.2) && !$0.1.contains("rotate switch")
+        }
         #expect(examples.count > 30)
         for family in examples.grouped(by: \.2) {
             let world = try ExampleWorld()

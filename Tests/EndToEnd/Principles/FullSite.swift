@@ -28,7 +28,8 @@ final class FullSite {
         server = try LabServer(site.chain, port: port)
         try writeApps()
         try site.certbot(versions: [site.chain])
-        try scratch.write("le/cli.ini", "reuse-key = true\n")
+        try scratch.write("letsencrypt/cli.ini", "reuse-key = true\ndeploy-hook = pinwatch hook\n")
+        environment["XDG_CONFIG_HOME"] = scratch.path
         try scratch.write("next", chain: try site.renewed(key: site.backup))
         try scratch.write("url", receiver.url + "/hook")
         try receiver.reply(to: "v1/issuances", with: #"{"body": []}"#)

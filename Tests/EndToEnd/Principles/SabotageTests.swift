@@ -46,7 +46,7 @@ struct SabotageTests {
         Input(path: "backup.key", questions: [.check, .report, .lint, .forecast], hollow: noKey),
         Input(path: "planned.key", questions: [.rotate], hollow: noKey),
         Input(path: "le/renewal/api.test.conf", questions: ofRenewals, hollow: "echo 'version = 2.1.0'"),
-        Input(path: "le/cli.ini", questions: ofRenewals, hollow: "echo 'quiet = true'"),
+        Input(path: "letsencrypt/cli.ini", questions: ofRenewals, hollow: "echo 'quiet = true'"),
         Input(path: "le/live/api.test/fullchain.pem", questions: ofRenewals, hollow: otherCertificate),
         Input(path: "le/live/api.test/privkey.pem", questions: ofRenewals, hollow: noKey),
         Input(path: "tls/fullchain.pem", questions: [.check, .report, .renewal], hollow: otherCertificate),
@@ -130,10 +130,10 @@ struct SabotageTests {
 
     @Test(
         arguments: inputs.filter {
-            $0.questions.contains(.check) && !["pinwatch.yaml", "le/cli.ini"].contains($0.path)
+            $0.questions.contains(.check) && !["pinwatch.yaml", "letsencrypt/cli.ini"].contains($0.path)
         })
     func theDaemonNoticesALostInputAndItsReturn(input: Input) throws {
-        let daemon = try RunningDaemon(in: full.scratch)
+        let daemon = try RunningDaemon(in: full.scratch, environment: full.environment)
         try daemon.waitFor(status: "ok")
         try damaging(input, .deleted) {
             try eventually("an alert is sent") { !full.receiver.alerts().isEmpty }
@@ -146,7 +146,7 @@ struct SabotageTests {
 
     @Test func theDaemonResolvesNothingWhileItsInputsAreLost() throws {
         try full.openProblems()
-        let daemon = try RunningDaemon(in: full.scratch)
+        let daemon = try RunningDaemon(in: full.scratch, environment: full.environment)
         try daemon.waitForProbes(1)
         try full.scratch.shell(
             "rm -r Info.plist config.xml code Shop.ipa saved fleet.json users.csv signing.pub backup.key le/renewal tls"

@@ -17,13 +17,13 @@ struct ClosedFileTests {
     }
 
     @Test(arguments: [
-        ("le", "le/cli.ini"), ("le", "secret"), ("dh/config", "dh/certs"), ("dh/config", "dh/conf.d"),
+        ("le", "etc/letsencrypt/cli.ini"), ("le", "secret"), ("dh/config", "dh/certs"), ("dh/config", "dh/conf.d"),
         ("caddy", "caddy/certificates/second"),
     ])
     func aClientsOwnFilesAreAnError(given: String, closed: String) throws {
         try site.certbot(versions: [site.chain], "key_type = ecdsa\nreuse_key = True")
         let files = [
-            "le/cli.ini": "quiet = true", "secret/cli.ini": "quiet = true",
+            "etc/letsencrypt/cli.ini": "quiet = true", "secret/cli.ini": "quiet = true",
             "etc/crontab": "0 0 * * * root certbot renew --config-dir le -c secret/cli.ini",
             "dh/config": "PRIVATE_KEY_RENEW=no\nCONFIG_D=dh/conf.d", "dh/conf.d/more.sh": "",
             "dh/certs/api.test/fullchain.pem": site.chain.pem,

@@ -113,7 +113,7 @@ struct HookTests {
         try site.certbot(versions: [site.chain, try site.renewed()])
         let result = try site.scratch.json("hook", environment: ["RENEWED_LINEAGE": site.scratch["le/live/api.test"]])
         #expect(result.problems == ["critical lockout", "warning key-not-reused", "warning hook-ineffective"])
-        #expect(result.findings("hook-ineffective")[0].command.contains("archive/api.test/privkey1.pem"))
+        #expect(result.findings("hook-ineffective")[0]["fix"].text.contains("archive/api.test/privkey1.pem"))
     }
 
     @Test func acmeShNamesItsFilesInTheEnvironment() throws {

@@ -17,7 +17,7 @@ struct RealClientTests {
     var environment: [String: String] {
         [
             "REQUESTS_CA_BUNDLE": scratch["acme.pem"], "LEGO_CA_CERTIFICATES": scratch["acme.pem"],
-            "XDG_CONFIG_HOME": scratch.path,
+            "XDG_CONFIG_HOME": scratch.path, "PATH": onPath["PATH"]!, "PINWATCH_ROOT": scratch.path,
             "PINWATCH_CONFIG": scratch["pinwatch.yaml"],
         ]
     }
@@ -93,7 +93,10 @@ struct RealClientTests {
         for command in ["check", "renewal"] {
             #expect(try scratch.json(command).findings("renewal-blocked").map { $0["deadline"] } == [end], "\(command)")
         }
-        try scratch.shell(try scratch.json("check").findings("renewal-blocked")[0].command, environment: environment)
+        try scratch.shell(
+            try scratch.json("check").findings("renewal-blocked")[0].command + " || [ $? = 1 ]",
+            environment: environment)
+        try certbot(renew)
         #expect(try ![first, second].contains(served()) && pin("served.pem") == pinned)
         #expect(try scratch.json("check").code == 0)
         let decisions = try scratch.json("history").json["entries"].list.filter { $0["kind"] == "hook" }
@@ -145,7 +148,8 @@ struct RealClientTests {
             try scratch.read("tls/fullchain.pem") == installed
                 && installed != scratch.read("lego/certificates/api.test.crt"))
         try scratch.shell(
-            try scratch.json("renewal").findings("renewal-blocked")[0].command + "; \(lego) \(renew) --reuse-key",
+            try scratch.json("renewal").findings("renewal-blocked")[0].command
+                + " || [ $? = 1 ]; \(lego) \(renew) --reuse-key",
             environment: environment)
         #expect(
             try scratch.read("tls/fullchain.pem") != installed

@@ -23,7 +23,7 @@ struct RenewalFileTests {
     @Test(arguments: [
         ("", "", "will-rekey"), ("reuse_key = True", "", "fine"), ("reuse_key = \"true\" # on", "", "fine"),
         ("reuse_key = yes", "", "will-fail"), ("reuse-key = True", "", "will-rekey"),
-        ("[[webroot_map]]\nreuse_key = True", "", "will-fail"), ("", "reuse-key", "fine"),
+        ("[[webroot_map]]\nreuse_key = True", "", "will-fail"), ("", "reuse-key", "unknown"),
         ("", "reuse_key = true", "will-fail"),
         ("reuse_key = True", "reuse-key = False", "unknown"), ("reuse_key = True", "no-reuse-key = True", "will-rekey"),
         ("reuse_key = True", "new-key = true", "will-rekey"), ("reuse_key = True", "key-type = rsa", "will-fail"),
@@ -71,15 +71,18 @@ struct RenewalFileTests {
             ["-c one.ini", flags].map { "0 0 * * * root certbot renew --config-dir le \($0)\n" }.joined())
         #expect(try verdict("le") == expected)
         try site.scratch.write("le/cli.ini", "reuse-key = true")
+        #expect(try verdict("le") == expected)
+        try site.scratch.write("etc/letsencrypt/cli.ini", "reuse-key = true")
         #expect(try verdict("le") == "fine")
     }
 
     @Test func reuseOfAKeyThatNobodyPinsIsNoComfort() throws {
         try site.certbot(versions: [site.chain, try site.renewed()], "key_type = ecdsa\nreuse_key = True")
         let result = try site.scratch.json("renewal le/live/api.test")
+        let finding = result.findings("renewal-will-rekey")[0]
+        #expect(finding["fix"].text.contains("le/archive/api.test/privkey1.pem"))
         #expect(
-            result.findings("renewal-will-rekey")[0].command.hasPrefix(
-                "cp \(site.scratch["le/archive/api.test/privkey1.pem"]) "))
+            try site.scratch.shell(finding.command + " --dry-run", environment: onPath).contains(site.leaf.pin.base64))
         #expect(result.json["renewals"][0]["evidence"] == "Of the last 1 renewal, 1 changed the key.")
     }
 
@@ -269,5 +272,70 @@ struct RenewalFileTests {
         try site.scratch.write("Info.plist", AppFiles.ats(AppFiles.atsDomain("api.test", leaf: ["$(PIN)"])))
         #expect(
             try site.scratch.pinwatch("renewal le --app Info.plist --ca-file roots.pem --fail-on critical").code == 1)
+    }
+
+    @Test(arguments: [
+        ("certbot renew", "fine"), ("certbot certonly -d www.test", "fine"),
+        ("certbot certonly -d api.test --reuse-key", "fine"),
+        ("certbot certonly -dAPI.test", "will-rekey"),
+        ("certbot --nginx --cert-name api.test -d www.test", "will-rekey"),
+        ("letsencrypt renew --new-k", "will-rekey"), ("certbot certonly -d $NAME", "unknown"),
+    ])
+    func certbotsScheduledCommandCanOverrideItsConf(command: String, expected: String) throws {
+        try site.certbot(versions: [site.chain], "key_type = ecdsa\nreuse_key = True")
+        try site.scratch.write("etc/cron.d/tls", "0 3 * * * root \(command)\n")
+        try site.scratch.shell("mv le etc/letsencrypt")
+        #expect(try verdict("") == expected)
+    }
+
+    @Test(arguments: ["/usr/bin/snap run certbot.renew", "cat <<END\ncertbot renew --reuse-key\nEND"])
+    func oneCommandThatShowsNoReuseLeavesItOpen(command: String) throws {
+        try site.certbot(versions: [site.chain])
+        try site.scratch.write("etc/cron.d/tls", "0 3 * * * root certbot renew --reuse-key\n")
+        try site.scratch.write("etc/cron.daily/other", command + "\n")
+        try site.scratch.shell("mv le etc/letsencrypt")
+        #expect(try verdict("") == "unknown")
+    }
+
+    @Test func certbotComparesAReusedKeyWithItsDefaults() throws {
+        let key = try LabKey(.ec(curve: "P-384"))
+        try site.certbot(versions: [try site.renewed(key: key)], "key_type = ecdsa\nreuse_key = True")
+        #expect(try verdict("le") == "will-fail")
+    }
+
+    @Test(arguments: [
+        ("PRIVATE_KEY_RENEW=no", "", "fine"), (": <<END\nPRIVATE_KEY_RENEW=no\nEND", "", "unknown"),
+        ("PRIVATE_KEY_RENEW=no", "dehydrated -c -f dh/other", "will-rekey"),
+    ])
+    func dehydratedIsReadAsItIsRun(config: String, command: String, expected: String) throws {
+        let files = [
+            "dh/config": "BASEDIR=dh\n\(config)\n", "dh/other": "BASEDIR=dh\n",
+            "etc/crontab": "0 3 * * * root \(command)\n",
+            "dh/certs/api.test/fullchain.pem": site.chain.pem, "dh/certs/api.test/privkey.pem": site.leaf.key.pem,
+        ]
+        for (name, text) in files { try site.scratch.write(name, text) }
+        #expect(try verdict("dh/config") == expected)
+    }
+
+    @Test func acmeShIsFoundWhereItsAccountSays() throws {
+        try site.acmeSh(site.chain, "Le_ForceNewDomainKey='1'")
+        try site.scratch.write("root/.acme.sh/account.conf", "CERT_HOME='\(site.scratch["acme"])'\n")
+        #expect(try verdict("") == "will-rekey")
+    }
+
+    @Test(arguments: [
+        [
+            "etc/apache2/md/md_store.json": "{}",
+            "etc/apache2/md/domains/api.test/md.json": #"{"domains": ["api.test"]}"#,
+        ],
+        [
+            "etc/nginx/nginx.conf": "http { acme_issuer a { uri https://ca.test; } include sites/*; }",
+            "etc/nginx/sites/api": "server { server_name api.test; acme_certificate a; }",
+        ],
+        ["etc/caddy/Caddyfile": "import sites/*\n", "etc/caddy/sites/api": "{$DOMAIN:api.test} {\n}\n"],
+    ])
+    func aServersOwnClientMakesANewKey(files: [String: String]) throws {
+        for (name, text) in files { try site.scratch.write(name, text) }
+        #expect(try verdict("") == "will-rekey")
     }
 }

@@ -90,6 +90,9 @@ struct ExampleWorld {
         try scratch.write("backup.key", site.backup.pem)
         try scratch.shell(
             "mkdir etc keys; mv le etc/letsencrypt; openssl pkey -in backup.key -pubout -out keys/next.pub.pem")
+        let live = "/etc/letsencrypt/live/\(host)"
+        try scratch.write(
+            "etc/nginx/nginx.conf", "ssl_certificate \(live)/fullchain.pem; ssl_certificate_key \(live)/privkey.pem;")
     }
 
     private func writeStandIns() throws {

@@ -1,4 +1,5 @@
 import Lab
+import System
 import Testing
 
 /// A Pebble ACME server on loopback, which passes every challenge. Each start makes a new root and intermediate.
@@ -35,3 +36,6 @@ extension Tree {
     /// The first shell command in a finding's fix.
     var command: String { self["fix"].text.split(separator: "`").dropFirst().first.map(String.init) ?? "false" }
 }
+
+/// With which a shell finds the program under test by its name.
+let onPath = ["PATH": pinwatchPath.folder + ":/usr/sbin:/usr/bin:/sbin:/bin"]
