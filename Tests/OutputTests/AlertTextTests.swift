@@ -41,12 +41,12 @@ struct AlertTextTests {
             ScopeUpdate.all(in: evaluate(Evidence(endpoints: seen), fleet: fleet, purpose: .checkAll, at: now)))
     }
 
-    @Test func anOutageGivesStateAndHostThenWhoThenOneCommand() throws {
+    @Test func anOutageGivesStateAndHostThenOneCommandThenWho() throws {
         #expect(
             try outage().text(from: origin, at: now).lines.prefix(3) == [
                 "OUTAGE api.test: all users of shop locked out since 12:00 UTC",
+                "    run     pinwatch rollback api.test  # on its server",
                 "    who     shop 5.0 to 5.11 (100% of users)",
-                "    run     pinwatch check api.test --config '/etc/my pins.yaml'  # on web-3",
             ])
     }
 

@@ -84,7 +84,7 @@ enum Certbot: ACMEClient {
         rules.readKeySettings()
         rules.readSchedule()
         rules.readHooks(folder: folder)
-        rules.writeFixes(folder: folder, isUsualFolder: folder == "/etc/letsencrypt")
+        rules.writeFixes()
         return rules.lineage
     }
 

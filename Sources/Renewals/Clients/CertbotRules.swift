@@ -144,17 +144,10 @@ struct CertbotRules {
                 fix: "Delete the installer line, and let the hook reload the server."))
     }
 
-    /// The flag is saved only by a renewal that really happens, hence --force-renewal.
-    mutating func writeFixes(folder: String, isUsualFolder: Bool) {
-        var words = [
-            "certbot", "renew", "--cert-name", lineage.name, "--reuse-key", "--force-renewal",
-            "--no-random-sleep-on-renew",
-        ]
-        if !isUsualFolder { words += ["--config-dir", folder] }
-        for name in ["work_dir", "logs_dir"] {
-            words += parameters[name].map { ["--" + name.replacing("_", with: "-"), $0] } ?? []
-        }
-        let command = words.map(\.shellWord).joined(separator: " ")
+    /// The flag is saved only by a renewal that really happens, so the fix writes the setting itself.
+    mutating func writeFixes() {
+        let command =
+            "sed -i -e '/^reuse.key/d' -e '/^\\[renewalparams\\]/a reuse_key = True' \(lineage.origin.shellWord)"
         let obstacles =
             ["new-key", "no-reuse-key"].filter { overrides.turnsOn($0) != nil }
             + (overrides.turnsOn("reuse-key") == nil ? ["reuse-key"] : [])
@@ -162,6 +155,8 @@ struct CertbotRules {
             overrides.settings.place(of: name).map { "Remove \(name) from \($0). " }
         }.joined()
         let order = overrides.orderWithoutReuse.map { "Add --reuse-key to the command at \($0)." }
-        lineage.fix = order ?? obstacle ?? "\(first)Run `\(command)`."
+        lineage.fix =
+            order ?? obstacle
+            ?? "\(first)Run `\(command)`. That does what --reuse-key would, and needs no CA and no reload."
     }
 }

@@ -12,8 +12,8 @@ enum RenewalWindowRule: EndpointRule {
     private static let earliestUsualStart: Double = 0.4
 
     static func findings(for endpoint: JudgedEndpoint) -> [Finding] {
-        let moved = endpoint.chains.compactMap { served -> Finding? in
-            let leaf = served.leaf
+        let leaves = endpoint.chains.map(\.leaf) + endpoint.files.lineages.compactMap(\.leaf)
+        let moved = leaves.distinct.compactMap { leaf -> Finding? in
             guard let window = endpoint.evidence.renewalWindow(of: leaf),
                 window.start
                     < max(
