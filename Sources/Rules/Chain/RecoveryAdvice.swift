@@ -43,8 +43,9 @@ struct RecoveryAdvice {
             return "Do not ship this build until its pins match the chain. The key in use is \(served.leaf.pin)."
         }
         let usable = keys.filter { $0.verdicts[cohort]?.outcome == .connects }.map(\.file)
-        var steps = usable.prefix(endpoint.hasValidCertificate(for: usable.first?.key ?? served.leaf.key) ? 1 : 2).map(
-            step)
+        // `rollback` finds the best of the pairs by itself.
+        let paired = usable.filter { endpoint.hasValidCertificate(for: $0.key) }
+        var steps = (paired.prefix(1) + usable.filter { !paired.contains($0) }).prefix(2).map(step)
         let pins = endpoint.pins(of: cohort).filter { !endpoint.fleet.hasLeaked($0.pin) }
         let pinsOwnKey = pins.contains {
             $0.level != .ca && endpoint.fleet.authorityName(of: $0.pin) == nil && $0.pin != served.leaf.pin

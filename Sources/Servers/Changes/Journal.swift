@@ -17,7 +17,7 @@ package final class Journal {
         }
 
         package let action: String
-        package let hosts: [String]
+        package var hosts: [String]
         package let by: String
         package internal(set) var steps: [Step] = []
         /// The install folders that it made.

@@ -51,8 +51,15 @@ struct ActionContext: Sendable {
         candidate.namesInUse = present?.leaf.hostNames ?? []
         candidate.key = key
         let time = max(Date(), min(chain.leaf.notBefore, Date() + Installation.clockSkew))
-        return evaluate(
-            Evidence(candidates: [loaded.keySearcher.searched(candidate)]), fleet: fleet, purpose: .gate, at: time)
+        let evidence = Evidence(candidates: [loaded.keySearcher.searched(candidate)])
+        let result = evaluate(evidence, fleet: fleet, purpose: .gate, at: time)
+        guard result.findings.contains(where: \.isLockoutByDevices), result.faultsOfKeyOrChain.isEmpty else {
+            return result
+        }
+        // A device that refuses the chain never tries its pins.
+        let anywhere = Fleet(releases: fleet.releases.map { $0.on([]) }, settings: fleet.settings)
+        let byPins = evaluate(evidence, fleet: anywhere, purpose: .gate, at: time)
+        return byPins.faultsOfKeyOrChain.contains { $0.code == .lockout } ? byPins : result
     }
 
     /// Throws unless the shell command exits 0.

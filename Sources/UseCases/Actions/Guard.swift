@@ -47,6 +47,7 @@ package struct Guard {
             for server in servers {
                 try await context.run(server.test, as: "before any change, the test of \(server.server)'s config")
             }
+            journal.record.hosts = plan.items.map(\.endpoint.name.label).distinct
             journal.record.reloads = plan.reloads
             for (target, pair, model) in plan.fillings {
                 try journal.install(pair, to: target, password: context.options.password, like: model)

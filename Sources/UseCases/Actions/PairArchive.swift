@@ -54,8 +54,8 @@ struct PairArchive {
         // Where the pins do not tell, the pair in service may be the one at fault.
         guard
             let found = usable.first(where: { $0.result.decision?.isSafe == true }) ?? usable.first(where: {
-                $0.chain.leaf.key != pair.chain?.leaf.key
-            }) ?? usable.first
+                !$0.result.isUndecided
+            }) ?? usable.first(where: { $0.chain.leaf.key != pair.chain?.leaf.key }) ?? usable.first
         else { return nil }
         let key = try PrivateKey(try Files.read(found.key.path), password: context.options.password)
         return (

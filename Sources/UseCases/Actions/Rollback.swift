@@ -27,6 +27,7 @@ package enum Rollback {
         let archive = PairArchive(of: served, at: endpoint, files: &files, context: context)
         var report = ActionReport(action)
         var chosen: [PairBytes] = []
+        var left: [String] = []
         for pair in served {
             guard let best = try archive.best(for: pair, beside: served) else {
                 report.steps = archive.waysOut(for: pair)
@@ -36,17 +37,19 @@ package enum Rollback {
             }
             chosen.append(best.pair)
             report.keys.append(best.pair.leaf.pin)
-            report.steps +=
-                [
-                    "The pair has the key \(best.pair.leaf.pin) from \(best.source), and lasts until \(best.pair.leaf.notAfter.day)."
-                ] + best.doubts
+            report.steps.append(
+                "The pair has the key \(best.pair.leaf.pin) from \(best.source), and lasts until \(best.pair.leaf.notAfter.day)."
+            )
+            left += best.doubts
         }
         guard let journal else {
-            return report.ending(as: .planned, "\(endpoint.name.label) can be rolled back. Nothing was changed.")
+            report.steps += left
+            return report.ending(
+                as: left.isEmpty ? .planned : .incomplete,
+                "\(endpoint.name.label) can be rolled back. Nothing was changed.")
         }
         let deployment = Deployment(context: context, endpoint: endpoint, journal: journal, finder: files.survey.finder)
         return try await context.changing(journal, of: [endpoint]) {
-            var left: [String] = []
             for (pair, place) in zip(chosen, served) {
                 let outcome = try deployment.put(pair, inPlaceOf: place)
                 report.steps += outcome.done

@@ -1,5 +1,6 @@
 import Foundation
 import Lab
+import Model
 import Support
 import Testing
 
@@ -106,5 +107,15 @@ struct RollbackTests {
         let result = try site.scratch.json(
             "rollback api.shop.test --renewal le --dry-run", environment: ["PINWATCH_ROOT": site.scratch.path])
         #expect(result.code == 0 && result.json["pins"].list.count == 1)
+    }
+
+    @Test func thePinsDecideAlsoWhereTheDevicesRefuseEveryChain() throws {
+        let site = try Site()
+        try site.certbot(versions: [try site.renewed(), site.chain, try site.renewed()])
+        try site.scratch.write(
+            "pinwatch.yaml", "apps: [{ name: shop, devices: android-13, pins: [\(inline(site.pins))] }]")
+        let environment = ["PINWATCH_ROOT": site.scratch.path, "SSL_CERT_FILE": site.scratch["roots.pem"]]
+        let result = try site.scratch.json("rollback api.test --renewal le --dry-run", environment: environment)
+        #expect(result.code == 1 && result.json["pins"][0].text == site.leaf.pin.base64)
     }
 }
