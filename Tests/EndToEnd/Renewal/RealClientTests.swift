@@ -128,7 +128,8 @@ struct RealClientTests {
             openssl req -x509 -key le/live/api.test/privkey.pem -subj /CN=api.test -CA sibling.pem -CAkey sibling.key -out leaf.pem \
               -addext subjectAltName=DNS:api.test -addext basicConstraints=CA:FALSE
             """)
-        #expect(try changes(serving: "leaf.pem sibling.pem").sorted() == ["intermediate-changed", "renewed"])
+        let underSibling = try changes(serving: "leaf.pem sibling.pem")
+        #expect(underSibling.sorted() == ["intermediate-changed", "renewed"])
         try certbot(issue + " --reuse-key --force-renewal", at: second)
         #expect(try changes(serving: "le/live/api.test/fullchain.pem").sorted() == ["ca-changed", "renewed"])
     }
