@@ -26,6 +26,12 @@ struct RenewedCertificate: Codable, Equatable, Sendable {
 }
 
 extension RenewedCertificate {
+    /// For a write that was denied. Any certificate that follows the one in use is its successor.
+    init(after replaced: Certificate) {
+        self.init(
+            replaced: replaced.fingerprint.base64, notBefore: replaced.notBefore, family: replaced.key.kind.family)
+    }
+
     init(_ candidate: Candidate) {
         let leaf = candidate.chain.leaf
         self.init(

@@ -52,8 +52,31 @@ extension Finding {
             return Finding.nextKeyCodes.contains(code)
         case .filesSkipped(let paths):
             return place.map { place in paths.contains { place.file == $0 || place.file.hasPrefix($0 + "/") } } ?? false
+        case .machinesUnavailable, .machineSilent:
+            return true
+        case .onMachine(let other):
+            return rests(onMachines: other, gap)
         case .unreadable(.stateFile, _), .unreadable(.feedInput, _), .unwatchedPattern, .notInstalled, .alertNotSent,
-            .feedUnavailable, .stateLost, .codeNotRead, .deviceAssumed, .channelFails, .reloadRefused, .behind:
+            .feedUnavailable, .stateLost, .codeNotRead, .deviceAssumed, .channelFails, .reloadRefused, .behind,
+            .listenerCertificate, .centreUnavailable, .notWritten:
+            return false
+        }
+    }
+
+    /// A machine reports its gaps only as findings, so their codes must tell what they can hide.
+    private func rests(onMachines other: FindingCode, _ gap: Gap) -> Bool {
+        guard state != .blind else { return false }
+        switch other {
+        case .pinsUnreadable, .pinsMissing, .configRejected:
+            return gap.release.map { release == nil || isAbout($0) } ?? true
+        case .fileUnreadable, .stateUnusable:
+            return true
+        case .renewalUnknown:
+            return gap.endpoint == nil
+                ? Finding.lineageCodes.contains(code) : gap.endpoint == endpoint && Finding.nextKeyCodes.contains(code)
+        case .unreachable, .massFailure, .pathDependent:
+            return !addresses.isEmpty && [nil, endpoint].contains(gap.endpoint)
+        default:
             return false
         }
     }

@@ -8,7 +8,7 @@ import Verdicts
 package struct ScopeUpdate: Sendable {
     /// During a mass failure, that one finding speaks for these.
     static let massFailureCodes: Set<FindingCode> = [.unreachable, .invalidChain, .incompleteChain]
-    private static let daemonCodes: Set<FindingCode> = [.reloadRefused, .monitorBehind]
+    private static let daemonCodes: Set<FindingCode> = [.reloadRefused, .monitorBehind, .listenerCertificate]
 
     package let scope: Scope
     let findings: [Finding]
@@ -17,6 +17,8 @@ package struct ScopeUpdate: Sendable {
     /// Codes of which it says nothing. Nil stands for all: it then opens problems and ends none.
     private var silentOn: Set<FindingCode>? = []
     private var isUnwatched: Bool = false
+    /// Somebody has let through what was held back.
+    private var isOverridden: Bool = false
     /// False if the open changes could not be read from the state file.
     private var knowsChanges: Bool = true
     /// Set for an endpoint that was probed.
@@ -72,6 +74,23 @@ package struct ScopeUpdate: Sendable {
                 renewal: candidate.map(RenewedCertificate.init)),
             ScopeUpdate(scope: .fleet, findings: ofFleet, fleet: fleet, silentOn: nil),
         ] + (hasFailed ? [] : [ScopeUpdate(scope: byFiles, findings: [], fleet: fleet)])
+    }
+
+    /// The updates of the admission webhook. Only a probe that has seen the object's own certificate can show it renewed.
+    package static func of(_ outcome: AdmissionOutcome, _ evaluation: Evaluation) -> [ScopeUpdate] {
+        let fleet = evaluation.fleet
+        let renewal = outcome.replaced.flatMap { replaced in
+            outcome.isReplacedServed ? RenewedCertificate(after: replaced) : nil
+        }
+        let ended = outcome.action == .denied ? [] : outcome.alsoEnds
+        return [
+            ScopeUpdate(
+                scope: outcome.scope, findings: evaluation.findings, fleet: fleet,
+                isOverridden: outcome.action == .overridden, renewal: renewal)
+        ]
+            + ended.map {
+                ScopeUpdate(scope: $0, findings: [], fleet: fleet, isOverridden: outcome.action == .overridden)
+            }
     }
 
     /// What a round learnt of the state file or the channels: `evaluation` has the findings for their gaps.
@@ -151,6 +170,7 @@ package struct ScopeUpdate: Sendable {
     func ending(of problem: inout Problem, at time: Date) -> Ending? {
         let finding = problem.finding
         if isUnwatched { return .unwatched }
+        if isOverridden { return .waived }
         guard let silentOn else { return nil }
         if waives(finding, at: time) { return .waived }
         guard !silentOn.contains(finding.code) else { return nil }

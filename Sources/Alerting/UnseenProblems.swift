@@ -38,6 +38,17 @@ package enum UnseenProblems {
         }
     }
 
+    /// The hook's problems that were accepted as they are, as `info`.
+    package static func acknowledged(in problems: Problems) -> [Finding] {
+        problems.scopes.filter(\.isHook).flatMap(problems.ids).compactMap { problems[$0] }.compactMap { problem in
+            guard let end = problem.end, end.ending == .waived else { return nil }
+            var finding = problem.finding
+            finding.severity = .info
+            finding.waiver = Waiver(code: finding.code, reason: end.reason ?? "waived")
+            return finding
+        }
+    }
+
     /// Ends as waived the problem with this id, and all that is the same news: the rest of a hold, or the same change
     /// as both the hook and a probe saw it. It ends nothing that the next probe would open again.
     package static func acknowledge(_ id: String, reason: String, in problems: inout Problems, at time: Date)

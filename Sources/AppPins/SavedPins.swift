@@ -118,6 +118,9 @@ package struct SavedPins: Codable, Sendable {
         return String(decoding: (try? encoder.encode(self)) ?? Data(), as: UTF8.self) + "\n"
     }
 
+    /// A hash of all but its date.
+    package var contents: String { fingerprint(of: [text.replacing(saved, with: "")]) }
+
     func soleBuild(savedIn file: String) throws(InputError) -> AppContents {
         guard releases.count == 1 else {
             throw InputError(

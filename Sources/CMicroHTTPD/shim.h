@@ -6,16 +6,25 @@ static inline void *pw_http_load(void) { return dlopen("libmicrohttpd.so.12", RT
 #define PW_HTTP(name) ((__typeof__(&name))dlsym(library, #name))
 
 // One thread for each connection if `threaded`, so that a handler may block; otherwise one thread for all.
+// With a `chain` and a `key` in PEM it speaks TLS 1.2 and 1.3.
 static inline struct MHD_Daemon *pw_http_start(
     void *library, int socket, int threaded, unsigned connections, unsigned per_address, unsigned idle_seconds,
-    MHD_AccessHandlerCallback handle, MHD_RequestCompletedCallback completed, void *context) {
-    unsigned flags = MHD_USE_INTERNAL_POLLING_THREAD | MHD_USE_ITC |
+    const char *chain, const char *key, MHD_AccessHandlerCallback handle, MHD_RequestCompletedCallback completed,
+    void *context) {
+    unsigned flags = MHD_USE_INTERNAL_POLLING_THREAD | MHD_USE_ITC | (chain ? MHD_USE_TLS : 0) |
                      (threaded ? MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL : MHD_USE_AUTO);
+    struct MHD_OptionItem tls[] = {
+        {MHD_OPTION_HTTPS_MEM_CERT, 0, (void *)chain},
+        {MHD_OPTION_HTTPS_MEM_KEY, 0, (void *)key},
+        {MHD_OPTION_HTTPS_PRIORITIES, 0, (void *)"NORMAL:-VERS-ALL:+VERS-TLS1.3:+VERS-TLS1.2"},
+        {MHD_OPTION_END, 0, NULL}};
     return PW_HTTP(MHD_start_daemon)(
         flags, 0, NULL, NULL, handle, context, MHD_OPTION_LISTEN_SOCKET, socket, MHD_OPTION_CONNECTION_LIMIT,
         connections, MHD_OPTION_PER_IP_CONNECTION_LIMIT, per_address, MHD_OPTION_CONNECTION_TIMEOUT, idle_seconds,
-        MHD_OPTION_NOTIFY_COMPLETED, completed, NULL, MHD_OPTION_END);
+        MHD_OPTION_NOTIFY_COMPLETED, completed, NULL, MHD_OPTION_ARRAY, chain ? tls : tls + 3, MHD_OPTION_END);
 }
+// Returns the listening socket, which stays the caller's to close once the daemon has stopped.
+static inline int pw_http_quiesce(void *library, struct MHD_Daemon *daemon) { return PW_HTTP(MHD_quiesce_daemon)(daemon); }
 static inline void pw_http_stop(void *library, struct MHD_Daemon *daemon) { PW_HTTP(MHD_stop_daemon)(daemon); }
 static inline const char *pw_http_value(void *library, struct MHD_Connection *connection, int query, const char *name) {
     return PW_HTTP(MHD_lookup_connection_value)(connection, query ? MHD_GET_ARGUMENT_KIND : MHD_HEADER_KIND, name);

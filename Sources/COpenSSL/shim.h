@@ -31,6 +31,12 @@ static inline STACK_OF(X509) *pw_pkcs7_certificates(PKCS7 *bundle) {
 static inline GENERAL_NAMES *pw_alternative_names(X509 *certificate) {
     return (GENERAL_NAMES *)X509_get_ext_d2i(certificate, NID_subject_alt_name, NULL, NULL);
 }
+static inline GENERAL_NAMES *pw_requested_names(X509_REQ *request) {
+    STACK_OF(X509_EXTENSION) *all = X509_REQ_get_extensions(request);
+    GENERAL_NAMES *names = (GENERAL_NAMES *)X509V3_get_d2i(all, NID_subject_alt_name, NULL, NULL);
+    sk_X509_EXTENSION_pop_free(all, X509_EXTENSION_free);
+    return names;
+}
 static inline int pw_names_count(const GENERAL_NAMES *names) { return names ? sk_GENERAL_NAME_num(names) : 0; }
 static inline const ASN1_STRING *pw_names_at(const GENERAL_NAMES *names, int index, int wanted) {
     int type = 0;

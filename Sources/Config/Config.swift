@@ -12,6 +12,10 @@ package struct Config: Sendable {
     package var caFiles: [String] = []
     package var authorityChanges: [AuthorityChange] = []
     package var savedFiles: [String] = []
+    package var centres: [CentreEntry] = []
+    package var metricsFile: String?
+    package var machines: MachineSettings?
+    package var cluster: ClusterSettings?
     package var reports: ReportSettings?
     package var feeds: [FeedEntry] = []
     package var state: String?
@@ -28,7 +32,7 @@ package struct Config: Sendable {
             keys: [
                 "apps", "endpoints", "waivers", "compromised_keys", "ca_files", "ca_changes", "reports", "ct",
                 "releases_from", "state",
-                "alerts",
+                "alerts", "metrics_file", "fleet", "kubernetes",
             ]
                 + DaemonSettings.keys)
         for node in fields.items("apps") {
@@ -38,8 +42,15 @@ package struct Config: Sendable {
             }
             apps.append(app)
         }
-        savedFiles = try fields.texts("releases_from").map(folder.joining)
-        guard !apps.isEmpty || !savedFiles.isEmpty else {
+        for item in fields.items("releases_from") {
+            if item.entries == nil {
+                savedFiles.append(folder.joining(try item.scalar("releases_from")))
+            } else {
+                centres.append(try CentreEntry(item, folder: folder))
+            }
+        }
+        machines = try fields["fleet"].map { node throws(InputError) in try MachineSettings(node, folder: folder) }
+        guard !apps.isEmpty || !savedFiles.isEmpty || !centres.isEmpty || machines != nil else {
             throw fields.node.error("the config needs `apps`, with at least one app")
         }
         endpoints = try EndpointEntry.all(fields.items("endpoints"), folder: folder)
@@ -49,11 +60,24 @@ package struct Config: Sendable {
         }
         caFiles = try fields.texts("ca_files").map(folder.joining)
         authorityChanges = try fields.items("ca_changes").map(Config.authorityChange)
-        state = try fields.text("state").map(folder.joining)
+        metricsFile = try fields.text("metrics_file").map(folder.joining)
+        cluster = try ClusterSettings(in: fields, folder: folder)
+        // Only a state file tells the timer of a hold that the client's files do not show.
+        state =
+            try fields.text("state").map(folder.joining) ?? metricsFile.map { $0.folder.joining(".\($0.fileName).db") }
         channels = try ChannelEntry.all(fields.items("alerts"), folder: folder)
         reports = try fields["reports"].map(ReportSettings.init)
         feeds = try fields.items("ct").map { node throws(InputError) in try FeedEntry(node, folder: folder) }
         daemon = try DaemonSettings(fields, folder: folder)
+    }
+
+    /// The same config with no release.
+    package var withoutReleases: Config {
+        var bare = self
+        bare.apps = []
+        bare.savedFiles = []
+        bare.centres = []
+        return bare
     }
 
     /// The file to read when none is named.

@@ -14,8 +14,13 @@ package struct DaemonSettings: Sendable {
     /// The names under which a proxy reaches a loopback listener.
     package var allowedHosts: [Host] = []
 
+    /// For the dashboard's listener.
+    package var tls: TLSFiles?
+    package var admission: AdmissionSettings?
+
     static let keys: [String] =
-        ["interval", "wait", "listen", "listen_without_token", "allowed_hosts"] + Secret.keys("token")
+        ["interval", "wait", "listen", "listen_without_token", "allowed_hosts", "tls", "admission"]
+        + Secret.keys("token")
 
     init() {}
 
@@ -27,6 +32,11 @@ package struct DaemonSettings: Sendable {
         wait = try fields.span("wait") ?? wait
         listen = try fields.value("listen", "an IP address and a port", HostPort.init(listening:))
         token = try Secret("token", in: fields, folder: folder)
+        tls = try fields["tls"].map { node throws(InputError) in
+            try TLSFiles(try Fields(node, of: "`tls`", keys: TLSFiles.keys), folder: folder)
+        }
+        admission = try fields["admission"].map { node throws(InputError) in try AdmissionSettings(node, folder: folder)
+        }
         mayListenWithoutToken = try fields.flag("listen_without_token") ?? false
         allowedHosts = try fields.items("allowed_hosts").map { item throws(InputError) in
             try item.value("allowed_hosts", "a host name or an address") { try? TypedHost($0).host }

@@ -19,7 +19,7 @@ package struct DaemonOptions: Sendable {
 
 /// The daemon's life: start-up, the loop that drives everything, reloads and a clean stop.
 package struct Daemon {
-    private enum Chore { case watchdog, files, monitor, fleet, heartbeat }
+    private enum Chore { case watchdog, files, certificates, monitor, fleet, heartbeat }
 
     private static let tick: Double = 0.25
     private static let defaultAddress: String = "127.0.0.1:7469"
@@ -29,8 +29,9 @@ package struct Daemon {
     private let manager: ServiceManager
     private let store: SnapshotStore
     private let dispatcher: AlertDispatcher
-    private let server: HTTPServer
-    private let reportServer: HTTPServer?
+    private let admissions: AdmissionListener
+    /// The dashboard's comes first.
+    private var listeners: [Listener]
     private let feedPoller: FeedPoller = FeedPoller()
     private var loaded: LoadedConfig
     private var remote: RemoteSets
@@ -38,9 +39,10 @@ package struct Daemon {
     private var watcher: Watcher
     private var nextTimes: [Chore: Double] = [:]
 
-    package init(_ loaded: LoadedConfig, _ options: DaemonOptions) async throws {
+    package init(_ given: LoadedConfig, _ options: DaemonOptions) async throws {
         Signals.catchAll()
-        guard !loaded.fleet.releases.isEmpty else {
+        let loaded = options.isStateless ? given : await given.listingCluster()
+        guard !loaded.fleet.releases.isEmpty || loaded.config.machines != nil else {
             throw Failure.usage("there is nothing to watch: give --config FILE")
         }
         guard let address = options.listen ?? loaded.config.daemon.listen ?? HostPort(listening: Daemon.defaultAddress)
@@ -65,20 +67,29 @@ package struct Daemon {
         watcher = Watcher(
             loaded: loaded, fleet: snapshot.fleet,
             endpoints: options.isStateless ? [] : loaded.endpoints(for: [], in: snapshot.fleet),
-            observer: snapshot.observer, queues: notifier.queues, store: store, log: log)
-        server = try HTTPServer(
-            address, mayBlock: true, handler: Routes(store: store, isOpenByFlag: options.mayListenWithoutToken).respond)
-        let reports = ReportListener(store: store)
-        reportServer = try loaded.config.reports.map {
-            try HTTPServer($0.listen, mayBlock: false, bodyLimit: FailureReport.mostBytes, handler: reports.respond)
+            observer: snapshot.observer, queues: notifier.queues,
+            admission: try store.admission(for: loaded, fleet: snapshot.fleet), store: store, log: log)
+        admissions = AdmissionListener(store: store, log: log)
+        let routes = Routes(store: store, isOpenByFlag: options.mayListenWithoutToken)
+        listeners = [try Listener(address, tls: loaded.config.daemon.tls, handler: routes.respond)]
+        if let reports = loaded.config.reports {
+            let settings = HTTPServer.Settings(mayBlock: false, bodyLimit: FailureReport.mostBytes)
+            listeners.append(try Listener(reports.listen, settings, handler: ReportListener(store: store).respond))
+        }
+        if let admission = loaded.config.daemon.admission {
+            listeners.append(
+                try Listener(
+                    admission.listen, AdmissionListener.settings, tls: admission.tls, handler: admissions.respond))
+            log("the admission webhook is at \(listeners[listeners.count - 1].url)/admit")
+            if notifier.queues.isEmpty { log("no alert is sent from here, so nobody will hear of a denied renewal") }
         }
     }
 
-    package var address: HostPort { server.address }
+    package var address: HostPort { listeners[0].address }
 
     /// Runs until SIGTERM or SIGINT.
     package mutating func run() async {
-        log("watching \(counted(store.now.statuses.count, "endpoint")); the dashboard is at http://\(address)/")
+        log("watching \(counted(store.now.statuses.count, "endpoint")); the dashboard is at \(listeners[0].url)/")
         logErrors()
         if loaded.state.path == nil, !notifier.senders.isEmpty {
             log("no `state` is set, so a restart loses unsent alerts and repeats open ones")
@@ -93,7 +104,7 @@ package struct Daemon {
         await watcher.retire()
         // A message that is on its way gets two seconds to arrive. Any other stays in the outbox.
         let deadline = steadySeconds() + 2
-        while await !dispatcher.isIdle, steadySeconds() < deadline { await rest(seconds: 0.05) }
+        while await !dispatcher.isIdle || !admissions.isIdle, steadySeconds() < deadline { await rest(seconds: 0.05) }
         log("stopped")
     }
 
@@ -101,6 +112,8 @@ package struct Daemon {
         let interval = loaded.config.daemon.interval
         store.snapshot.withLock { $0.lastTick = steadySeconds() }
         if let period = manager.watchdogPeriod, isDue(.watchdog, every: period / 2) { manager.notify("WATCHDOG=1") }
+        if isDue(.certificates, every: 0.5) { noticeCertificates() }
+        if await feedPoller.takeCentreChange() { await rereadFiles() }
         if isDue(.files, every: 0.5), await watcher.noticeFiles() { await rereadFiles() }
         if let fetched = await feedPoller.takeRemoteSets(), fetched != remote { await rereadFiles() }
         await feedPoller.startDueJobs(for: loaded, watcher: watcher, store: store)
@@ -113,6 +126,14 @@ package struct Daemon {
         {
             Task { [notifier, log] in for problem in await notifier.beat() { log(problem) } }
         }
+    }
+
+    private mutating func noticeCertificates() {
+        for index in listeners.indices where listeners[index].noticeCertificate() {
+            log("took up a new certificate for \(listeners[index].address)")
+        }
+        let gaps = listeners.compactMap(\.gap)
+        store.snapshot.withLock { $0.listenerGaps = gaps }
     }
 
     private mutating func isDue(_ chore: Chore, every period: Double) -> Bool {
@@ -128,14 +149,18 @@ package struct Daemon {
             let new = try await offPool { [flags = loaded.options] in Result { try LoadedConfig(flags) } }.get()
             let fetched = await RemoteSets.fetch(for: new)
             let admitted = try Daemon.admit(new, remote: fetched, address: address, options: options)
-            if new.state.path != loaded.state.path || new.config.daemon.listen != loaded.config.daemon.listen {
-                log("a new `state` or `listen` takes a restart")
+            let (before, after) = (loaded.config.daemon, new.config.daemon)
+            if new.state.path != loaded.state.path
+                || (before.listen, before.tls, before.admission) != (after.listen, after.tls, after.admission)
+            {
+                log("a new `state`, `listen`, `tls` or `admission` takes a restart")
             }
             try await watch(new, remote: fetched, notifier: admitted.notifier)
             store.snapshot.withLock { snapshot in
                 snapshot.token = admitted.token
                 snapshot.configRefusal = nil
             }
+            await feedPoller.forgetSchedule()
             log("reloaded the config")
             logErrors()
             manager.notify("READY=1", "STATUS=")
@@ -156,11 +181,14 @@ package struct Daemon {
         }
     }
 
-    private mutating func watch(_ new: LoadedConfig, remote fetched: RemoteSets, notifier channels: Notifier)
+    private mutating func watch(_ given: LoadedConfig, remote fetched: RemoteSets, notifier channels: Notifier)
         async throws
     {
+        let new = options.isStateless ? given : await given.listingCluster()
         let observer = try Observer(new, asksAuthorities: true)
         let fleet = fetched.fleet(of: new)
+
+        let admission = try store.admission(for: new, fleet: fleet)
         await watcher.retire()
         loaded = new
         remote = fetched
@@ -169,7 +197,7 @@ package struct Daemon {
         watcher = Watcher(
             loaded: new, fleet: fleet, endpoints: options.isStateless ? [] : new.endpoints(for: [], in: fleet),
             observer: observer,
-            queues: channels.queues, store: store, log: log)
+            queues: channels.queues, admission: admission, store: store, log: log)
         store.snapshot.withLock { $0.rereadRefusal = nil }
     }
 

@@ -9,7 +9,7 @@ struct DiskWatch: Sendable {
     /// Settings such as `cli.ini` and crontabs are not watched, so everything is read again this often.
     private static let rereadPeriod: Double = 600
 
-    private let loaded: LoadedConfig
+    private var loaded: LoadedConfig
     private let local: [(index: Int, endpoint: Endpoint)]
     private var fleet: FleetWatch
     private var brokenPaths: [String] = []
@@ -20,7 +20,7 @@ struct DiskWatch: Sendable {
 
     init(loaded: LoadedConfig, endpoints: [Endpoint]) {
         self.loaded = loaded
-        local = endpoints.enumerated().filter { $1.hasFiles }.map { ($0, $1) }
+        local = endpoints.enumerated().filter { $1.hasFiles || loaded.config.cluster != nil }.map { ($0, $1) }
         fleet = FleetWatch(loaded)
         read()
     }
@@ -35,11 +35,14 @@ struct DiskWatch: Sendable {
         return files
     }
 
-    /// The positions of the endpoints whose files have changed, and whether a file of the fleet has.
-    mutating func look() -> (endpoints: [Int], fleet: Bool) {
+    /// The positions of the endpoints whose files have changed, and whether a file of the fleet has. `cluster` is
+    /// a new listing, if there is one.
+    mutating func look(cluster: ClusterListing?) -> (endpoints: [Int], fleet: Bool) {
         let changed = watch.changes()
         let fleetChanged = fleet.hasChanged()
-        guard !changed.isEmpty || fleetChanged || steadySeconds() - lastRead > DiskWatch.rereadPeriod else {
+        loaded.cluster = cluster ?? loaded.cluster
+        guard cluster != nil || !changed.isEmpty || fleetChanged || steadySeconds() - lastRead > DiskWatch.rereadPeriod
+        else {
             return ([], false)
         }
         let before = current
@@ -49,7 +52,9 @@ struct DiskWatch: Sendable {
             settling[endpoint.name] = steadySeconds() + (endpoint.wait ?? loaded.config.daemon.wait)
         }
         let affected = local.filter {
-            touched.contains($0.index) || current[$0.endpoint.name]?.gaps != before[$0.endpoint.name]?.gaps
+            touched.contains($0.index)
+                || current[$0.endpoint.name]?.clusterFacts != before[$0.endpoint.name]?.clusterFacts
+                || current[$0.endpoint.name]?.gaps != before[$0.endpoint.name]?.gaps
         }
         return (affected.map(\.index), fleetChanged)
     }
@@ -71,7 +76,7 @@ struct DiskWatch: Sendable {
 
     private func paths(of endpoint: Endpoint) -> [String] {
         let files = current[endpoint.name]
-        let own = (files?.lineages ?? []).flatMap {
+        let own = (files?.lineages ?? []).filter { !$0.origin.isEmpty }.flatMap {
             [$0.place.file] + $0.livePaths.map { $0.hasSuffix("/") ? $0 : $0.folder }
         }
         return endpoint.renewals + endpoint.installTargets.map(\.path) + (files?.installed.map(\.folder) ?? []) + own
@@ -79,5 +84,10 @@ struct DiskWatch: Sendable {
 }
 
 extension EndpointFiles {
+    /// What can change with no file changing.
+    fileprivate var clusterFacts: [String] {
+        lineages.flatMap { [$0] + $0.authorities }.map { "\($0.identity) \($0.reason) \($0.due?.iso ?? "")" }
+    }
+
     fileprivate var leaves: [Certificate?] { installed.map(\.chain.leaf) + lineages.map(\.leaf) }
 }

@@ -1,4 +1,5 @@
 import Config
+import FoundationEssentials
 import Loading
 import Planning
 import System
@@ -7,10 +8,14 @@ import UseCases
 /// The daemon's slow requests to outside services. Each runs by itself, and never twice at once.
 actor FeedPoller {
     private enum Job: Hashable {
-        case remoteSets
+        case remoteSets, centres, cluster, machines, metricsFile
         case feed(Int)
     }
 
+    /// Other machines are read at least this often, in seconds.
+    private static let machinePeriod: Double = 60
+
+    private var centresHaveChanged: Bool = false
     private var busy: Set<Job> = []
     private var nextTimes: [Job: Double] = [:]
     private var fetched: RemoteSets?
@@ -21,7 +26,23 @@ actor FeedPoller {
         return fetched
     }
 
+    /// True once for each change in what `releases_from` fetches.
+    func takeCentreChange() -> Bool {
+        defer { centresHaveChanged = false }
+        return centresHaveChanged
+    }
+
+    /// A new config's jobs are due at once.
+    func forgetSchedule() { nextTimes = [:] }
+
     func startDueJobs(for loaded: LoadedConfig, watcher: Watcher, store: SnapshotStore) {
+        let interval = loaded.config.daemon.interval
+        if !loaded.config.centres.isEmpty {
+            start(.centres, every: interval) {
+                await self.note(centreChange: await offPool { loaded.centresHaveChanged() })
+            }
+        }
+        if !store.isStateless { startReports(for: loaded, watcher: watcher, store: store) }
         start(.remoteSets, every: loaded.config.daemon.interval) { await self.keep(RemoteSets.fetch(for: loaded)) }
         guard !loaded.config.feeds.isEmpty, !store.snapshot.withLock({ $0.isStarting }) else { return }
         for (position, entry) in loaded.config.feeds.enumerated() {
@@ -35,6 +56,36 @@ actor FeedPoller {
         }
     }
 
+    /// The jobs that only a daemon with a schedule has.
+    private func startReports(for loaded: LoadedConfig, watcher: Watcher, store: SnapshotStore) {
+        let interval = loaded.config.daemon.interval
+        if loaded.config.cluster != nil {
+            start(.cluster, every: interval) { await watcher.take(await offPool { ClusterListing(loaded) }) }
+        }
+        if loaded.config.machines != nil {
+            start(.machines, every: min(interval, FeedPoller.machinePeriod)) {
+                let (start, survey) = await offPool {
+                    (
+                        store.state.read { Round.Start($0, endpoints: []) },
+                        MachineReader(loaded)?.survey(after: store.now.machines, grace: interval)
+                    )
+                }
+                if let survey { await watcher.take(survey, start: start) }
+            }
+        }
+        if loaded.config.metricsFile != nil, !store.snapshot.withLock({ $0.isStarting }) {
+            start(.metricsFile, every: interval) {
+                guard await watcher.isKeepingUp else { return }
+                let gaps = await offPool {
+                    MetricsFile(store.now.loaded, store: store.state)?.write(store.overview(), since: .distantPast)
+                        ?? []
+                }
+                store.snapshot.withLock { $0.writingGaps = gaps }
+            }
+        }
+    }
+
+    private func note(centreChange: Bool) { centresHaveChanged = centresHaveChanged || centreChange }
     private func keep(_ remote: RemoteSets) { fetched = remote }
 
     private func start(_ job: Job, every period: Double, _ work: @escaping @Sendable () async -> Void) {

@@ -25,36 +25,46 @@ struct Response {
     }
 }
 
-/// Owns a libmicrohttpd server. Sendable because it is never changed once it has started.
+/// Owns a libmicrohttpd server. Sendable because, once it has started, only a locked value changes.
 final class HTTPServer: @unchecked Sendable {
+    struct Settings {
+        /// Each connection has a thread.
+        var mayBlock: Bool = true
+        /// A longer body gets 413.
+        var bodyLimit: Int = 0
+        var idleSeconds: UInt32 = 10
+    }
+
     private final class Upload {
         var bytes: [UInt8] = []
         var size: Int = 0
         let started: Double = steadySeconds()
     }
 
-    private static let idleSeconds: UInt32 = 10
-
-    let address: HostPort
     private let library: UnsafeMutableRawPointer
     private let bodyLimit: Int
     private let handler: @Sendable (Request) -> Response
     private var daemon: OpaquePointer?
+    /// The socket that it no longer takes connections from.
+    private let givenUp: Locked<Int32?> = Locked(nil)
 
-    /// With `mayBlock`, each connection has a thread. A body over `bodyLimit` gets 413.
-    init(_ wanted: HostPort, mayBlock: Bool, bodyLimit: Int = 0, handler: @escaping @Sendable (Request) -> Response)
+    /// It listens on a copy of `socket`.
+    init(
+        on socket: ListeningSocket, _ settings: Settings, identity: TLSIdentity?,
+        handler: @escaping @Sendable (Request) -> Response
+    )
         throws(Failure)
     {
         guard let library = pw_http_load() else { throw .system("libmicrohttpd (libmicrohttpd12) is not installed") }
-        let (socket, address) = try listen(on: wanted)
         self.library = library
-        self.address = address
-        self.bodyLimit = bodyLimit
         self.handler = handler
+        bodyLimit = settings.bodyLimit
         // Connections get an eighth of the open files, so that they can never starve the probes.
         let connections = UInt32(max(8, min(512, ThisProcess.raiseFileLimit() / 8)))
         daemon = pw_http_start(
-            library, socket, mayBlock ? 1 : 0, connections, mayBlock ? 0 : connections / 4, HTTPServer.idleSeconds,
+            library, socket.duplicate(), settings.mayBlock ? 1 : 0, connections,
+            settings.mayBlock ? 0 : connections / 4,
+            settings.idleSeconds, identity?.chain, identity?.key,
             { context, connection, path, method, _, bytes, count, slot in
                 guard let context, let path, let method, let count, let slot else { return .NO }
                 defer { count.pointee = 0 }
@@ -66,10 +76,16 @@ final class HTTPServer: @unchecked Sendable {
                 if let upload = slot?.pointee { Unmanaged<Upload>.fromOpaque(upload).release() }
                 slot?.pointee = nil
             }, Unmanaged.passUnretained(self).toOpaque())
-        guard daemon != nil else { throw .system("the HTTP server could not start on \(address)") }
+        guard daemon != nil else { throw .system("the HTTP server could not start on \(socket.address)") }
     }
 
-    deinit { if let daemon { pw_http_stop(library, daemon) } }
+    deinit {
+        if let daemon { pw_http_stop(library, daemon) }
+        givenUp.withLock { $0.map(ListeningSocket.close) }
+    }
+
+    /// Takes no more connections, and closes each that it has after its next answer.
+    func retire() { givenUp.withLock { $0 = $0 ?? pw_http_quiesce(library, daemon) } }
 
     /// Called once with the headers, then for each piece of the body, then once more.
     private func step(
@@ -104,6 +120,7 @@ final class HTTPServer: @unchecked Sendable {
         let standard = [
             "Content-Type": response.type, "Cache-Control": "no-store", "X-Content-Type-Options": "nosniff",
         ]
+        if givenUp.withLock({ $0 != nil }) { pw_http_header(library, reply, "Connection", "close") }
         for (name, value) in standard.merging(response.headers, uniquingKeysWith: { $1 }) {
             pw_http_header(library, reply, name, value)
         }

@@ -5,6 +5,7 @@ import Loading
 import Model
 import Output
 import PKI
+import Planning
 import Rules
 import State
 import Support
@@ -37,9 +38,34 @@ struct Routes: Sendable {
             return store.render {
                 Response(type: "application/json", body: store.evaluation(of: store.now).json.pretty)
             }
+        case "/api/pins": return pins()
         case "/metrics": return store.render(metrics)
         case "/probe": return probe(request)
         default: return .error(404, "there is no such page")
+        }
+    }
+
+    /// While some pins cannot be read here, servers do better with their last good copy.
+    private func pins() -> Response {
+        store.render {
+            let seen = store.now
+            if let (text, time) = seen.savedPins, steadySeconds() - time < seen.loaded.config.daemon.interval {
+                return Response(type: "application/json", body: text)
+            }
+            // A package's code is searched for the keys that are served.
+            guard !seen.isStarting || !seen.loaded.keySearcher.hasPackages else {
+                return .error(503, "the daemon is starting")
+            }
+            do {
+                let text = try Inspection.saved(
+                    seen.fleet, of: seen.loaded, chains: seen.statuses.flatMap(\.evidence.chains))
+                store.snapshot.withLock { snapshot in
+                    if snapshot.observer === seen.observer { snapshot.savedPins = (text, steadySeconds()) }
+                }
+                return Response(type: "application/json", body: text)
+            } catch {
+                return .error(503, "\(error)")
+            }
         }
     }
 

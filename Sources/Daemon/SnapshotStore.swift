@@ -18,6 +18,16 @@ struct DaemonSnapshot {
     var fleet: Fleet
     var observer: Observer
     var token: String?
+    /// Set if the config has `admission`.
+    var admission: Admission?
+    /// What is wrong with the listeners' own certificates.
+    var listenerGaps: [Gap] = []
+    /// Why the metrics file could not be written.
+    var writingGaps: [Gap] = []
+    /// Nil until other machines have been read, if the config names any.
+    var machines: MachineSurvey?
+    /// The last answer of `/api/pins`, and when it was made.
+    var savedPins: (text: String, time: Double)?
     /// In the order of the watched endpoints.
     var statuses: [EndpointStatus] = []
     var positions: [Host: [Int]] = [:]
@@ -50,7 +60,7 @@ final class SnapshotStore: Sendable {
     let state: FailoverStore
     /// Only one thread at a time works out a whole overview, which for many endpoints is large.
     private let rendering: Locked<Void> = Locked(())
-    private let isStateless: Bool
+    let isStateless: Bool
 
     init(_ snapshot: DaemonSnapshot, state: FailoverStore, isStateless: Bool) {
         self.snapshot = Locked(snapshot)
@@ -66,9 +76,23 @@ final class SnapshotStore: Sendable {
         let general = seen.general.values.sorted { $0.scope.storedName < $1.scope.storedName }
         let gaps = [
             seen.stateTrouble, isStateless ? Gap(.nothingScheduled) : nil,
+            !isStateless && seen.loaded.config.machines != nil && seen.machines == nil ? Gap(.notProbedYet) : nil,
         ]
-        return Evaluation(joining: seen.statuses.map(\.result), general: general, fleet: seen.fleet, at: Date())
-            .amended(open: seen.unseen, gaps: gaps.compactMap(\.self))
+        return Evaluation(
+            joining: seen.statuses.map(\.result), general: general, machines: seen.machines, fleet: seen.fleet,
+            at: Date()
+        )
+        .amended(open: seen.unseen, gaps: gaps.compactMap(\.self))
+    }
+
+    /// Nil if there is no such listener. One outlasts a reload that drops it from the config.
+    func admission(for loaded: LoadedConfig, fleet: Fleet) throws(InputError) -> Admission? {
+        guard loaded.config.daemon.admission != nil || now.admission != nil else { return nil }
+        return try Admission(loaded, fleet: fleet) { [snapshot] host in
+            snapshot.withLock { seen in seen.positions[host, default: []].map { seen.statuses[$0].evidence } }
+        } cluster: { [snapshot] in
+            snapshot.withLock { $0.loaded.cluster?.lineages ?? [] }
+        }
     }
 
     /// How many alerts wait for each channel.
@@ -91,6 +115,7 @@ final class SnapshotStore: Sendable {
         overview.reports = seen.loaded.config.reports.map { _ in
             seen.tally.totals(since: Date() - ReportTally.retention)
         }
+
         overview.interval = seen.loaded.config.daemon.interval
         snapshot.withLock { snapshot in
             snapshot.history = history

@@ -26,6 +26,8 @@ actor Watcher {
     private let endpoints: [Endpoint]
     private var schedule: Schedule
     private var disk: DiskWatch
+    /// A listing of the cluster that `disk` has yet to take up.
+    private var listing: ClusterListing?
     private var isRetired: Bool = false
     private var isMassFailure: Bool = false
     private var isReviewPutOff: Bool = false
@@ -34,7 +36,7 @@ actor Watcher {
 
     init(
         loaded: LoadedConfig, fleet: Fleet, endpoints: [Endpoint], observer: Observer, queues: [AlertQueue],
-        store: SnapshotStore, log: Log
+        admission: Admission?, store: SnapshotStore, log: Log
     ) {
         self.loaded = loaded
         self.fleet = fleet
@@ -56,6 +58,12 @@ actor Watcher {
             snapshot.fleet = fleet
             snapshot.observer = observer
             snapshot.queues = queues
+            snapshot.admission = admission
+            snapshot.savedPins = nil
+            if loaded.config.machines == nil {
+                snapshot.machines = nil
+                snapshot.general = snapshot.general.filter { !$0.key.isOfMachines }
+            }
             snapshot.statuses = pending.endpoints.map { EndpointStatus($0) }
             snapshot.positions = Dictionary(grouping: endpoints.indices) { endpoints[$0].host }
             snapshot.files = disk.files(at: 0)
@@ -103,9 +111,11 @@ actor Watcher {
 
     /// Probes at once what a changed file bears on. True if a file of the fleet changed, which calls for a new watcher.
     func noticeFiles() async -> Bool {
+        let cluster = listing
+        listing = nil
         let (updated, change) = await offPool { [disk] in
             var disk = disk
-            let change = disk.look()
+            let change = disk.look(cluster: cluster)
             return (disk, change)
         }
         let gapsChanged = updated.gaps != disk.gaps
@@ -130,7 +140,7 @@ actor Watcher {
         isReviewPutOff =
             snapshot.isStarting && fleet.releases.contains { !$0.packages.isEmpty && !$0.filesWithoutPins.isEmpty }
         guard !isReviewPutOff else { return }
-        var evidence = Evidence(gaps: disk.gaps)
+        var evidence = Evidence(gaps: disk.gaps + snapshot.writingGaps)
         evidence.otherEndpoints = snapshot.statuses.map(\.evidence).filter { !$0.files.keyHits.isEmpty }
         await commit(evidence, purpose: .daemonReview)
     }
@@ -153,6 +163,19 @@ actor Watcher {
             schedule.hasten(index, to: 0)
         }
         await inTurn { await $0.commit(Evidence(gaps: poll.gaps), purpose: .feed(position)) }
+    }
+
+    func take(_ machines: MachineSurvey, start: Round.Start) async {
+        var evidence = Evidence()
+        evidence.machines = machines
+        await inTurn { [evidence] in await $0.commit(evidence, purpose: .machines, start: start) }
+    }
+
+    /// The next look at the files takes it up.
+    func take(_ cluster: ClusterListing?) {
+        guard !isRetired else { return }
+        listing = cluster
+        store.snapshot.withLock { $0.loaded.cluster = cluster }
     }
 
     /// The server has yet to take up a certificate that has just changed on disk.
@@ -189,7 +212,7 @@ actor Watcher {
                 evidence.otherEndpoints = Array(others)
             }
             if evidence.otherEndpoints.contains(where: \.isPending) { evidence.gaps.append(Gap(.notProbedYet)) }
-            evidence.gaps += [snapshot.reloadGap].compactMap(\.self)
+            evidence.gaps += [snapshot.reloadGap].compactMap(\.self) + snapshot.listenerGaps
             return indices
         }
         if case let count = overdue, count > 0 {
@@ -218,6 +241,10 @@ actor Watcher {
             for (index, result) in zip(positions, evaluation.endpoints) {
                 snapshot.statuses[index] = EndpointStatus(
                     result.dated(outcome.changes.since), after: snapshot.statuses[index])
+            }
+            if let machines = evidence.machines {
+                snapshot.machines = machines
+                snapshot.general = snapshot.general.filter { !$0.key.isOfMachines }
             }
             for part in evaluation.general { snapshot.general[part.scope] = part }
             snapshot.probes += positions.count

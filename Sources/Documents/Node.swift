@@ -44,6 +44,23 @@ package struct Node: Sendable {
 
 extension Node {
     package init(_ value: Value, at place: Place) { self.init(value: value, place: place) }
+
+    /// A mapping with `key` set to `text`.
+    package func setting(_ key: String, to text: String) -> Node { setting(key, to: Node(.text(text), at: place)) }
+
+    package func setting(_ key: String, to node: Node) -> Node {
+        Node(.map((entries ?? []).filter { $0.key != key } + [Entry(key: key, place: place, value: node)]), at: place)
+    }
+
+    /// The same values, all in another place.
+    package func placed(at other: Place) -> Node {
+        switch value {
+        case .list(let items): Node(.list(items.map { $0.placed(at: other) }), at: other)
+        case .map(let entries):
+            Node(.map(entries.map { Entry(key: $0.key, place: other, value: $0.value.placed(at: other)) }), at: other)
+        default: Node(value, at: other)
+        }
+    }
 }
 
 let tooDeep: String = "is nested deeper than the limit of \(Limits.nesting)"

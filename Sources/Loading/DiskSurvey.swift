@@ -14,6 +14,7 @@ package struct DiskSurvey {
     package let finder: LineageFinder
     private let builder: ChainBuilder
     private let password: String?
+    private let cluster: ClusterListing?
     private var found: [String: LineageFinder.Found] = [:]
     private var chains: [[Certificate]: Chain] = [:]
 
@@ -26,18 +27,20 @@ package struct DiskSurvey {
         finder = LineageFinder(environment: loaded.options.environment, paths: (schedules + named).distinct)
         builder = try loaded.chainBuilder()
         password = loaded.options.password
+        cluster = loaded.cluster
     }
 
     /// What is on disk for each of `endpoints` that names anything there.
     package static func files(of endpoints: [Endpoint], with loaded: LoadedConfig) throws(InputError) -> [HostPort:
         EndpointFiles]
     {
-        let local = endpoints.filter(\.hasFiles)
+        let local = endpoints.filter { $0.hasFiles || loaded.cluster != nil }
         guard !local.isEmpty else { return [:] }
         var survey = try DiskSurvey(loaded)
         var all: [HostPort: EndpointFiles] = [:]
         for endpoint in local {
             let (lineages, gaps) = survey.lineages(of: endpoint)
+            guard endpoint.hasFiles || !lineages.isEmpty || !gaps.isEmpty else { continue }
             var files = survey.files(of: endpoint, lineages: lineages)
             files.gaps += gaps
             let isNameChecked = loaded.fleet.releases.allSatisfy {
@@ -57,10 +60,14 @@ package struct DiskSurvey {
         return all
     }
 
-    /// The lineages at the endpoint's `renewal` paths, and what could not be read there.
+    /// The lineages at the endpoint's `renewal` paths or in the cluster, and what could not be read there.
     package mutating func lineages(of endpoint: Endpoint) -> (lineages: [Lineage], gaps: [Gap]) {
         var lineages: [Lineage] = []
         var errors: [InputError] = []
+        if let cluster, let listed = cluster.lineages(of: endpoint) {
+            lineages = listed
+            errors = cluster.errors
+        }
         for path in endpoint.renewals {
             let all = found[path] ?? finder.lineages(at: [path])
             found[path] = all

@@ -103,6 +103,14 @@ struct FleetLoader {
         return releases
     }
 
+    mutating func releases(of centre: CentreCopy) -> [Release] {
+        settings.gaps += [centre.gap].compactMap(\.self)
+        let earlierError = supportFileError
+        // A centre that is down must not keep a daemon from starting.
+        defer { supportFileError = earlierError }
+        do { return try releases(in: try centre.pins.get(), at: centre.name) } catch { return [unknownRelease(error)] }
+    }
+
     /// Stands for the releases that a file would have told of.
     mutating func unknownRelease(_ error: InputError, of what: String = "pins", version: String? = nil) -> Release {
         note(error, in: .pins)
@@ -176,7 +184,11 @@ struct FleetLoader {
             throw InputError(file: path, "was not written by `pinwatch inspect --save`")
         }
         if file.isWholeConfig, let date = Date(iso: file.saved) { settings.savedConfigs.append((path, date)) }
-        return try file.releases.map { entry throws(InputError) in
+        return try releases(in: file, at: path)
+    }
+
+    private func releases(in file: SavedPins, at path: String) throws(InputError) -> [Release] {
+        try file.releases.map { entry throws(InputError) in
             let own = try entry.roots.map { der throws(InputError) in
                 try KeyMaterial(InputFile(name: path, bytes: Array(der))).certificates
             }.flatMap(\.self)

@@ -20,6 +20,9 @@ package struct LoadedConfig: Sendable {
     package let supportFileError: InputError?
     /// That of `fleetFiles` just before they were read, if they are watched.
     package private(set) var signature: Int?
+    private(set) var centreIdentities: [[String?]] = []
+    /// What the config's cluster holds. Nil until it has been listed, which an offline command never does.
+    package var cluster: ClusterListing?
     /// The releases that fetch a signed pin set.
     let remotes: [(release: Release, entry: RemoteEntry)]
 
@@ -61,7 +64,10 @@ package struct LoadedConfig: Sendable {
             releases += loaded
         }
         let ownApps = Set(releases.map(\.info.app))
-        for app in loader.saved(config.savedFiles + savedConfigs).grouped(by: \.info.app)
+        let centres = config.centres.map { CentreCopy($0, options: options, config: config, configPath: path) }
+        centreIdentities = centres.map(\.identity)
+        let saved = centres.flatMap { loader.releases(of: $0) } + loader.saved(config.savedFiles + savedConfigs)
+        for app in saved.grouped(by: \.info.app)
         where !ownApps.contains(app[0].info.app) {
             releases += FleetLoader.finished(
                 app.grouped(by: \.info.version).compactMap(\.last), name: app[0].info.app, tolerate: app[0].tolerate
@@ -107,8 +113,8 @@ package struct LoadedConfig: Sendable {
         var app = AppEntry(name: listed?.0.name ?? path, releases: [release])
         app.devices = listed?.0.devices
         app.negotiates = listed?.0.negotiates ?? []
+        config = config.withoutReleases
         config.apps = [app]
-        config.savedFiles = []
         self.init(own, config: config, path: configPath)
     }
 

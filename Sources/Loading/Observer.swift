@@ -37,7 +37,7 @@ package actor Observer {
         guard endpoints.count <= Limits.endpoints else {
             throw Failure.usage("\(endpoints.count) endpoints are over the limit of \(Limits.endpoints)")
         }
-        let files = try DiskSurvey.files(of: endpoints, with: loaded)
+        let files = try DiskSurvey.files(of: endpoints, with: await loaded.listingCluster())
         return try await Observer(loaded, asksAuthorities: true).observe(endpoints, files: files, also: former) {
             progress($0, endpoints.count)
         }

@@ -101,6 +101,9 @@ extension Alert {
 extension AlertOrigin {
     /// It is safe to paste. The machine is in a comment, so that the whole line can be.
     fileprivate func command(for group: FindingGroup) -> String {
+        if group.first.code != .machineSilent, !group.machines.isEmpty {
+            return (group.command ?? "pinwatch check") + "  # on " + listed(group.machines)
+        }
         if let command = group.command {
             return command + "  # on " + (command.contains(" --") ? machine : "its server")
         }

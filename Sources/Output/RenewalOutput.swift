@@ -3,22 +3,13 @@ import Rules
 import Support
 
 extension Lineage: JSONValue {
-    private var keyWord: String {
-        switch nextKey {
-        case .kept: "same"
-        case .staged: "staged"
-        case .fresh: "new"
-        case .unknown: "unknown"
-        }
-    }
-
     package var json: JSON {
         let coming: PublicKey? = if case .key(let key) = nextKey.leaf { key } else { nil }
         return JSON([
             "client": client, "name": name, "file": place.file, "line": place.line, "names": hostNames,
             "pin": leaf?.pin,
-            "notAfter": leaf?.notAfter, "due": due, "nextKey": keyWord, "nextPin": coming?.pin, "reason": reason,
-            "evidence": evidence,
+            "notAfter": leaf?.notAfter, "due": due, "nextKey": nextKey.word, "nextPin": coming?.pin, "reason": reason,
+            "evidence": evidence, "namespace": object?.namespace,
         ])
     }
 
@@ -27,8 +18,8 @@ extension Lineage: JSONValue {
             failure != nil
             ? "will fail" : schedule == .byHand ? "by hand" : due.map { "due by about \($0.day)" } ?? "date unknown"
         return [
-            style(name, .bold) + style(" (\(client), \(place))", .dim),
-            "    " + style("next renewal: \(timing); next key: \(keyWord)"),
+            style((object?.namespace.map { $0 + "/" } ?? "") + name, .bold) + style(" (\(client), \(place))", .dim),
+            "    " + style("next renewal: \(timing); next key: \(nextKey.word)"),
             "    " + style(reason, .dim), "    " + style(evidence, .dim), "",
         ]
     }

@@ -26,7 +26,9 @@ struct DERDecoder {
         if let request = decode(der[...], { d2i_X509_REQ(nil, $0, $1) })?.object {
             defer { X509_REQ_free(request) }
             let info = derEncoding { i2d_X509_PUBKEY(X509_REQ_get_X509_PUBKEY(request), $0) }
-            return [.request(PublicKey(info: info, key: X509_REQ_get0_pubkey(request)))]
+            let key = PublicKey(info: info, key: X509_REQ_get0_pubkey(request))
+            let names = names(subject: X509_REQ_get_subject_name(request), owning: pw_requested_names(request))
+            return [.request(CertificateRequest(key: key, names: names))]
         }
         if let (key, length) = decode(der[...], { d2i_PUBKEY(nil, $0, $1) }) {
             defer { EVP_PKEY_free(key) }

@@ -7,14 +7,15 @@ import Support
 package struct KeyMaterial: Sendable {
     package enum Item: Sendable {
         case certificate(Certificate)
-        case request(PublicKey)
+        case request(CertificateRequest)
         case publicKey(PublicKey)
         case privateKey(PublicKey)
 
         package var key: PublicKey {
             switch self {
             case .certificate(let certificate): certificate.key
-            case .request(let key), .publicKey(let key), .privateKey(let key): key
+            case .request(let request): request.key
+            case .publicKey(let key), .privateKey(let key): key
             }
         }
     }
@@ -78,6 +79,10 @@ package struct KeyMaterial: Sendable {
 
     package var certificates: [Certificate] {
         items.compactMap { if case .certificate(let certificate) = $0 { certificate } else { nil } }.distinct
+    }
+
+    package var request: CertificateRequest? {
+        items.lazy.compactMap { if case .request(let request) = $0 { request } else { nil } }.first
     }
 
     package var privateKey: PublicKey? {

@@ -88,15 +88,20 @@ private func text(ofName name: OpaquePointer?) -> String {
 }
 
 private func names(of certificate: OpaquePointer) -> Certificate.Names {
-    var names = Certificate.Names()
-    let subject = X509_get_subject_name(certificate)
-    names.subject = text(ofName: subject)
+    var names = names(subject: X509_get_subject_name(certificate), owning: pw_alternative_names(certificate))
     names.issuer = text(ofName: X509_get_issuer_name(certificate))
+    return names
+}
+
+/// It frees `alternatives`.
+func names(subject: OpaquePointer?, owning alternatives: OpaquePointer?) -> Certificate.Names {
+    var names = Certificate.Names()
+    names.subject = text(ofName: subject)
     if case let index = X509_NAME_get_index_by_NID(subject, NID_commonName, -1), index >= 0 {
         let value = X509_NAME_ENTRY_get_data(X509_NAME_get_entry(subject, index))
         names.commonName = String(decoding: derEncoding { ASN1_STRING_to_UTF8($0, value) }, as: UTF8.self)
     }
-    let alternatives = pw_alternative_names(certificate)
+
     defer { GENERAL_NAMES_free(alternatives) }
     for index in 0..<pw_names_count(alternatives) {
         if let name = pw_names_at(alternatives, index, GEN_DNS) {

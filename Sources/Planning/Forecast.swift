@@ -87,6 +87,7 @@ package struct Forecast {
             message:
                 "The \(served.leaf.key.kind.family) certificate is renewed by about this day, for \(issue.lifetime.spanInWords). \(keyWords).",
             lockedOut: lost.map(\.info))
+        event.isGuessedRenewal = key == nil
         event.atRisk = risks.filter { !lost.contains($0) }.map(\.info).joinedByRelease
         return event
     }

@@ -1,5 +1,6 @@
 import Model
 import Rules
+import Verdicts
 
 /// Everything that the dashboard and the metrics show.
 package struct Overview: Sendable {
@@ -8,6 +9,7 @@ package struct Overview: Sendable {
     package let evaluation: Evaluation
     /// Each with what lies ahead of it.
     package let statuses: [EndpointStatus]
+    private let machineEvents: [Host: [Event]]
     /// Nil if there is no state file.
     package let history: [HistoryEntry]?
     /// Seconds between probes, if a daemon keeps this fresh.
@@ -19,6 +21,7 @@ package struct Overview: Sendable {
     package init(_ evaluation: Evaluation, statuses: [EndpointStatus]? = nil, history: [HistoryEntry]?) {
         self.evaluation = evaluation
         self.history = history
+        machineEvents = evaluation.machineEvents
         self.statuses = (statuses ?? evaluation.endpoints.map { EndpointStatus($0) }).map { status in
             var whole = status
             whole.outlook = status.outlook ?? EndpointStatus.Outlook(status.judged)
@@ -26,5 +29,14 @@ package struct Overview: Sendable {
         }
     }
 
-    package var events: [Event] { statuses.flatMap { $0.outlook?.events ?? [] }.sorted { $0.time < $1.time } }
+    /// By date, with those of hosts that only other machines know.
+    package var events: [Event] {
+        let watched = machineEvents.isEmpty ? [] : Set(statuses.map(\.judged.host))
+        let others = machineEvents.filter { !watched.contains($0.key) }.sorted { $0.key < $1.key }.flatMap(\.value)
+        return (statuses.flatMap(events) + others).sorted { $0.time < $1.time }
+    }
+
+    package func events(of status: EndpointStatus) -> [Event] {
+        (status.outlook?.events ?? []).adding(reported: machineEvents[status.judged.host])
+    }
 }

@@ -5,9 +5,14 @@ import System
 /// Finds the lineages in files and folders, whichever client they belong to.
 package struct LineageFinder {
     /// The lineages that were found, and the files that could not be read.
-    package struct Found {
+    package struct Found: Sendable {
         package let lineages: [Lineage]
         package let errors: [InputError]
+
+        package init(lineages: [Lineage], errors: [InputError]) {
+            self.lineages = lineages
+            self.errors = errors
+        }
     }
 
     let machine: Machine
@@ -38,8 +43,9 @@ package struct LineageFinder {
             paths.flatMap { path in
                 machine.attempt {
                     let before = errorCount
+                    let objectsBefore = objectCount
                     guard let found = try search(path, depth: 0),
-                        !found.isEmpty || errorCount > before || machine.schedules(path)
+                        !found.isEmpty || errorCount > before || machine.schedules(path) || objectCount > objectsBefore
                     else {
                         throw InputError(
                             file: path,
@@ -71,10 +77,14 @@ package struct LineageFinder {
 
     private var errorCount: Int { machine.errors.withLock { $0.count } }
 
+    private var objectCount: Int { machine.manifests.withLock { $0.count } }
+
     /// Takes the errors that the search has met.
     private func combined(_ found: [Lineage]) -> Found {
         let lineages = acmeClients.reduce(found) { $1.joining($0, on: machine) }
-            .grouped { [$0.client, $0.name, $0.leaf?.fingerprint.base64 ?? $0.place.description] }.map { same in
+            .grouped {
+                [$0.client, $0.object?.namespace, $0.name, $0.leaf?.fingerprint.base64 ?? $0.place.description]
+            }.map { same in
                 var lineage = same[0]
                 lineage.canBeChanged = acmeClients.contains {
                     $0.name == lineage.client && $0 is any ChangeableClient.Type

@@ -1,3 +1,4 @@
+import Documents
 import Model
 import Servers
 import Support
@@ -11,6 +12,8 @@ final class Machine {
 
     let environment: [String: String]
     let errors: Locked<[InputError]> = Locked([])
+    /// The Kubernetes objects of the files that one search has read. They refer to each other across files.
+    let manifests: Locked<[Node]> = Locked([])
     private let given: [String]
 
     init(environment: [String: String], schedules: [String]) {

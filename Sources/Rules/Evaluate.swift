@@ -32,7 +32,7 @@ package func evaluate(_ evidence: Evidence, fleet: Fleet, purpose: Purpose, at t
     return Evaluation(
         purpose: purpose, time: time, fleet: run.fleet, endpoints: endpoints,
         candidates: reviews.map { $0.result(in: run) },
-        general: general, drifts: drifts, decision: decision)
+        general: general, drifts: drifts, decision: decision, machines: evidence.machines)
 }
 
 /// A server may send something other than what the hook judged, such as the leaf without its chain.
@@ -86,9 +86,20 @@ private func generalFindings(in run: Run) -> [ScopeFindings] {
     let questions = run.purpose.questions
     let collected = questions.contains(.inputs) ? run.collectedGaps : run.evidence.gaps
     var parts =
-        run.purpose.scope.map { [part($0, asking: questions.subtracting(.monitor), collected: collected)] } ?? []
+        run.purpose.scope.map {
+            [part($0, asking: questions.subtracting([.monitor, .machines]), collected: collected)]
+        } ?? []
     if questions.contains(.monitor) { parts.append(part(.monitor, asking: .monitor, collected: run.evidence.gaps)) }
+    guard questions.contains(.machines), let survey = run.evidence.machines else { return parts }
+    let all = part(.machines, asking: .machines, collected: [])
+    let byMachine = Dictionary(grouping: all.findings, by: \.machine)
+    let shared = survey.failure == nil ? [] : [Gap(.machinesUnavailable)]
     return parts
+        + ([nil] + survey.machines.map(\.name)).map { name in
+            let own = byMachine[name] ?? []
+            return ScopeFindings(
+                scope: name.map(Scope.machine) ?? .machines, findings: own, gaps: own.compactMap(\.gap) + shared)
+        }
 }
 
 extension Fleet {

@@ -17,14 +17,17 @@ package struct Evaluation: Sendable {
     package let drifts: [HostPort: Drift]
     /// Set for `gate`, `hook`, `rotate` and `pinset sign`.
     package let decision: Decision?
+    /// What other machines reported, if they were read.
+    package let machines: MachineSurvey?
     /// Gravest first, with waivers applied.
     package let findings: [Finding]
     package let gaps: [Gap]
 
     init(
         purpose: Purpose, time: Date, fleet: Fleet, endpoints: [EndpointResult], candidates: [CandidateResult],
-        general: [ScopeFindings], drifts: [HostPort: Drift], decision: Decision?
+        general: [ScopeFindings], drifts: [HostPort: Drift], decision: Decision?, machines: MachineSurvey?
     ) {
+        self.machines = machines
         self.purpose = purpose
         self.time = time
         self.fleet = fleet
@@ -40,10 +43,13 @@ package struct Evaluation: Sendable {
     }
 
     /// The daemon's latest results, which come from many rounds, as one.
-    package init(joining endpoints: [EndpointResult], general: [ScopeFindings], fleet: Fleet, at time: Date) {
+    package init(
+        joining endpoints: [EndpointResult], general: [ScopeFindings], machines: MachineSurvey? = nil, fleet: Fleet,
+        at time: Date
+    ) {
         self.init(
             purpose: .checkAll, time: time, fleet: fleet, endpoints: endpoints, candidates: [], general: general,
-            drifts: [:], decision: nil)
+            drifts: [:], decision: nil, machines: machines)
     }
 
     /// With what was learnt while storing and telling it: when its problems began, which others are open, and what went
@@ -58,7 +64,8 @@ package struct Evaluation: Sendable {
             purpose: .gaps, at: time)
         return Evaluation(
             purpose: purpose, time: time, fleet: fleet, endpoints: endpoints.map { $0.dated(since) },
-            candidates: candidates, general: general + more.general, drifts: drifts, decision: decision)
+            candidates: candidates, general: general + more.general, drifts: drifts, decision: decision,
+            machines: machines)
     }
 
     /// What was served; with nothing served, the candidates. Empty if no verdict on a chain was asked for.

@@ -18,6 +18,12 @@ package struct Evidence: Sendable {
 
     package var endpoints: [EndpointEvidence]
     package var candidates: [Candidate]
+    package var requestedKeys: [RequestedKey] = []
+    /// A private CA's certificate, and the chain that is to take its place.
+    package var replacedAuthority: (old: Certificate, new: [Certificate])?
+    package var admission: AdmissionOutcome?
+    /// What other machines report. Nil if the config names none.
+    package var machines: MachineSurvey?
     /// Those that belong to no endpoint's files and are not the fleet's.
     package var gaps: [Gap]
     /// What the state file remembers. An endpoint that is absent is not compared with its past.

@@ -11,7 +11,11 @@ package enum Purpose: Equatable, Sendable {
     /// and these now and then.
     case daemonReview
     case gate
+    /// `gate`, for a key whose certificates do not exist yet.
+    case key
     case hook
+    /// What follows from a decision of the admission webhook.
+    case admission
     case rotation
     case pinSet
     case renewal
@@ -24,26 +28,31 @@ package enum Purpose: Equatable, Sendable {
     /// One poll of the Certificate Transparency source at this position in the config.
     case feed(Int)
     case failureReports
+    /// `fleet`, and the daemon's reading of other machines.
+    case machines
     /// Only the gaps in the evidence are to be reported.
     case gaps
 
     /// What is asked of the endpoints and of the fleet.
     var questions: Questions {
         switch self {
-        case .checkAll: [.ofServers, .ofApps, .coverage, .monitor]
-        case .checkHosts: [.ofServers, .ofApps, .monitor]
+        case .checkAll: [.ofServers, .ofApps, .coverage, .monitor, .machines]
+        case .checkHosts: [.ofServers, .ofApps, .monitor, .machines]
         case .daemonRound: [.ofServers, .monitor]
         case .daemonReview: [.ofApps, .coverage]
         case .gate: [.inputs, .appFiles, .releaseList]
+        case .key: [.inputs, .releaseList, .comingKeys]
         case .hook: [.inputs, .releaseList, .reach]
         case .rotation: [.inputs, .reach, .validity]
         case .pinSet: [.inputs, .reach, .ofChains, .pinsInUse, .appFiles, .pinDesign, .placeholders, .coverage]
         case .renewal: [.inputs, .renewal, .renewalRecord, .lineages]
-        case .forecast: [.inputs, .reach, .validity, .access, .renewal, .outlook, .forecast]
+        case .forecast: [.inputs, .reach, .validity, .access, .renewal, .outlook, .forecast, .machines]
         case .lint: [.ofApps, .upkeep, .pinsInUse, .placeholders, .audit]
         case .releaseGate: [.ofApps, .validity, .access, .pinsInUse, .placeholders, .succession]
         case .inspect: [.inputs, .succession]
         case .gaps: [.inputs]
+        case .admission: [.admissions]
+        case .machines: [.machines]
         case .transparency: [.inputs, .logs]
         case .feed: [.logs]
         case .failureReports: [.failureReports]
@@ -59,11 +68,13 @@ package enum Purpose: Equatable, Sendable {
         }
     }
 
-    var decides: Bool { [.gate, .hook, .rotation, .pinSet].contains(self) }
+    var decides: Bool { [.gate, .key, .hook, .rotation, .pinSet].contains(self) }
     /// Its answer rests on the releases' verdicts, and not on their files alone.
     var restsOnVerdicts: Bool { ![.lint, .inspect, .daemonReview, .gaps].contains(self) }
     /// It is about all hosts, and not only those in the evidence.
-    var isAboutAllHosts: Bool { [.checkAll, .daemonReview, .lint, .releaseGate, .inspect, .pinSet].contains(self) }
+    var isAboutAllHosts: Bool {
+        [.checkAll, .daemonReview, .lint, .releaseGate, .inspect, .pinSet, .machines].contains(self)
+    }
 
     /// Devices keep a signed set once they have it, so one is held to more than an app that can be built again.
     var criticalCodes: Set<FindingCode> {
@@ -73,7 +84,7 @@ package enum Purpose: Equatable, Sendable {
     /// The scope of its findings that are about no single endpoint, and not about the monitor.
     var scope: Scope? {
         switch self {
-        case .daemonRound: nil
+        case .daemonRound, .machines: nil
         case .feed(let position): .feed(position)
         case .failureReports: .failureReports
         default: .fleet
@@ -130,6 +141,14 @@ struct Questions: OptionSet, Sendable {
 
     /// Does a build keep what the one before it pinned?
     static let succession: Questions = Questions(rawValue: 1 << 21)
+
+    /// Do users accept a key that has no certificate yet?
+    static let comingKeys: Questions = Questions(rawValue: 1 << 22)
+
+    /// Has the admission webhook stopped a renewal?
+    static let admissions: Questions = Questions(rawValue: 1 << 23)
+    /// What do other machines report, and are they all heard?
+    static let machines: Questions = Questions(rawValue: 1 << 24)
 
     static let ofChains: Questions = [.validity, .access, .upkeep]
     static let ofServers: Questions = [.reach, .ofChains, .pinsInUse, .renewal, .renewalRecord, .outlook]

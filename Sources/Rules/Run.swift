@@ -12,7 +12,8 @@ struct Run {
 
     /// The hosts in the evidence.
     var judgedHosts: [Host] {
-        (evidence.endpoints.map(\.endpoint) + evidence.candidates.flatMap(\.endpoints)).map(\.host).distinct
+        let coming = evidence.candidates.flatMap(\.endpoints) + evidence.requestedKeys.flatMap(\.endpoints)
+        return (evidence.endpoints.map(\.endpoint) + coming).map(\.host).distinct
     }
 
     /// The hosts that findings about the apps must bear on. Nil for all.

@@ -11,6 +11,12 @@ package enum Limits {
     /// Values in one document, counting each use of a YAML alias or a shared binary plist object.
     package static let documentValues: Int = 4_000_000
     package static let endpoints: Int = 100_000
+    /// Objects of one kind in a cluster.
+    package static let clusterObjects: Int = 100_000
+    /// The API server sends an object twice, and takes none over 3 MiB.
+    package static let admissionBytes: Int = 8 << 20
+    /// The findings in one machine's metrics file. The gravest are kept.
+    package static let machineFindings: Int = 500
     package static let chainCertificates: Int = 32
     /// Handshakes with one address for one type of key.
     package static let samples: Int = 256

@@ -96,6 +96,12 @@ package enum Files {
         return stat(path, &status) == 0 && status.st_mode & S_IFMT == S_IFREG ? status.st_size : 0
     }
 
+    package static func modified(_ path: String) -> Date? {
+        var status = stat()
+        return stat(path, &status) == 0
+            ? Date(timeIntervalSince1970: Double(status.st_mtim.tv_sec) + Double(status.st_mtim.tv_nsec) / 1e9) : nil
+    }
+
     /// False for anything but a plain file, since a pipe could not be read again.
     package static func starts(_ path: String, with text: String) -> Bool {
         guard size(path) > 0, case let descriptor = open(path, O_RDONLY | O_CLOEXEC), descriptor >= 0 else {

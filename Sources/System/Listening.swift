@@ -24,3 +24,21 @@ package func listen(on address: HostPort) throws(Failure) -> (socket: Int32, add
             address.host, port: Int(UInt8(bitPattern: bound.sa_data.0)) << 8 | Int(UInt8(bitPattern: bound.sa_data.1)))
     )
 }
+
+/// Owns a socket that listens, so that several servers can take connections from it in turn.
+package final class ListeningSocket: Sendable {
+    package let address: HostPort
+    private let descriptor: Int32
+
+    package init(_ wanted: HostPort) throws(Failure) {
+        (descriptor, address) = try listen(on: wanted)
+        // Two servers may wake for one connection, and the second must not wait for another.
+        _ = fcntl(descriptor, F_SETFL, O_NONBLOCK)
+    }
+
+    deinit { ListeningSocket.close(descriptor) }
+
+    /// The caller owns the copy.
+    package func duplicate() -> Int32 { fcntl(descriptor, F_DUPFD_CLOEXEC, 0) }
+    package static func close(_ descriptor: Int32) { Glibc.close(descriptor) }
+}

@@ -1,5 +1,6 @@
 import Alerting
 import Config
+import FoundationEssentials
 import Loading
 import Model
 import Planning
@@ -21,9 +22,10 @@ package struct Check {
 
     /// With no `hosts`, everything that is watched. `notifies` sends the alerts that follow.
     package func run(hosts: [TypedHost] = [], notifies: Bool = false) async throws -> Evaluation {
-        guard !notifies || !loaded.config.channels.isEmpty else {
-            throw Failure.usage("--notify needs a config with `alerts`")
+        guard !notifies || !loaded.config.channels.isEmpty || loaded.config.metricsFile != nil else {
+            throw Failure.usage("--notify needs a config with `alerts` or `metrics_file`")
         }
+        let began = Date()
         let fleet = await RemoteSets.fetch(for: loaded).fleet(of: loaded)
         let endpoints = loaded.endpoints(for: hosts, in: fleet)
         let sends = notifies && loaded.options.at == nil
@@ -33,18 +35,23 @@ package struct Check {
             ?? Round.Start(loaded.state.problems(), endpoints: endpoints)
         var seen = try await Observer.survey(endpoints, with: loaded, also: start.faultyAddresses, progress: progress)
         if sends { seen = try await confirmed(seen, in: fleet, also: start.faultyAddresses) }
+        var evidence = Evidence(endpoints: seen)
+        evidence.machines = await loaded.surveyMachines(grace: sends ? loaded.config.daemon.interval : 0)
         let round = Round(
-            Evidence(endpoints: seen), fleet: fleet, config: loaded.config,
+            evidence, fleet: fleet, config: loaded.config,
             purpose: hosts.isEmpty ? .checkAll : .checkHosts,
             start: start, at: loaded.options.time)
         let evaluation =
             if let store { try await Notifier(loaded).tell(round, store: store, beats: hosts.isEmpty) } else {
                 remember(round)
             }
-        guard !endpoints.isEmpty || evaluation.status() != .ok else {
+        guard !endpoints.isEmpty || evidence.machines != nil || evaluation.status() != .ok else {
             throw Failure.usage("nothing to check: give a HOST, or a config or --app that names one")
         }
-        return evaluation
+        guard hosts.isEmpty, loaded.config.metricsFile != nil else { return evaluation }
+        let file = MetricsFile(
+            loaded, store: store ?? FailoverStore(path: loaded.state.path, environment: loaded.options.environment))
+        return evaluation.amended(gaps: file?.write(Overview(evaluation, history: nil), since: began) ?? [])
     }
 
     /// Everything that the dashboard shows.

@@ -1,10 +1,11 @@
+import FoundationEssentials
 import Loading
 import Model
 import Rules
 import State
 import Support
 
-/// What the gate or the hook decided on a certificate, as the history keeps it.
+/// What the gate, the hook or the admission webhook decided on a certificate, as the history keeps it.
 struct DecisionRecord {
     private static let mostReasons: Int = 3
 
@@ -30,6 +31,22 @@ struct DecisionRecord {
                 entry.severity = evaluation.worst
                 return entry
             }
+        }
+    }
+
+    init(_ outcome: AdmissionOutcome, at time: Date) {
+        let reasons = FindingGroup.groups(of: outcome.reasons).prefix(DecisionRecord.mostReasons).map(\.headline)
+        let what = "\(outcome.object) with the key \(outcome.key), written by \(outcome.user)."
+        let how =
+            outcome.action == .overridden ? ["The annotation \(AdmissionRequest.overrideAnnotation) let it in."] : []
+        key = outcome.key
+        entries = outcome.endpoints.map { endpoint in
+            var entry = HistoryEntry(
+                time: time, kind: .admission, code: outcome.action.rawValue, host: endpoint.host.name,
+                port: endpoint.port,
+                message: ([what] + how + reasons).joined(separator: " "))
+            entry.severity = outcome.action == .admitted ? .info : .critical
+            return entry
         }
     }
 

@@ -4,6 +4,7 @@ import Planning
 import Rules
 import Support
 import System
+import Verdicts
 
 /// What lies ahead for some endpoints.
 package struct ForecastCheck: Sendable {
@@ -36,10 +37,18 @@ package struct ForecastCheck: Sendable {
         } else {
             seen = try await Observer.survey(endpoints, with: loaded, progress: progress)
         }
-        evaluation = evaluate(Evidence(endpoints: seen), fleet: fleet, purpose: .forecast, at: start)
-        events = evaluation.endpoints.flatMap { Forecast(for: $0.judged, from: start).events }.sorted {
-            $0.time < $1.time
+        var evidence = Evidence(endpoints: seen)
+        evidence.machines = file == nil ? await loaded.surveyMachines() : nil
+        for index in seen.indices {
+            evidence.endpoints[index].files.isRenewedElsewhere =
+                evidence.machines?.renewals(of: seen[index].endpoint.name).isEmpty == false
         }
+        evaluation = evaluate(evidence, fleet: fleet, purpose: .forecast, at: start)
+        let reported = evaluation.machineEvents
+        events = evaluation.endpoints.flatMap {
+            Forecast(for: $0.judged, from: start).events.adding(reported: reported[$0.judged.host])
+        }
+        .sorted { $0.time < $1.time }
         coverage = evaluation.endpoints.flatMap { Coverage.all(at: $0.judged) }
     }
 }

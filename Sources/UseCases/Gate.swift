@@ -35,13 +35,40 @@ package struct Gate {
             !endpoints.isEmpty || !evaluation.errors.isEmpty
                 || evaluation.candidates[0].findings.contains(where: { $0.severity == .critical })
         else {
-            let names = file.leaf.hostNames.isEmpty ? "no name" : listed(file.leaf.hostNames)
-            throw InputError(
-                file: file.name, "is for \(names), and no app pins any such host; give the HOST to judge it for")
+            throw Gate.unpinned(file.name, names: file.leaf.hostNames)
         }
         let code = evaluation.worst == .critical ? "refused" : evaluation.isUndecided ? "unknown" : "passed"
         return evaluation.amended(
             gaps: DecisionRecord(.gate, codes: [code], evaluation: evaluation).store(in: loaded.state))
+    }
+
+    /// Judges the key of a certificate request, for `hosts` or for every pinned host that it names.
+    package func run(_ request: RequestFile, hosts: [TypedHost], replacing old: ChainFile?, fetches: Bool) async throws
+        -> Evaluation
+    {
+        let fleet = (fetches ? await RemoteSets.fetch(for: loaded) : RemoteSets.stored(for: loaded)).fleet(of: loaded)
+        let names = request.request.hostNames
+        let endpoints =
+            hosts.isEmpty ? fleet.endpoints(mayBePinnedAmong: names) : loaded.endpoints(for: hosts, in: fleet)
+        guard !endpoints.isEmpty else { throw Gate.unpinned(request.name, names: names) }
+        if let stray = endpoints.first(where: {
+            !names.isEmpty && !names.contains(where: $0.host.matches(certificateName:))
+        }) {
+            throw InputError(file: request.name, "is for \(listed(names)), and not for \(stray.host)")
+        }
+        var evidence = Evidence()
+        evidence.requestedKeys = [
+            RequestedKey(
+                request.request.key, for: endpoints, replacing: try old?.chain(from: try loaded.chainBuilder()))
+        ]
+        return evaluate(evidence, fleet: fleet, purpose: .key, at: loaded.options.time)
+    }
+
+    private static func unpinned(_ file: String, names: [String]) -> InputError {
+        InputError(
+            file: file,
+            "is for \(names.isEmpty ? "no name" : listed(names)), and no app pins any such host; give the HOST to judge it for"
+        )
     }
 
     /// Without --replaces, the endpoint's files may still tell which keys are in use.

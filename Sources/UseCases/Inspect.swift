@@ -54,10 +54,9 @@ package struct Inspection {
         if !packages.isEmpty {
             var own = options
             own.apps = []
-            var (config, path) = try LoadedConfig.config(for: own)
-            config.apps = []
-            config.savedFiles = []
-            keys = try Inspection.keys(of: LoadedConfig(own, config: config, path: path), chains: chains)
+            let (config, path) = try LoadedConfig.config(for: own)
+            let loaded = LoadedConfig(own, config: config.withoutReleases, path: path)
+            keys = try Inspection.keys(of: loaded, chains: try Inspection.built(chains, with: loaded))
         }
         let release = Release(
             info: info, sources: sources, packages: packages, roots: .system, devices: DeviceSettings(builds: targets))
@@ -67,10 +66,9 @@ package struct Inspection {
     }
 
     /// Those of `chains`, and those that the config's endpoints have on disk or in the state file.
-    private static func keys(of loaded: LoadedConfig, chains: [ChainFile]) throws -> [SoughtKey] {
+    private static func keys(of loaded: LoadedConfig, chains: [Chain]) throws -> [SoughtKey] {
         let endpoints = loaded.fleet.watchedEndpoints
-        let builder = try loaded.chainBuilder()
-        let given = try chains.map { try $0.chain(from: builder) }.flatMap {
+        let given = chains.flatMap {
             $0.served + $0.paths.flatMap(\.certificates)
         }
         return
@@ -79,11 +77,25 @@ package struct Inspection {
             .distinct(by: \.identity)
     }
 
+    private static func built(_ chains: [ChainFile], with loaded: LoadedConfig) throws -> [Chain] {
+        guard !chains.isEmpty else { return [] }
+        let builder = try loaded.chainBuilder()
+        return try chains.map { try $0.chain(from: builder) }
+    }
+
     /// Every release of the config, for machines that do not have the packages. Those machines know of no remote
     /// set, so the devices that took one are saved too, with its present pins or as unknown.
     package static func saved(_ loaded: LoadedConfig, chains: [ChainFile]) async throws -> String {
         let fleet = await RemoteSets.fetch(for: loaded).fleet(of: loaded)
         if let error = fleet.settings.gaps.lazy.compactMap(\.error).first { throw error }
+        return try saved(fleet, of: loaded, chains: try built(chains, with: loaded))
+    }
+
+    /// Packages are searched for the keys of `chains` too. It throws if a release could not be read.
+    package static func saved(_ fleet: Fleet, of loaded: LoadedConfig, chains: [Chain]) throws -> String {
+        if let error = fleet.settings.gaps.first(where: { $0.error != nil && $0.endpoint == nil })?.error {
+            throw error
+        }
         guard !fleet.releases.isEmpty else {
             throw Failure.usage("there is nothing to save: give a SOURCE or a config")
         }

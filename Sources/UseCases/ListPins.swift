@@ -57,7 +57,7 @@ package enum ListPins {
         for item in material.items where !entries.contains(where: { $0.key == item.key }) {
             switch item {
             case .certificate: break
-            case .request(let key): entries.append(KeyListing.Entry(key, role: .request))
+            case .request(let request): entries.append(KeyListing.Entry(request.key, role: .request))
             case .publicKey(let key): entries.append(KeyListing.Entry(key, role: .publicKey))
             case .privateKey(let key): entries.append(KeyListing.Entry(key, role: .privateKey))
             }

@@ -10,9 +10,14 @@ import Verdicts
 package struct RenewalCheck {
     package let lineages: [Lineage]
     package let evaluation: Evaluation
+    /// There is no lineage, and no error that could hide one.
+    package let hasFoundNothing: Bool
 
-    /// With no `paths`, the lineages that the config names and those in the clients' usual places.
-    package init(_ loaded: LoadedConfig, paths: [String], installTo: String?) throws {
+    /// With no `paths`, the lineages that the config names, those in the clients' usual places, and those of a
+    /// cluster that has been listed.
+    package init(_ loaded: LoadedConfig, paths: [String], installTo: String?, acknowledged: [String: String] = [:])
+        throws(InputError)
+    {
         let fleet = RemoteSets.stored(for: loaded).fleet(of: loaded)
         let time = loaded.options.time
         var survey = try DiskSurvey(loaded, schedules: paths)
@@ -30,12 +35,12 @@ package struct RenewalCheck {
                 evidence.gaps.append(Gap(.noLineage, endpoint: endpoint.name))
             }
         }
-        evidence.gaps += found.errors.map { Gap(.unreadable(.renewal, $0)) }
+        let cluster = paths.isEmpty ? loaded.cluster : nil
+        named += cluster?.lineages ?? []
+        evidence.gaps += (found.errors + (cluster?.errors ?? [])).map { Gap(.unreadable(.renewal, $0)) }
+        evidence.acknowledged = acknowledged
         lineages = (named + found.lineages).distinct(by: \.identity)
-        guard !lineages.isEmpty || evidence.gaps.contains(where: { $0.error != nil }) else {
-            throw Failure.usage(
-                "no ACME client's certificates were found\(paths.isEmpty ? " in the usual places; give a PATH" : "")")
-        }
+        hasFoundNothing = lineages.isEmpty && !evidence.gaps.contains { $0.error != nil }
         for lineage in lineages {
             let endpoints = RenewalCheck.endpoints(of: lineage, in: fleet)
             let shared = installTo.map { [InstallTarget($0)] } ?? endpoints.map(\.installTargets).first { !$0.isEmpty }

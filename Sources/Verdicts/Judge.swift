@@ -77,7 +77,7 @@ struct Judge {
         let sources = state.map { release.sources(on: $0.limits) } ?? release.sources
         if let leaf = offer.chain?.leaf,
             var result = Negotiation(release: release, device: state?.limits, server: offer.server).result(
-                for: leaf, at: offer.host)
+                for: leaf.key.kind, at: offer.host)
         {
             result.pinned = result.isSent && sources.contains(where: enforcesPins)
             return Verdict(cohort: cohort, client: sources[0].client, result: result)

@@ -17,6 +17,7 @@ extension Console {
             version: Pinwatch.version,
             text: text ?? { evaluation.text(style, isVerbose: invocation.has(.verbose)) },
             json: json ?? { evaluation.json })
+        output.hostname = ThisProcess.machineName
         output.workingFolder = Files.resolved(".") ?? ""
         output.configFile = invocation[.config] ?? invocation[.app] ?? environment["PINWATCH_CONFIG"] ?? "pinwatch.yaml"
         for error in evaluation.errors { complain(error.description) }

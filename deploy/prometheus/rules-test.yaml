@@ -33,3 +33,47 @@ tests:
       - eval_time: 16m
         alertname: PinwatchSilent
         exp_alerts: [{ exp_labels: { severity: critical }, exp_annotations: { summary: "No pinwatch is reporting." } }]
+  - name: a second prober doubles nothing, and only one that sees another key is told of
+    interval: 1m
+    input_series:
+      - { series: 'pinwatch_releases_unknown{host="a", region="eu"}', values: "0x20" }
+      - { series: 'pinwatch_findings{host="a", code="lockout", severity="critical", region="eu"}', values: "1x20" }
+      - { series: 'pinwatch_findings{host="a", code="lockout", severity="critical", region="us"}', values: "1x20" }
+      - { series: 'pinwatch_findings{host="c", code="renewal-blocked", severity="critical", instance="web"}', values: "1x20" }
+      - { series: 'pinwatch_findings{host="c", code="renewal-blocked", severity="critical", region="eu"}', values: "1x20" }
+      - { series: 'pinwatch_served_pin_info{host="a", pin="ec", region="eu"}', values: "1x20" }
+      - { series: 'pinwatch_served_pin_info{host="a", pin="rsa", region="eu"}', values: "1x20" }
+      - { series: 'pinwatch_served_pin_info{host="a", pin="ec", region="us"}', values: "1x20" }
+      - { series: 'pinwatch_served_pin_info{host="a", pin="rsa", region="us"}', values: "1x20" }
+      - { series: 'pinwatch_served_pin_info{host="b", pin="old", region="eu"}', values: "1x20" }
+      - { series: 'pinwatch_served_pin_info{host="b", pin="new", region="us"}', values: "1x20" }
+    promql_expr_test:
+      - eval_time: 20m
+        expr: count by (alertname, host) (ALERTS{alertstate="firing"})
+        exp_samples:
+          - { labels: '{alertname="PinnedAppLockedOut", host="a"}', value: 1 }
+          - { labels: '{alertname="PinwatchRenewalHeld", host="c"}', value: 1 }
+          - { labels: '{alertname="PinwatchRegionsDisagree", host="b"}', value: 1 }
+  - name: a stale file, a vanished machine and a dead prober fire while the others report
+    interval: 1m
+    input_series:
+      - { series: 'pinwatch_releases_unknown{job="node", instance="well"}', values: "0x60" }
+      - { series: 'pinwatch_machine_last_run_timestamp_seconds{job="node", instance="well", hostname="w"}', values: "0+60x60" }
+      - { series: 'pinwatch_machine_last_run_timestamp_seconds{job="node", instance="stale", hostname="s"}', values: "0x60" }
+      - { series: 'pinwatch_machine_last_run_timestamp_seconds{job="node", instance="daily", hostname="d"}', values: "0x60" }
+      - { series: 'pinwatch_machine_interval_seconds{job="node", instance="daily"}', values: "86400x60" }
+      - { series: 'pinwatch_machine_last_run_timestamp_seconds{job="node", instance="gone", hostname="g"}', values: "0+60x9 stale" }
+      - { series: 'pinwatch_releases_unknown{job="node", instance="gone"}', values: "0x9 stale" }
+      - { series: 'up{job="node", instance="gone"}', values: "1x9 0x50" }
+      - { series: 'up{job="node", instance="stranger"}', values: "0x60" }
+      - { series: 'up{job="pinwatch", instance="never"}', values: "0x60" }
+      - { series: 'pinwatch_releases_unknown{job="tls", instance="dead"}', values: "0x9 stale" }
+      - { series: 'up{job="tls", instance="dead"}', values: "1x9 0x50" }
+    promql_expr_test:
+      - eval_time: 1h
+        expr: count by (alertname, instance) (ALERTS{alertstate="firing"})
+        exp_samples:
+          - { labels: '{alertname="PinwatchMetricsFileStale", instance="stale"}', value: 1 }
+          - { labels: '{alertname="PinwatchMachineVanished", instance="gone"}', value: 1 }
+          - { labels: '{alertname="PinwatchProberDown", instance="never"}', value: 1 }
+          - { labels: '{alertname="PinwatchProberDown", instance="dead"}', value: 1 }

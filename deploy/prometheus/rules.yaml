@@ -1,25 +1,38 @@
+# Each alert about a host is one, however many probers and machines report it.
 groups:
   - name: pinwatch
     rules:
       - alert: PinnedAppLockedOut
-        expr: pinwatch_findings{code="lockout", severity="critical"} > 0
+        expr: max by (host, port, code) (pinwatch_findings{code="lockout", severity="critical"}) > 0
         labels: { severity: critical }
         annotations: { summary: "An app release is locked out of {{ $labels.host }}." }
       - alert: PinwatchCriticalFinding
-        expr: pinwatch_findings{code!="lockout", severity="critical"} > 0
+        expr: max by (host, port, code) (pinwatch_findings{code!~"lockout|renewal-blocked", severity="critical"}) > 0
         for: 5m
         labels: { severity: critical }
         annotations: { summary: "pinwatch reports {{ $labels.code }} for {{ $labels.host }}." }
+      - alert: PinwatchRenewalHeld
+        expr: max by (host, port, code) (pinwatch_findings{code="renewal-blocked", severity="critical"}) > 0
+        labels: { severity: critical }
+        annotations: { summary: "A renewal for {{ $labels.host }} was stopped, and the certificate in use is running out." }
       - alert: PinnedAppLockoutAhead
-        expr: pinwatch_forecast_lockout_seconds < 14 * 86400
+        expr: min by (host, port) (pinwatch_forecast_lockout_seconds) < 14 * 86400
         for: 15m
         labels: { severity: warning }
         annotations: { summary: "A lockout at {{ $labels.host }} is less than 14 days off." }
       - alert: PinwatchOutcomeUnknown
-        expr: pinwatch_releases_unknown > 0
+        expr: max by (host, port) (pinwatch_releases_unknown) > 0
         for: 15m
         labels: { severity: warning }
         annotations: { summary: "Nobody can say whether every release connects to {{ $labels.host }}." }
+      # Some prober does not see a key that another sees.
+      - alert: PinwatchRegionsDisagree
+        expr: >-
+          min by (host, port) (count by (host, port, pin) (group by (host, port, pin, job, instance, region) (pinwatch_served_pin_info)))
+          < count by (host, port) (group by (host, port, job, instance, region) (pinwatch_served_pin_info))
+        for: 15m
+        labels: { severity: warning }
+        annotations: { summary: "{{ $labels.host }} serves different keys in different places." }
       - alert: PinwatchAlertsStuck
         expr: pinwatch_alerts_pending > 0
         for: 15m
@@ -30,3 +43,30 @@ groups:
         for: 15m
         labels: { severity: critical }
         annotations: { summary: "No pinwatch is reporting." }
+      # A daemon, or the replica that probes this target. A job of another name is known by what it used to give.
+      - alert: PinwatchProberDown
+        expr: >-
+          up{job=~".*pinwatch.*"} == 0
+          or up == 0 and on (job, instance, region) (
+            last_over_time(pinwatch_releases_unknown[7d])
+            unless on (job, instance, region) last_over_time(pinwatch_machine_last_run_timestamp_seconds[7d]))
+        for: 15m
+        labels: { severity: warning }
+        annotations: { summary: "No pinwatch answers for {{ $labels.instance }}." }
+      # node_exporter serves a file for ever, however old it is.
+      - alert: PinwatchMetricsFileStale
+        expr: >-
+          time() - pinwatch_machine_last_run_timestamp_seconds > ignoring (hostname) (
+            clamp_min(3 * pinwatch_machine_interval_seconds, 900)
+            or ignoring (hostname) 900 + 0 * pinwatch_machine_last_run_timestamp_seconds)
+        for: 5m
+        labels: { severity: warning }
+        annotations: { summary: "pinwatch has stopped running on {{ $labels.instance }}." }
+      # It lasts for a week after a machine has gone. Silence it for one that is gone for good.
+      - alert: PinwatchMachineVanished
+        expr: >-
+          group by (instance, region) (last_over_time(pinwatch_machine_last_run_timestamp_seconds[7d]))
+          unless group by (instance, region) (pinwatch_machine_last_run_timestamp_seconds)
+        for: 15m
+        labels: { severity: warning }
+        annotations: { summary: "The metrics of pinwatch on {{ $labels.instance }} are gone." }

@@ -1,5 +1,5 @@
-# Probes through the stateless replicas of ../kubernetes/replicas.yaml. A hash of the target picks one of the three,
-# so that each keeps its own share of the chains in memory.
+# Probes through the stateless replicas of the Helm chart, installed as `pinwatch`. A hash of the target picks one of
+# the three, so that each keeps its own share of the chains in memory.
 scrape_configs:
   - job_name: pinwatch
     metrics_path: /probe
@@ -12,4 +12,4 @@ scrape_configs:
       - { source_labels: [__address__], target_label: __param_target }
       - { source_labels: [__address__], target_label: instance }
       - { source_labels: [__address__], target_label: __tmp_shard, action: hashmod, modulus: 3 }
-      - { source_labels: [__tmp_shard], target_label: __address__, replacement: "pinwatch-${1}.pinwatch:7469" }
+      - { source_labels: [__tmp_shard], target_label: __address__, replacement: "pinwatch-replica-${1}.pinwatch-replica:7469" }

@@ -40,7 +40,7 @@ struct Alertmanager: Channel {
                 "code": finding.code.rawValue, "severity": finding.severity.rawValue, "id": finding.id,
                 "host": finding.host,
                 "port": finding.port.map(String.init), "app": finding.release?.app,
-                "release": finding.release?.version, "owner": finding.owner,
+                "release": finding.release?.version, "owner": finding.owner, "machine": finding.machine,
             ]
             let annotations = [
                 "summary": alone.title, "state": entry.state.rawValue, "ending": message.alert.ending?.rawValue,

@@ -21,6 +21,8 @@ package struct EndpointFiles: Sendable {
     package var archivedChains: [[Certificate]] = []
     /// Private keys of earlier and present certificates, newest first.
     package var archivedKeys: [KeyFile] = []
+    /// Another machine reports a lineage for it.
+    package var isRenewedElsewhere: Bool = false
     /// A renewal has only just happened, and the server is still given time to take it up.
     package var isSettling: Bool = false
     /// Where the releases' packages hold the endpoint's present, earlier and spare keys.

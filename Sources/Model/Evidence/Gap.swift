@@ -48,6 +48,16 @@ package struct Gap: Hashable, Sendable {
         /// The state file was deleted or replaced, and has been made again.
         case stateLost(path: String)
         case reloadRefused(cause: String)
+        /// One of the daemon's own certificates could not be read again, or is running out.
+        case listenerCertificate(path: String, cause: String)
+        /// The releases are those of the last good copy, which was made at `copyFrom`.
+        case centreUnavailable(centre: String, cause: String, copyFrom: String)
+        case notWritten(InputError, purpose: String)
+        /// What other machines report could not be read, or one of them has stopped reporting.
+        case machinesUnavailable
+        case machineSilent
+        /// A machine reports a gap of its own, under this code.
+        case onMachine(FindingCode)
         case behind(overdue: Int, total: Int)
         /// A stateless daemon was asked for its status.
         case nothingScheduled

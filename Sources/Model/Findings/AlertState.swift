@@ -19,7 +19,7 @@ extension Finding {
     private static let blindCodes: Set<FindingCode> = [
         .unreachable, .massFailure, .pinsMissing, .pinsUnreadable, .renewalUnknown, .fileUnreadable, .stateUnusable,
         .hookFailed, .reloadRefused, .alertNotSent, .pathDependent, .unwatchedPattern, .ctUnavailable, .monitorBehind,
-        .noLineage,
+        .noLineage, .fileNotWritten, .listenerCertificate, .centreUnavailable, .fleetUnavailable, .machineSilent,
     ]
     private static let noticeCodes: Set<FindingCode> = FindingCode.chainChanges.union([
         .foreignReports, .killSwitch, .ctUnknownKey, .testAlert,

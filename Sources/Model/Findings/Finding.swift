@@ -30,6 +30,8 @@ package struct Finding: Codable, Sendable {
     package var waiver: Waiver?
     package var owner: String?
     package var runbook: String?
+    /// The other machine that it is about.
+    package var machine: String?
     /// True if it is a fault of a renewal that the hook held back.
     package var isHeldBack: Bool?
     /// Set if it reports something that could not be read, reached or decided. It is not stored.
@@ -37,7 +39,7 @@ package struct Finding: Codable, Sendable {
 
     private enum CodingKeys: String, CodingKey {
         case code, severity, host, port, addresses, place, since, deadline, change, headline, detail, fix, subject
-        case cause, waiver, owner, runbook, isHeldBack, addressCount, command
+        case cause, waiver, owner, runbook, isHeldBack, addressCount, command, machine
         case release = "audience"
     }
 

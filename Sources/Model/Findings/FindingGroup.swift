@@ -15,6 +15,7 @@ package struct FindingGroup: Sendable {
     package var releases: [ReleaseInfo] { findings.compactMap(\.release).joinedByRelease }
     package var hosts: [String] { findings.compactMap(\.hostLabel).distinct }
     package var addresses: [String] { findings.flatMap(\.addresses).distinct }
+    package var machines: [String] { findings.compactMap(\.machine).distinct }
     package var places: [Place] { findings.compactMap(\.place).distinct }
     package var details: [String] { findings.compactMap(\.detail).distinct }
     package var fixes: [String] { findings.map(\.fix).distinct }

@@ -14,10 +14,16 @@ package enum Scope: Hashable, Sendable {
     case failureReports
     /// A Certificate Transparency source, by its position in the config.
     case feed(Int)
-    /// The hook's work on one certificate.
+    /// The hook's work on one certificate, or the admission webhook's on one object.
     case hook(String)
+    /// The reading of other machines' reports, and what shows only between them.
+    case machines
+    /// What one other machine reports.
+    case machine(String)
 
     package var isHook: Bool { if case .hook = self { true } else { false } }
+
+    package var isOfMachines: Bool { if case .machine = self { true } else { self == .machines } }
 
     /// Its name in the state file.
     package var storedName: String {
@@ -28,20 +34,24 @@ package enum Scope: Hashable, Sendable {
         case .stateFile: "state file"
         case .channels: "alert channels"
         case .failureReports: "failure reports"
+        case .machines: "all machines"
+        case .machine(let name): "machine \(name)"
         case .feed(let position): "ct \(position)"
         case .hook(let certificate): "hook \(certificate)"
         }
     }
 
     package init(storedName name: String) {
-        if let fixed = [Scope.fleet, .monitor, .stateFile, .channels, .failureReports].first(where: {
+        if let fixed = [Scope.fleet, .monitor, .stateFile, .channels, .failureReports, .machines].first(where: {
             $0.storedName == name
         }) {
             self = fixed
         } else if let position = name.removingPrefix("ct ").flatMap({ Int($0) }) {
             self = .feed(position)
         } else {
-            self = name.removingPrefix("hook ").map(Scope.hook) ?? .endpoint(name)
+            self =
+                name.removingPrefix("hook ").map(Scope.hook) ?? name.removingPrefix("machine ").map(Scope.machine)
+                ?? .endpoint(name)
         }
     }
 }

@@ -1,8 +1,8 @@
 import FoundationEssentials
 
-/// One line of the record: a change, a decision of the hook or the gate, an acknowledgement or an action.
+/// One line of the record: a change, a decision of the hook, the gate or the webhook, an acknowledgement or an action.
 package struct HistoryEntry: Sendable {
-    package enum Kind: String, Sendable { case change, hook, gate, ack, silence, action }
+    package enum Kind: String, Sendable { case change, hook, gate, ack, silence, action, admission }
 
     package let time: Date
     package let kind: Kind

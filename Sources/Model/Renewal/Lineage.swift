@@ -11,6 +11,16 @@ package struct Lineage: Sendable {
         case fresh
         case unknown
 
+        /// Its name in JSON and in metrics.
+        package var word: String {
+            switch self {
+            case .kept: "same"
+            case .staged: "staged"
+            case .fresh: "new"
+            case .unknown: "unknown"
+            }
+        }
+
         package var leaf: LeafKey? {
             switch self {
             case .kept(let key): key.map(LeafKey.key) ?? .same
@@ -34,6 +44,11 @@ package struct Lineage: Sendable {
 
     package let client: String
     package let name: String
+    /// In Kubernetes: its Certificate, and the Secret that this fills.
+    package var object: ObjectName?
+    package var secret: ObjectName?
+    /// The private CAs above it that the same client renews, nearest first.
+    package var authorities: [Lineage] = []
     /// The file or folder that it was read from.
     package var origin: String = ""
     /// The client's main file of settings for it, if one was read.
@@ -62,12 +77,16 @@ package struct Lineage: Sendable {
     package var statedDue: Date?
     /// How to make it keep the key that it has.
     package var fix: String = ""
+    /// In Kubernetes: how to turn key reuse on, whatever else is amiss.
+    package var reuseAdvice: String?
     /// Why the next renewal will not happen at all.
     package var failure: SourceProblem?
     /// The shell command or the script by which the client runs `pinwatch hook`.
     package var hook: String?
     /// The client's files were read wherever a hook could be set, and set none.
     package var lacksHook: Bool = false
+    /// The client lets its hook stop a renewal, so that no folder is needed.
+    package var hookCanVeto: Bool = false
     /// The CA's ACME directory.
     package var directory: String?
     /// pinwatch can put another pair in the client's files.
@@ -88,7 +107,7 @@ package struct Lineage: Sendable {
     }
 
     /// The same for two readings of one lineage.
-    package var identity: [String?] { [client, name, leaf?.fingerprint.base64] }
+    package var identity: [String?] { [client, object?.namespace, name, leaf?.fingerprint.base64] }
     package var leaf: Certificate? { certificates.first }
     package var hostNames: [String] { leaf?.hostNames ?? names }
     /// Nil if it is renewed by hand.

@@ -35,7 +35,7 @@ extension Overview {
         let events = events
         let next = events.first { !$0.lockedOut.isEmpty } ?? events.first { !$0.atRisk.isEmpty }
         var certificates: [Certificate: Int] = [:]
-        let endpoints = statuses.map { $0.json(certificates: &certificates) }
+        let endpoints = statuses.map { $0.json(events: self.events(of: $0), certificates: &certificates) }
         let groups = FindingGroup.groups(of: evaluation.findings)
         let timeline = events.grouped { "\($0.time.day) \($0.message) \($0.toll)" }
         let dangers = timeline.filter { !$0[0].toll.isEmpty }.prefix(Overview.mostListed / 2)
@@ -72,6 +72,7 @@ extension Overview {
             "reports": reports?.prefix(50).map {
                 [$0.count.json, $0.group.kind.rawValue.json, $0.group.host.name.json, $0.group.label.json]
             },
+            "machines": evaluation.machines == nil ? nil : evaluation.machineStatuses,
             "history": history.map { Array($0.reversed()) },
         ])
     }
@@ -88,7 +89,7 @@ extension Event {
 
 extension EndpointStatus {
     /// Outcomes are letters, to keep the page small: p pinned and connects, n not pinned, r refused, u unknown.
-    fileprivate func json(certificates: inout [Certificate: Int]) -> JSON {
+    fileprivate func json(events: [Event], certificates: inout [Certificate: Int]) -> JSON {
         let releases = judged.fleet.releases.map(\.info)
         let chains = judged.chains.map { served in
             let links = (served.path + served.chain.served).distinct.map { certificate in
@@ -120,7 +121,7 @@ extension EndpointStatus {
                 $0.outcome == .connects && !$0.result.pinned ? "n" : letters[$0.outcome] ?? "u"
             }.joined(),
             "until": judged.chains.map(\.chain.leaf.notAfter).min()?.day,
-            "danger": outlook?.events.first { !$0.lockedOut.isEmpty }?.time.day,
+            "danger": events.first { !$0.lockedOut.isEmpty }?.time.day,
             "chains": chains,
             "failures": judged.observations.map(\.observation).compactMap { seen in
                 seen.error.map { "\(seen.address ?? "lookup"): \($0)" }

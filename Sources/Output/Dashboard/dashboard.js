@@ -4,7 +4,7 @@
 const byId = id => document.getElementById(id);
 const query = new URLSearchParams(location.search);
 const opened = new Set(query.getAll("open"));
-const limits = { matrix: 50, findings: 6, forecast: 8, history: 10 };
+const limits = { matrix: 50, findings: 6, forecast: 8, history: 10, machines: 20 };
 const words = { p: "✓ connects", n: "– not pinned", r: "✕ refused", u: "? unknown" };
 const answers = { p: "✓ yes", r: "✕ no", u: "? unknown" };
 let data = JSON.parse(byId("data").textContent);
@@ -88,9 +88,31 @@ function releaseHead(release) {
     make("small", release.share === null ? status : release.share + "% of users"), make("div.share", bar));
 }
 
+// The machines that renew a row's host and are not in order.
+const troubledMachines = row => (data.machines || []).filter(machine => machine.state !== "ok" &&
+  [...machine.renewals, ...machine.holds].some(own => own.host === row.name.replace(/:\d+$/, "")));
+const machineTone = machine => ({ ok: "ok", outage: "critical", held: "critical" })[machine.state] || "warning";
+
+function drawMachines() {
+  byId("machines").hidden = !data.machines;
+  const heard = machine => machine.lastHeard ? span((Date.parse(data.at) - Date.parse(machine.lastHeard)) / 1000) +
+    " ago" : "never";
+  const all = [...data.machines || []].sort((a, b) => (a.state === "ok") - (b.state === "ok"));
+  const rows = all.slice(0, limits.machines).map(machine => make("tr",
+    make("th", machine.name, machine.hostname !== machine.name && make("small", machine.hostname)),
+    make("td", make("span.tag." + machineTone(machine), machine.state)), make("td.nowrap", heard(machine)),
+    make("td", machine.renewals.map(own => make("p", `${own.host}: ${own.client}, due ` +
+      `${(own.due || "unknown").slice(0, 10)}, next key ${own.nextKey}, ${own.guard}`)),
+      machine.holds.map(hold => make("p.toll.critical", hold.message)))));
+  fill("machines", make("h2", "Machines"), make("div.scroll", make("table", make("thead",
+    make("tr", ["Machine", "State", "Heard", "Renewals"].map(name => make("th", name)))), make("tbody", rows))),
+    more("machines", all.length));
+}
+
 function drawMatrix() {
   const harm = row => [...row.cells].reduce((sum, letter, index) => sum +
-    (letter === "r" ? 1000 + (data.releases[index].share || 0) : letter === "u" ? 1 : 0), row.failures.length);
+    (letter === "r" ? 1000 + (data.releases[index].share || 0) : letter === "u" ? 1 : 0),
+    row.failures.length + troubledMachines(row).length);
   const keys = { worst: row => -harm(row), until: row => row.until || "0", danger: row => row.danger || "9" };
   const key = keys[byId("sort").value] || (row => row.name), wanted = byId("filter").value.trim().toLowerCase();
   const rows = data.endpoints.filter(row => `${row.name} ${row.owner || ""}`.toLowerCase().includes(wanted))
@@ -102,6 +124,8 @@ function drawMatrix() {
       () => opened.delete(row.name) || opened.add(row.name));
     toggle.setAttribute("aria-expanded", isOpen);
     return [make("tr", make("th", toggle, row.owner && make("small", row.owner),
+      troubledMachines(row).slice(0, 3).map(machine =>
+        make("div", make("span.tag." + machineTone(machine), `${machine.name}: ${machine.state}`))),
       data.interval && age > 2 * data.interval + 60 && make("span.tag.u", `stale: ${span(age)} old`)),
       [...row.cells].map(letter => make("td", make("span.tag." + letter, words[letter]))),
       make("td.soft", row.until || "unknown"), make("td.soft", row.cells.includes("r") ? "now" : row.danger || "–")),
@@ -153,7 +177,7 @@ function drawAge() {
   document.body.classList.toggle("stale", isStale);
 }
 
-function draw() { drawSummary(); drawMatrix(); drawLists(); drawAge(); }
+function draw() { drawSummary(); drawMatrix(); drawMachines(); drawLists(); drawAge(); }
 
 async function refresh() {
   try {

@@ -12,6 +12,7 @@ package struct CommandOutput {
     package var workingFolder: String = ""
     /// The file that a finding in no file is filed under, where a format needs one.
     package var configFile: String = ""
+    package var hostname: String = ""
     package let text: () -> String
     package let json: () -> JSON
 
@@ -38,6 +39,7 @@ package struct OutputFormat: Sendable {
         .nagios,
         .junit,
         .sarif,
+        .prometheus,
     ]
 
     package static let text: OutputFormat = OutputFormat(name: "text") { $0.text() }

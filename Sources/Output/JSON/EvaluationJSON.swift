@@ -1,4 +1,5 @@
 import Model
+import Planning
 import Rules
 import Support
 import Verdicts
@@ -15,7 +16,10 @@ extension Evaluation {
     }
 
     /// The envelope with the observations, and whose roots were used.
-    package var json: JSON { envelope.adding(["observations": observations, "roots": fleet.roots.label]) }
+    package var json: JSON {
+        envelope.adding(["observations": observations, "roots": fleet.roots.label]).adding(
+            machines == nil ? [:] : ["machines": machineStatuses])
+    }
 }
 
 extension JudgedObservation: JSONValue {
@@ -71,7 +75,7 @@ extension Finding: JSONValue {
             "share": release?.share, "file": place?.file, "line": place?.line, "since": since, "message": message,
             "fix": fix, "waived": waiver?.reason, "deadline": deadline, "owner": owner, "runbook": runbook,
             "old": change?.old, "new": change?.new, "state": state.rawValue,
-            "devices": release?.part?.devices.map(\.name), "command": command,
+            "devices": release?.part?.devices.map(\.name), "command": command, "machine": machine,
         ])
     }
 }

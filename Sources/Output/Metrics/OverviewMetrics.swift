@@ -57,7 +57,7 @@ extension Metrics {
             "pinwatch_forecast_lockout_seconds",
             "Time until the first lockout in the forecast. Absent if there is none.",
             each {
-                $0.outlook?.events.first { !$0.lockedOut.isEmpty }.map {
+                overview.events(of: $0).first { !$0.lockedOut.isEmpty }.map {
                     [([], max(0, $0.time.timeIntervalSince(overview.evaluation.time)))]
                 } ?? []
             })
@@ -68,7 +68,7 @@ extension Metrics {
             [$0.host ?? "", $0.port.map(String.init) ?? "", $0.code.rawValue, $0.severity.rawValue]
         }
         add(
-            "pinwatch_findings", "Findings, after waivers and tolerance.",
+            MetricFamily.findingsName, MetricFamily.findingsHelp,
             kinds.map { same in
                 let first = same[0]
                 return (

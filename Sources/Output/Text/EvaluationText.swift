@@ -39,6 +39,7 @@ extension Evaluation {
         let parts =
             [counts.isEmpty ? "no problem found" : counts.joined(separator: ", ")]
             + (observations.isEmpty ? [] : [scope])
+            + (purpose == .key ? ["only the key was judged"] : [])
         return style(status.rawValue.uppercased(), ink) + ": " + parts.joined(separator: "; ") + "."
     }
 

@@ -26,6 +26,7 @@ extension FindingGroup {
             labelled("fix", first.waiver == nil ? fixes : []),
             also,
             list(hosts.count == 1 ? "host" : "hosts", hosts.allSatisfy(headline.contains) ? [] : hosts),
+            list("on", machines),
             list("at", addresses),
             list("in", places.map(\.description)),
             list("since", findings.compactMap(\.since).min().map { [$0.iso] } ?? []),

@@ -22,7 +22,7 @@ struct Headline {
     /// Of open problems in one `state`. `now` decides whether a time needs its day.
     init(_ group: FindingGroup, state: AlertState, now: Date?, hostsOut: [String] = []) {
         label = state.rawValue.uppercased()
-        place = Headline.place(of: group)
+        place = Headline.place(of: group) + Headline.machines(of: group)
         let refusals = group.findings.filter { $0.isRefusal }
         if state == .outage, !refusals.isEmpty {
             let since = refusals.compactMap(\.since).max().map { " since " + Headline.time($0, now: now) } ?? ""
@@ -48,7 +48,7 @@ struct Headline {
         let what =
             isOutage
             ? users.map { "\($0) locked out" } : isHold ? ["a renewal was stopped"] : Headline.plainSentences(of: group)
-        place = Headline.place(of: group)
+        place = Headline.place(of: group) + Headline.machines(of: group)
         switch ending {
         case .recovered where isMendedByPins:
             label = "RESOLVED"
@@ -95,9 +95,20 @@ struct Headline {
             "\(parts[2]) \(months[parts[1] - 1])\(abs(time.timeIntervalSince(now)) > 180 * .day ? " \(parts[0])" : "")"
     }
 
+    /// Where a host's problem is, if other machines have reported it.
+    private static func machines(of group: FindingGroup) -> String {
+        guard !group.hosts.isEmpty, let first = group.machines.first else { return "" }
+        let count = group.machines.count
+        return " on "
+            + (count == 1 ? first.printable.shortened(to: mostPlaceCharacters / 2) : counted(count, "machine"))
+    }
+
     private static func place(of group: FindingGroup) -> String {
         let hosts = group.hosts.map(\.printable)
         guard let first = hosts.first else {
+            if !group.machines.isEmpty {
+                return listed(group.machines, limit: 2).printable.shortened(to: mostPlaceCharacters)
+            }
             let apps = group.releases.map(\.app).distinct
             return apps.count == 1
                 ? apps[0].printable.shortened(to: mostPlaceCharacters / 2, keepingEnd: true) : "pinwatch"

@@ -148,6 +148,7 @@ enum Dehydrated: ACMEClient {
             lineage.leafInUse = linked
             lineage.statedDue = linked.notAfter - timeLeft
         }
+        lineage.hookCanVeto = true
         if let hook = settings["HOOK"] { lineage.readHookScript(at: hook) }
         if shared != nil, settings.doubt(about: "HOOK") == nil { lineage.concludeHooks(skippedBefore: 0) }
         lineage.directory = shared == nil ? nil : directories[settings["CA"] ?? "letsencrypt"] ?? settings["CA"]

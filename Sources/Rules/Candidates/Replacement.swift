@@ -69,13 +69,8 @@ struct Replacement {
         }
     }
 
-    /// A fault that is not new is a warning, since it is no fault of the candidate.
     func markingIfOld(_ finding: Finding) -> Finding {
-        guard finding.severity == .critical, hadAlready(finding) else { return finding }
-        var old = finding
-        old.severity = .warning
-        old.detail = (finding.detail.map { $0 + " " } ?? "") + "That was so before this renewal too."
-        return old
+        finding.severity == .critical && hadAlready(finding) ? finding.asOldFault : finding
     }
 
     /// Both chains are refused at the same step for the same reason, and the candidate gives up no key that the cohort
@@ -93,5 +88,15 @@ struct Replacement {
             path.enumerated().contains { pin.matches($1, position: $0) }
         }
         return cohort.release.pins(for: host, at: time).allSatisfy { !isHit($0, on: oldPath) || isHit($0, on: newPath) }
+    }
+}
+
+extension Finding {
+    /// A fault that is not new is a warning, since it is no fault of the candidate.
+    var asOldFault: Finding {
+        var old = self
+        old.severity = .warning
+        old.detail = (detail.map { $0 + " " } ?? "") + "That was so before this renewal too."
+        return old
     }
 }

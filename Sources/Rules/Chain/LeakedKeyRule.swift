@@ -7,13 +7,16 @@ enum LeakedKeyRule: EndpointRule {
 
     static func findings(for endpoint: JudgedEndpoint) -> [Finding] {
         endpoint.chains.flatMap { served in
-            served.path.map(\.pin).filter(endpoint.fleet.hasLeaked).map { pin in
-                Finding(
-                    .compromisedKey, endpoint: endpoint.name, addresses: served.addresses, subject: pin.base64,
-                    cause: pin.base64,
-                    "The chain for \(endpoint.name.label) rests on the key \(pin), which is listed as leaked.",
-                    fix: "Move to a backup key that the releases pin, then revoke the certificate.")
+            served.path.map(\.pin).filter(endpoint.fleet.hasLeaked).map {
+                finding(for: $0, at: endpoint.name, addresses: served.addresses)
             }
         }
+    }
+
+    static func finding(for pin: Pin, at endpoint: HostPort, addresses: [String] = []) -> Finding {
+        Finding(
+            .compromisedKey, endpoint: endpoint, addresses: addresses, subject: pin.base64, cause: pin.base64,
+            "The chain for \(endpoint.label) rests on the key \(pin), which is listed as leaked.",
+            fix: "Move to a backup key that the releases pin, then revoke the certificate.")
     }
 }

@@ -68,6 +68,17 @@ enum InputGapRule: FleetRule {
                 .filesSkipped, endpoint: gap.endpoint, subject: paths.joined(),
                 "\(listed(paths)) could not be read, so it was not compared with its certificate.",
                 fix: "Run pinwatch as root.")
+        case .centreUnavailable(let centre, let cause, let copyFrom):
+            Finding(
+                .centreUnavailable, subject: centre, cause: centre,
+                "The releases could not be fetched from \(centre), so newer ones are not judged.",
+                detail: "The copy of \(copyFrom) stands in. The cause: \(cause).",
+                fix: "Mend the centre, or the way to it, or the token.")
+        case .notWritten(let error, let purpose):
+            Finding(
+                .fileNotWritten, place: error.place, subject: error.place.file, "pinwatch could not write \(purpose).",
+                detail: "\(error).",
+                fix: "Let pinwatch write to that folder. Under systemd, name it in ReadWritePaths=.")
         case .nothingScheduled:
             Finding(.notProbed, "A stateless daemon probes nothing on a schedule.", fix: "Ask /probe.")
         default:

@@ -1,4 +1,5 @@
 import Model
+import Support
 
 /// The daemon is not judging by the present config, or not often enough.
 enum MonitorGapRule: FleetRule {
@@ -19,6 +20,11 @@ enum MonitorGapRule: FleetRule {
             Finding(
                 .reloadRefused, cause: "", "The daemon refused a reload, and still judges by what it read before.",
                 detail: "\(cause).", fix: "Correct that, and send the daemon SIGHUP.")
+        case .listenerCertificate(let path, let cause):
+            Finding(
+                .listenerCertificate, place: Place(path), subject: path, cause: path,
+                "One of pinwatch's own listeners has no new certificate that it can use.", detail: "\(cause).",
+                fix: "Put a valid certificate and its key in place. The daemon takes them up by itself.")
         default:
             nil
         }

@@ -19,6 +19,8 @@ package struct Event: Sendable {
     /// Those whom it locks out if something that is not known goes the wrong way.
     package var atRisk: [ReleaseInfo] = []
     package var cut: CutEffect?
+    /// It is a renewal of which nothing is known but the certificate that is served.
+    package var isGuessedRenewal: Bool = false
 
     package init(kind: Kind, time: Date, endpoint: HostPort, message: String, lockedOut: [ReleaseInfo] = []) {
         self.kind = kind

@@ -8,14 +8,22 @@ enum DeploymentFindings {
     static func blocked(
         _ endpoint: HostPort, issued: Certificate, deadline: Date?, reasons: [String], fix: String, at time: Date
     ) -> Finding {
+        var finding = blocked(
+            endpoint, subject: issued.fingerprint.base64, deadline: deadline, reasons: reasons, fix: fix, at: time)
+        finding.since = issued.notBefore
+        return finding
+    }
+
+    static func blocked(
+        _ endpoint: HostPort, subject: String, deadline: Date?, reasons: [String], fix: String, at time: Date
+    ) -> Finding {
         let end = deadline.map {
             $0 > time ? "expires on \($0.day), in \($0.timeIntervalSince(time).spanInWords)" : "expired on \($0.day)"
         }
         var finding = Finding(
-            .renewalBlocked, endpoint: endpoint, subject: issued.fingerprint.base64, cause: issued.fingerprint.base64,
+            .renewalBlocked, endpoint: endpoint, subject: subject, cause: subject,
             "A renewal for \(endpoint.label) was held back\(end.map { ", and the certificate in use \($0)" } ?? "").",
             detail: reasons.isEmpty ? nil : reasons.joined(separator: " "), fix: fix)
-        finding.since = issued.notBefore
         finding.deadline = deadline
         return finding
     }

@@ -17,6 +17,15 @@ enum NextKeyRule: EndpointRule {
         }
     }
 
+    static func isNear(_ due: Date?, at time: Date) -> Bool {
+        due.map { $0.timeIntervalSince(time) <= urgency } ?? false
+    }
+
+    /// The date of a renewal, as a clause.
+    static func when(_ due: Date?, at time: Date) -> String {
+        due.map { $0 <= time ? ", which is due now," : ", due by about \($0.day)," } ?? ""
+    }
+
     private static func findings(for lineage: Lineage, at endpoint: JudgedEndpoint) -> [Finding] {
         let (refused, open) = verdicts(on: lineage.nextKey.leaf ?? .fresh, of: lineage, at: endpoint)
         guard !refused.isEmpty || !open.isEmpty else { return [] }
@@ -51,14 +60,13 @@ enum NextKeyRule: EndpointRule {
         }
         let due = endpoint.evidence.renewalWindow(of: lineage.leaf)?.start ?? lineage.due
         // Not every client follows the CA's window.
-        let isNear = [due, lineage.due].contains { $0.map { $0.timeIntervalSince(endpoint.time) <= urgency } == true }
-        let when = due.map { $0 <= endpoint.time ? ", which is due now," : ", due by about \($0.day)," } ?? ""
+        let isUrgent = [due, lineage.due].contains { isNear($0, at: endpoint.time) }
         let headline =
-            "\(title)\(when) brings a key that \(refused.map(\.cohort).title) \(refused.byRelease.count == 1 ? "refuses" : "refuse")."
+            "\(title)\(when(due, at: endpoint.time)) brings a key that \(refused.map(\.cohort).title) \(refused.byRelease.count == 1 ? "refuses" : "refuse")."
         return open.map { doubt($0, "\(lineage.reason) Its chain could not be judged for this release.") }
             + refused.map {
                 finding(
-                    .renewalWillRekey, accepted.contains($0.cohort) ? .info : isNear ? .critical : .warning, $0,
+                    .renewalWillRekey, accepted.contains($0.cohort) ? .info : isUrgent ? .critical : .warning, $0,
                     headline, detail: lineage.reason)
             }
     }
@@ -69,10 +77,13 @@ enum NextKeyRule: EndpointRule {
     ) {
         let bases = [endpoint.files.newestChain(of: lineage)].compactMap(\.self) + endpoint.chains.map(\.chain)
         guard let base = bases.first(where: { !$0.paths.isEmpty }) else {
+            let known = if case .key(let next) = key { next } else { key == .same ? lineage.leaf?.key : nil }
+            guard known != nil || key == .fresh else { return ([], []) }
+            let issuers = lineage.certificates.dropFirst() + lineage.authorities.compactMap(\.leaf)
             let guesses = endpoint.pinningReleases.map {
-                verdictByPinsAlone(of: $0, on: key, lineage: lineage, at: endpoint)
+                endpoint.verdict(of: $0, byPinsOn: known, under: Set(issuers.map(\.pin)))
             }
-            return (guesses.filter(\.isLockout), guesses.filter { $0.outcome == .unknown })
+            return (guesses.filter(\.isLockout), guesses.filter { $0.result.reason == .pathDependent })
         }
         let retyped = lineage.freshKind.flatMap {
             key == .fresh ? LeafKey.key(PublicKey(kind: $0, madeUpFrom: base.leaf.pin)) : nil
@@ -95,22 +106,4 @@ enum NextKeyRule: EndpointRule {
         return (refused, isSameKey ? [] : coming.filter { $0.outcome == .unknown })
     }
 
-    /// For a lineage whose chain is absent or leads to no known root. A pin that could be the unseen CA's leaves it
-    /// open; one that is no known CA's, and not declared as one, is taken for a leaf's.
-    private static func verdictByPinsAlone(
-        of cohort: Cohort, on key: LeafKey, lineage: Lineage, at endpoint: JudgedEndpoint
-    ) -> Verdict {
-        let leaf = if case .key(let known) = key { known } else { lineage.leaf?.key }
-        let pins = endpoint.pins(of: cohort)
-        let issuers = Set(lineage.certificates.dropFirst().map(\.pin))
-        let isStillPinned = key != .fresh && (leaf == nil || pins.contains { $0.pin == leaf?.pin })
-        var result = ClientResult.notPinned
-        if !isStillPinned, pins.contains(where: { $0.level != .ca }),
-            !pins.contains(where: { $0.level == .any && issuers.contains($0.pin) })
-        {
-            let mayMatchRoot = pins.contains { $0.level == .any && KnownAuthority.of($0.pin) != nil }
-            result = mayMatchRoot ? .unknown(.pathDependent, "") : .refused(.pinMismatch, stage: .pins, "")
-        }
-        return Verdict(cohort: cohort, client: cohort.release.sources[0].client, result: result)
-    }
 }

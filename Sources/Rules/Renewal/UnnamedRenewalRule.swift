@@ -7,7 +7,7 @@ enum UnnamedRenewalRule: EndpointRule {
     static let questions: Questions = .forecast
 
     static func findings(for endpoint: JudgedEndpoint) -> [Finding] {
-        guard !endpoint.settings.isRenewedByHand else { return [] }
+        guard !endpoint.settings.isRenewedByHand, !endpoint.files.isRenewedElsewhere else { return [] }
         let exposed = endpoint.rootedChains.filter { RenewalPlan(of: $0.chain, at: endpoint).isUnnamed }.flatMap {
             served in
             endpoint.losses(on: HypotheticalChain(served.chain, leaf: .fresh)).filter {

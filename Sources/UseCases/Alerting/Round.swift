@@ -141,6 +141,10 @@ package struct Round: Sendable {
         outcome.changes = Tracker.track(
             updates, in: &problems, startClock: startClock, lowest: lowest, interval: config.daemon.interval,
             at: purpose == .hook ? Date() : time)
+        // A denial is recorded once, however often it is retried.
+        if let admission = evidence.admission, admission.action != .denied || !outcome.changes.started.isEmpty {
+            try DecisionRecord(admission, at: time).store(in: state)
+        }
         return (outcome, updates.map(\.scope))
     }
 
@@ -165,7 +169,13 @@ package struct Round: Sendable {
 
     private func updates(from evaluation: Evaluation, knowsPast: Bool, scopes: [Scope]) -> [ScopeUpdate] {
         guard purpose != .hook else { return ScopeUpdate.ofHook(evaluation, files: renewedFiles) }
-        let updates = ScopeUpdate.all(in: evaluation, knowsChanges: knowsPast)
+        if let admission = evidence.admission { return ScopeUpdate.of(admission, evaluation) }
+        var updates = ScopeUpdate.all(in: evaluation, knowsChanges: knowsPast)
+        if purpose == .checkAll || purpose == .machines || purpose == .daemonReview && config.machines == nil {
+            let heard = Set(updates.map(\.scope))
+            let gone = evidence.machines?.failure == nil ? scopes.filter { $0.isOfMachines && !heard.contains($0) } : []
+            updates += gone.map { .unwatching($0, fleet: fleet) }
+        }
         guard purpose == .checkAll || purpose == .daemonReview else { return updates }
         let removed = scopes.filter { scope in
             if case .feed(let position) = scope {

@@ -72,10 +72,9 @@ package struct Hook {
             let record = DecisionRecord(.hook, codes: decisions.map(\.action.rawValue), evaluation: evaluation)
             return (decisions, evaluation.amended(gaps: record.store(in: loaded.state)))
         }
-        return (
-            decisions,
-            try await Notifier(loaded).tell(round, store: store, beats: false, patience: HookBudget.sendingPatience)
-        )
+        let evaluation = try await Notifier(loaded).tell(
+            round, store: store, beats: false, patience: HookBudget.sendingPatience)
+        return (decisions, evaluation.amended(gaps: MetricsFile(loaded, store: store)?.writeAfterHook() ?? []))
     }
 
     /// Whether dehydrated must not switch to the new certificate.

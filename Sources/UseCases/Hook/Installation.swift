@@ -41,13 +41,16 @@ struct Installation {
         survey = try DiskSurvey(loaded)
         // The lineage only sharpens the advice, so a hook works without it.
         lineage = survey.finder.lineages(at: [call.lineage].compactMap(\.self)).lineages.first { $0.leaf == leaf }
-        time =
-            options.at
-            ?? (leaf.notBefore.timeIntervalSinceNow < Installation.clockSkew ? max(leaf.notBefore, Date()) : Date())
+        time = options.at ?? Installation.time(ofJudging: leaf)
         endpoints = fleet.endpoints(serving: leaf, beside: endpointsThatIgnoreNames())
         guard !endpoints.isEmpty else {
             throw InputError(file: call.chain, "names no host, so no client would take it")
         }
+    }
+
+    /// Now, or the start of a certificate that has only just been issued.
+    static func time(ofJudging leaf: Certificate) -> Date {
+        leaf.notBefore.timeIntervalSinceNow < clockSkew ? max(leaf.notBefore, Date()) : Date()
     }
 
     /// Where pins take the place of validation, a certificate need not name its host. It is then that host's if it, or the

@@ -20,6 +20,8 @@ package protocol ClientRules: Sendable {
     var platform: Platform? { get }
     /// Of several matching policies, only the most specific applies.
     var takesMostSpecificOnly: Bool { get }
+    /// Each policy that matches a host must accept. Otherwise their pins are pooled.
+    var demandsEachPolicy: Bool { get }
     var throwsOnBadPattern: Bool { get }
     /// Seconds after 00:00 UTC on the expiry date for which some device still enforces the pins.
     /// Nil if its pins never expire.
@@ -31,6 +33,7 @@ package protocol ClientRules: Sendable {
 }
 
 extension ClientRules {
+    package var demandsEachPolicy: Bool { false }
     package var takesMostSpecificOnly: Bool { false }
     package var throwsOnBadPattern: Bool { false }
     package var platform: Platform? { nil }

@@ -11,6 +11,7 @@ struct GenericRules: ClientRules {
     var validator: Validator = Validator()
     var expiryLag: Double? = 0
     var platform: Platform?
+    let demandsEachPolicy: Bool = true
 
     func read(pin text: String) -> PinReading { Pin(pasted: text).map(PinReading.usable) ?? .useless }
 

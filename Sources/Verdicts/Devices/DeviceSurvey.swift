@@ -30,7 +30,7 @@ package struct DeviceSurvey: Sendable {
                 let policy = PublicRootPolicy(
                     limits: state.limits, needsTransparency: state.limits.transparencyByDefault)
                 let negotiation = Negotiation(release: release, device: state.limits, server: server).result(
-                    for: chain.leaf, at: nil)
+                    for: chain.leaf.key.kind, at: nil)
                 switch negotiation.map(Validator.Result.invalid)
                     ?? Validator(policy).validate(chain, host: nil, roots: own, at: time)
                 {

@@ -13,19 +13,28 @@ package struct ServerTraits: Hashable, Sendable {
 
     package init() {}
 
-    /// For the chain of `observation`, which is among `all` those of one endpoint. Of a candidate's server, only the
-    /// config tells.
+    /// Of the server that a key of this type is meant for, only the config tells.
+    init(requesting kind: PublicKey.Kind, replacing earlier: PublicKey.Kind?, at endpoint: Endpoint) {
+        let declared = endpoint.serves.map(\.usualKind)
+        guard let usual = declared.first(where: { $0.family == kind.family }) else { return }
+        let replaced = earlier ?? usual
+        otherKeys = declared.filter { $0.family != kind.family && $0.family != replaced.family }
+        replacedKey = replaced
+    }
+
+    /// For the chain of `observation`, which is among `all` those of one endpoint.
     init(of observation: Observation, among all: [Observation], at endpoint: Endpoint) {
-        guard let family = observation.chain?.leaf.key.kind.family else { return }
-        limits = observation.limits
-        guard observation.address != nil else {
-            let declared = endpoint.serves.map(\.usualKind)
-            guard let usual = declared.first(where: { $0.family == family }) else { return }
-            let replaced = observation.replacedKey ?? usual
-            otherKeys = declared.filter { $0.family != family && $0.family != replaced.family }
-            replacedKey = replaced
+        guard let kind = observation.chain?.leaf.key.kind, case let family = kind.family else {
+            self.init()
             return
         }
+        guard observation.address != nil else {
+            self.init(requesting: kind, replacing: observation.replacedKey, at: endpoint)
+            limits = observation.limits
+            return
+        }
+        self.init()
+        limits = observation.limits
         for other in all where other.address == observation.address {
             mayHaveMoreKeys = mayHaveMoreKeys || other.chain == nil
             if let kind = other.chain?.leaf.key.kind, kind.family != family, !limits.lacks(kind) {
@@ -41,11 +50,11 @@ struct Negotiation {
     let device: DeviceLimits?
     let server: ServerTraits
 
-    /// Nil if the client is sent `leaf`.
-    func result(for leaf: Certificate, at host: Host?) -> ClientResult? {
+    /// Nil if the client is sent a leaf with this type of key.
+    func result(for kind: PublicKey.Kind, at host: Host?) -> ClientResult? {
         if let device, let refusal = protocolRefusal(on: device, at: host) { return refusal }
         let stage: ClientResult.Stage = device == nil && release.devices.negotiates.isEmpty ? .chain : .device
-        guard let cause = keyRefusal(leaf.key.kind) else {
+        guard let cause = keyRefusal(kind) else {
             guard server.limits.contains(.refusesPhones), platforms.contains(.android) else { return nil }
             return .refused(
                 .unsupportedProtocol, stage: stage,

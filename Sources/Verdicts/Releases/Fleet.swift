@@ -129,6 +129,15 @@ package struct Fleet: Sendable {
         pinnedHosts(named: names).flatMap { listedByHost[$0] ?? [Endpoint(HostPort($0))] }
     }
 
+    /// The pinned endpoints that `names` cover. With none, a release whose pins are not known may pin any, and the first
+    /// stands for them.
+    package func endpoints(mayBePinnedAmong names: [String]) -> [Endpoint] {
+        let pinned = pinnedEndpoints(named: names)
+        guard pinned.isEmpty, releases.contains(where: \.mayPinUnnamedHosts) else { return pinned }
+        let hosts = names.compactMap { Host(canonical: $0.replacing("*", with: Fleet.standInLabel)) }
+        return hosts.prefix(1).flatMap { listedByHost[$0] ?? [Endpoint(HostPort($0))] }
+    }
+
     /// The endpoints that would serve `leaf`: the pinned and the listed ones that it covers, and `others`. With none,
     /// its first name.
     package func endpoints(serving leaf: Certificate, beside others: [Endpoint] = []) -> [Endpoint] {

@@ -4,11 +4,13 @@ import Model
 import Output
 import Rules
 import Support
+import System
 import UseCases
 
 enum GateCommand: Command {
     private static let chain: Flag = Flag(
-        "chain", "FILE", help: "The candidate: a certificate chain or a Kubernetes TLS Secret; - is stdin.")
+        "chain", "FILE",
+        help: "The candidate: a certificate chain, a Kubernetes TLS Secret or a certificate request; - is stdin.")
     private static let key: Flag = Flag("key", "FILE", help: "Its key, which must be the leaf's.")
     private static let replaces: Flag = Flag(
         "replaces", "FILE", help: "The chain in use. The candidate is then judged as the hook judges a renewal.")
@@ -30,10 +32,20 @@ enum GateCommand: Command {
 
     static func run(_ invocation: Invocation, console: Console) async throws -> Int32 {
         let options = try invocation.options(console)
-        let candidate = try ChainFile(path: try invocation.required(chain), keyPath: invocation[key], options: options)
+        let file = try Files.read(try invocation.required(chain))
+        let keyFile = try invocation[key].map { try Files.read($0) }
         let old = try invocation[replaces].map { try ChainFile(path: $0, options: options) }
-        let evaluation = try await Gate(try LoadedConfig(options)).run(
-            candidate, hosts: try invocation.hosts(), replacing: old, fetches: invocation.has(fetch))
+        let hosts = try invocation.hosts()
+        let evaluation: Evaluation
+        if let request = try RequestFile(file) {
+            try keyFile.map { try request.require(key: $0, password: options.password) }
+            evaluation = try await Gate(try LoadedConfig(options)).run(
+                request, hosts: hosts, replacing: old, fetches: invocation.has(fetch))
+        } else {
+            let candidate = try ChainFile(file, key: keyFile, password: options.password)
+            evaluation = try await Gate(try LoadedConfig(options)).run(
+                candidate, hosts: hosts, replacing: old, fetches: invocation.has(fetch))
+        }
         return try console.finish(
             evaluation, invocation, failOn: .critical,
             json: { evaluation.json.adding(["decision": evaluation.decision?.name]) })

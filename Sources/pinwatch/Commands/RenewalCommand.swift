@@ -25,9 +25,14 @@ enum RenewalCommand: Command {
         ])
 
     static func run(_ invocation: Invocation, console: Console) async throws -> Int32 {
+        let paths = invocation.operands
+        let loaded = try LoadedConfig(try invocation.options(console))
         let check = try RenewalCheck(
-            try LoadedConfig(try invocation.options(console)), paths: invocation.operands,
-            installTo: invocation[installTo])
+            paths.isEmpty ? await loaded.listingCluster() : loaded, paths: paths, installTo: invocation[installTo])
+        guard !check.hasFoundNothing else {
+            let place = paths.isEmpty ? "the usual places; give a PATH" : listed(paths.map { $0 == "-" ? "stdin" : $0 })
+            throw Failure.usage("no ACME client's certificates were found in \(place)")
+        }
         return try console.finish(
             check.evaluation, invocation, failOn: .warning,
             json: { check.evaluation.envelope.adding(["renewals": check.lineages]) },

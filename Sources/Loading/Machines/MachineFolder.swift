@@ -1,0 +1,60 @@
+import Documents
+import FoundationEssentials
+import Model
+import Support
+import System
+
+extension MachineReading {
+    private static let ending: String = ".prom"
+
+    /// Reads `NAME.prom` and `NAME/FILE.prom`. A file with none of pinwatch's metrics is some other program's.
+    init(folder: String) throws(InputError) {
+        try Files.requireListable(folder)
+        guard Files.isFolder(folder) else { throw InputError(file: folder, "is not a folder") }
+        for name in Files.names(in: folder) where !name.hasPrefix(".") {
+            let path = folder.joining(name)
+            if Files.isFolder(path) {
+                let inner = Files.names(in: path).filter(MachineReading.isMetricsFile).map(path.joining)
+                if Files.isDenied(path) { add(unreadable: name, InputError(file: path, "is closed to this user")) }
+                if !inner.isEmpty { add(name, from: inner) }
+            } else if MachineReading.isMetricsFile(name) {
+                add(String(name.dropLast(MachineReading.ending.count)), from: [path])
+            }
+        }
+    }
+
+    private static func isMetricsFile(_ name: String) -> Bool {
+        name.lowercased().hasSuffix(ending) && !name.hasPrefix(".")
+    }
+
+    private mutating func add(_ name: String, from paths: [String]) {
+        do throws(InputError) {
+            let files = try paths.map { path throws(InputError) in try Files.read(path, mayBeEmpty: paths.count > 1) }
+            // So little is left of a file that was cut in its first line, that it could be anybody's.
+            let own = files.filter {
+                $0.mentions("pinwatch_") || !$0.bytes.isEmpty && !$0.bytes.contains(UInt8(ascii: "\n"))
+            }
+            guard let file = own.first else { return }
+            let families = try own.map(Exposition.families).flatMap(\.self)
+            served += families.samples(MachineReading.servedMetric).map { (name, name, $0) }
+            guard var report = MachineReport(name: name, families: families),
+                own.allSatisfy({ $0.decoded.last?.isNewline == true })
+            else {
+                throw InputError(
+                    file: file.name, "does not end with the time of its run: it is cut short, or no `metrics_file`")
+            }
+            // A file cannot have been written before its run, unless the machine's clock is ahead.
+            report.heard = min(report.heard, own.compactMap { Files.modified($0.name) }.max() ?? report.heard)
+            reports.append(report)
+        } catch {
+            add(unreadable: name, error)
+        }
+    }
+
+    private mutating func add(unreadable name: String, _ error: InputError) {
+        var report = MachineReport(name: name, hostname: "", heard: Date(timeIntervalSince1970: 0), interval: nil)
+        report.missingSince = report.heard
+        report.failure = error.description
+        reports.append(report)
+    }
+}

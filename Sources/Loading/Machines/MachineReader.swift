@@ -1,0 +1,86 @@
+import Config
+import FoundationEssentials
+import Model
+import State
+import Support
+import System
+
+/// What a folder or Prometheus holds at one moment.
+struct MachineReading {
+    static let servedMetric: String = "pinwatch_served_pin_info"
+
+    var reports: [MachineReport] = []
+    /// Each served key, with the prober that saw it and the machine that this is, if it is one.
+    var served: [(prober: String, machine: String, sample: MetricFamily.Sample)] = []
+}
+
+/// Reads what other machines report, and remembers them, so that one which vanishes is missed.
+package struct MachineReader: Sendable {
+    private static let mark: String = "machines"
+
+    private let settings: MachineSettings
+    private let loaded: LoadedConfig
+
+    /// Nil if the config has no `fleet`.
+    package init?(_ loaded: LoadedConfig) {
+        guard let settings = loaded.config.machines else { return nil }
+        self.settings = settings
+        self.loaded = loaded
+    }
+
+    /// `last` is this process's own last survey. A machine may be absent for `grace` seconds. It blocks.
+    package func survey(after last: MachineSurvey? = nil, grace: Double = 0) -> MachineSurvey {
+        let time = loaded.options.time
+        let stored = loaded.state.mark(MachineReader.mark).flatMap {
+            try? JSONDecoder().decode(MachineSurvey.self, from: Data($0.utf8))
+        }
+        let earlier = last ?? stored
+        var survey = MachineSurvey(source: sourceName)
+        survey.silentAfter = settings.silentAfter
+        survey.grace = grace
+        do {
+            let reading = try read()
+            survey.take(reading.reports, after: earlier?.machines ?? [], retired: settings.retired, at: time)
+            let fresh = Set(survey.machines.filter { !survey.isSilent($0, at: time) }.map(\.name))
+            let stale = Set(reading.reports.map(\.name)).subtracting(fresh)
+            var views: MachineSurvey.Views = [:]
+            for (prober, machine, sample) in reading.served where !stale.contains(machine) {
+                guard let endpoint = sample.endpoint, let pin = sample["pin"] else { continue }
+                views[endpoint, default: [:]][prober, default: []].insert(pin)
+            }
+            survey.take(views, after: earlier?.disagreements ?? [], retired: settings.retired)
+        } catch {
+            survey.keep(earlier, retired: settings.retired, failure: "\(error)")
+            return survey
+        }
+        // The command's own use of the state file reports one that cannot be written.
+        var unreported: [Gap] = []
+        let text = String(decoding: (try? JSONEncoder().encode(survey)) ?? Data(), as: UTF8.self)
+        loaded.state.withStateFile(patience: StateAccess.shortPatience, gaps: &unreported) { state throws(InputError) in
+            try state.setMark(MachineReader.mark, to: text)
+        }
+        return survey
+    }
+
+    private var sourceName: String {
+        switch settings.source {
+        case .folder(let path): path
+        case .prometheus(let address): "Prometheus at \(address.label)"
+        }
+    }
+
+    private func read() throws -> MachineReading {
+        switch settings.source {
+        case .folder(let path): try MachineReading(folder: path)
+        case .prometheus(let address): try MachineReading(prometheus: address, options: loaded.options)
+        }
+    }
+}
+
+extension LoadedConfig {
+    /// Nil if the config has no `fleet`.
+    package func surveyMachines(grace: Double = 0) async -> MachineSurvey? {
+        guard let reader = MachineReader(self) else { return nil }
+        return await offPool { reader.survey(grace: grace) }
+    }
+}

@@ -1,0 +1,138 @@
+import FoundationEssentials
+import Support
+
+/// What one machine says of itself in its metrics file. The centre stores it as JSON, so a new member must be optional.
+package struct MachineReport: Codable, Sendable {
+    /// Whether the hook can stop a bad renewal.
+    package enum Guard: String, Codable, Sendable { case guarded, ineffective, unguarded, unknown }
+
+    /// One lineage at one endpoint.
+    package struct Renewal: Codable, Sendable {
+        package let endpoint: HostPort
+        package let client: String
+        package let name: String
+        /// `same`, `staged`, `new` or `unknown`.
+        package let nextKey: String
+        package let guarding: Guard
+        package let pin: String?
+        package let due: Date?
+        package let notAfter: Date?
+    }
+
+    /// One finding. The labels of its sample are kept whole, so that the hook can write again what the timer wrote.
+    package struct Problem: Codable, Sendable {
+        /// The timer's probes, or the files and the state that the hook reads too.
+        package enum Source: String, Sendable { case probe, files }
+
+        let labels: [String: String]
+        package let deadline: Date?
+
+        package var id: String { labels["id"] ?? "" }
+        package var source: Source? { labels["source"].flatMap(Source.init) }
+    }
+
+    /// What the centre knows it by: its file's name, or its `instance` in Prometheus.
+    package var name: String
+    package let hostname: String
+    /// When its timer or its hook last ran.
+    package var heard: Date
+    /// Seconds between the runs of its timer, if it says.
+    package let interval: Double?
+    package var renewals: [Renewal] = []
+    package var problems: [Problem] = []
+    /// Since when its facts have been absent where the centre reads them. These are then the last that it gave.
+    package var missingSince: Date?
+    /// Why its file could not be read.
+    package var failure: String?
+
+    package init(name: String, hostname: String, heard: Date, interval: Double?) {
+        self.name = name
+        self.hostname = hostname
+        self.heard = heard
+        self.interval = interval
+    }
+
+    /// `web-3`, or `10.0.0.3:9100 (web-3)`.
+    package var title: String { hostname.isEmpty || name.hasPrefix(hostname) ? name : "\(name) (\(hostname))" }
+    package var findings: [Finding] { problems.map { $0.finding(on: self) } }
+
+    /// By its name, with or without a port, or by its hostname.
+    package func isAmong(_ names: [String]) -> Bool { names.names(name) || names.contains(hostname) }
+}
+
+extension [String] {
+    /// Whether one of these is `instance`, with or without its port.
+    package func names(_ instance: String) -> Bool {
+        contains(instance) || contains(instance.replacing(/:\d+$/, with: ""))
+    }
+}
+
+extension MachineReport.Renewal {
+    package init(_ lineage: Lineage, in files: EndpointFiles, at endpoint: Endpoint) {
+        let isFilled = !files.installed(from: lineage).isEmpty
+        let hasFolder = isFilled || !endpoint.installTargets.isEmpty || lineage.installTo != nil
+        let guarding: MachineReport.Guard =
+            if hasFolder {
+                !isFilled || lineage.lacksHook || !lineage.bypasses.isEmpty
+                    ? .ineffective : lineage.hook == nil ? .unknown : .guarded
+            } else if lineage.hookCanVeto, lineage.hook != nil {
+                .guarded
+            } else {
+                lineage.secret == nil ? .unguarded : .unknown
+            }
+        self.init(
+            endpoint: endpoint.name, client: lineage.client, name: lineage.name, nextKey: lineage.nextKey.word,
+            guarding: guarding, pin: lineage.leaf?.pin.base64, due: lineage.due, notAfter: lineage.leaf?.notAfter)
+    }
+}
+
+extension MachineReport.Problem {
+    private static let longestText: Int = 1000
+    static let labelNames: [String] = [
+        "id", "source", "code", "severity", "host", "port", "addresses", "app", "release", "share", "status", "summary",
+        "detail", "fix",
+        "command", "waived",
+    ]
+
+    package init(_ finding: Finding, source: Source) {
+        let release = finding.release
+        let labels: [String: String?] = [
+            "id": finding.id, "source": source.rawValue, "code": finding.code.rawValue,
+            "severity": finding.severity.rawValue,
+            "host": finding.host, "port": finding.port.map(String.init),
+            "addresses": finding.addresses.joined(separator: " "),
+            "app": release?.app, "release": release?.version, "share": release?.share.map(plainNumber),
+            "status": release?.status.rawValue,
+            "summary": finding.headline, "detail": finding.detail, "fix": finding.fix, "command": finding.command,
+            "waived": finding.waiver?.reason,
+        ]
+        self.init(
+            labels: labels.compactMapValues { $0.map { String($0.prefix(Self.longestText)) } },
+            deadline: finding.deadline)
+    }
+
+    /// A code or a severity of a later version still shows.
+    package func finding(on machine: MachineReport) -> Finding {
+        let code = labels["code"].flatMap(FindingCode.init) ?? .renewalUnknown
+        let release = labels["app"].map {
+            ReleaseInfo(
+                app: $0, version: labels["release"] ?? ReleaseInfo.soleVersion,
+                share: labels["share"].flatMap(Double.init).flatMap { $0.isFinite ? $0 : nil },
+                status: labels["status"].flatMap(ReleaseInfo.Status.init) ?? .live)
+        }
+        let summary = labels["summary"] ?? "A finding has no words."
+        var finding = Finding(
+            code, severity: labels["severity"].flatMap(Severity.init) ?? .warning,
+            endpoint: MetricFamily.Sample(labels, 1).endpoint,
+            addresses: (labels["addresses"] ?? "").split(separator: " ").map(String.init),
+            release: release, subject: "\(machine.name) \(id)", cause: "machine " + (code == .lockout ? "" : summary),
+            summary,
+            detail: ["\(machine.title) reports this.", labels["detail"]].compactMap(\.self).joined(separator: " "),
+            fix: labels["fix"] ?? "")
+        finding.machine = machine.name
+        finding.command = labels["command"]
+        finding.deadline = deadline
+        finding.waiver = labels["waived"].map { Waiver(code: code, reason: $0) }
+        return finding
+    }
+}

@@ -1,0 +1,35 @@
+/// One metric and its samples, as Prometheus has them.
+package struct MetricFamily: Sendable {
+    package struct Sample: Sendable {
+        /// An empty label is the same as none.
+        package let labels: [String: String]
+        package let value: Double
+
+        package init(_ labels: [String: String?], _ value: Double) {
+            self.labels = labels.compactMapValues { $0?.isEmpty == false ? $0 : nil }
+            self.value = value
+        }
+
+        /// Prometheus renames a label that the target's own labels have too.
+        package subscript(name: String) -> String? { labels["exported_" + name] ?? labels[name] }
+
+        package var endpoint: HostPort? {
+            guard let port = self["port"].flatMap({ Int($0) }) else { return nil }
+            return self["host"].flatMap(Host.init(canonical:)).map { HostPort($0, port: port) }
+        }
+    }
+
+    package let name: String
+    package var help: String
+    package var samples: [Sample]
+
+    package init(_ name: String, _ help: String = "", _ samples: [Sample] = []) {
+        self.name = name
+        self.help = help
+        self.samples = samples
+    }
+}
+
+extension [MetricFamily] {
+    package func samples(_ name: String) -> [MetricFamily.Sample] { filter { $0.name == name }.flatMap(\.samples) }
+}

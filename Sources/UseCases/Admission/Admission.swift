@@ -1,0 +1,160 @@
+import Documents
+import FoundationEssentials
+import Loading
+import Model
+import PKI
+import Renewals
+import Rules
+import Support
+import System
+import Verdicts
+
+/// Answers a Kubernetes API server, for one loaded config. It changes nothing outside itself, and any thread may ask it.
+package final class Admission: Sendable {
+    /// The latest that the daemon knows of a host.
+    package typealias Lookup = @Sendable (Host) -> [EndpointEvidence]
+
+    private static let mostRemembered: Int = 10_000
+
+    let fleet: Fleet
+    let searcher: KeySearcher
+    /// Where pins take the place of validation, a certificate need not name its host.
+    let namelessEndpoints: [Endpoint]
+    private let builder: Locked<ChainBuilder>
+    private let lookup: Lookup
+    private let cluster: @Sendable () -> [Lineage]
+    /// The last chain that was let into a Secret, for hosts that no probe reaches.
+    private let admitted: Locked<[HostPort: Chain]> = Locked([:])
+
+    package init(
+        _ loaded: LoadedConfig, fleet: Fleet, lookup: @escaping Lookup, cluster: @escaping @Sendable () -> [Lineage]
+    ) throws(InputError) {
+        self.fleet = fleet
+        self.lookup = lookup
+        self.cluster = cluster
+        builder = Locked(try loaded.chainBuilder())
+        searcher = loaded.keySearcher.searching(fleet.releases)
+        namelessEndpoints = fleet.watchedEndpoints.filter { endpoint in
+            fleet.releases.contains { !$0.policiesWithoutValidation(for: endpoint.host).isEmpty }
+        }
+    }
+
+    package func review(_ request: AdmissionRequest) -> AdmissionReply {
+        guard let object = request.object else { return .admit }
+        switch request.name.kind {
+        case "Secret": return SecretReview(request, object: object, admission: self).reply
+        // A request's spec cannot be changed.
+        case "CertificateRequest": return request.oldObject == nil ? review(request, of: object) : .admit
+        default: return warnings(about: object)
+        }
+    }
+
+    /// A key that would be refused is denied before a CA is asked.
+    private func review(_ request: AdmissionRequest, of object: Node) -> AdmissionReply {
+        let wanted: CertificateRequest
+        do { wanted = try RequestFile(object: object).request } catch {
+            return AdmissionReply(warnings: ["Nothing was judged. \(error)."])
+        }
+        let endpoints = fleet.endpoints(mayBePinnedAmong: wanted.hostNames)
+        guard let first = endpoints.first else { return .admit }
+        let lineage = lineage(named: request.likelyCertificate)
+        let inUse = lineage.flatMap { try? chain(of: $0.certificates) } ?? chainInUse(at: endpoints, like: wanted.key)
+        var evidence = Evidence()
+        evidence.requestedKeys = [RequestedKey(wanted.key, for: endpoints, replacing: inUse)]
+        let evaluation = evaluate(evidence, fleet: fleet, purpose: .key, at: Date())
+        var outcome = AdmissionOutcome(
+            request.name, user: request.user, endpoints: endpoints.map(\.name), key: wanted.key.pin,
+            scope: .hook("request for \(request.likelyCertificate)"))
+        outcome.replaced = inUse?.leaf
+        let reasons = evaluation.reasonsToDeny(
+            isPinned: fleet.pins(first.host), isChange: inUse.map { $0.leaf.key != wanted.key } ?? false)
+        return reply(to: request, outcome, denying: reasons, findings: evaluation.findings)
+    }
+
+    /// Of a Certificate, an Ingress or a Gateway whose renewal will bring a refused key. None is denied.
+    private func warnings(about object: Node) -> AdmissionReply {
+        let time = Date()
+        let found = CertManagerObjects([object]).lineages()
+        var evidence = Evidence()
+        for var lineage in found.lineages {
+            let known = cluster()
+            let above = known.flatMap(\.authorities).first { $0.object == lineage.object }
+            lineage.certificates = (above ?? known.first { $0.object == lineage.object })?.certificates ?? []
+            let below = known.filter { $0.authorities.contains { $0.object == lineage.object } }.map { child in
+                var own = child
+                own.nextKey = .kept(nil)
+                own.authorities = [lineage]
+                return own
+            }
+            evidence.endpoints += ([lineage] + below).flatMap { self.evidence(for: $0, at: time) }
+        }
+        guard !evidence.endpoints.isEmpty else { return .admit }
+        let findings = evaluate(evidence, fleet: fleet, purpose: .renewal, at: time).findings.filter {
+            [.renewalWillRekey, .renewalUnknown].contains($0.code) && $0.port != nil || $0.gap?.kind == .unknownVerdict
+        }
+        return AdmissionReply(warnings: AdmissionReply.sentences(of: findings, fixes: true))
+    }
+
+    /// With the names that the object asks for, which a certificate in use may not have yet.
+    private func evidence(for lineage: Lineage, at time: Date) -> [EndpointEvidence] {
+        fleet.endpoints(mayBePinnedAmong: lineage.names).map { endpoint in
+            var files = EndpointFiles()
+            files.lineages = [lineage]
+            let own = try? chain(of: lineage.certificates)
+            guard let base = own ?? chainInUse(at: [endpoint], like: nil) else {
+                return EndpointEvidence(endpoint, files: files, at: time)
+            }
+            files.issued[base.leaf] = own
+            return EndpointEvidence(endpoint, candidate: base, files: files, at: time)
+        }
+    }
+
+    /// The annotation overrides every reason but a pair that no server could load.
+    func reply(
+        to request: AdmissionRequest, _ proposed: AdmissionOutcome, denying reasons: [Finding]?, findings: [Finding]
+    ) -> AdmissionReply {
+        var outcome = proposed
+        guard let reasons else {
+            return AdmissionReply(warnings: AdmissionReply.sentences(of: findings), outcome: outcome)
+        }
+        let canOverride = !reasons.contains { [.keyMismatch, .unloadableFile].contains($0.code) }
+        outcome.reasons = reasons
+        guard !canOverride || !request.allowedPins.contains(outcome.key) else {
+            outcome.action = .overridden
+            let note = "This is admitted only because of the annotation \(AdmissionRequest.overrideAnnotation)."
+            return AdmissionReply(warnings: AdmissionReply.sentences(of: reasons) + [note], outcome: outcome)
+        }
+        outcome.action = .denied
+        outcome.isReplacedServed = outcome.endpoints.allSatisfy { name in
+            lookup(name.host).contains {
+                $0.endpoint.name == name && $0.chains.contains { $0.leaf == outcome.replaced }
+            }
+        }
+        let known = lineage(named: request.likelyCertificate) ?? cluster().first { $0.secret == request.name }
+        outcome.fix = AdmissionAdvice(request: request, outcome: outcome, lineage: known, canOverride: canOverride).text
+        return AdmissionReply(outcome: outcome)
+    }
+
+    func chain(of certificates: [Certificate]) throws(Failure) -> Chain {
+        try builder.withLock { builder throws(Failure) in try builder.chain(from: certificates.map(\.der)) }
+    }
+
+    /// The one with `key` if there is one, else one with its type of key.
+    func chainInUse(at endpoints: [Endpoint], like key: PublicKey?) -> Chain? {
+        let chains = endpoints.flatMap { endpoint in
+            lookup(endpoint.host).flatMap(\.chains).filter { $0.leaf.covers(endpoint.host) }
+                + admitted.withLock { [$0[endpoint.name]].compactMap(\.self) }
+        }
+        return chains.first { $0.leaf.key == key } ?? chains.first { $0.leaf.key.kind.family == key?.kind.family }
+            ?? chains.first
+    }
+
+    func remember(_ chain: Chain, at endpoints: [HostPort]) {
+        admitted.withLock { admitted in
+            if admitted.count > Admission.mostRemembered { admitted = [:] }
+            for name in endpoints { admitted[name] = chain }
+        }
+    }
+
+    private func lineage(named certificate: ObjectName) -> Lineage? { cluster().first { $0.object == certificate } }
+}

@@ -1,0 +1,36 @@
+import Model
+import Output
+import Support
+
+/// The webhook's answer, and what is to be recorded of it.
+package struct AdmissionReply: Sendable {
+    private static let mostCauses: Int = 4
+
+    /// Sentences that kubectl prints.
+    var warnings: [String] = []
+    /// Nil if the write bears on no pinned host.
+    package var outcome: AdmissionOutcome?
+
+    static let admit: AdmissionReply = AdmissionReply()
+
+    /// With `fixes`, each cause is followed by what to do.
+    static func sentences(of findings: [Finding], fixes: Bool = false) -> [String] {
+        FindingGroup.groups(of: findings.filter { $0.severity > .info }).prefix(mostCauses).flatMap { group in
+            [([group.headline] + group.details.prefix(1)).joined(separator: " ")] + (fixes ? group.fixes.prefix(1) : [])
+        }
+    }
+
+    package func json(answering request: AdmissionRequest) -> JSON {
+        var response = JSON(["uid": request.uid, "allowed": outcome?.action != .denied])
+        if !warnings.isEmpty {
+            response = response.adding(["warnings": warnings.distinct.map { "pinwatch: " + $0.printable }])
+        }
+        if let outcome, outcome.action == .denied {
+            let message = (AdmissionReply.sentences(of: outcome.reasons) + [outcome.fix]).joined(separator: " ")
+            response = response.adding([
+                "status": JSON(["code": 403, "reason": "Forbidden", "message": message.printable])
+            ])
+        }
+        return JSON(["apiVersion": request.apiVersion, "kind": "AdmissionReview", "response": response])
+    }
+}

@@ -1,0 +1,102 @@
+import Alerting
+import Config
+import Documents
+import FoundationEssentials
+import Loading
+import Model
+import Output
+import Planning
+import Rules
+import Support
+import System
+
+/// This machine's facts, for node_exporter. The timer and the hook each write the whole file under a lock: both read the
+/// ACME clients' files and the state file afresh, and the hook takes over what the timer's probes showed.
+package struct MetricsFile {
+    /// Seconds to wait for the other writer.
+    private static let patience: Double = 15
+
+    private let path: String
+    private let loaded: LoadedConfig
+    private let store: FailoverStore
+
+    /// Nil if the config names none, or if the run asks about something else than the config as it is now.
+    package init?(_ loaded: LoadedConfig, store: FailoverStore) {
+        let options = loaded.options
+        guard let path = loaded.config.metricsFile, options.at == nil, options.apps.isEmpty, options.pins.isEmpty,
+            options.devices.isEmpty
+        else { return nil }
+        self.path = path
+        self.loaded = loaded
+        self.store = store
+    }
+
+    /// After a check of everything that began at `start`. Returns the gap, if the file could not be written. It blocks.
+    package func write(_ overview: Overview, since start: Date) -> [Gap] {
+        let seen = overview.evaluation.findings
+        let ids = Set(seen.map(\.id))
+        var metrics = Metrics()
+        metrics.add(overview)
+        return write(keeping: { ids.contains($0.id) || $0.seenTime >= start }) { () throws(InputError) in
+            (
+                try Exposition.families(in: InputFile(name: path, bytes: Array(metrics.text.utf8))),
+                seen.problemsForCentre(from: .probe)
+            )
+        }
+    }
+
+    /// After the hook. It blocks.
+    func writeAfterHook() -> [Gap] {
+        write(keeping: { _ in true }) {
+            var families = (try? Exposition.families(in: try Files.read(path))) ?? []
+            guard let earlier = MachineReport(name: "", families: families) else { return ([], []) }
+            let outdated = MetricFamily(
+                counting: zip(earlier.problems, earlier.findings).filter { $0.0.source == .files }.map(\.1))
+            for index in families.indices where families[index].name == outdated.name {
+                families[index].samples.removeAll { sample in outdated.samples.contains { $0.labels == sample.labels } }
+            }
+            return (
+                families.filter { !$0.name.hasPrefix(MachineReport.metricPrefix) },
+                earlier.problems.filter { $0.source == .probe }
+            )
+        }
+    }
+
+    /// `isOpen` tells which of the hook's stored problems still stand.
+    private func write(
+        keeping isOpen: (Problem) -> Bool,
+        probed: () throws(InputError) -> (families: [MetricFamily], problems: [MachineReport.Problem])
+    ) -> [Gap] {
+        do throws(InputError) {
+            try Files.makeFolder(path.folder)
+            let lock = FileLock(folder: path.folder.joining("."))
+            guard lock.take(within: MetricsFile.patience) else {
+                throw InputError(file: path, "is locked by another run")
+            }
+            defer { withExtendedLifetime(lock) {} }
+            let problems = store.read { $0 }
+            let check = try RenewalCheck(
+                loaded, paths: [], installTo: nil, acknowledged: UnseenProblems.acknowledgements(in: problems))
+            let ofHook = UnseenProblems.findings(in: problems).filter {
+                problems[$0.id].map { $0.scope.isHook && isOpen($0) } ?? false
+            }
+            let local = (check.evaluation.findings + ofHook + UnseenProblems.acknowledged(in: problems)).distinct(
+                by: \.id)
+            let (families, seen) = try probed()
+            var report = MachineReport(
+                name: "", hostname: ThisProcess.machineName, heard: Date(), interval: loaded.config.daemon.interval)
+            report.renewals = check.evaluation.renewals
+            report.problems = (local.problemsForCentre(from: .files) + seen).distinct(by: \.id)
+            let reported = Set(report.problems.map(\.id))
+            var counts = MetricFamily(counting: local.filter { reported.contains($0.id) })
+            counts.samples = families.samples(counts.name) + counts.samples
+            var metrics = Metrics()
+            metrics.add(families.filter { $0.name != counts.name } + [counts] + report.families)
+            // node_exporter runs as another user, whatever this process's umask is.
+            try Files.write(Array(metrics.text.utf8), to: path, access: FileAccess(of: path) ?? FileAccess(mode: 0o644))
+            return []
+        } catch {
+            return [Gap(.notWritten(error, purpose: "its metrics file"))]
+        }
+    }
+}

@@ -1,0 +1,63 @@
+import Model
+import Support
+
+/// Verdicts on a leaf key whose certificate does not exist yet.
+extension JudgedEndpoint {
+    /// What `cohort` makes of a request for `key`, if the CA stays that of `inUse`. It is refused only if no CA that it
+    /// pins could help.
+    package func verdict(of cohort: Cohort, onRequestFor key: PublicKey, replacing inUse: Chain?) -> Verdict {
+        let server = ServerTraits(requesting: key.kind, replacing: inUse?.leaf.key.kind, at: settings)
+        if let result = Negotiation(release: cohort.release, device: cohort.states.last?.limits, server: server).result(
+            for: key.kind, at: host)
+        {
+            return Verdict(cohort: cohort, client: cohort.release.sources[0].client, result: result)
+        }
+        let issuers = inUse.map { $0.served.dropFirst() + $0.signers.values.joined() } ?? []
+        return verdict(of: cohort, byPinsOn: key, under: Set(issuers.map(\.pin)))
+    }
+
+    /// By its pins alone. A nil `key` is one that nobody has pinned, and `issuers` are the CAs that are taken to stay.
+    /// A pin that is no known CA's, and not declared as one, is taken for a leaf's.
+    package func verdict(of cohort: Cohort, byPinsOn key: PublicKey?, under issuers: Set<Pin>) -> Verdict {
+        let release = cohort.release
+        let sources = cohort.states.last.map { release.sources(on: $0.limits) } ?? release.sources
+        var results = sources.flatMap { source in
+            let policies = source.currentPolicies(for: host, at: time).filter { $0.enforcement != .reportOnly }
+            // Apple's systems want a leaf's pin and a CA's each to match. Other clients take either.
+            let levels: Set<DeclaredPin.Level> = source.client == .apple ? [.leaf] : Set(DeclaredPin.Level.allCases)
+            return (source.client.rules.demandsEachPolicy ? policies.map { [$0] } : [policies]).map {
+                result(of: $0, levels: levels, key: key, issuers: issuers)
+            }
+        }
+        if release.hasUnknownPins(for: host) {
+            results.append(.unknown(.pinsUnreadable, stage: .setUp, "Its pins are not known."))
+        }
+        let worst = results.first { $0.outcome == .refused } ?? results.first { $0.outcome == .unknown }
+        return Verdict(cohort: cohort, client: sources[0].client, result: worst ?? .notPinned)
+    }
+
+    private func result(of policies: [Policy], levels: Set<DeclaredPin.Level>, key: PublicKey?, issuers: Set<Pin>)
+        -> ClientResult
+    {
+        let lists = policies.filter { !$0.lists.isDisjoint(with: levels) }
+        let pins = lists.flatMap(\.pins).filter { levels.contains($0.level) }
+        let isMatched = pins.contains { pin in
+            pin.level != .ca && pin.isWholeCertificate != true && [key?.pin, key?.sha1Pin].contains(pin.pin)
+                || pin.level != .leaf && issuers.contains(pin.pin)
+        }
+        let ofAuthorities = pins.filter {
+            $0.level == .ca || $0.level == .any && fleet.authorityName(of: $0.pin) != nil
+        }
+        guard let place = lists.first?.place, !isMatched, pins.isEmpty || ofAuthorities.count < pins.count else {
+            return .notPinned
+        }
+        if lists.contains(where: { $0.hasUndecidedPins || $0.enforcement == .undecided }) {
+            return .unknown(.pinsUnreadable, stage: .setUp, "Some of its pins are left to the build.")
+        }
+        guard let authority = ofAuthorities.first else {
+            return .refused(.pinMismatch, stage: .pins, "The key is not among its pins.", at: place)
+        }
+        let name = fleet.authorityName(of: authority.pin) ?? "a CA that it pins"
+        return .unknown(.pathDependent, "It does not pin the key, and would connect only under \(name).")
+    }
+}

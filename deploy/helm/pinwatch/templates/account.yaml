@@ -1,0 +1,36 @@
+{{- $name := include "pinwatch.name" . }}
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: {{ $name }}
+  namespace: {{ .Release.Namespace }}
+  labels: {{- include "pinwatch.labels" . | nindent 4 }}
+{{- if .Values.cluster.enabled }}
+{{- $role := printf "%s-%s" $name .Release.Namespace }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: {{ $role }}
+  labels: {{- include "pinwatch.labels" . | nindent 4 }}
+rules:
+  - { apiGroups: [cert-manager.io], resources: [certificates, issuers, clusterissuers], verbs: [list] }
+  - { apiGroups: [networking.k8s.io], resources: [ingresses], verbs: [list] }
+  - { apiGroups: [gateway.networking.k8s.io], resources: [gateways, listenersets], verbs: [list] }
+  {{- if .Values.cluster.readSecrets }}
+  - { apiGroups: [""], resources: [secrets], verbs: [get] }
+  {{- end }}
+{{- range $namespace := .Values.cluster.namespaces | default (list "") }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: {{ if $namespace }}RoleBinding{{ else }}ClusterRoleBinding{{ end }}
+metadata:
+  name: {{ $role }}
+  {{- with $namespace }}
+  namespace: {{ quote . }}
+  {{- end }}
+  labels: {{- include "pinwatch.labels" $ | nindent 4 }}
+roleRef: { apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: {{ $role }} }
+subjects: [{ kind: ServiceAccount, name: {{ $name }}, namespace: {{ $.Release.Namespace }} }]
+{{- end }}
+{{- end }}
