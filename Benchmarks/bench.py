@@ -1,9 +1,12 @@
 """Runs pinwatch beside its peers, and prints the table of docs/benchmarks.md."""
 
+import base64
+import http.client
 import json
 import os
 import shutil
 import socket
+import ssl
 import statistics
 import subprocess
 import time
@@ -12,7 +15,8 @@ from pathlib import Path
 from typing import Callable, NamedTuple
 
 from cryptography.hazmat.primitives.asymmetric import ec
-from farm import Farm, Identity
+from cryptography.hazmat.primitives.serialization import load_pem_private_key
+from farm import Farm, Identity, pin_of
 from running import CORES, ENVIRONMENT, PINWATCH, Daemon, free_port, get, start, stop_all, until
 
 
@@ -146,6 +150,48 @@ def at_scale(farm: Farm) -> None:
         row(f"ten times the {name}: time, memory", "", "", "{:.1f}, {:.1f}".format(*factors), "11", max(factors) <= 11)
 
 
+def admission(farm: Farm) -> None:
+    """Each request is the UPDATE of a Secret. Every second one brings a new key, and is denied."""
+    port, host = free_port(), farm.hosts[0]
+    Identity("webhook.test", farm.issuer).save("webhook")
+    listener = {"listen": f"127.0.0.1:{port}", "cert": "webhook.pem", "key": "webhook.key"}
+    releases = [{"version": str(index), "pins": {"hosts": host, "sha256": [farm.pins[host], pin_of(bytes([index]))]}}
+                for index in range(20)]
+    farm.config(100, apps=[{"name": "app", "releases": releases}], state="admission.db", admission=listener)
+    daemon = Daemon()
+    until("all is probed", lambda: daemon.probes() >= 100)
+    served = [Path(f"{farm.name}/{host}.{ending}").read_bytes() for ending in ("pem", "key")]
+
+    def secret(chain: bytes, key: bytes) -> dict[str, object]:
+        data = {"tls.crt": base64.b64encode(chain).decode(), "tls.key": base64.b64encode(key).decode()}
+        return {"kind": "Secret", "metadata": {"name": "tls", "namespace": "shop"}, "data": data}
+
+    def review(is_rekeyed: bool) -> bytes:
+        key = load_pem_private_key(served[1], None)
+        assert isinstance(key, ec.EllipticCurvePrivateKey)
+        Identity(host, farm.issuer, None if is_rekeyed else key).save("next")
+        new = secret(Path("next.pem").read_bytes(), Path("next.key").read_bytes())
+        request = {"uid": "1", "operation": "UPDATE", "object": new, "oldObject": secret(*served)}
+        return json.dumps({"kind": "AdmissionReview", "request": request}).encode()
+
+    bodies = [review(index % 2 == 1) for index in range(1000)]
+    os.sched_setaffinity(0, [CORES[0]])
+    context = ssl.create_default_context(cafile=farm.roots)
+    context.check_hostname = False
+    connection = http.client.HTTPSConnection("127.0.0.1", port, context=context)
+    times = []
+    for index, body in enumerate(bodies):
+        started = time.monotonic()
+        connection.request("POST", "/admit", body)
+        reply = connection.getresponse().read()
+        times.append(1000 * (time.monotonic() - started))
+        assert json.loads(reply)["response"]["allowed"] == (index % 2 == 0)
+    os.sched_setaffinity(0, [CORES[-1]])
+    daemon.kill()
+    slow = statistics.quantiles(times, n=100)[98]
+    row("an admission request with 20 releases, 99th percentile", f"{slow:.1f} ms", "", "", "20 ms", slow <= 20)
+
+
 def a_large_package() -> None:
     with zipfile.ZipFile("big.ipa", "w", zipfile.ZIP_DEFLATED, compresslevel=1) as package:
         package.writestr("Payload/A.app/Info.plist", "<plist><dict/></plist>")
@@ -184,6 +230,7 @@ try:
     print("| work | pinwatch | peer | ratio | goal | met |\n|---|---|---|---|---|---|")
     the_daemon(quick, p384, both)
     the_commands(quick)
+    admission(quick)
     at_scale(quick)
     a_large_package()
     a_searched_package(quick)

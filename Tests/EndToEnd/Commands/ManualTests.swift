@@ -68,7 +68,7 @@ struct ManualTests {
 
     @Test func everyConfigInTheManualIsAccepted() throws {
         let configs = blocks("yaml", in: pages).filter {
-            $0.prefixMatch(of: /apps|alerts|ct|reports|ca_changes/) != nil
+            $0.prefixMatch(of: /apps|alerts|ct|reports|ca_changes|admission|kubernetes|fleet|metrics_file/) != nil
         }
         #expect(configs.count > 4)
         for config in configs {

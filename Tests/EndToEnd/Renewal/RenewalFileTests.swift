@@ -238,7 +238,7 @@ struct RenewalFileTests {
         let certificate =
             "apiVersion: cert-manager.io/v1\nkind: Certificate\nmetadata: { name: api }\nspec: { secretName: tls, dnsNames: [api.test], privateKey: \(privateKey) }\n"
         let secret =
-            "---\napiVersion: v1\nkind: Secret\nmetadata: { name: tls }\ndata: { tls.crt: \(Data(site.chain.pem.utf8).base64EncodedString()) }\n"
+            "---\napiVersion: v1\nkind: Secret\nmetadata: { name: tls }\ndata: { tls.crt: \(Data(site.chain.pem.utf8).base64EncodedString()), tls.key: \(Objects.base64(site.leaf.key.pem)) }\n"
         #expect(
             try verdict("-", input: certificate) == expected && verdict("-", input: certificate + secret) == expected)
     }

@@ -37,6 +37,13 @@ struct ExampleWorld {
         // No phone has this world's root.
         block.replace(/pinwatch (check(?=.* --app)|devices(?= --chain))/) { "\($0.0) --ca-file roots.pem" }
         if block.hasPrefix("pinwatch history") { _ = try run("pinwatch check") }
+        if block.contains("centre.yaml") {
+            try scratch.write("centre.yaml", "fleet: { folder: metrics }")
+            _ = try run("mkdir metrics; pinwatch check --format prometheus >metrics/web.prom")
+        }
+        if block.contains("request.pem") {
+            try scratch.write("request.pem", try site.request(for: site.backup, host: host))
+        }
         if block.contains("--config pinwatch.yaml") {
             try scratch.write("pinwatch.yaml", "ca_files: [roots.pem]\napps: [{ name: shop, pins: Info.plist }]")
         }

@@ -58,7 +58,9 @@ struct DeliverableTests {
         let server = try LabServer(site.chain)
         try site.configure()
         let daemon = try RunningDaemon(in: site.scratch, "--connect", "\(server.address)")
-        let served = try daemon.get("/metrics").body
+        let served =
+            try daemon.get("/metrics").body
+            + site.scratch.pinwatch("check --format prometheus --connect \(server.address)").out
         let used = try site.scratch.shell(
             "cat \(repository)/deploy/{grafana/*.json,prometheus/rules.yaml} | grep -o 'pinwatch_[a-z_]*'"
         ).split(separator: "\n")

@@ -1,0 +1,221 @@
+import Foundation
+import Lab
+import Support
+import System
+import Testing
+
+/// `POST /admit`, asked as an API server asks it.
+final class AdmissionTests: WatchedSite {
+    let site = try! Site()
+    let server: LabServer
+    let receiver: Receiver
+    let port = try! freePort()
+    var daemon: RunningDaemon?
+    var replies = ""
+    var scratch: Scratch { site.scratch }
+    var current: String { Objects.secret("api-tls", site.chain) }
+
+    init() throws {
+        server = try LabServer(site.chain)
+        receiver = try Receiver(in: site.scratch)
+        try scratch.write("own", chain: try site.renewed(names: ["127.0.0.1"]))
+    }
+
+    func start(apps: String? = nil) throws {
+        try configure(apps: apps, "admission: { listen: \"127.0.0.1:\(port)\", cert: own.pem, key: own.key }")
+        daemon = try RunningDaemon(in: scratch)
+        try daemon?.waitForProbes(1)
+    }
+
+    func post(_ body: String, _ flags: String...) throws -> (status: Int, body: String) {
+        try scratch.write("body.json", body)
+        let reply = try scratch.fetch(
+            "https://127.0.0.1:\(port)/admit?timeout=8s",
+            ["--cacert", "roots.pem", "--data-binary", "@body.json"] + flags)
+        replies += reply.body
+        return reply
+    }
+
+    func admit(_ object: String, replacing old: String? = nil, isDryRun: Bool = false) throws -> Tree {
+        let review = """
+            {"apiVersion": "admission.k8s.io/v1", "kind": "AdmissionReview", "request": {"uid": "7", "dryRun": \(isDryRun),
+            "operation": "\(old == nil ? "CREATE" : "UPDATE")", "userInfo": {"username": "alice"}, "object": \(object), "oldObject": \(old ?? "null")}}
+            """
+        let response = Tree(parsing: try post(review).body)["response"]
+        try #require(response["uid"] == "7")
+        return response
+    }
+
+    /// "allowed", "warned" or "denied".
+    func outcome(_ object: String, replacing old: String? = nil) throws -> String {
+        let response = try admit(object, replacing: old, isDryRun: true)
+        return response["allowed"] != true ? "denied" : response["warnings"].list.isEmpty ? "allowed" : "warned"
+    }
+
+    func history() throws -> [String] {
+        try scratch.json("history").json["entries"].list.filter { $0["kind"] == "admission" }.texts("code")
+    }
+
+    @Test func aSecretIsDeniedOnlyIfItIsNewlyWorse() throws {
+        try start()
+        let stranger = Objects.secret("api-tls", try site.renewed())
+        let other = try LabCertificate(.server(["other.test"]))
+        #expect(try outcome(current) == "allowed")
+        #expect(try outcome(stranger) == "denied")
+        #expect(try outcome(stranger, replacing: current) == "denied")
+        #expect(try outcome(stranger, replacing: stranger) == "allowed")
+        #expect(
+            try outcome(Objects.secret("api-tls", try site.renewed(key: site.leaf.key)), replacing: current)
+                == "allowed")
+        #expect(
+            try outcome(Objects.secret("api-tls", try site.renewed(key: site.backup)), replacing: current) != "denied")
+        #expect(try outcome(current, replacing: stranger) != "denied")
+        #expect(
+            try outcome(Objects.secret("api-tls", site.chain, key: site.backup.pem), replacing: current) == "denied")
+        #expect(try outcome(Objects.secret("api-tls", [site.leaf]), replacing: current) == "denied")
+        #expect(try outcome(Objects.secret("api-tls", [other]), replacing: current) == "denied")
+        for members in [["tls.crt": "junk"], ["tls.key": site.leaf.key.pem], ["tls.crt": site.chain.pem]] {
+            #expect(try outcome(Objects.secret(members: members), replacing: current) == "denied")
+        }
+        let unpinned = Objects.secret("api-tls", [other])
+        #expect(try outcome(unpinned) == "allowed")
+        #expect(try outcome(Objects.secret(members: ["tls.crt": "junk"]), replacing: unpinned) == "allowed")
+        #expect(try outcome(Objects.secret(members: ["tls.crt": "", "tls.key": ""])) == "allowed")
+        try daemon?.waitForProbes(2)
+        #expect(receiver.alerts() == [])
+        #expect(try history() == [])
+    }
+
+    @Test func anUnknownReleaseDeniesOnlyAChange() throws {
+        try start(apps: "  - { name: shop, pins: absent.xml }")
+        let rekeyed = try site.renewed()
+        #expect(
+            try outcome(Objects.secret("api-tls", try site.renewed(key: site.leaf.key)), replacing: current) == "warned"
+        )
+        #expect(try outcome(Objects.secret("api-tls", rekeyed), replacing: current) == "denied")
+        #expect(try outcome(Objects.secret("api-tls", rekeyed)) == "denied")
+        #expect(try outcome(Objects.secret("www", [try LabCertificate(.server(["www.test"]))])) == "warned")
+        #expect(try outcome(Objects.request(try site.request(for: site.leaf.key))) == "warned")
+        #expect(try outcome(Objects.request(try site.request(for: rekeyed[0].key))) == "denied")
+    }
+
+    @Test func aRequestIsDeniedOnlyForALeafPin() throws {
+        let apps =
+            "  - { name: shop, pins: [\(inline(site.pins)), \(inline([site.issuer.pin, strayPin()], hosts: "ca.test", "level: ca"))] }"
+        try start(apps: apps)
+        #expect(try outcome(Objects.request(try site.request(for: try LabKey()))) == "denied")
+        #expect(try outcome(Objects.request(try site.request(for: site.backup))) == "allowed")
+        #expect(try outcome(Objects.request(try site.request(for: try LabKey(), host: "ca.test"))) == "allowed")
+        #expect(try outcome(Objects.request(try site.request(for: try LabKey(), host: "other.test"))) == "allowed")
+    }
+
+    @Test func aRenewalThatWillRekeyIsWarnedOf() throws {
+        try start()
+        let issuer = ["cert-manager.io/issuer": "le"]
+        let reusing = issuer.merging(["cert-manager.io/private-key-rotation-policy": "Never"]) { $1 }
+        for object in [
+            Objects.certificate(policy: "Always"), Objects.certificate(policy: nil), Objects.ingress(issuer),
+            Objects.gateway(issuer),
+        ] {
+            #expect(try outcome(object) == "warned")
+        }
+        for object in [
+            Objects.certificate(policy: "Never"), Objects.certificate(policy: "Always", host: "other.test"),
+            Objects.ingress(reusing), Objects.ingress([:]),
+        ] {
+            #expect(try outcome(object) == "allowed")
+        }
+    }
+
+    @Test func aPinnedCAKeepsItsKey() throws {
+        try start(apps: "  - { name: shop, pins: [\(inline([site.root.pin, strayPin()], "level: ca"))] }")
+        let authority = Objects.secret("ca", [site.root])
+        #expect(
+            try outcome(Objects.secret("ca", [try LabCertificate(.authority("Test Root"))]), replacing: authority)
+                == "denied")
+        #expect(
+            try outcome(
+                Objects.secret("ca", [try LabCertificate(.authority("Test Root"), key: site.root.key)]),
+                replacing: authority) == "allowed")
+    }
+
+    @Test func aDenialIsToldOnceAndEndsOnlyWithARenewal() throws {
+        try start()
+        let rekeyed = try site.renewed()
+        let bad = Objects.secret("api-tls", rekeyed)
+        for _ in 1...5 { #expect(try admit(bad, replacing: current)["allowed"] == false) }
+        try eventually("the hold is told") { !receiver.alerts().isEmpty }
+        _ = try admit(current, replacing: current)
+        _ = try admit(Objects.secret("copy", site.chain))
+        _ = try admit(bad, replacing: current)
+        try daemon?.waitForProbes(3)
+        #expect(
+            receiver.alerts() == ["firing lockout renewal-blocked"]
+                || receiver.alerts() == ["firing renewal-blocked lockout"])
+        let hold = try #require(daemon?.status.findings("renewal-blocked").first)
+        #expect(hold["deadline"].text.hasPrefix("\((Date() - .hour + 90 * .day - 1).day)"))
+        #expect(hold["fix"].text.contains("Never") && hold["fix"].text.contains("next-private-key"))
+        _ = try admit(Objects.secret("api-tls", try site.renewed(key: site.leaf.key)), replacing: current)
+        try eventually("the hold is over") { receiver.alerts().last?.hasPrefix("resolved") == true }
+        #expect(try history() == ["denied", "admitted", "admitted"])
+
+        let said =
+            replies + (daemon?.process.err ?? "") + (try scratch.shell("cat state.db* received.jsonl | tr -d '\\000'"))
+        for key in [site.leaf.key.pem, rekeyed[0].key.pem] {
+            #expect(
+                !said.contains(key.lines[1].suffix(20)) && !said.contains(Objects.base64(key).dropFirst(90).prefix(30)))
+        }
+    }
+
+    @Test func anAcknowledgedDenialStaysQuiet() throws {
+        try start()
+        let request = Objects.request(try site.request(for: try LabKey()))
+        _ = try admit(request)
+        try eventually("the hold is told") { !receiver.alerts().isEmpty }
+        let id = try #require(daemon?.status.findings("renewal-blocked").first)["id"].text
+        #expect(try scratch.pinwatch("ack \(id) --reason later").code == 0)
+        #expect(try admit(request)["allowed"] == false)
+        try daemon?.waitForProbes(3)
+        #expect(receiver.alerts().count { $0.hasPrefix("firing") } == 1)
+    }
+
+    @Test func theAnnotationAdmitsOnlyItsKeyAndIsRecorded() throws {
+        try start()
+        let rekeyed = try site.renewed()
+        let allowing = ["pinwatch/allow-pin": "sha256/\(rekeyed[0].pin)"]
+        #expect(
+            try outcome(Objects.secret("api-tls", try site.renewed(), annotations: allowing), replacing: current)
+                == "denied")
+        #expect(
+            try outcome(
+                Objects.secret("api-tls", rekeyed, key: site.backup.pem, annotations: allowing), replacing: current)
+                == "denied")
+        #expect(
+            try admit(Objects.secret("api-tls", rekeyed, annotations: allowing), replacing: current)["allowed"] == true)
+        try eventually("it is recorded") { try history() == ["overridden"] }
+        #expect(try scratch.pinwatch("history").out.contains("written by alice"))
+    }
+
+    @Test func aBadRequestIsRefused() throws {
+        try start()
+        let review = #"{"kind": "AdmissionReview", "request": {"uid": "1", "operation": "CREATE", "object": 7}}"#
+        for body in ["", "{", "[]", review, String(repeating: "[", count: 100_000), String(current.dropLast(9))] {
+            #expect(try post(body).status == 400)
+        }
+        #expect(try post(String(repeating: " ", count: 9 << 20)).status == 413)
+        #expect(try post("{}", "-X", "PUT").status == 405)
+        #expect(try daemon?.get("/admit").status == 404)
+        #expect(!replies.contains(Objects.base64(site.leaf.key.pem).dropFirst(90).prefix(30)))
+    }
+
+    @Test func itTakesUpItsOwnNewCertificateAndOutlivesABadOne() throws {
+        try start()
+        let next = try site.renewed(names: ["127.0.0.1"])
+        try scratch.write("own", chain: next)
+        let pinned = "sha256//\(next[0].pin)"
+        try eventually("the new certificate is served") { try post("{}", "--pinnedpubkey", pinned).status == 400 }
+        try scratch.write("own.key", site.backup.pem)
+        try eventually("the bad pair is told of") { receiver.alerts() == ["firing listener-certificate"] }
+        #expect(try post("{}", "--pinnedpubkey", pinned).status == 400)
+    }
+}
