@@ -20,7 +20,11 @@ func tests(_ name: String, _ dependencies: [String], exclude: [String] = []) -> 
 let model: [String] = ["Support", "Model"]
 let verdicts: [String] = model + ["Verdicts"]
 let rules: [String] = verdicts + ["Rules"]
-let dashboardFiles: [Resource] = ["html", "css", "js"].map { .embedInCode("Dashboard/dashboard.\($0)") }
+let pageFiles: [Resource] = [
+    "base.css", "dashboard.html", "dashboard.css", "timeline.css", "wall.css", "audit.html", "audit.css", "nodes.js",
+    "summary.js",
+    "hosts.js", "host.js", "timeline.js", "lists.js", "wall.js", "actions.js", "page.js",
+].map { .embedInCode("Pages/" + $0) }
 
 /// These do no I/O, read no clock and need no C library.
 let pureTargets: [Target] = [
@@ -30,7 +34,7 @@ let pureTargets: [Target] = [
     module("Rules", verdicts),
     module("Planning", rules),
     module("Alerting", rules),
-    module("Output", rules + ["Planning", "Alerting"], resources: dashboardFiles),
+    module("Output", rules + ["Planning", "Alerting"], resources: pageFiles),
     module("Arguments", ["Support"]),
 
     .target(name: "Fixtures", dependencies: named(rules), path: "Tests/Fixtures", swiftSettings: strict),
@@ -74,7 +78,8 @@ let otherTargets: [Target] = [
     module(
         "Daemon",
         rules + [
-            "Alerting", "Channels", "CMicroHTTPD", "Config", "Field", "Loading", "Output", "PKI", "Planning", "State",
+            "Alerting", "Channels", "CMicroHTTPD", "Config", "Documents", "Field", "Loading", "Output", "PKI",
+            "Planning", "State",
             "System", "UseCases",
         ]),
     .executableTarget(

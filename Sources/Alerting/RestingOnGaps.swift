@@ -6,7 +6,7 @@ extension Finding {
     private static let nextKeyCodes: Set<FindingCode> = [.renewalWillRekey, .lifetimeCut]
     private static let installCodes: Set<FindingCode> = [.renewalBlocked, .notDeployed, .hookIneffective, .keyMismatch]
     private static let lineageCodes: Set<FindingCode> = nextKeyCodes.union(installCodes).union([
-        .renewalWillFail, .renewalUnknown, .renewalOverdue, .expiring,
+        .renewalWillFail, .renewalUnknown, .renewalOverdue, .expiring, .nameDropped,
     ])
     /// Those that rest on the pins of all releases, and name none.
     private static let pinCodes: Set<FindingCode> = [.backupNotPinned, .lifetimeCut, .renewalBlocked, .pinsStale]
@@ -16,7 +16,7 @@ extension Finding {
 
     /// Only an ACME client's files show it.
     var isAboutRenewalFiles: Bool {
-        Finding.lineageCodes.contains(code) && ![.expiring, .renewalOverdue, .keyMismatch].contains(code)
+        Finding.lineageCodes.contains(code) && ![.expiring, .renewalOverdue, .keyMismatch, .nameDropped].contains(code)
     }
 
     /// Whether `gap` could hide this problem, so that its absence shows nothing.

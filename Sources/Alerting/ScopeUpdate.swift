@@ -200,6 +200,11 @@ package struct ScopeUpdate: Sendable {
 
     /// The config no longer has the release, its pins for the host, or the files that showed it.
     private func isOutOfSight(_ finding: Finding) -> Bool {
+        if finding.machine != nil,
+            findings.contains(where: { $0.id == finding.id && $0.waiver?.reason == Ending.unwatched.rawValue })
+        {
+            return true
+        }
         if let info = finding.release, finding.state != .blind {
             guard let release = fleet.releases.first(where: { $0.info.isSameRelease(as: info) }) else { return true }
             if finding.code == .lockout, let host = result?.judged.host, !release.constrains(host) { return true }

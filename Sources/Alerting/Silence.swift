@@ -1,3 +1,4 @@
+import FoundationEssentials
 import Model
 
 /// While it lasts, a host's problems send no alert. Those still open at its end are told then.
@@ -6,10 +7,16 @@ package struct Silence: Sendable {
     /// Nil for every port.
     private let port: Int?
 
-    package init(host: String, port: Int?) {
+    package let until: Date?
+
+    package init(host: String, port: Int?, until: Date? = nil) {
+        self.until = until
         self.host = host
         self.port = port
     }
 
+    package func covers(_ endpoint: HostPort) -> Bool {
+        endpoint.host.name == host && (port == nil || port == endpoint.port)
+    }
     func covers(_ finding: Finding) -> Bool { finding.host == host && (port == nil || port == finding.port) }
 }

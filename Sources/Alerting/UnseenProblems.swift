@@ -38,13 +38,15 @@ package enum UnseenProblems {
         }
     }
 
-    /// The hook's problems that were accepted as they are, as `info`.
-    package static func acknowledged(in problems: Problems) -> [Finding] {
-        problems.scopes.filter(\.isHook).flatMap(problems.ids).compactMap { problems[$0] }.compactMap { problem in
-            guard let end = problem.end, end.ending == .waived else { return nil }
+    /// The problems that have ended with no recovery, as `info`: the hook's that were accepted, and others from `since` on.
+    package static func unmended(in problems: Problems, since: Date) -> [Finding] {
+        problems.all.sorted { $0.id < $1.id }.compactMap { problem in
+            guard let end = problem.end, end.ending != .recovered,
+                end.time >= since || problem.scope.isHook && end.reason != nil
+            else { return nil }
             var finding = problem.finding
             finding.severity = .info
-            finding.waiver = Waiver(code: finding.code, reason: end.reason ?? "waived")
+            finding.waiver = Waiver(code: finding.code, reason: end.reason ?? end.ending.rawValue)
             return finding
         }
     }

@@ -11,7 +11,7 @@ package struct SavedPins: Codable, Sendable {
     package struct Entry: Codable, Sendable {
         private enum CodingKeys: String, CodingKey {
             case info = "audience"
-            case tolerate, roots, sources, compiled, devices
+            case tolerate, roots, sources, compiled, devices, isMeantUnpinned
         }
 
         package let info: ReleaseInfo
@@ -21,6 +21,7 @@ package struct SavedPins: Codable, Sendable {
         let sources: [SourceDraft]
         fileprivate let compiled: [CompiledCode]?
         package let devices: DeviceSettings?
+        package let isMeantUnpinned: Bool?
 
         /// `file` is the one that it was saved in.
         package func packages(savedIn file: String) -> [CompiledCode] {
@@ -36,7 +37,7 @@ package struct SavedPins: Codable, Sendable {
 
     private enum CodingKeys: String, CodingKey {
         case format = "pinwatchPins"
-        case saved, isWholeConfig, releases
+        case saved, isWholeConfig, releases, compromisedKeys
     }
 
     private struct Header: Decodable {
@@ -47,6 +48,7 @@ package struct SavedPins: Codable, Sendable {
     package let saved: String
     package let isWholeConfig: Bool
     package let releases: [Entry]
+    package var compromisedKeys: [Pin]?
 
     /// Roots that are no release's own are left to whoever reads the file.
     package init(
@@ -63,7 +65,8 @@ package struct SavedPins: Codable, Sendable {
                     ? nil
                     : try release.packages.map { code throws(InputError) in try PackageSearch.saving(code, keys: keys)
                     },
-                devices: release.devices.isEmpty ? nil : release.devices
+                devices: release.devices.isEmpty ? nil : release.devices,
+                isMeantUnpinned: release.filesWithoutPins.isEmpty || release.hasLostPins ? nil : true
             )
         }
     }

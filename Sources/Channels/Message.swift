@@ -19,7 +19,9 @@ package struct Message: Sendable {
     }
 
     var title: String { alert.title(at: time) }
-    var json: JSON { alert.json(at: time) }
+    var json: JSON { alert.json(at: time, link: link) }
+    /// Its host's view on the dashboard.
+    var link: String? { origin.link(to: alert.findings) }
 
     func room(_ limit: Int) -> Int { max(1, limit / shrinking) }
 

@@ -50,7 +50,7 @@ package struct Config: Sendable {
             }
         }
         machines = try fields["fleet"].map { node throws(InputError) in try MachineSettings(node, folder: folder) }
-        guard !apps.isEmpty || !savedFiles.isEmpty || !centres.isEmpty || machines != nil else {
+        guard !isEmpty else {
             throw fields.node.error("the config needs `apps`, with at least one app")
         }
         endpoints = try EndpointEntry.all(fields.items("endpoints"), folder: folder)
@@ -70,6 +70,9 @@ package struct Config: Sendable {
         feeds = try fields.items("ct").map { node throws(InputError) in try FeedEntry(node, folder: folder) }
         daemon = try DaemonSettings(fields, folder: folder)
     }
+
+    /// True only of the config of a run that has no file.
+    package var isEmpty: Bool { apps.isEmpty && savedFiles.isEmpty && centres.isEmpty && machines == nil }
 
     /// The same config with no release.
     package var withoutReleases: Config {
@@ -98,9 +101,11 @@ package struct Config: Sendable {
     }
 
     private static func waiver(_ node: Node) throws(InputError) -> Waiver {
-        let fields = try Fields(node, of: "a waiver", keys: ["code", "host", "app", "release", "reason", "until"])
+        let fields = try Fields(
+            node, of: "a waiver", keys: ["code", "host", "app", "release", "reason", "until", "by"])
         var waiver = Waiver(code: try fields.required("code").choice("code"), reason: try fields.requiredText("reason"))
         waiver.host = try fields.text("host").map { Host(typed: $0)?.name ?? $0.lowercased() }
+        waiver.person = try fields.text("by")
         waiver.app = try fields.text("app")
         waiver.release = try fields.text("release")
         waiver.until = try fields.day("until")

@@ -10,6 +10,10 @@ package struct DaemonSettings: Sendable {
     package var wait: Double = 300
     package var listen: HostPort?
     package var token: Secret?
+    /// Without it, the dashboard does not act.
+    package var writeToken: Secret?
+    /// Where people reach the dashboard.
+    package var dashboardURL: String?
     package var mayListenWithoutToken: Bool = false
     /// The names under which a proxy reaches a loopback listener.
     package var allowedHosts: [Host] = []
@@ -19,8 +23,8 @@ package struct DaemonSettings: Sendable {
     package var admission: AdmissionSettings?
 
     static let keys: [String] =
-        ["interval", "wait", "listen", "listen_without_token", "allowed_hosts", "tls", "admission"]
-        + Secret.keys("token")
+        ["interval", "wait", "listen", "listen_without_token", "allowed_hosts", "tls", "admission", "dashboard_url"]
+        + Secret.keys("token") + Secret.keys("write_token")
 
     init() {}
 
@@ -36,6 +40,10 @@ package struct DaemonSettings: Sendable {
             try TLSFiles(try Fields(node, of: "`tls`", keys: TLSFiles.keys), folder: folder)
         }
         admission = try fields["admission"].map { node throws(InputError) in try AdmissionSettings(node, folder: folder)
+        }
+        writeToken = try Secret("write_token", in: fields, folder: folder)
+        dashboardURL = try fields.value("dashboard_url", "a URL with no password and no query") { text in
+            text.wholeMatch(of: /https?:\/\/[^\s@?#]+/) == nil ? nil : text.hasSuffix("/") ? text : text + "/"
         }
         mayListenWithoutToken = try fields.flag("listen_without_token") ?? false
         allowedHosts = try fields.items("allowed_hosts").map { item throws(InputError) in

@@ -78,7 +78,15 @@ package struct EndpointEntry: Sendable {
         endpoint.acmeDirectory = directory == "none" ? nil : directory
         endpoint.then = try fields.text("then")
         endpoint.wait = try fields.span("wait")
-        backupKeys = try fields.texts("backup_keys").map(folder.joining)
+        var paths: [String] = []
+        for item in fields.items("backup_keys") {
+            let own = try item.entries.map { _ throws(InputError) in
+                try Fields(item, of: "a backup key", keys: ["file", "holder"])
+            }
+            paths.append(folder.joining(try ((try own?.required("file")) ?? item).scalar("backup_keys")))
+            endpoint.keyHolders[paths[paths.count - 1]] = try own?.text("holder")
+        }
+        backupKeys = paths
         nextKey = try fields.text("next_key").map(folder.joining)
     }
 }

@@ -59,7 +59,7 @@ package struct Daemon {
         notifier = admitted.notifier
         let snapshot = DaemonSnapshot(
             loaded: loaded, fleet: remote.fleet(of: loaded), observer: try Observer(loaded, asksAuthorities: true),
-            token: admitted.token)
+            tokens: admitted.tokens)
         let state = FailoverStore(path: options.isStateless ? nil : loaded.state.path, environment: environment)
         try state.requireKnownFormat()
         store = SnapshotStore(snapshot, state: state, isStateless: options.isStateless)
@@ -71,7 +71,11 @@ package struct Daemon {
             admission: try store.admission(for: loaded, fleet: snapshot.fleet), store: store, log: log)
         admissions = AdmissionListener(store: store, log: log)
         let routes = Routes(store: store, isOpenByFlag: options.mayListenWithoutToken)
-        listeners = [try Listener(address, tls: loaded.config.daemon.tls, handler: routes.respond)]
+        listeners = [
+            try Listener(
+                address, HTTPServer.Settings(bodyLimit: Limits.actionBytes), tls: loaded.config.daemon.tls,
+                handler: routes.respond)
+        ]
         if let reports = loaded.config.reports {
             let settings = HTTPServer.Settings(mayBlock: false, bodyLimit: FailureReport.mostBytes)
             listeners.append(try Listener(reports.listen, settings, handler: ReportListener(store: store).respond))
@@ -157,7 +161,7 @@ package struct Daemon {
             }
             try await watch(new, remote: fetched, notifier: admitted.notifier)
             store.snapshot.withLock { snapshot in
-                snapshot.token = admitted.token
+                snapshot.tokens = admitted.tokens
                 snapshot.configRefusal = nil
             }
             await feedPoller.forgetSchedule()
@@ -212,21 +216,31 @@ package struct Daemon {
         for error in store.now.general[.fleet]?.gaps.compactMap(\.error).distinct ?? [] { log(error.description) }
     }
 
+    /// For the links in alerts, if the config has no `dashboard_url`.
+    private static func ownURL(at address: HostPort, settings: DaemonSettings) -> String? {
+        guard address.port != 0 else { return nil }
+        let place =
+            ["0.0.0.0", "::"].contains(address.host.name)
+            ? "\(ThisProcess.machineName):\(address.port)" : address.description
+        return "\(settings.tls == nil ? "http" : "https")://\(place)/"
+    }
+
     /// Somebody is there to see a start or a reload fail, so these refuse what a running daemon would carry as a gap.
     private static func admit(_ loaded: LoadedConfig, remote: RemoteSets, address: HostPort, options: DaemonOptions)
-        throws -> (notifier: Notifier, token: String?)
+        throws -> (notifier: Notifier, tokens: Tokens)
     {
         let environment = loaded.options.environment
-        let notifier = options.isStateless ? Notifier() : Notifier(loaded)
+        let notifier =
+            options.isStateless
+            ? Notifier() : Notifier(loaded, dashboard: ownURL(at: address, settings: loaded.config.daemon))
         if let error = loaded.supportFileError ?? remote.keyError ?? notifier.errors.first { throw error }
         for feed in loaded.config.feeds { _ = try feed.token?.value(environment: environment) }
-        let token = try loaded.config.daemon.token?.value(environment: environment)
-        guard token != "" else { throw Failure.usage("the dashboard's token is empty") }
+        let tokens = try Tokens(loaded.config.daemon, environment: environment)
         let mayBeOpen = options.mayListenWithoutToken || loaded.config.daemon.mayListenWithoutToken
-        guard token != nil || mayBeOpen || IPAddress(address.host.name)?.isLoopback == true else {
+        guard tokens.read != nil || mayBeOpen || IPAddress(address.host.name)?.isLoopback == true else {
             throw Failure.usage(
                 "\(address) is not loopback: set `token_file` in the config, or pass --listen-without-token")
         }
-        return (notifier, token)
+        return (notifier, tokens)
     }
 }

@@ -14,7 +14,7 @@ struct Request {
     func query(_ name: String) -> String? { lookup(name, true) }
 }
 
-struct Response {
+struct Response: Error {
     var status: Int = 200
     var type: String = "text/plain; charset=utf-8"
     var headers: [String: String] = [:]

@@ -31,6 +31,8 @@ struct Listener {
     private static let warningTime: Double = 30 * .day
     private static let warningPart: Double = 0.1
 
+    private static let clockSkew: Double = 60
+
     private let socket: ListeningSocket
     private let settings: HTTPServer.Settings
     private let files: TLSFiles?
@@ -75,6 +77,9 @@ struct Listener {
         guard let files, !watch.changes().isEmpty else { return false }
         do {
             let identity = try TLSIdentity(files)
+            guard identity.leaf.isCurrent(at: Date() + Listener.clockSkew) || leaf?.isCurrent(at: Date()) != true else {
+                throw InputError(file: files.certificate, "is not valid now")
+            }
             let next = try HTTPServer(on: socket, settings, identity: identity, handler: handler)
             server.retire()
             retired.append((server, now + 2 * Double(settings.idleSeconds)))

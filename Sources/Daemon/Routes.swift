@@ -12,28 +12,40 @@ import Support
 import System
 import UseCases
 
-/// The dashboard's listener. Its paths are a contract, except for `/api/dashboard`, which only the page uses.
+/// The dashboard's listener. Its paths are a contract, except for `/api/dashboard` and `/api/host`, which only the page uses.
 struct Routes: Sendable {
+    private static let strangeName: Response = .error(
+        403, "this listener answers only as localhost; list other names under `allowed_hosts`")
+
     let store: SnapshotStore
     /// `--listen-without-token` was given.
     let isOpenByFlag: Bool
 
     func respond(to request: Request) -> Response {
+        if let action = DashboardAction(rawValue: request.path) {
+            return isOwnName(request) ? act(action, on: request) : Routes.strangeName
+        }
         guard request.method == "GET" || request.method == "HEAD" else {
             return .error(405, "only GET is served", headers: ["Allow": "GET, HEAD"])
         }
         if request.path == "/healthz" { return health() }
-        guard isOwnName(request) else {
-            return .error(403, "this listener answers only as localhost; list other names under `allowed_hosts`")
-        }
-        guard isAdmitted(request) else {
+        guard isOwnName(request) else { return Routes.strangeName }
+        guard store.snapshot.withLock({ $0.tokens }).letsRead(request) else {
             return .error(401, "give the token", headers: ["WWW-Authenticate": "Basic realm=\"pinwatch\""])
         }
         switch request.path {
-        case "/":
-            return store.render { Response(type: "text/html; charset=utf-8", body: store.overview().dashboardPage) }
+        case "/": return store.render(page)
         case "/api/dashboard":
-            return store.render { Response(type: "application/json", body: store.overview().dashboardData.compact) }
+            return store.render {
+                Response(type: "application/json", body: store.fullOverview().dashboardData(isLive: true).compact)
+            }
+        case "/api/host":
+            return store.render {
+                store.fullOverview().detail(ofHost: request.query("name") ?? "").map {
+                    Response(type: "application/json", body: $0.compact)
+                }
+                    ?? .error(404, "that host is not watched")
+            }
         case "/api/status":
             return store.render {
                 Response(type: "application/json", body: store.evaluation(of: store.now).json.pretty)
@@ -43,6 +55,15 @@ struct Routes: Sendable {
         case "/probe": return probe(request)
         default: return .error(404, "there is no such page")
         }
+    }
+
+    /// A page that can act is never shown inside another site's.
+    private func page() -> Response {
+        let overview = store.fullOverview()
+        return Response(
+            type: "text/html; charset=utf-8",
+            headers: overview.acknowledgeable == nil ? [:] : ["X-Frame-Options": "SAMEORIGIN"],
+            body: overview.dashboardPage)
     }
 
     /// While some pins cannot be read here, servers do better with their last good copy.
@@ -72,24 +93,13 @@ struct Routes: Sendable {
     /// With no token, only loopback keeps strangers out, and a web page could reach it through a name of its own that
     /// resolves there. A browser always sends that name.
     private func isOwnName(_ request: Request) -> Bool {
-        let (token, settings) = store.snapshot.withLock { ($0.token, $0.loaded.config.daemon) }
+        let (token, settings) = store.snapshot.withLock { ($0.tokens.read, $0.loaded.config.daemon) }
         guard token == nil, !isOpenByFlag, !settings.mayListenWithoutToken, let header = request.header("Host") else {
             return true
         }
         guard !header.contains(where: "@/".contains), let host = try? TypedHost(header).host else { return false }
         return host.name == "localhost" || IPAddress(host.name)?.isLoopback == true
             || settings.allowedHosts.contains(host)
-    }
-
-    /// The token comes as a bearer token, or from a browser as the password. Hashes are compared, so that the
-    /// time taken tells nothing of it.
-    private func isAdmitted(_ request: Request) -> Bool {
-        guard let token = store.snapshot.withLock({ $0.token }) else { return true }
-        let words = (request.header("Authorization") ?? "").split(separator: " ", maxSplits: 1).map(String.init)
-        guard words.count == 2 else { return false }
-        let password = Base64.tolerant(words[1]).map { Array($0.drop { $0 != UInt8(ascii: ":") }.dropFirst()) }
-        return Digest.sha256(words[0].lowercased() == "basic" ? password ?? [] : Array(words[1].utf8))
-            == Digest.sha256(Array(token.utf8))
     }
 
     /// About the daemon itself, whatever it has found.

@@ -17,7 +17,7 @@ struct DaemonSnapshot {
     /// With the cohorts that took a remote set.
     var fleet: Fleet
     var observer: Observer
-    var token: String?
+    var tokens: Tokens
     /// Set if the config has `admission`.
     var admission: Admission?
     /// What is wrong with the listeners' own certificates.
@@ -43,9 +43,11 @@ struct DaemonSnapshot {
     var unseen: [Finding] = []
     var queues: [AlertQueue] = []
     /// As last read from the state file, for when it is busy.
-    var history: [HistoryEntry]?
+    var stored: StoredView?
     var pendingCounts: [String: Int] = [:]
     var tally: ReportTally = ReportTally()
+    /// The positions of the endpoints that somebody wants probed at once.
+    var wantedProbes: Set<Int> = []
     var droppedReports: Int = 0
     var probes: Int = 0
     var lastTick: Double = steadySeconds()
@@ -107,18 +109,29 @@ final class SnapshotStore: Sendable {
         }
     }
 
-    func overview() -> Overview {
+    /// With what the state file has, for the dashboard.
+    func fullOverview() -> Overview {
+        let earlier = now.stored
+        let stored =
+            state.peek { state throws(InputError) in try StoredView(state, after: earlier, at: Date()) } ?? earlier
+        snapshot.withLock { $0.stored = stored }
+        return overview(with: stored)
+    }
+
+    func overview(with stored: StoredView? = nil) -> Overview {
         let seen = now
-        let history =
-            state.peek { state throws(InputError) in try state.entries(limit: Overview.mostHistory) } ?? seen.history
-        var overview = Overview(evaluation(of: seen), statuses: seen.statuses, history: history)
+        var overview = Overview(evaluation(of: seen), statuses: seen.statuses, history: stored?.history)
+        stored?.fill(&overview)
+        overview.acknowledgeable =
+            seen.tokens.write == nil || isStateless
+            ? nil : Set(seen.unseen.filter { $0.code != .alertNotSent }.map(\.id))
         overview.reports = seen.loaded.config.reports.map { _ in
             seen.tally.totals(since: Date() - ReportTally.retention)
         }
 
         overview.interval = seen.loaded.config.daemon.interval
         snapshot.withLock { snapshot in
-            snapshot.history = history
+
             for (index, status) in zip(snapshot.statuses.indices, overview.statuses) {
                 snapshot.statuses[index].keepOutlook(of: status)
             }

@@ -84,6 +84,9 @@ actor Watcher {
     private var overdue: Int { schedule.overdue(at: steadySeconds(), grace: 4 * loaded.options.timeout + 5) }
 
     func startDueProbes() {
+        for index in store.snapshot.withLock({ exchange(&$0.wantedProbes, with: []) }) where index < endpoints.count {
+            schedule.hasten(index, to: 0)
+        }
         let indices = schedule.take(at: steadySeconds())
         guard !indices.isEmpty else { return }
         let earlier = store.snapshot.withLock { snapshot in indices.map { snapshot.statuses[$0].evidence } }

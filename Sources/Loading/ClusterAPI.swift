@@ -26,7 +26,6 @@ struct ClusterAPI {
     ]
     private static let accountFolder: String = "/var/run/secrets/kubernetes.io/serviceaccount"
     private static let pageSize: Int = 250
-    private static let name: String = "the cluster"
 
     private let settings: ClusterSettings
     private let options: Options
@@ -108,6 +107,6 @@ struct ClusterAPI {
     }
 
     private func failure(_ path: String, _ cause: String) -> InputError {
-        InputError(file: ClusterAPI.name, "\(path) could not be read: \(cause)")
+        InputError(.cluster, "\(path) could not be read: \(cause)")
     }
 }

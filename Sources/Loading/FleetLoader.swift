@@ -44,7 +44,9 @@ struct FleetLoader {
                 ?? Result { () throws(InputError) in try KeyMaterial(try Files.read(path), password: password).keyFile }
             keys[path] = read
             if case .failure(let error) = read { note(error, in: .spareKey, at: entry.endpoint.name) }
-            return try? read.get()
+            var file = try? read.get()
+            file?.written = Files.modified(path)
+            return file
         }
         var endpoint = entry.endpoint
         endpoint.backupKeys = entry.backupKeys.compactMap(key)
@@ -134,7 +136,7 @@ struct FleetLoader {
                 info: info,
                 sources: release.sources, packages: release.packages, roots: release.roots, devices: release.devices,
                 tolerate: tolerate,
-                canStillChange: own.status == .upcoming || own.version == newest)
+                canStillChange: own.status == .upcoming || own.version == newest, isMeantUnpinned: !release.hasLostPins)
         }
     }
 
@@ -187,8 +189,9 @@ struct FleetLoader {
         return try releases(in: file, at: path)
     }
 
-    private func releases(in file: SavedPins, at path: String) throws(InputError) -> [Release] {
-        try file.releases.map { entry throws(InputError) in
+    private mutating func releases(in file: SavedPins, at path: String) throws(InputError) -> [Release] {
+        settings.compromisedKeys.formUnion(file.compromisedKeys ?? [])
+        return try file.releases.map { entry throws(InputError) in
             let own = try entry.roots.map { der throws(InputError) in
                 try KeyMaterial(InputFile(name: path, bytes: Array(der))).certificates
             }.flatMap(\.self)
@@ -198,7 +201,8 @@ struct FleetLoader {
             roots.isReleasesOwn = !own.isEmpty
             return Release(
                 info: entry.info, sources: entry.pinSources, packages: entry.packages(savedIn: path), roots: roots,
-                devices: entry.devices ?? DeviceSettings(), tolerate: entry.tolerate)
+                devices: entry.devices ?? DeviceSettings(), tolerate: entry.tolerate,
+                isMeantUnpinned: entry.isMeantUnpinned == true)
         }
     }
 
@@ -219,7 +223,8 @@ struct FleetLoader {
             let share = rows.isEmpty ? own.share : rows.map(\.share).reduce(0, +)
             return Release(
                 info: ReleaseInfo(app: own.app, version: own.version, share: share, status: own.status),
-                sources: release.sources, packages: release.packages, roots: release.roots, devices: release.devices)
+                sources: release.sources, packages: release.packages, roots: release.roots, devices: release.devices,
+                isMeantUnpinned: !release.hasLostPins)
         }
         let known = Set(releases.flatMap(names))
         if let (from, past) = table.earlier, let to = table.day {

@@ -81,7 +81,9 @@ package struct LoadedConfig: Sendable {
         settings.hasRootsFromFlag = !options.caFiles.isEmpty
         settings.flags = options.fleetFlags(config: path)
         settings.endpoints = endpoints
-        settings.compromisedKeys = config.compromisedKeys
+        settings.compromisedKeys.formUnion(config.compromisedKeys)
+        settings.watchesOnlyListed =
+            !config.centres.isEmpty && config.apps.isEmpty && options.apps.isEmpty && !endpoints.isEmpty
         settings.authorityChanges = config.authorityChanges
         self.options = options
         self.config = config

@@ -41,6 +41,8 @@ package struct Endpoint: Sendable {
     package var then: String?
     package var wait: Double?
     package var backupKeys: [KeyFile] = []
+    /// Who keeps each backup key, by its file.
+    package var keyHolders: [String: String] = [:]
     package var nextKey: KeyFile?
 
     package init(_ name: HostPort) { self.name = name }

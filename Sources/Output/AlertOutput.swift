@@ -9,7 +9,11 @@ package struct AlertOrigin: Sendable {
     /// An absolute path.
     let config: String?
 
-    package init(machine: String, config: String?) {
+    /// The dashboard's URL.
+    let dashboard: String?
+
+    package init(machine: String, config: String?, dashboard: String? = nil) {
+        self.dashboard = dashboard
         self.machine = machine
         self.config = config
     }
@@ -26,12 +30,13 @@ extension Alert {
     package func text(from origin: AlertOrigin, at now: Date) -> String {
         let stories = Story.all(in: findings)
         let (headline, lead) = headline(of: stories, at: now)
-        let run = [(label: "run", text: origin.command(for: lead))]
+        let link = labelled("see", [origin.link(to: findings)].compactMap(\.self))
+        let run = [(label: "run", text: origin.command(for: lead))] + link
         var lines = [headline.line]
         var others = stories.prefix(Alert.mostStories)
         if ending != nil {
             let was = stories.map { "\($0.lead.headline) [\($0.lead.first.code.rawValue)]" }
-            lines += (remarks(at: now) + labelled("was", was, limit: Alert.mostStories)).lines(.plain)
+            lines += (remarks(at: now) + labelled("was", was, limit: Alert.mostStories) + link).lines(.plain)
             return lines.asLines
         } else if lead.findings.count == stories[0].lead.findings.count {
             lines += stories[0].facts(under: headline.rest(), run: run + remarks(at: now)).lines(.plain)
@@ -46,13 +51,14 @@ extension Alert {
     }
 
     /// A webhook's body.
-    package func json(at now: Date) -> JSON {
+    package func json(at now: Date, link: String? = nil) -> JSON {
         var data = JSON([
             "findings": findings, "summary": part?.summary ?? title(at: now), "reminder": isReminder,
             "state": state.rawValue,
             "flapping": entries.contains(where: \.isFlapping), "part": part?.number ?? 1, "parts": part?.count ?? 1,
             "omitted": part?.omitted ?? 0, "delayedSince": delayedSince,
         ])
+        if let link { data = data.adding(["url": link]) }
         if let ending { data = data.adding(["ending": ending.rawValue]) }
         return JSON(["type": kind.rawValue, "timestamp": time, "data": data])
     }
@@ -99,6 +105,12 @@ extension Alert {
 }
 
 extension AlertOrigin {
+    /// The view of the host that comes first. Nil if there is no dashboard.
+    package func link(to findings: [Finding]) -> String? {
+        let host = findings.min { $0.state < $1.state }?.endpoint?.label
+        return dashboard.map { $0 + (host.map { "?open=" + $0.percentEncodedPath } ?? "") }
+    }
+
     /// It is safe to paste. The machine is in a comment, so that the whole line can be.
     fileprivate func command(for group: FindingGroup) -> String {
         if group.first.code != .machineSilent, !group.machines.isEmpty {

@@ -6,7 +6,7 @@ extension HistoryEntry: JSONValue {
         JSON([
             "time": time, "kind": kind.rawValue, "code": code, "severity": severity.rawValue, "host": host,
             "port": port,
-            "id": id, "old": change?.old, "new": change?.new, "open": isOpen, "message": message,
+            "id": id, "old": change?.old, "new": change?.new, "open": isOpen, "message": message, "by": person,
         ])
     }
 }
@@ -19,7 +19,10 @@ extension [HistoryEntry] {
             let id = entry.id.map { " [\(entry.isOpen ? "open " : "")\($0)]" } ?? ""
             return [
                 (entry.time.iso, .dim), (entry.host ?? "", .bold), (what + id, entry.isOpen ? .yellow : .plain),
-                (entry.message, .plain),
+                (
+                    entry.message
+                        + ([.ack, .silence].contains(entry.kind) ? entry.person.map { " (\($0))" } ?? "" : ""), .plain
+                ),
             ]
         }
         return style.table(rows).asLines

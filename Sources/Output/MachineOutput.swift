@@ -14,8 +14,7 @@ extension MachineReport.Renewal: JSONValue {
 }
 
 extension MachineStatus: JSONValue {
-    /// Nil for one whose file has never been read.
-    var heard: Date? { report.heard.timeIntervalSince1970 > 0 ? report.heard : nil }
+    private var heard: Date? { report.wasHeard ? report.heard : nil }
 
     package var json: JSON {
         JSON([
@@ -27,7 +26,9 @@ extension MachineStatus: JSONValue {
     fileprivate func lines(_ style: Style, at time: Date) -> [String] {
         let ink =
             isSilent ? Style.Ink.yellow : findings.map(\.severity).max().flatMap { $0 > .info ? $0.ink : nil } ?? .green
-        let age = heard.map { "heard \(time.timeIntervalSince($0).spanInWords) ago" } ?? "never heard"
+        let age =
+            heard.map { $0 > time + 60 ? "its clock is ahead" : "heard \(time.timeIntervalSince($0).spanInWords) ago" }
+            ?? "never heard"
         let rows = report.renewals.map { renewal -> [Style.Cell] in
             [
                 (renewal.endpoint.label, .plain), ("\(renewal.client) \(renewal.name)", .dim),

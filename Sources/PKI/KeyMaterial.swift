@@ -77,6 +77,16 @@ package struct KeyMaterial: Sendable {
         firstDER(in: text).flatMap { ParsedCertificate(der: $0[...])?.value }
     }
 
+    /// Those in the PEM blocks that are whole, with any that is no CA's first.
+    package static func readableCertificates(in file: InputFile) -> [Certificate] {
+        let mark = "-----BEGIN CERTIFICATE"
+        let blocks = file.decoded.split(separator: "-----BEGIN ").lazy.map { "-----BEGIN " + $0 }.filter {
+            $0.hasPrefix(mark)
+        }
+        let all = blocks.prefix(Limits.chainCertificates).compactMap(firstCertificate(inPEM:)).distinct
+        return all.filter { !$0.traits.contains(.authority) } + all.filter { $0.traits.contains(.authority) }
+    }
+
     package var certificates: [Certificate] {
         items.compactMap { if case .certificate(let certificate) = $0 { certificate } else { nil } }.distinct
     }
@@ -111,6 +121,13 @@ package struct KeyMaterial: Sendable {
 }
 
 extension KeyMaterial {
+    package static func isSigned(_ certificate: Certificate, by issuer: Certificate) -> Bool {
+        guard let child = ParsedCertificate(der: certificate.der[...]),
+            let signer = ParsedCertificate(der: issuer.der[...])
+        else { return false }
+        return child.hasSignature(of: signer)
+    }
+
     /// The DER SubjectPublicKeyInfo in a certificate.
     package static func publicKeyInfo(of certificate: Certificate) -> [UInt8]? {
         guard let (pointer, _) = decode(certificate.der[...], { d2i_X509(nil, $0, $1) }),

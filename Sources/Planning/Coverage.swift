@@ -22,6 +22,23 @@ package struct Coverage: Sendable {
     package let release: ReleaseInfo
     package let outcomes: [Change: Outcome]
 
+    /// Whether those whose loss is not accepted would all take the best of the spare keys, and a key that nobody pins.
+    static func spareKeyOutcomes(at endpoint: JudgedEndpoint) -> (backupKey: Outcome, newKey: Outcome)? {
+        guard let base = endpoint.rootedChains.first?.chain else { return nil }
+        func outcome(with key: LeafKey) -> Outcome {
+            let verdicts = endpoint.verdicts(on: HypotheticalChain(base, leaf: key))
+            guard verdicts.hasResult(where: { $0.outcome != .connects }) else { return .connects }
+            let failing = verdicts.filter { $0.refusesKey || $0.outcome == .unknown }
+            let accepted = failing.map(\.cohort).accepted
+            return failing.filter { !accepted.contains($0.cohort) }.map(\.outcome).worst
+        }
+        let spares = endpoint.settings.spareKeys.map(\.key).filter {
+            $0 != base.leaf.key && !endpoint.fleet.hasLeaked($0.pin)
+        }
+        let outcomes = spares.map { outcome(with: .key($0)) }
+        return ([.connects, .unknown].first(where: outcomes.contains) ?? .refused, outcome(with: .fresh))
+    }
+
     /// For each cohort that pins the host. Where the host serves several chains, the worst counts.
     package static func all(at endpoint: JudgedEndpoint) -> [Coverage] {
         guard !endpoint.rootedChains.isEmpty, !endpoint.pinningCohorts.isEmpty else { return [] }

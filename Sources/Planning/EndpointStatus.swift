@@ -10,12 +10,13 @@ package struct EndpointStatus: Sendable {
     /// for an hour while the chains and findings stay.
     package struct Outlook: Sendable {
         package let events: [Event]
-        package let coverage: [Coverage]
+        /// The worst outcome of the live releases with a backup key, and with any new key. Nil if no chain was seen.
+        package let spareKeyOutcomes: (backupKey: Outcome, newKey: Outcome)?
         let time: Date
 
         init(_ endpoint: JudgedEndpoint) {
             events = Forecast(for: endpoint, from: endpoint.time).events
-            coverage = Coverage.all(at: endpoint)
+            spareKeyOutcomes = Coverage.spareKeyOutcomes(at: endpoint)
             time = endpoint.time
         }
     }

@@ -1,3 +1,4 @@
+import FoundationEssentials
 import Model
 import Rules
 import Verdicts
@@ -12,6 +13,12 @@ package struct Overview: Sendable {
     private let machineEvents: [Host: [Event]]
     /// Nil if there is no state file.
     package let history: [HistoryEntry]?
+    /// Nil if there is no state file.
+    package var past: Past?
+    /// Until when the alerts of some endpoints are held back.
+    package var silencedUntil: @Sendable (HostPort) -> Date? = { _ in nil }
+    /// Nil unless the page may act. Then the ids of the findings that can be acknowledged, beside the open changes.
+    package var acknowledgeable: Set<String>?
     /// Seconds between probes, if a daemon keeps this fresh.
     package var interval: Double?
     /// The last day's failure reports, if a daemon takes any.

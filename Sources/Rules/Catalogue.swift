@@ -48,6 +48,7 @@ enum Catalogue {
         HookBypassRule.self,
         NextKeyRule.self,
         AuthorityKeyRule.self,
+        NextCertificateRule.self,
         RenewalWindowRule.self,
         BrokenPairRule.self,
         DeploymentRule.self,

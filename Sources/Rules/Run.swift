@@ -50,8 +50,8 @@ struct Run {
         let host = finding.host.flatMap(Host.init(canonical:)) ?? finding.gap?.endpoint?.host
         let listed = host.map(fleet.listedEndpoints) ?? []
         let endpoint = listed.first { $0.name.port == finding.port } ?? listed.first
-        finding.owner = endpoint?.owner
-        finding.runbook = endpoint?.runbook
+        finding.owner = endpoint?.owner ?? (finding.machine == nil ? nil : finding.owner)
+        finding.runbook = endpoint?.runbook ?? (finding.machine == nil ? nil : finding.runbook)
         return finding
     }
 }

@@ -39,13 +39,14 @@ extension StateFile {
         return try decoded(row[0])
     }
 
-    /// Records a decision about `key`, which from then on is no stranger's.
+    /// Records a decision about `key`, which from then on is no stranger's. Who and why go in the columns in which
+    /// a change has its subject and its fix.
     package func record(_ entries: [HistoryEntry], key: Pin? = nil) throws(InputError) {
         for entry in entries {
             try database.run(
-                "INSERT INTO entries (time, kind, code, host, port, message, severity, id, old, new, is_open) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0)",
+                "INSERT INTO entries (time, kind, code, host, port, message, severity, id, old, new, is_open, subject, fix) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0, ?, ?)",
                 entry.time.iso, entry.kind.rawValue, entry.code, entry.host, entry.port, entry.message,
-                entry.severity.rawValue, entry.id, entry.change?.old, entry.change?.new)
+                entry.severity.rawValue, entry.id, entry.change?.old, entry.change?.new, entry.person, entry.reason)
         }
         if let key { try database.run("INSERT OR IGNORE INTO judged_keys VALUES (?)", key) }
     }
@@ -57,37 +58,48 @@ extension StateFile {
     }
 
     /// Accepts the change `id`, which may have been undone since. Returns its message, or nil if there is none.
-    package func acknowledge(_ id: String, reason: String, at time: Date) throws(InputError) -> String? {
+    package func acknowledge(_ id: String, reason: String, by person: String, at time: Date) throws(InputError)
+        -> String?
+    {
         guard let row = try unacknowledgedChange(id) else { return nil }
         try database.run("UPDATE entries SET is_open = 0 WHERE is_open AND id = ?", id)
         var entry = HistoryEntry(
             time: time, kind: .ack, code: row[0] ?? "", host: row[1], port: row[2].flatMap { Int($0) },
             message: reason)
         entry.id = id
+        entry.person = person
+        entry.reason = reason
         try record([entry])
         return row[3]
     }
 
     package func canAcknowledge(_ id: String) throws(InputError) -> Bool { try unacknowledgedChange(id) != nil }
 
-    package func record(acknowledgementOf finding: Finding, reason: String, at time: Date) throws(InputError) {
+    package func record(acknowledgementOf finding: Finding, reason: String, by person: String, at time: Date)
+        throws(InputError)
+    {
         var entry = HistoryEntry(
             time: time, kind: .ack, code: finding.code.rawValue, host: finding.host, port: finding.port, message: reason
         )
         entry.id = finding.id
+        entry.person = person
+        entry.reason = reason
         try record([entry])
     }
 
     /// The newest `limit` entries, oldest first.
-    package func entries(host: Host? = nil, port: Int? = nil, since: Date? = nil, limit: Int = -1) throws(InputError)
+    package func entries(
+        _ kinds: [HistoryEntry.Kind] = HistoryEntry.Kind.listed, host: Host? = nil, port: Int? = nil,
+        since: Date? = nil, limit: Int = -1
+    ) throws(InputError)
         -> [HistoryEntry]
     {
         let rows = try database.run(
             """
-            SELECT time, kind, code, host, port, message, severity, id, old, new, is_open FROM entries
-            WHERE (?1 IS NULL OR host = ?1) AND (?2 IS NULL OR port = ?2) AND (?3 IS NULL OR time >= ?3)
+            SELECT time, kind, code, host, port, message, severity, id, old, new, is_open, subject, fix FROM entries
+            WHERE instr(?5, ' ' || kind || ' ') AND (?1 IS NULL OR host = ?1) AND (?2 IS NULL OR port = ?2) AND (?3 IS NULL OR time >= ?3)
             ORDER BY number DESC LIMIT ?4
-            """, host, port, since?.iso, limit)
+            """, host, port, since?.iso, limit, kinds.map { " \($0.rawValue) " }.joined())
         return try rows.reversed().map { row throws(InputError) in
             guard let time = row[0].flatMap(Date.init(iso:)), let kind = row[1].flatMap(HistoryEntry.Kind.init) else {
                 throw database.damaged("a row cannot be read")
@@ -98,6 +110,8 @@ extension StateFile {
             entry.severity = row[6].flatMap(Severity.init) ?? .info
             entry.id = row[7]
             entry.isOpen = row[10] == "1"
+            entry.person = kind == .change ? nil : row[11]
+            entry.reason = kind == .change ? nil : row[12]
             entry.change = row[8].map { Change(old: $0, new: row[9] ?? "") }
             return entry
         }

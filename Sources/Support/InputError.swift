@@ -7,6 +7,9 @@ package struct Place: Codable, Hashable, Sendable, CustomStringConvertible {
     /// Pins that were given on the command line.
     package static let pinFlag: Place = Place("--pin")
 
+    /// A Kubernetes API server.
+    package static let cluster: Place = Place("the cluster")
+
     package init(_ file: String, line: Int? = nil) {
         self.file = file
         self.line = line

@@ -15,6 +15,9 @@ package enum Limits {
     package static let clusterObjects: Int = 100_000
     /// The API server sends an object twice, and takes none over 3 MiB.
     package static let admissionBytes: Int = 8 << 20
+    /// A name or a reason that is recorded.
+    package static let reasonCharacters: Int = 500
+    package static let actionBytes: Int = 16 << 10
     /// The findings in one machine's metrics file. The gravest are kept.
     package static let machineFindings: Int = 500
     package static let chainCertificates: Int = 32

@@ -29,6 +29,11 @@ package enum ThisProcess {
         return environment["SUDO_USER"].map { "\($0) as \(own)" } ?? own
     }
 
+    /// `alice as root on web-3`.
+    package static func person(environment: [String: String]) -> String {
+        "\(operatorName(environment: environment)) on \(machineName)"
+    }
+
     package static var program: String { Files.resolved("/proc/self/exe") ?? "pinwatch" }
 
     package static var machineName: String {

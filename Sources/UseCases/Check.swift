@@ -48,7 +48,9 @@ package struct Check {
         guard !endpoints.isEmpty || evidence.machines != nil || evaluation.status() != .ok else {
             throw Failure.usage("nothing to check: give a HOST, or a config or --app that names one")
         }
-        guard hosts.isEmpty, loaded.config.metricsFile != nil else { return evaluation }
+        // Another node or other roots, tried by hand, say nothing of this machine.
+        let isTrial = !notifies && !(loaded.options.connect.isEmpty && loaded.options.caFiles.isEmpty)
+        guard hosts.isEmpty, !isTrial, loaded.config.metricsFile != nil else { return evaluation }
         let file = MetricsFile(
             loaded, store: store ?? FailoverStore(path: loaded.state.path, environment: loaded.options.environment))
         return evaluation.amended(gaps: file?.write(Overview(evaluation, history: nil), since: began) ?? [])
@@ -58,10 +60,13 @@ package struct Check {
     package func overview() async throws -> Overview {
         let evaluation = try await run()
         var gaps: [Gap] = []
-        let history = loaded.state.withStateFile(gaps: &gaps) { state throws(InputError) in
-            try state.entries(limit: Overview.mostHistory)
+        let stored = loaded.state.withStateFile(gaps: &gaps) { state throws(InputError) in
+            try StoredView(state, at: evaluation.time)
         }
-        return Overview(evaluation.amended(gaps: gaps.filter { !evaluation.gaps.contains($0) }), history: history)
+        var overview = Overview(
+            evaluation.amended(gaps: gaps.filter { !evaluation.gaps.contains($0) }), history: stored?.history)
+        stored?.fill(&overview)
+        return overview
     }
 
     private func remember(_ round: Round) -> Evaluation {

@@ -29,22 +29,36 @@ struct DecisionRecord {
                     time: evaluation.time, kind: kind, code: code, host: endpoint.host.name, port: endpoint.port,
                     message: message)
                 entry.severity = evaluation.worst
+                entry.reason = reasons.isEmpty ? nil : reasons.map(\.headline).joined(separator: " ")
+                entry.person = candidate.outcome.map { "\($0.client), run by \($0.person)" }
                 return entry
             }
         }
+        entries += evaluation.candidates.map(\.candidate).filter { $0.outcome?.decision.isForced == true }.prefix(1)
+            .flatMap { forced in
+                forced.endpoints.map { endpoint in
+                    var entry = HistoryEntry(
+                        time: evaluation.time, kind: .force, code: "forced", endpoint: endpoint.name, message: message)
+                    entry.person = forced.outcome?.person
+                    entry.reason = forced.outcome?.reason
+                    return entry
+                }
+            }
     }
 
     init(_ outcome: AdmissionOutcome, at time: Date) {
         let reasons = FindingGroup.groups(of: outcome.reasons).prefix(DecisionRecord.mostReasons).map(\.headline)
         let what = "\(outcome.object) with the key \(outcome.key), written by \(outcome.user)."
         let how =
-            outcome.action == .overridden ? ["The annotation \(AdmissionRequest.overrideAnnotation) let it in."] : []
+            outcome.action == .overridden ? ["An annotation let it in."] : []
         key = outcome.key
         entries = outcome.endpoints.map { endpoint in
             var entry = HistoryEntry(
                 time: time, kind: .admission, code: outcome.action.rawValue, host: endpoint.host.name,
                 port: endpoint.port,
                 message: ([what] + how + reasons).joined(separator: " "))
+            entry.person = outcome.user
+            entry.reason = outcome.action == .overridden ? outcome.overrideReason : reasons.joined(separator: " ")
             entry.severity = outcome.action == .admitted ? .info : .critical
             return entry
         }

@@ -59,7 +59,9 @@ package struct Gate {
         var evidence = Evidence()
         evidence.requestedKeys = [
             RequestedKey(
-                request.request.key, for: endpoints, replacing: try old?.chain(from: try loaded.chainBuilder()))
+                request.request,
+                for: (endpoints + fleet.pinnedEndpoints(named: old?.leaf.hostNames ?? [])).distinct(by: \.name),
+                replacing: try old?.chain(from: try loaded.chainBuilder()))
         ]
         return evaluate(evidence, fleet: fleet, purpose: .key, at: loaded.options.time)
     }

@@ -3,9 +3,11 @@ import Config
 import FoundationEssentials
 import Loading
 import Model
+import Planning
 import State
 import Support
 import System
+import Verdicts
 
 /// The commands that only read or mark the state file. They need no app file.
 package struct HistoryCommands {
@@ -28,6 +30,8 @@ package struct HistoryCommands {
         environment = options.environment
     }
 
+    private var person: String { ThisProcess.person(environment: environment) }
+
     package func history(of host: TypedHost?, since: Date?) throws -> [HistoryEntry] {
         try state.entries(host: host?.host, port: host?.port, since: since)
     }
@@ -40,38 +44,29 @@ package struct HistoryCommands {
 
     package func silence(_ target: TypedHost, until end: Date, reason: String) throws {
         try state.transaction { () throws(InputError) in
-            try state.silence(target.host, port: target.port, until: end, reason: reason, at: time)
+            try state.silence(target.host, port: target.port, until: end, reason: reason, by: person, at: time)
         }
     }
 
-    /// Accepts all the changes and problems, or none. Returns their messages. The next round tells the channels.
-    package func acknowledge(_ ids: [String], reason given: String?) throws -> [String] {
-        let reason = given ?? "No reason was given."
-        let ids = ids.map { $0.lowercased() }.distinct
-        let store = FailoverStore(path: state.path, environment: environment)
-        return try store.update { transaction, problems throws(InputError) -> Result<[String], InputError> in
-            if let error = transaction.trouble?.error { return .failure(error) }
-            let state = transaction.state
-            for id in ids
-            where try !state.canAcknowledge(id) && !UnseenProblems.canAcknowledge(id, in: problems, at: time) {
-                return .failure(
-                    InputError(
-                        file: state.path,
-                        "has no open change or finding of the hook with the id \(id.quoted); `pinwatch check` lists them"
-                    ))
+    package func acknowledge(_ ids: [String], reason: String?) throws -> [String] {
+        try FailoverStore(path: state.path, environment: environment).acknowledge(
+            ids, reason: reason ?? "No reason was given.", by: person, at: time)
+    }
+
+    /// With the record of who did what since `start`, and of when each endpoint was watched.
+    package func audit(_ loaded: LoadedConfig, since start: Date?) throws -> Audit {
+        let endpoints = loaded.fleet.watchedEndpoints
+        let files = try DiskSurvey.files(of: endpoints, with: loaded)
+        return try state.reading { () throws(InputError) in
+            let seen = try endpoints.map { endpoint throws(InputError) in
+                Audit.Holdings(
+                    endpoint, files: files[endpoint.name] ?? EndpointFiles(),
+                    memory: try state.memory(of: endpoint.name))
             }
-            var messages: [String] = []
-            for id in ids {
-                let ended = UnseenProblems.acknowledge(id, reason: reason, in: &problems, at: time)
-                let closed = try ([id] + ended.map(\.id)).distinct.map { id throws(InputError) in
-                    try state.acknowledge(id, reason: reason, at: time)
-                }.compactMap(\.self)
-                if closed.isEmpty, let finding = ended.first {
-                    try state.record(acknowledgementOf: finding, reason: reason, at: time)
-                }
-                messages += (closed + ended.map(\.message)).prefix(1)
-            }
-            return .success(messages)
-        }.get()
+            return Audit(
+                try state.entries(HistoryEntry.Kind.allCases), lastLook: try state.lastLook(), holdings: seen,
+                fleet: loaded.fleet,
+                since: start, at: time)
+        }
     }
 }

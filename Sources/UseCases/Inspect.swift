@@ -100,8 +100,10 @@ package struct Inspection {
             throw Failure.usage("there is nothing to save: give a SOURCE or a config")
         }
         let keys = loaded.keySearcher.hasPackages ? try keys(of: loaded, chains: chains) : []
-        return try SavedPins(
-            fleet.releases, isWholeConfig: true, searchingFor: keys, at: loaded.options.time
-        ).text
+        var file = try SavedPins(fleet.releases, isWholeConfig: true, searchingFor: keys, at: loaded.options.time)
+        file.compromisedKeys =
+            fleet.settings.compromisedKeys.isEmpty
+            ? nil : fleet.settings.compromisedKeys.sorted { $0.base64 < $1.base64 }
+        return file.text
     }
 }

@@ -80,18 +80,27 @@ package struct MetricsFile {
             let ofHook = UnseenProblems.findings(in: problems).filter {
                 problems[$0.id].map { $0.scope.isHook && isOpen($0) } ?? false
             }
-            let local = (check.evaluation.findings + ofHook + UnseenProblems.acknowledged(in: problems)).distinct(
+            let local = (check.evaluation.findings + ofHook).distinct(
                 by: \.id)
             let (families, seen) = try probed()
+            // The centre must see these for a while, or it would take their absence for a recovery.
+            let unmended = UnseenProblems.unmended(
+                in: problems, since: Date() - max(.hour, 3 * loaded.config.daemon.interval))
             var report = MachineReport(
                 name: "", hostname: ThisProcess.machineName, heard: Date(), interval: loaded.config.daemon.interval)
             report.renewals = check.evaluation.renewals
-            report.problems = (local.problemsForCentre(from: .files) + seen).distinct(by: \.id)
+            report.problems = (local.problemsForCentre(from: .files) + seen + unmended.problemsForCentre(from: .files))
+                .distinct(by: \.id)
             let reported = Set(report.problems.map(\.id))
             var counts = MetricFamily(counting: local.filter { reported.contains($0.id) })
             counts.samples = families.samples(counts.name) + counts.samples
             var metrics = Metrics()
-            metrics.add(families.filter { $0.name != counts.name } + [counts] + report.families)
+            let named = (families.filter { $0.name != counts.name } + [counts] + report.families).map { family in
+                guard family.name.hasPrefix(MachineReport.metricPrefix) || family.name == MachineReport.servedMetric
+                else { return family }
+                return family.labelled("file", path.fileName)
+            }
+            metrics.add(named)
             // node_exporter runs as another user, whatever this process's umask is.
             try Files.write(Array(metrics.text.utf8), to: path, access: FileAccess(of: path) ?? FileAccess(mode: 0o644))
             return []

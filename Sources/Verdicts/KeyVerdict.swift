@@ -55,7 +55,12 @@ extension JudgedEndpoint {
             return .unknown(.pinsUnreadable, stage: .setUp, "Some of its pins are left to the build.")
         }
         guard let authority = ofAuthorities.first else {
-            return .refused(.pinMismatch, stage: .pins, "The key is not among its pins.", at: place)
+            let isGuess = issuers.isEmpty && pins.contains { $0.level == .any }
+            let detail =
+                !pins.isEmpty && pins.allSatisfy { $0.isWholeCertificate == true }
+                ? "Whole certificates are pinned, so no new one is accepted."
+                : "The key is not among its pins\(isGuess ? ", and none of them is a known CA's" : "")."
+            return .refused(.pinMismatch, stage: .pins, detail, at: place)
         }
         let name = fleet.authorityName(of: authority.pin) ?? "a CA that it pins"
         return .unknown(.pathDependent, "It does not pin the key, and would connect only under \(name).")

@@ -15,7 +15,8 @@ enum Pinwatch {
     static let commands: [any Command.Type] = [
         CheckCommand.self, GateCommand.self, RenewalCommand.self, HookCommand.self, ForecastCommand.self,
         GuardCommand.self, RollbackCommand.self, RotateCommand.self, RotateStartCommand.self, RotateSwitchCommand.self,
-        DrillCommand.self, HistoryCommand.self, AckCommand.self, DaemonCommand.self, FleetCommand.self,
+        DrillCommand.self, HistoryCommand.self, AuditCommand.self, AckCommand.self, DaemonCommand.self,
+        FleetCommand.self,
         AlertsTestCommand.self,
         SilenceCommand.self, ReportCommand.self, PinCommand.self, DevicesCommand.self, InspectCommand.self,
         LintCommand.self,

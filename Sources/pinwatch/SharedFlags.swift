@@ -43,6 +43,7 @@ extension Flag {
     static let privateKey: Flag = Flag(
         "key", "FILE", help: "The private key. An encrypted one takes PINWATCH_PASSWORD.")
     static let reason: Flag = Flag("reason", "TEXT", help: "Why, for the record.")
+    static let since: Flag = Flag("since", "TIME", help: "Only from this date or instant, or this long ago, as in 30d.")
     static let verbose: Flag = Flag("verbose", help: "List every chain, however many there are.")
 
     static func failOn(default threshold: Severity) -> Flag {

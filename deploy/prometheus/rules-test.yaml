@@ -77,3 +77,16 @@ tests:
           - { labels: '{alertname="PinwatchMachineVanished", instance="gone"}', value: 1 }
           - { labels: '{alertname="PinwatchProberDown", instance="never"}', value: 1 }
           - { labels: '{alertname="PinwatchProberDown", instance="dead"}', value: 1 }
+  - name: a failed scrape ends no hold, and a failed hook is told of
+    interval: 1m
+    input_series:
+      - { series: 'pinwatch_releases_unknown{instance="other"}', values: "0x20" }
+      - { series: 'pinwatch_findings{instance="other", code="hook-failed", severity="warning"}', values: "1x20" }
+      - { series: 'pinwatch_findings{instance="web", host="a", code="renewal-blocked", severity="critical"}', values: "1x17 stale" }
+      - { series: 'up{instance="web"}', values: "1x17 0x5" }
+    promql_expr_test:
+      - eval_time: 20m
+        expr: count by (alertname) (ALERTS{alertstate="firing"})
+        exp_samples:
+          - { labels: '{alertname="PinwatchRenewalHeld"}', value: 1 }
+          - { labels: '{alertname="PinwatchGuardImpaired"}', value: 1 }

@@ -1,9 +1,12 @@
-# Each alert about a host is one, however many probers and machines report it.
+# Each alert about a host is one, however many probers and machines report it. A failed scrape does not end a
+# lockout or a hold. If your targets have a label `host`, scrape them with `honor_labels: true`.
 groups:
   - name: pinwatch
     rules:
       - alert: PinnedAppLockedOut
-        expr: max by (host, port, code) (pinwatch_findings{code="lockout", severity="critical"}) > 0
+        expr: >-
+          max by (host, port, code) (pinwatch_findings{code="lockout", severity="critical"}
+          or last_over_time(pinwatch_findings{code="lockout", severity="critical"}[30m]) and on (job, instance, region) up == 0) > 0
         labels: { severity: critical }
         annotations: { summary: "An app release is locked out of {{ $labels.host }}." }
       - alert: PinwatchCriticalFinding
@@ -12,9 +15,18 @@ groups:
         labels: { severity: critical }
         annotations: { summary: "pinwatch reports {{ $labels.code }} for {{ $labels.host }}." }
       - alert: PinwatchRenewalHeld
-        expr: max by (host, port, code) (pinwatch_findings{code="renewal-blocked", severity="critical"}) > 0
+        expr: >-
+          max by (host, port, code) (pinwatch_findings{code="renewal-blocked", severity="critical"}
+          or last_over_time(pinwatch_findings{code="renewal-blocked", severity="critical"}[30m]) and on (job, instance, region) up == 0) > 0
         labels: { severity: critical }
         annotations: { summary: "A renewal for {{ $labels.host }} was stopped, and the certificate in use is running out." }
+      - alert: PinwatchGuardImpaired
+        expr: >-
+          max by (instance, region, code) (pinwatch_findings{severity="warning",
+          code=~"hook-failed|hook-ineffective|centre-unavailable|fleet-unavailable|machine-silent|state-unusable"}) > 0
+        for: 15m
+        labels: { severity: warning }
+        annotations: { summary: "pinwatch on {{ $labels.instance }} reports {{ $labels.code }}." }
       - alert: PinnedAppLockoutAhead
         expr: min by (host, port) (pinwatch_forecast_lockout_seconds) < 14 * 86400
         for: 15m
@@ -56,17 +68,17 @@ groups:
       # node_exporter serves a file for ever, however old it is.
       - alert: PinwatchMetricsFileStale
         expr: >-
-          time() - pinwatch_machine_last_run_timestamp_seconds > ignoring (hostname) (
+          time() - max without (hostname) (pinwatch_machine_last_run_timestamp_seconds) > (
             clamp_min(3 * pinwatch_machine_interval_seconds, 900)
-            or ignoring (hostname) 900 + 0 * pinwatch_machine_last_run_timestamp_seconds)
+            or 900 * group without (hostname) (pinwatch_machine_last_run_timestamp_seconds))
         for: 5m
         labels: { severity: warning }
         annotations: { summary: "pinwatch has stopped running on {{ $labels.instance }}." }
       # It lasts for a week after a machine has gone. Silence it for one that is gone for good.
       - alert: PinwatchMachineVanished
         expr: >-
-          group by (instance, region) (last_over_time(pinwatch_machine_last_run_timestamp_seconds[7d]))
-          unless group by (instance, region) (pinwatch_machine_last_run_timestamp_seconds)
+          group without (hostname) (last_over_time(pinwatch_machine_last_run_timestamp_seconds[7d]))
+          unless group without (hostname) (pinwatch_machine_last_run_timestamp_seconds)
         for: 15m
         labels: { severity: warning }
         annotations: { summary: "The metrics of pinwatch on {{ $labels.instance }} are gone." }

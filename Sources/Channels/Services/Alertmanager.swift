@@ -51,7 +51,7 @@ struct Alertmanager: Channel {
                 "labels": JSON(labels.compactMapValues(\.self)),
                 "annotations": JSON(annotations.compactMapValues(\.self)),
                 "startsAt": min(finding.since ?? message.alert.time, end), "endsAt": end,
-            ])
+            ]).adding(alone.link.map { ["generatorURL": $0] } ?? [:])
         }
         try HTTPRequest(url, json: alerts.json.compact, headers: settings.authorisation, caFile: settings.caFile)
             .deliver(final: [400, 422])

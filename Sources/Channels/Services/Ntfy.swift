@@ -31,7 +31,7 @@ struct Ntfy: Channel {
         let body = JSON([
             "topic": topic, "title": message.title.pieces(ofBytes: 250)[0], "message": message.text(limit: 3700),
             "priority": priority,
-        ])
+        ]).adding(message.link.map { ["click": $0] } ?? [:])
         try HTTPRequest(server, json: body.compact, headers: settings.authorisation, caFile: settings.caFile).deliver(
             final: [400])
     }

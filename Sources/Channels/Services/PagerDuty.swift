@@ -44,7 +44,9 @@ struct PagerDuty: Channel {
             ]),
         ])
         let runbooks = group.findings.compactMap(\.runbook).distinct.filter { $0.hasPrefix("https://") }
-        let links = runbooks.prefix(PagerDuty.mostLinks).map { JSON(["href": $0, "text": "Runbook"]) }
+        let links =
+            runbooks.prefix(PagerDuty.mostLinks).map { JSON(["href": $0, "text": "Runbook"]) }
+            + [message.link].compactMap(\.self).map { JSON(["href": $0, "text": "Dashboard"]) }
         return ["event_action": "trigger", "payload": payload, "links": links, "client": "pinwatch"]
     }
 }

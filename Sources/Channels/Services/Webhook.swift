@@ -37,7 +37,10 @@ package struct Webhook: Channel {
     }
 
     package func parts(of whole: Message) -> [Message] {
-        whole.alert.parts(ofBytes: whole.room(Webhook.mostBytes), atMost: mostParts, at: whole.time).map { alert in
+        whole.alert.parts(
+            ofBytes: whole.room(Webhook.mostBytes - (whole.link.map { $0.utf8.count + Host.longestName } ?? 0)),
+            atMost: mostParts, at: whole.time
+        ).map { alert in
             var part = whole
             part.alert = alert
             return part

@@ -16,9 +16,9 @@ extension MachineReading {
             if Files.isFolder(path) {
                 let inner = Files.names(in: path).filter(MachineReading.isMetricsFile).map(path.joining)
                 if Files.isDenied(path) { add(unreadable: name, InputError(file: path, "is closed to this user")) }
-                if !inner.isEmpty { add(name, from: inner) }
+                for file in inner { add(MachineReport.name(name, file: file.fileName), from: file) }
             } else if MachineReading.isMetricsFile(name) {
-                add(String(name.dropLast(MachineReading.ending.count)), from: [path])
+                add(String(name.dropLast(MachineReading.ending.count)), from: path)
             }
         }
     }
@@ -27,24 +27,20 @@ extension MachineReading {
         name.lowercased().hasSuffix(ending) && !name.hasPrefix(".")
     }
 
-    private mutating func add(_ name: String, from paths: [String]) {
+    private mutating func add(_ name: String, from path: String) {
         do throws(InputError) {
-            let files = try paths.map { path throws(InputError) in try Files.read(path, mayBeEmpty: paths.count > 1) }
+            let file = try Files.read(path)
             // So little is left of a file that was cut in its first line, that it could be anybody's.
-            let own = files.filter {
-                $0.mentions("pinwatch_") || !$0.bytes.isEmpty && !$0.bytes.contains(UInt8(ascii: "\n"))
-            }
-            guard let file = own.first else { return }
-            let families = try own.map(Exposition.families).flatMap(\.self)
-            served += families.samples(MachineReading.servedMetric).map { (name, name, $0) }
-            guard var report = MachineReport(name: name, families: families),
-                own.allSatisfy({ $0.decoded.last?.isNewline == true })
+            guard file.mentions("pinwatch_") || !file.bytes.contains(UInt8(ascii: "\n")) else { return }
+            let families = try Exposition.families(in: file)
+            served += families.samples(MachineReport.servedMetric).map { (name, name, $0) }
+            guard var report = MachineReport(name: name, families: families), file.decoded.last?.isNewline == true
             else {
                 throw InputError(
-                    file: file.name, "does not end with the time of its run: it is cut short, or no `metrics_file`")
+                    file: path, "does not end with the time of its run: it is cut short, or no `metrics_file`")
             }
             // A file cannot have been written before its run, unless the machine's clock is ahead.
-            report.heard = min(report.heard, own.compactMap { Files.modified($0.name) }.max() ?? report.heard)
+            report.heard = min(report.heard, Files.modified(path) ?? report.heard)
             reports.append(report)
         } catch {
             add(unreadable: name, error)

@@ -7,7 +7,6 @@ import System
 
 /// What a folder or Prometheus holds at one moment.
 struct MachineReading {
-    static let servedMetric: String = "pinwatch_served_pin_info"
 
     var reports: [MachineReport] = []
     /// Each served key, with the prober that saw it and the machine that this is, if it is one.
@@ -48,7 +47,7 @@ package struct MachineReader: Sendable {
                 guard let endpoint = sample.endpoint, let pin = sample["pin"] else { continue }
                 views[endpoint, default: [:]][prober, default: []].insert(pin)
             }
-            survey.take(views, after: earlier?.disagreements ?? [], retired: settings.retired)
+            survey.take(views, after: earlier?.disagreements ?? [], retired: settings.retired, at: time)
         } catch {
             survey.keep(earlier, retired: settings.retired, failure: "\(error)")
             return survey

@@ -25,6 +25,8 @@ private struct QueryAnswer: Decodable {
     }
 
     let data: Vector
+    /// Thanos and its like say here that the answer is partial.
+    let warnings: [String]?
 }
 
 extension MachineReading {
@@ -39,6 +41,9 @@ extension MachineReading {
             let body = Data(try reply.requireSuccess())
             guard let answer = try? JSONDecoder().decode(QueryAnswer.self, from: body) else {
                 throw Failure.system("its answer is not that of Prometheus's query API")
+            }
+            if let warning = answer.warnings?.first {
+                throw Failure.system("its answer may be partial: \(warning.quoted)")
             }
             return answer.data.result.map(\.sample)
         }
@@ -56,18 +61,18 @@ extension MachineReading {
             past.missingSince = past.heard
             reports.append(past)
         }
-        served = try ask(MachineReading.servedMetric).map { sample in
+        served = try ask(MachineReport.servedMetric).map { sample in
             (sample.labels["region"] ?? MachineReading.machine(of: sample), MachineReading.machine(of: sample), sample)
         }
     }
 
-    /// Agents in several regions may each call their own machine `localhost`.
+    /// Agents in several regions may each call their own machine `localhost`. The target's other labels then tell them apart.
     private static func machine(of sample: MetricFamily.Sample) -> String {
         let instance = sample.labels["instance"] ?? sample.labels["job"] ?? "unnamed"
         let host = try? TypedHost(instance).host.name
-        guard host == "localhost" || host.flatMap(IPAddress.init)?.isLoopback == true,
-            let region = sample.labels["region"]
-        else { return instance }
-        return "\(region)/\(instance)"
+        let isLocal = host == "localhost" || host.flatMap(IPAddress.init)?.isLoopback == true
+        let places = sample.labels.filter { isLocal && $0.key != "instance" && !MachineReport.isOwnLabel($0.key) }
+            .sorted { $0.key < $1.key }
+        return MachineReport.name((places.map(\.value) + [instance]).joined(separator: "/"), file: sample["file"])
     }
 }

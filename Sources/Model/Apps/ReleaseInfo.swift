@@ -77,6 +77,16 @@ package struct ReleaseInfo: Codable, Hashable, Sendable {
         return listed(apps, limit: 8)
     }
 
+    /// The releases of one app, without its name: `4.1 to 4.6; 5.0 on Android 7`.
+    package static func versions(of releases: [ReleaseInfo]) -> String {
+        releases.grouped { $0.part?.title }.map { alike in
+            let names =
+                alike.count == 1 && alike[0].name == alike[0].app
+                ? "its only release" : listed(ranges(of: alike), limit: 8)
+            return names + (alike[0].part.map { " on " + $0.title } ?? "")
+        }.joined(separator: "; ")
+    }
+
     /// Whether these releases of one app have all of its users.
     package static func haveAllUsers(_ releases: [ReleaseInfo]) -> Bool {
         let shares = releases.compactMap(\.share)

@@ -2,6 +2,8 @@ import Support
 
 /// The name that a client asks a server for: lower-case ASCII with no trailing dot, or a canonical IP address.
 package struct Host: Hashable, Comparable, Sendable, CustomStringConvertible {
+    package static let longestName: Int = 253
+
     package let name: String
     package let isAddress: Bool
 
@@ -13,7 +15,7 @@ package struct Host: Hashable, Comparable, Sendable, CustomStringConvertible {
             isAddress = true
         } else {
             let isSound = labels.allSatisfy { (1...63).contains($0.count) && $0.allSatisfy(Host.isLabelByte) }
-            guard isSound, name.utf8.count <= 253 else { return nil }
+            guard isSound, name.utf8.count <= Host.longestName else { return nil }
             isAddress = labels.count == 4 && labels.allSatisfy { UInt8(String(decoding: $0, as: UTF8.self)) != nil }
         }
         self.name = name

@@ -37,6 +37,9 @@ package struct HookOutcome: Sendable {
     package var decision: HookDecision
     /// The name of the ACME client that ran the hook.
     package let client: String
+    /// Who ran it, and why if it was forced.
+    package var person: String = ""
+    package var reason: String?
     /// How the reload failed, in sentences.
     package var reloadFailure: String?
     /// What the endpoints served after a hold.

@@ -1,13 +1,16 @@
 /// A key that a certificate is about to be ordered for.
 package struct RequestedKey: Sendable {
     package let key: PublicKey
+    /// Empty if the request leaves them to the CA.
+    package let names: [String]
     /// The endpoints that would serve it.
     package let endpoints: [Endpoint]
     /// The chain in use, if that is known.
     package let replaced: Chain?
 
-    package init(_ key: PublicKey, for endpoints: [Endpoint], replacing replaced: Chain?) {
-        self.key = key
+    package init(_ request: CertificateRequest, for endpoints: [Endpoint], replacing replaced: Chain?) {
+        key = request.key
+        names = request.hostNames
         self.endpoints = endpoints
         self.replaced = replaced
     }

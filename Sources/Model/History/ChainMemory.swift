@@ -20,6 +20,9 @@ package struct ChainMemory: Equatable, Sendable, Codable {
     /// Every leaf key that has been seen.
     package var keys: Set<String> { Set(entries.compactMap(\.record.key)) }
 
+    /// The leaf keys of the chains that are in use.
+    package var currentKeys: [String] { entries.filter(\.isCurrent).compactMap(\.record.key).distinct }
+
     /// Every key on those chains, the newest first.
     package var links: [ChainRecord.Link] { entries.reversed().flatMap(\.record.path).distinct }
 

@@ -17,6 +17,8 @@ package struct AdmissionOutcome: Sendable {
     package var alsoEnds: [Scope] = []
     package var reasons: [Finding] = []
     package var fix: String = ""
+    /// What the annotation beside an override says.
+    package var overrideReason: String?
     /// Nil for a request.
     package var issued: Certificate?
     /// The certificate in use, and whether a probe has seen it served.

@@ -5,6 +5,7 @@ import Support
 extension MachineReport {
     package static let metricPrefix: String = "pinwatch_machine_"
     package static let lastRunMetric: String = metricPrefix + "last_run_timestamp_seconds"
+    package static let servedMetric: String = "pinwatch_served_pin_info"
     private static let renewalMetric: String = metricPrefix + "renewal_info"
     private static let dueMetric: String = metricPrefix + "renewal_due_timestamp_seconds"
     private static let expiryMetric: String = metricPrefix + "certificate_expiry_timestamp_seconds"
@@ -12,6 +13,13 @@ extension MachineReport {
     private static let deadlineMetric: String = metricPrefix + "finding_deadline_timestamp_seconds"
     private static let intervalMetric: String = metricPrefix + "interval_seconds"
     private static let lineageLabels: [String] = ["host", "port", "client", "lineage", "pin"]
+
+    /// Whether a label is pinwatch's own, and not one that Prometheus has added.
+    package static func isOwnLabel(_ name: String) -> Bool {
+        name.hasPrefix("exported_")
+            || (lineageLabels + Problem.labelNames + ["__name__", "next_key", "guard", "hostname", "file", "key"])
+                .contains(name)
+    }
 
     /// The time of the run comes last, so that a file which is cut short is not taken for a whole one.
     package var families: [MetricFamily] {

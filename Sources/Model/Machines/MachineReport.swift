@@ -17,6 +17,20 @@ package struct MachineReport: Codable, Sendable {
         package let pin: String?
         package let due: Date?
         package let notAfter: Date?
+
+        package init(
+            endpoint: HostPort, client: String, name: String, nextKey: String, guarding: Guard, pin: String?,
+            due: Date?, notAfter: Date?
+        ) {
+            self.endpoint = endpoint
+            self.client = client
+            self.name = name
+            self.nextKey = nextKey
+            self.guarding = guarding
+            self.pin = pin
+            self.due = due
+            self.notAfter = notAfter
+        }
     }
 
     /// One finding. The labels of its sample are kept whole, so that the hook can write again what the timer wrote.
@@ -52,8 +66,15 @@ package struct MachineReport: Codable, Sendable {
         self.interval = interval
     }
 
+    /// A machine may have several metrics files, and each is missed by itself.
+    package static func name(_ machine: String, file: String?) -> String {
+        file.map { $0 == "pinwatch.prom" ? machine : "\(machine)/\($0.replacing(/\.prom$/, with: ""))" } ?? machine
+    }
+
     /// `web-3`, or `10.0.0.3:9100 (web-3)`.
     package var title: String { hostname.isEmpty || name.hasPrefix(hostname) ? name : "\(name) (\(hostname))" }
+    /// False for one whose file has never been read.
+    package var wasHeard: Bool { heard.timeIntervalSince1970 > 0 }
     package var findings: [Finding] { problems.map { $0.finding(on: self) } }
 
     /// By its name, with or without a port, or by its hostname.
@@ -61,9 +82,12 @@ package struct MachineReport: Codable, Sendable {
 }
 
 extension [String] {
-    /// Whether one of these is `instance`, with or without its port.
-    package func names(_ instance: String) -> Bool {
-        contains(instance) || contains(instance.replacing(/:\d+$/, with: ""))
+    /// Whether one of these is `name`, or a part of it between slashes, with or without a port.
+    package func names(_ name: String) -> Bool {
+        contains(name)
+            || name.split(separator: "/").contains {
+                contains(String($0)) || contains(String($0.replacing(/:\d+$/, with: "")))
+            }
     }
 }
 
@@ -91,7 +115,7 @@ extension MachineReport.Problem {
     static let labelNames: [String] = [
         "id", "source", "code", "severity", "host", "port", "addresses", "app", "release", "share", "status", "summary",
         "detail", "fix",
-        "command", "waived",
+        "command", "waived", "owner", "runbook",
     ]
 
     package init(_ finding: Finding, source: Source) {
@@ -104,7 +128,7 @@ extension MachineReport.Problem {
             "app": release?.app, "release": release?.version, "share": release?.share.map(plainNumber),
             "status": release?.status.rawValue,
             "summary": finding.headline, "detail": finding.detail, "fix": finding.fix, "command": finding.command,
-            "waived": finding.waiver?.reason,
+            "waived": finding.waiver?.reason, "owner": finding.owner, "runbook": finding.runbook,
         ]
         self.init(
             labels: labels.compactMapValues { $0.map { String($0.prefix(Self.longestText)) } },
@@ -127,10 +151,13 @@ extension MachineReport.Problem {
             addresses: (labels["addresses"] ?? "").split(separator: " ").map(String.init),
             release: release, subject: "\(machine.name) \(id)", cause: "machine " + (code == .lockout ? "" : summary),
             summary,
-            detail: ["\(machine.title) reports this.", labels["detail"]].compactMap(\.self).joined(separator: " "),
+            detail: ["\(machine.title) reports this\(code == .renewalBlocked ? " as " + id : "").", labels["detail"]]
+                .compactMap(\.self).joined(separator: " "),
             fix: labels["fix"] ?? "")
         finding.machine = machine.name
         finding.command = labels["command"]
+        finding.owner = labels["owner"]
+        finding.runbook = labels["runbook"]
         finding.deadline = deadline
         finding.waiver = labels["waived"].map { Waiver(code: code, reason: $0) }
         return finding

@@ -8,6 +8,7 @@ package struct MachineSurvey: Codable, Sendable {
         package let endpoint: HostPort
         /// Sorted pins, by the prober's region or name.
         package let views: [String: [String]]
+        package let since: Date?
     }
 
     /// The pins that each prober sees at each endpoint.
@@ -24,7 +25,7 @@ package struct MachineSurvey: Codable, Sendable {
     /// Why it could not be read. All else is then as it was last seen.
     package var failure: String?
     package var silentAfter: Double?
-    /// How long a machine may be absent, as while it restarts, before that is a warning.
+    /// How long a machine may be absent, as while it restarts, or a prober be behind the others, before that is a warning.
     package var grace: Double = 0
 
     package init(source: String) { self.source = source }
@@ -47,7 +48,9 @@ package struct MachineSurvey: Codable, Sendable {
         let past = Dictionary(earlier.map { ($0.name, $0) }) { first, _ in first }
         let present = Set(reports.map(\.name))
         let all = (reports + earlier.filter { !present.contains($0.name) }).map { report in
-            guard report.missingSince != nil || !present.contains(report.name) else { return report }
+            guard report.missingSince != nil || !present.contains(report.name) else {
+                return newer(of: report, and: past[report.name], at: time)
+            }
             var last = past[report.name] ?? report
             last.missingSince = past[report.name]?.missingSince ?? time
             last.failure = present.contains(report.name) ? report.failure : nil
@@ -56,8 +59,18 @@ package struct MachineSurvey: Codable, Sendable {
         machines = all.filter { !$0.isAmong(retired) || !isSilent($0, at: time) }.sorted { $0.name < $1.name }
     }
 
+    /// A copy that arrives late must not end what a later run found.
+    private func newer(of report: MachineReport, and known: MachineReport?, at time: Date) -> MachineReport {
+        guard var known, report.heard < known.heard - 0.01, known.heard <= time else { return report }
+        known.missingSince = nil
+        known.failure = nil
+        if isSilent(report, at: time) { known.heard = report.heard }
+        return known
+    }
+
     /// A prober that disagreed and is no longer heard keeps its last view, since nothing shows that it has come round.
-    package mutating func take(_ views: Views, after earlier: [Disagreement], retired: [String]) {
+    package mutating func take(_ views: Views, after earlier: [Disagreement], retired: [String], at time: Date) {
+        let starts = Dictionary(earlier.map { ($0.endpoint, $0.since) }) { first, _ in first }
         var all = views
         for past in earlier {
             all[past.endpoint, default: [:]].merge(past.views.filter { !retired.names($0.key) }.mapValues(Set.init)) {
@@ -65,7 +78,9 @@ package struct MachineSurvey: Codable, Sendable {
             }
         }
         disagreements = all.filter { Set($0.value.values).count > 1 }
-            .map { Disagreement(endpoint: $0.key, views: $0.value.mapValues { $0.sorted() }) }
+            .map {
+                Disagreement(endpoint: $0.key, views: $0.value.mapValues { $0.sorted() }, since: starts[$0.key] ?? time)
+            }
             .sorted { $0.endpoint.description < $1.endpoint.description }
     }
 

@@ -28,6 +28,11 @@ package struct MetricFamily: Sendable {
         self.help = help
         self.samples = samples
     }
+
+    /// With one more label on each sample.
+    package func labelled(_ label: String, _ value: String) -> MetricFamily {
+        MetricFamily(name, help, samples.map { Sample($0.labels.merging([label: value]) { $1 }, $0.value) })
+    }
 }
 
 extension [MetricFamily] {

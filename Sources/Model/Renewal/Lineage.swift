@@ -57,6 +57,10 @@ package struct Lineage: Sendable {
     package var place: Place
     /// Its host names, for when there is no certificate to tell.
     package var names: [String] = []
+    /// Names that it has had, and that the next renewal will not ask for.
+    package var droppedNames: [String] = []
+    /// Why the next certificate will not come from the CA of the present one, as a sentence.
+    package var issuerChange: String?
     /// The newest that the client was issued, leaf first.
     package var certificates: [Certificate] = []
     package var key: KeyFile?

@@ -42,7 +42,7 @@ extension Metrics {
                     }
             })
         add(
-            "pinwatch_served_pin_info", "A leaf key that is served.",
+            MachineReport.servedMetric, "A leaf key that is served.",
             each {
                 $0.judged.chains.map {
                     ([("key", $0.chain.leaf.key.kind.description), ("pin", $0.chain.leaf.pin.base64)], 1)

@@ -150,6 +150,15 @@ struct Headline {
         return (isHostOut ? [] : ["\(stopped); nobody is affected\(fix)"]) + [stopped + fix]
     }
 
+    /// What is wrong, for a place where the host is named already.
+    static func sentence(of finding: Finding) -> String {
+        let group = FindingGroup(findings: [finding])
+        let words =
+            finding.code == .renewalBlocked
+            ? sentences(ofHold: finding, now: nil, isHostOut: true) : plainSentences(of: group)
+        return words[0] + (finding.code == .machineSilent ? "" : finding.machine.map { " (\($0))" } ?? "")
+    }
+
     /// The group's own sentence, less the host that stands before it.
     private static func plainSentences(of group: FindingGroup) -> [String] {
         if group.isLockout {

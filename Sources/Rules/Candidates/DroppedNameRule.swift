@@ -16,24 +16,27 @@ enum DroppedNameRule: CandidateRule {
                 !judged.candidate.chain.leaf.covers($0)
             }
         return dropped.compactMap { host in
-            let pinning = judged.fleet.cohorts.filter { $0.release.constrains(host) }
-            let unknown = judged.fleet.cohorts.filter { $0.release.hasUnknownPins(for: host) }
-            let users = pinning.isEmpty ? unknown : pinning
-            guard !pinning.isEmpty || !judged.candidate.namesOfFolder.contains(host) else {
+            guard judged.fleet.pins(host) || !judged.candidate.namesOfFolder.contains(host) else {
                 return Finding(
                     .nameDropped, endpoint: HostPort(host), "The new certificate no longer covers \(host).",
                     detail: "That host is served from the folder that it would go into.",
                     fix: "Order the certificate again with that name, or take `install_to` off that endpoint.")
             }
-            guard !users.isEmpty else { return nil }
-            // A gap never holds back a renewal, so a name that only may be pinned is a warning.
-            let severity: Severity =
-                users.allSatisfy { $0.info.status == .retired } ? .info : pinning.isEmpty ? .warning : .critical
-            return Finding(
-                .nameDropped, severity: severity, endpoint: HostPort(host),
-                "The new certificate no longer covers \(host).",
-                detail: "It \(pinning.isEmpty ? "may be" : "is") pinned by \(users.title).",
-                fix: "Order the certificate again with that name.")
+            return finding(for: host, in: judged.fleet, what: "The new certificate")
         }
+    }
+
+    /// Nil if nobody pins the host.
+    static func finding(for host: Host, in fleet: Fleet, what: String) -> Finding? {
+        let pinning = fleet.cohorts.filter { $0.release.constrains(host) }
+        let users = pinning.isEmpty ? fleet.cohorts.filter { $0.release.hasUnknownPins(for: host) } : pinning
+        guard !users.isEmpty else { return nil }
+        // A gap never holds back a renewal, so a name that only may be pinned is a warning.
+        let severity: Severity =
+            users.allSatisfy { $0.info.status == .retired } ? .info : pinning.isEmpty ? .warning : .critical
+        return Finding(
+            .nameDropped, severity: severity, endpoint: HostPort(host), "\(what) no longer covers \(host).",
+            detail: "It \(pinning.isEmpty ? "may be" : "is") pinned by \(users.title).",
+            fix: "Order the certificate again with that name.")
     }
 }

@@ -10,6 +10,11 @@ enum RequestedKeyRule: FleetRule {
         run.evidence.requestedKeys.flatMap { request in
             request.endpoints.flatMap { endpoint in
                 let judged = JudgedEndpoint(EndpointEvidence(endpoint, at: run.time), fleet: run.fleet, at: run.time)
+                guard request.names.isEmpty || request.names.contains(where: endpoint.host.matches(certificateName:))
+                else {
+                    return DroppedNameRule.finding(for: endpoint.host, in: run.fleet, what: "The request").map { [$0] }
+                        ?? []
+                }
                 return faults(of: request, at: judged) + refusals(of: request, at: judged)
             }
         }

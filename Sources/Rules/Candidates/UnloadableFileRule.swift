@@ -12,7 +12,7 @@ enum UnloadableFileRule: CandidateRule {
                 Finding(
                     .unloadableFile, place: error.place, subject: error.place.file,
                     "A server that uses OpenSSL, such as nginx, would not load \(error.place.file) as it is meant.",
-                    detail: error.cause,
+                    detail: error.cause.first?.isLowercase == true ? "\(error)." : error.cause,
                     fix: "Save it as plain ASCII, with each BEGIN and END line alone and at the start of its line.")
             }
     }

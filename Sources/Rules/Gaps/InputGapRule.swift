@@ -6,6 +6,7 @@ import Support
 enum InputGapRule: FleetRule {
     static let questions: Questions = .inputs
     private static let fileFix: String = "Correct the file, its path or its permissions."
+    private static let clusterFix: String = "Mend the way to the API server, the token, or its account's rights."
 
     static func findings(in run: Run) -> [Finding] {
         run.collectedGaps.grouped(by: \.cause).compactMap { alike in
@@ -20,7 +21,9 @@ enum InputGapRule: FleetRule {
 
     private static func finding(for gap: Gap) -> Finding? {
         func unreadable(_ code: FindingCode, _ error: InputError, _ effect: String) -> Finding {
-            Finding(code, place: error.place, subject: error.description, "\(error).", detail: effect, fix: fileFix)
+            Finding(
+                code, place: error.place, subject: error.description, "\(error).", detail: effect,
+                fix: error.place == .cluster ? clusterFix : fileFix)
         }
         return switch gap.cause {
         case .unreadable(.renewal, let error):

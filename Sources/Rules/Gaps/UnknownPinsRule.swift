@@ -21,7 +21,11 @@ enum UnknownPinsRule: FleetRule {
                     release.sources[0].origin == .remoteSet
                     ? .remoteSetUnknown : release.hasUnknownPins ? .pinsLost : .pinsUndecided(file: problem.place.file)
                 var finding = Finding(problem, release: release.info)
-                if problem.code == .pinsMissing, !release.hasLostPins { return finding }
+                if problem.code == .pinsMissing, !release.hasLostPins {
+                    // The waiver is in the config that the release was saved from, if it is not in this one.
+                    finding.severity = .info
+                    return finding
+                }
                 var kind: Gap.Kind = hasNoVerdict(release, at: hosts, in: run) ? .unknownVerdict : .openQuestion
                 if accepted.contains(Cohort(release)) {
                     finding.severity = .info

@@ -17,6 +17,7 @@ extension UnwatchedPatternRule: FleetRule {
     static let questions: Questions = .coverage
 
     static func findings(in run: Run) -> [Finding] {
+        guard !run.fleet.settings.watchesOnlyListed else { return [] }
         // A set that is to be signed may name no host that was not probed.
         let isSigning = run.purpose == .pinSet
         let hosts = isSigning ? run.judgedHosts : run.fleet.watchedEndpoints.map(\.host)

@@ -1,3 +1,4 @@
+import FoundationEssentials
 import Model
 import Support
 
@@ -11,8 +12,10 @@ enum DisagreeingRegionsRule: FleetRule {
             let sides = seen.views.sorted { $0.key < $1.key }.grouped(by: \.value).map { alike in
                 "From \(listed(alike.map(\.key))): \(listed(alike[0].value))."
             }
+            // After a change of key, each prober sees it at its own next look.
+            let isNew = run.time.timeIntervalSince(seen.since ?? .distantPast) < 2 * (run.evidence.machines?.grace ?? 0)
             return Finding(
-                .regionsDisagree, endpoint: seen.endpoint,
+                .regionsDisagree, severity: isNew ? .info : nil, endpoint: seen.endpoint,
                 "\(seen.endpoint.label) serves different keys in different places.",
                 detail: sides.joined(separator: " "),
                 fix:

@@ -9,9 +9,11 @@ enum SilentMachineRule: FleetRule {
     static func findings(in run: Run) -> [Finding] {
         guard let survey = run.evidence.machines else { return [] }
         guard survey.failure == nil, !survey.machines.isEmpty else { return [finding(unread: survey)] }
-        return survey.machines.filter { survey.isSilent($0, at: run.time) && run.isConcerned(with: $0) }.map {
-            finding(for: $0, in: survey, at: run.time)
-        }
+        let isEmptied = survey.machines.count > 1 && survey.machines.allSatisfy { $0.missingSince != nil }
+        return (isEmptied ? [finding(unread: survey)] : [])
+            + survey.machines.filter { survey.isSilent($0, at: run.time) && run.isConcerned(with: $0) }.map {
+                finding(for: $0, in: survey, at: run.time)
+            }
     }
 
     private static func finding(unread survey: MachineSurvey) -> Finding {
@@ -34,7 +36,8 @@ enum SilentMachineRule: FleetRule {
             if let failure = machine.failure {
                 "Its file cannot be read: \(failure)."
             } else if machine.missingSince != nil {
-                "Its metrics are gone from \(survey.source). It was last heard at \(machine.heard.iso)."
+                "Its metrics are gone from \(survey.source)."
+                    + (machine.wasHeard ? " It was last heard at \(machine.heard.iso)." : "")
             } else {
                 "Its last run was at \(machine.heard.iso)\(age < 0 ? ", so one of the clocks is wrong" : "")."
             }

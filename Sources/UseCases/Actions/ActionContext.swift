@@ -101,6 +101,7 @@ struct ActionContext: Sendable {
             var entry = HistoryEntry(
                 time: Date(), kind: .action, code: report.action.replacing(" ", with: "-"), host: endpoint.host.name,
                 port: endpoint.name.port, message: "\(report.summary) By \(person) on \(ThisProcess.machineName).")
+            entry.person = "\(person) on \(ThisProcess.machineName)"
             entry.severity = report.result.exitCode == 0 ? .info : .warning
             return entry
         }

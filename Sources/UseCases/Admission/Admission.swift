@@ -45,7 +45,7 @@ package final class Admission: Sendable {
         case "Secret": return SecretReview(request, object: object, admission: self).reply
         // A request's spec cannot be changed.
         case "CertificateRequest": return request.oldObject == nil ? review(request, of: object) : .admit
-        default: return warnings(about: object)
+        default: return warnings(about: object, replacing: request.oldObject)
         }
     }
 
@@ -55,12 +55,13 @@ package final class Admission: Sendable {
         do { wanted = try RequestFile(object: object).request } catch {
             return AdmissionReply(warnings: ["Nothing was judged. \(error)."])
         }
-        let endpoints = fleet.endpoints(mayBePinnedAmong: wanted.hostNames)
-        guard let first = endpoints.first else { return .admit }
         let lineage = lineage(named: request.likelyCertificate)
+        let earlierNames = lineage?.leaf?.hostNames ?? []
+        let endpoints = fleet.endpoints(mayBePinnedAmong: wanted.hostNames + earlierNames).filter(\.isServedFromHere)
+        guard let first = endpoints.first else { return .admit }
         let inUse = lineage.flatMap { try? chain(of: $0.certificates) } ?? chainInUse(at: endpoints, like: wanted.key)
         var evidence = Evidence()
-        evidence.requestedKeys = [RequestedKey(wanted.key, for: endpoints, replacing: inUse)]
+        evidence.requestedKeys = [RequestedKey(wanted, for: endpoints, replacing: inUse)]
         let evaluation = evaluate(evidence, fleet: fleet, purpose: .key, at: Date())
         var outcome = AdmissionOutcome(
             request.name, user: request.user, endpoints: endpoints.map(\.name), key: wanted.key.pin,
@@ -72,12 +73,20 @@ package final class Admission: Sendable {
     }
 
     /// Of a Certificate, an Ingress or a Gateway whose renewal will bring a refused key. None is denied.
-    private func warnings(about object: Node) -> AdmissionReply {
+    private func warnings(about object: Node, replacing old: Node?) -> AdmissionReply {
         let time = Date()
         let found = CertManagerObjects([object]).lineages()
         var evidence = Evidence()
+        let before = CertManagerObjects([old].compactMap(\.self)).lineages().lineages
         for var lineage in found.lineages {
             let known = cluster()
+            let earlier = before.first { $0.object == lineage.object || before.count == 1 && found.lineages.count == 1 }
+            lineage.droppedNames = (earlier?.names ?? []).filter { !lineage.names.contains($0) }
+            if let secret = earlier?.secret, secret != lineage.secret, case .kept = lineage.nextKey {
+                lineage.nextKey = .unknown
+                lineage.reason = "It no longer fills \(secret), and a new Secret gets a new key."
+                lineage.fix = "Copy tls.key into the new Secret first."
+            }
             let above = known.flatMap(\.authorities).first { $0.object == lineage.object }
             lineage.certificates = (above ?? known.first { $0.object == lineage.object })?.certificates ?? []
             let below = known.filter { $0.authorities.contains { $0.object == lineage.object } }.map { child in
@@ -90,14 +99,16 @@ package final class Admission: Sendable {
         }
         guard !evidence.endpoints.isEmpty else { return .admit }
         let findings = evaluate(evidence, fleet: fleet, purpose: .renewal, at: time).findings.filter {
-            [.renewalWillRekey, .renewalUnknown].contains($0.code) && $0.port != nil || $0.gap?.kind == .unknownVerdict
+            [.renewalWillRekey, .renewalUnknown, .nameDropped].contains($0.code) && $0.port != nil
+                || $0.gap?.kind == .unknownVerdict
         }
         return AdmissionReply(warnings: AdmissionReply.sentences(of: findings, fixes: true))
     }
 
     /// With the names that the object asks for, which a certificate in use may not have yet.
     private func evidence(for lineage: Lineage, at time: Date) -> [EndpointEvidence] {
-        fleet.endpoints(mayBePinnedAmong: lineage.names).map { endpoint in
+        fleet.endpoints(mayBePinnedAmong: lineage.names + lineage.droppedNames).filter(\.isServedFromHere).map {
+            endpoint in
             var files = EndpointFiles()
             files.lineages = [lineage]
             let own = try? chain(of: lineage.certificates)
@@ -109,7 +120,6 @@ package final class Admission: Sendable {
         }
     }
 
-    /// The annotation overrides every reason but a pair that no server could load.
     func reply(
         to request: AdmissionRequest, _ proposed: AdmissionOutcome, denying reasons: [Finding]?, findings: [Finding]
     ) -> AdmissionReply {
@@ -117,11 +127,12 @@ package final class Admission: Sendable {
         guard let reasons else {
             return AdmissionReply(warnings: AdmissionReply.sentences(of: findings), outcome: outcome)
         }
-        let canOverride = !reasons.contains { [.keyMismatch, .unloadableFile].contains($0.code) }
         outcome.reasons = reasons
-        guard !canOverride || !request.allowedPins.contains(outcome.key) else {
+        let override = AdmissionOverride(outcome)
+        guard !override.isGiven(by: request) else {
             outcome.action = .overridden
-            let note = "This is admitted only because of the annotation \(AdmissionRequest.overrideAnnotation)."
+            outcome.overrideReason = AdmissionOverride.reason(in: request)
+            let note = "This is admitted only because of its annotation."
             return AdmissionReply(warnings: AdmissionReply.sentences(of: reasons) + [note], outcome: outcome)
         }
         outcome.action = .denied
@@ -131,7 +142,7 @@ package final class Admission: Sendable {
             }
         }
         let known = lineage(named: request.likelyCertificate) ?? cluster().first { $0.secret == request.name }
-        outcome.fix = AdmissionAdvice(request: request, outcome: outcome, lineage: known, canOverride: canOverride).text
+        outcome.fix = AdmissionAdvice(request: request, outcome: outcome, lineage: known, override: override).text
         return AdmissionReply(outcome: outcome)
     }
 

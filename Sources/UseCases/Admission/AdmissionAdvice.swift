@@ -10,9 +10,9 @@ struct AdmissionAdvice {
     let outcome: AdmissionOutcome
     /// Set if the cluster has been listed, and has its Certificate.
     let lineage: Lineage?
-    let canOverride: Bool
+    let override: AdmissionOverride
 
-    var text: String { (steps + (canOverride ? [override] : [])).joined(separator: " ") }
+    var text: String { (steps + override.hashes.prefix(1).map(admitting)).joined(separator: " ") }
 
     private var certificate: ObjectName { lineage?.object ?? request.likelyCertificate }
     private var isRequest: Bool { outcome.issued == nil }
@@ -25,20 +25,27 @@ struct AdmissionAdvice {
         let lead =
             outcome.reasons.contains { $0.gap == nil }
             ? [] : ["The key or the root would change, and nothing tells whether all users would connect."]
-        guard isRequest || isAboutKey && outcome.replaced?.pin != outcome.key else {
-            let fixes = outcome.reasons.gravestFirst.prefix(1).map(\.fix)
-            return lead + fixes
-                + (canOverride
-                    ? [
-                        condition
-                            + "Then delete the newest CertificateRequest of \(certificate), so that it orders again."
-                    ] : [])
+        guard isAboutKey && outcome.replaced?.pin != outcome.key && !override.hashes.isEmpty else {
+            guard !override.hashes.isEmpty else {
+                return ["Write the chain, leaf first, to tls.crt and its unencrypted key to tls.key, both in PEM."]
+            }
+            let fixes = outcome.reasons.gravestFirst.prefix(1).map { $0.fix.replacing("--ca-file", with: "`ca_files`") }
+            return lead + fixes + [
+                condition + "Then delete the newest CertificateRequest of \(certificate), so that it orders again."
+            ]
         }
-        guard isRequest || request.oldObject != nil else {
-            return lead + ["Restore \(request.name) with a key that the releases pin.", condition + reuse, deletion]
+        // With no Secret to take the key from, cert-manager makes one whatever the policy says.
+        guard isRequest ? lineage == nil || lineage?.leaf != nil : request.oldObject != nil else {
+            return lead + [
+                "Restore \(lineage?.secret ?? request.name) with a key that the releases pin.", condition + reuse,
+                deletion,
+            ]
         }
         let hasOtherIssuer = !isRequest && outcome.issued?.names.issuer != outcome.replaced?.names.issuer
-        return lead + [condition + reuse, deletion, "Do not delete the served Secret, which holds the pinned key."]
+        return lead + [
+            condition + reuse, deletion,
+            "Keep the served Secret, which holds the pinned key; if it is gone, restore it first.",
+        ]
             + (hasOtherIssuer ? ["The issuer has changed too, so a release that pins a CA needs that CA back."] : [])
     }
 
@@ -63,12 +70,12 @@ struct AdmissionAdvice {
     }
 
     /// cert-manager copies a Certificate's annotations to its requests, and not to its Secret.
-    private var override: String {
-        let annotation = "\(AdmissionRequest.overrideAnnotation)=\(outcome.key)"
+    private func admitting(_ hash: Pin) -> String {
+        let annotation = "\(AdmissionOverride.allowAnnotation)=\(hash)"
         guard isRequest || request.oldObject != nil else {
-            return "To admit this key anyway, give the Secret the annotation \(annotation)."
+            return "To admit it anyway, give the Secret the annotation \(annotation)."
         }
         let command = (isRequest ? certificate : request.name).command("annotate", annotation, "--overwrite")
-        return "To admit this key anyway, run \(command)\(isRequest ? ", and annotate its Secret alike" : "")."
+        return "To admit it anyway, run \(command)\(isRequest ? ", and annotate its Secret alike" : "")."
     }
 }

@@ -4,8 +4,6 @@ import Support
 
 /// One question of a Kubernetes API server. Its objects may hold private keys, so no error quotes a value of theirs.
 package struct AdmissionRequest {
-    static let overrideAnnotation: String = "pinwatch/allow-pin"
-
     package let uid: String
     package let apiVersion: String
     package let isDryRun: Bool
@@ -49,12 +47,6 @@ package struct AdmissionRequest {
         where name.kind == "Secret" && object?[member].map({ $0.entries == nil }) == true {
             throw review.error("the Secret's \(member) is not a mapping")
         }
-    }
-
-    /// The keys that the annotation admits.
-    var allowedPins: [Pin] {
-        let text = object?.annotation(AdmissionRequest.overrideAnnotation)?.text ?? ""
-        return text.split { $0 == "," || $0.isWhitespace }.compactMap { Pin(pasted: String($0)) }
     }
 
     /// The Certificate that cert-manager writes it for, if it says.

@@ -2,6 +2,7 @@ import Documents
 import FoundationEssentials
 import Loading
 import Model
+import PKI
 import Rules
 import Support
 import Verdicts
@@ -35,15 +36,13 @@ struct SecretReview {
         do throws(InputError) {
             var new = try pair(in: object)
             if old?.key != nil, new.key == nil, new.loadErrors.isEmpty {
-                new.loadErrors = [InputError(file: "\(request.name)", "It would have no tls.key.")]
+                new.loadErrors = [object.error("it would have no tls.key")]
             }
             return reply(to: new, replacing: old?.chain)
         } catch {
             // What cannot be read names no host, so only the pair that it replaces can show that it matters.
             guard let old else {
-                let isEmpty =
-                    (try? Kubernetes.member("tls.crt", of: object)) == nil
-                    && object["data"]?["tls.crt"]?.text ?? "" == ""
+                let isEmpty = ["data", "stringData"].allSatisfy { object[$0]?["tls.crt"]?.text ?? "" == "" }
                 return isEmpty ? .admit : AdmissionReply(warnings: ["Nothing was judged. \(error)."])
             }
             return reply(to: Pair(chain: old.chain, loadErrors: [error]), replacing: old.chain)
@@ -58,14 +57,17 @@ struct SecretReview {
             return [leaf, old?.leaf].compactMap(\.self).contains { own in pins.contains { $0.matches(own, position: 0) }
             }
         }
-        let pinned = (fleet.pinnedEndpoints(named: leaf.hostNames + (old?.leaf.hostNames ?? [])) + nameless).distinct(
+        let named = (fleet.pinnedEndpoints(named: leaf.hostNames + (old?.leaf.hostNames ?? [])) + nameless).distinct(
             by: \.name)
-        if pinned.isEmpty, let old, old.leaf.traits.contains(.authority),
+        let pinned = named.filter(\.isServedFromHere)
+        if let old, old.leaf.traits.contains(.authority), fleet.pinnedEndpoints(named: old.leaf.hostNames).isEmpty,
             let reply = reply(toAuthority: new, replacing: old)
         {
             return reply
         }
-        var candidate = Candidate(new.chain, for: fleet.endpoints(serving: leaf, beside: nameless), replacing: old)
+        guard named.isEmpty || !pinned.isEmpty else { return .admit }
+        var candidate = Candidate(
+            new.chain, for: fleet.endpoints(serving: leaf, beside: nameless).filter(\.isServedFromHere), replacing: old)
         candidate.key = new.key
         candidate.loadErrors = new.loadErrors
         candidate = admission.searcher.searched(candidate)
@@ -80,25 +82,36 @@ struct SecretReview {
             Evidence(candidates: [candidate]), fleet: fleet, purpose: old == nil ? .gate : .hook, at: time)
         let inUse = old ?? admission.chainInUse(at: endpoints, like: leaf.key)
         let isChange = inUse.map { !new.chain.keepsKeyAndRoot(of: $0, in: fleet, at: time) } ?? false
-        let reply = admission.reply(
+        var reply = admission.reply(
             to: request, outcome(for: leaf, replacing: inUse?.leaf, at: endpoints.map(\.name)),
             denying: evaluation.reasonsToDeny(isPinned: isPinned, isChange: isChange),
             findings: evaluation.findings.filter { $0.port != nil || $0.release == nil || $0.gap != nil })
         if let outcome = reply.outcome, outcome.action != .denied, !request.isDryRun {
             admission.remember(new.chain, at: outcome.endpoints)
         }
+        // The certificate in use, written again, renews nothing.
+        if reply.outcome?.action == .admitted, inUse?.leaf == leaf { reply.outcome = nil }
         return reply
     }
 
     /// Once a CA's Secret is overwritten, its key is gone. Nil if no release rests on that key.
     private func reply(toAuthority new: Pair, replacing old: Chain) -> AdmissionReply? {
-        var evidence = Evidence()
-        evidence.replacedAuthority = (old.leaf, new.chain.served + new.chain.paths.flatMap(\.certificates))
-        let evaluation = evaluate(evidence, fleet: fleet, purpose: .key, at: Date())
-        let lockouts = evaluation.findings.filter { $0.code == .lockout && $0.severity == .critical }
-        guard !lockouts.isEmpty else { return nil }
-        let outcome = outcome(for: new.chain.leaf, replacing: old.leaf, at: lockouts.compactMap(\.endpoint).distinct)
-        return admission.reply(to: request, outcome, denying: lockouts, findings: [])
+        func lockouts(under successors: [Certificate]) -> [Finding] {
+            var evidence = Evidence()
+            evidence.replacedAuthority = (old.leaf, successors)
+            return evaluate(evidence, fleet: fleet, purpose: .key, at: Date()).findings.filter {
+                $0.code == .lockout && $0.severity == .critical
+            }
+        }
+        let endpoints = lockouts(under: []).compactMap(\.endpoint).distinct
+        guard !endpoints.isEmpty else { return nil }
+        let leaf = new.chain.leaf
+        let isWhole = leaf.traits.contains(.authority) && new.loadErrors.isEmpty && new.key?.key ?? leaf.key == leaf.key
+        let reasons = lockouts(under: isWhole ? new.chain.served + new.chain.paths.flatMap(\.certificates) : [])
+        guard !reasons.isEmpty || leaf != old.leaf else { return .admit }
+        return admission.reply(
+            to: request, outcome(for: leaf, replacing: old.leaf, at: endpoints),
+            denying: reasons.isEmpty ? nil : reasons, findings: [])
     }
 
     private func outcome(for leaf: Certificate, replacing old: Certificate?, at endpoints: [HostPort])
@@ -113,21 +126,29 @@ struct SecretReview {
     }
 
     private func pair(in secret: Node) throws(InputError) -> Pair {
-        guard let certificates = try Kubernetes.member("tls.crt", of: secret) else {
-            throw secret.error("It would have no tls.crt.")
+        guard let file = try Kubernetes.member("tls.crt", of: secret) else {
+            throw secret.error("it would have no tls.crt")
         }
+        var certificates: [Certificate]
+        var key: KeyFile?
         var errors: [InputError] = []
-        var file: ChainFile
-        do {
-            file = try ChainFile(certificates, key: try Kubernetes.member("tls.key", of: secret), password: nil)
+        do throws(InputError) {
+            let keyFile = try Kubernetes.member("tls.key", of: secret)
+            let whole = try ChainFile(file, key: keyFile, password: nil)
+            certificates = whole.certificates
+            key = whole.key
+            errors =
+                whole.loadErrors
+                + [file, keyFile].compactMap(\.self).filter { !$0.mentions("-----BEGIN") }.map {
+                    InputError(file: $0.name, "is not PEM")
+                }
         } catch {
+            // A server may skip what is damaged, and serve the rest.
+            certificates = KeyMaterial.readableCertificates(in: file)
             errors = [error]
-            file = try ChainFile(certificates, key: nil, password: nil)
+            guard !certificates.isEmpty else { throw error }
         }
-        do {
-            return Pair(
-                chain: try admission.chain(of: file.certificates), key: file.key, loadErrors: errors + file.loadErrors)
-        } catch {
+        do { return Pair(chain: try admission.chain(of: certificates), key: key, loadErrors: errors) } catch {
             throw secret.error(error.description)
         }
     }
@@ -135,4 +156,9 @@ struct SecretReview {
     private static func contents(of secret: Node) -> [String?] {
         members.flatMap { [secret["data"]?[$0]?.text, secret["stringData"]?[$0]?.text] }
     }
+}
+
+extension Endpoint {
+    /// Where a CDN holds the key that apps see, a cluster's certificate for the same name is only the origin's.
+    var isServedFromHere: Bool { managedBy == nil }
 }

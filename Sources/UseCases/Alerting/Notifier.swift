@@ -23,11 +23,16 @@ package struct Notifier: Sendable {
     /// It has no channel.
     package init() {}
 
-    package init(_ loaded: LoadedConfig) { self.init(loaded.config, path: loaded.configPath, options: loaded.options) }
+    /// `dashboard` is its URL, for when the config gives none.
+    package init(_ loaded: LoadedConfig, dashboard: String? = nil) {
+        self.init(loaded.config, path: loaded.configPath, options: loaded.options, dashboard: dashboard)
+    }
 
-    init(_ config: Config, path: String?, options: Options) {
+    init(_ config: Config, path: String?, options: Options, dashboard: String? = nil) {
         configPath = path
-        let origin = AlertOrigin(machine: ThisProcess.machineName, config: path.flatMap(Files.resolved))
+        let origin = AlertOrigin(
+            machine: ThisProcess.machineName, config: path.flatMap(Files.resolved),
+            dashboard: config.daemon.dashboardURL ?? dashboard)
         for entry in config.channels {
             for recipient in entry.recipients {
                 var queue = AlertQueue(entry.filter, type: entry.service.form.type)

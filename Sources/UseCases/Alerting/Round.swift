@@ -136,11 +136,23 @@ package struct Round: Sendable {
         let evaluation = try evaluate(remembering: state, problems: problems, startClock: startClock)
         try state.storeDrift(of: evaluation, keepingOpen: keepingOpen)
         if purpose == .checkAll || purpose == .checkHosts { try state.advanceProbeTurn() }
+        try state.recordConditions(
+            of: evaluation, interval: purpose == .checkAll || purpose == .daemonRound ? config.daemon.interval : nil)
+        // While some pins are not known, a host may have left the list only because of that.
+        if purpose == .checkAll || purpose == .daemonReview, !fleet.releases.contains(where: \.hasUnknownPins),
+            !config.isEmpty
+        {
+            try state.recordSettings(of: fleet, at: time)
+        }
         let updates = updates(from: evaluation, knowsPast: knowsPast, scopes: problems.scopes)
         var outcome = Outcome(evaluation: evaluation)
         outcome.changes = Tracker.track(
             updates, in: &problems, startClock: startClock, lowest: lowest, interval: config.daemon.interval,
             at: purpose == .hook ? Date() : time)
+        try state.record(
+            outcome.changes.started.filter { $0.machine != nil && $0.code == .renewalBlocked }.map {
+                HistoryEntry(reported: $0, at: time)
+            })
         // A denial is recorded once, however often it is retried.
         if let admission = evidence.admission, admission.action != .denied || !outcome.changes.started.isEmpty {
             try DecisionRecord(admission, at: time).store(in: state)

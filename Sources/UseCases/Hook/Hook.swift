@@ -16,6 +16,7 @@ package struct HookSettings: Sendable {
     package var then: String?
     package var wait: Double?
     package var isForced: Bool = false
+    package var reason: String?
 
     package init() {}
 }

@@ -97,6 +97,10 @@ struct Installation {
                 gaps.append(Gap(.notInstalled(error), endpoint: endpoints[0].name))
             }
         }
+        for index in candidates.indices {
+            candidates[index].outcome?.person = ThisProcess.person(environment: options.environment)
+            candidates[index].outcome?.reason = settings.reason
+        }
         return Evidence(candidates: candidates, gaps: gaps)
     }
 

@@ -15,6 +15,8 @@ package struct Fleet: Sendable {
         package var flags: [String] = []
         /// The endpoints that the config lists, watched or not.
         package var endpoints: [Endpoint] = []
+        /// A centre watches the other pinned hosts.
+        package var watchesOnlyListed: Bool = false
         package var waivers: [Waiver] = []
         package var compromisedKeys: Set<Pin> = []
         /// Changes at a CA that the config announces.
@@ -82,7 +84,7 @@ package struct Fleet: Sendable {
 
     /// The config's endpoints, and every exact host that an app pins.
     package var watchedEndpoints: [Endpoint] {
-        let unlisted = exactHosts.filter { listedByHost[$0] == nil }
+        let unlisted = settings.watchesOnlyListed ? [] : exactHosts.filter { listedByHost[$0] == nil }
         return settings.endpoints.filter(\.isWatched) + unlisted.map { Endpoint(HostPort($0)) }
     }
 

@@ -1,5 +1,6 @@
 import Arguments
 import Daemon
+import Loading
 import Output
 import Rules
 import Support
@@ -9,7 +10,8 @@ import UseCases
 enum DemoCommand: Command {
     private static let keep: Flag = Flag("keep", "DIR", help: "Leave the lab's files in this new or empty folder.")
 
-    private static let serve: Flag = Flag("serve", help: "Then serve the lab's dashboard, until interrupted.")
+    private static let serve: Flag = Flag(
+        "serve", help: "Then serve the dashboard of a made-up shop's fleet, until interrupted.")
 
     static let spec: CommandSpec = CommandSpec(
         "demo", summary: "Run a lab of servers and apps on loopback.",
@@ -37,10 +39,18 @@ enum DemoCommand: Command {
         if invocation.has(serve) {
             var own = DaemonOptions()
             own.listen = try invocation.listenAddress()
-            var daemon = try await Daemon(demo.loaded, own)
-            try console.print("\nThe dashboard is at http://\(daemon.address)/ until you press Ctrl-C.\n")
+            let shop = try await ShopDemo(in: demo.folder.joining("shop"))
+            var daemon = try await Daemon(shop.loaded, own)
+            try console.print(
+                """
+
+                A made-up shop has 3 apps, 36 releases and 30 hosts. To act on its dashboard, give the write token \(shop.writeToken)
+                For its audit, run: pinwatch audit --config \((shop.loaded.configPath ?? "").shellWord) --output audit.html
+                The dashboard is at http://\(daemon.address)/ until you press Ctrl-C.
+
+                """)
             await daemon.run()
-            withExtendedLifetime(demo) {}
+            withExtendedLifetime((demo, shop)) {}
         }
         return evaluation.isUndecided || byDevice.isUndecided ? 3 : 0
     }

@@ -30,7 +30,7 @@ enum HookCommand: Command {
             the HOOK of dehydrated, which passes an EVENT. An exit code stops no renewal: the server must read the \
             copy that --install-to keeps.
             """,
-        flags: [installTo, then, wait, force, chain, key, environmentFile] + .fleet + .probing + [
+        flags: [installTo, then, wait, force, .reason, chain, key, environmentFile] + .fleet + .probing + [
             .state, .findingsFormat, .failOn(default: .critical), .verbose,
         ],
         examples: [
@@ -51,6 +51,7 @@ enum HookCommand: Command {
         var settings = HookSettings()
         settings.installTo = invocation[installTo]
         settings.then = invocation[then]
+        settings.reason = invocation[.reason]
         settings.isForced = invocation.has(force)
         settings.wait = try invocation.all(wait, "a number of seconds", Double.init(span:)).first
         let (decisions, evaluation) = try await Hook(call, settings: settings, options: try invocation.options(console))

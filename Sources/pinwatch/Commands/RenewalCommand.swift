@@ -1,4 +1,5 @@
 import Arguments
+import Config
 import Loading
 import Model
 import Output
@@ -30,7 +31,10 @@ enum RenewalCommand: Command {
         let check = try RenewalCheck(
             paths.isEmpty ? await loaded.listingCluster() : loaded, paths: paths, installTo: invocation[installTo])
         guard !check.hasFoundNothing else {
-            let place = paths.isEmpty ? "the usual places; give a PATH" : listed(paths.map { $0 == "-" ? "stdin" : $0 })
+            let place =
+                paths.isEmpty
+                ? "the usual places\(loaded.config.cluster == nil ? "" : ", nor for a pinned host in the cluster"); give a PATH"
+                : listed(paths.map { $0 == "-" ? "stdin" : $0 })
             throw Failure.usage("no ACME client's certificates were found in \(place)")
         }
         return try console.finish(

@@ -77,6 +77,10 @@ final class AdmissionTests: WatchedSite {
         for members in [["tls.crt": "junk"], ["tls.key": site.leaf.key.pem], ["tls.crt": site.chain.pem]] {
             #expect(try outcome(Objects.secret(members: members), replacing: current) == "denied")
         }
+        let damaged = ["tls.crt": try site.renewed().pem + site.root.pem.prefix(200)]
+        #expect(try outcome(Objects.secret(members: damaged)) == "denied")
+        let bare = site.leaf.key.pem.lines.filter { !$0.hasPrefix("-") }.joined()
+        #expect(try outcome(Objects.secret("api-tls", site.chain, key: bare), replacing: current) == "denied")
         let unpinned = Objects.secret("api-tls", [other])
         #expect(try outcome(unpinned) == "allowed")
         #expect(try outcome(Objects.secret(members: ["tls.crt": "junk"]), replacing: unpinned) == "allowed")
@@ -119,6 +123,11 @@ final class AdmissionTests: WatchedSite {
         ] {
             #expect(try outcome(object) == "warned")
         }
+        let kept = Objects.certificate(policy: "Never")
+        #expect(try outcome(Objects.certificate(policy: "Never", host: "other.test"), replacing: kept) == "warned")
+        #expect(
+            try outcome(kept.replacing(#""secretName": "api-tls""#, with: #""secretName": "new""#), replacing: kept)
+                == "warned")
         for object in [
             Objects.certificate(policy: "Never"), Objects.certificate(policy: "Always", host: "other.test"),
             Objects.ingress(reusing), Objects.ingress([:]),
@@ -130,6 +139,12 @@ final class AdmissionTests: WatchedSite {
     @Test func aPinnedCAKeepsItsKey() throws {
         try start(apps: "  - { name: shop, pins: [\(inline([site.root.pin, strayPin()], "level: ca"))] }")
         let authority = Objects.secret("ca", [site.root])
+        for broken in [
+            Objects.secret("ca", members: [:]), Objects.secret("ca", [site.root], key: site.backup.pem),
+            Objects.secret("ca", site.chain),
+        ] {
+            #expect(try outcome(broken, replacing: authority) == "denied")
+        }
         #expect(
             try outcome(Objects.secret("ca", [try LabCertificate(.authority("Test Root"))]), replacing: authority)
                 == "denied")
@@ -147,6 +162,7 @@ final class AdmissionTests: WatchedSite {
         try eventually("the hold is told") { !receiver.alerts().isEmpty }
         _ = try admit(current, replacing: current)
         _ = try admit(Objects.secret("copy", site.chain))
+        _ = try admit(Objects.secret("api-tls", site.chain + [site.root]), replacing: current)
         _ = try admit(bad, replacing: current)
         try daemon?.waitForProbes(3)
         #expect(
@@ -157,7 +173,7 @@ final class AdmissionTests: WatchedSite {
         #expect(hold["fix"].text.contains("Never") && hold["fix"].text.contains("next-private-key"))
         _ = try admit(Objects.secret("api-tls", try site.renewed(key: site.leaf.key)), replacing: current)
         try eventually("the hold is over") { receiver.alerts().last?.hasPrefix("resolved") == true }
-        #expect(try history() == ["denied", "admitted", "admitted"])
+        #expect(try history() == ["denied", "admitted"])
 
         let said =
             replies + (daemon?.process.err ?? "") + (try scratch.shell("cat state.db* received.jsonl | tr -d '\\000'"))
@@ -194,6 +210,32 @@ final class AdmissionTests: WatchedSite {
             try admit(Objects.secret("api-tls", rekeyed, annotations: allowing), replacing: current)["allowed"] == true)
         try eventually("it is recorded") { try history() == ["overridden"] }
         #expect(try scratch.pinwatch("history").out.contains("written by alice"))
+    }
+
+    @Test func anAnnotationThatWasLeftBehindExcusesNoBrokenChain() throws {
+        try start()
+        let alone = [try site.renewed(key: site.leaf.key)[0]]
+        let denial = try admit(
+            Objects.secret("api-tls", alone, annotations: ["pinwatch/allow-pin": "\(site.leaf.pin)"]),
+            replacing: current, isDryRun: true)
+        let hash = try #require(denial["status"]["message"].text.firstMatch(of: /allow-pin=(\S+)/)).1
+        #expect(
+            try outcome(
+                Objects.secret("api-tls", alone, annotations: ["pinwatch/allow-pin": String(hash)]), replacing: current)
+                == "warned")
+        #expect(
+            try outcome(Objects.secret("backend", try site.renewed(), annotations: ["pinwatch/ignore": "internal"]))
+                == "warned")
+    }
+
+    @Test func anOriginBehindACDNIsNotJudged() throws {
+        try site.configure(
+            "endpoints: [{ host: api.test, connect: [\"\(server.address)\"], managed_by: a CDN }]\n"
+                + "admission: { listen: \"127.0.0.1:\(port)\", cert: own.pem, key: own.key }")
+        daemon = try RunningDaemon(in: scratch)
+        try eventually("it listens") { isListening(port) }
+        #expect(try outcome(Objects.secret("origin", try site.renewed())) == "allowed")
+        #expect(try outcome(Objects.request(try site.request(for: try LabKey()))) == "allowed")
     }
 
     @Test func aBadRequestIsRefused() throws {

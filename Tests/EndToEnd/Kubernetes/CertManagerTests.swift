@@ -88,6 +88,18 @@ struct CertManagerTests {
         #expect(try site.scratch.json("renewal objects").problems == Set([problem].compactMap(\.self)))
     }
 
+    @Test func aLostNameAndAnotherIssuerAreNoticed() throws {
+        let secret = Objects.secret("api-tls", site.chain, annotations: ["cert-manager.io/issuer-name": "old"])
+        #expect(
+            try renewal(Objects.certificate(policy: "Never", host: "www.test"), secret).problems == [
+                "critical name-dropped"
+            ])
+        let moved = Objects.certificate(policy: "Never", spec: #""issuerRef": {"name": "new"},"#)
+        #expect(try renewal(moved, secret).problems == [])
+        try site.configure(apps: "  - { name: shop, pins: [\(inline([site.root.pin, strayPin()], "level: ca"))] }")
+        #expect(try renewal(moved, secret).problems == ["warning renewal-unknown"])
+    }
+
     @Test func oneNameInTwoNamespacesIsTwoLineages() throws {
         let staging = Objects.certificate(policy: "Never").replacing("\"shop\"", with: "\"staging\"")
         #expect(try renewal(staging, Objects.certificate(policy: "Always")).problems == ["warning renewal-will-rekey"])

@@ -99,6 +99,41 @@ struct FleetFolderTests: WatchedSite {
         #expect(receiver.requests("/hook").last?["json"]["data"]["ending"] == "waived")
     }
 
+    @Test func nothingButALaterRunEndsAMachinesProblem() throws {
+        let own = try LabServer(site.chain)
+        let machine = try start("web-1", serving: own)
+        try scratch.shell("cp -p metrics/web-1.prom healthy.prom")
+        try own.serve(try site.renewed())
+        try machine.run("check --notify")
+        try scratch.pinwatch("check --notify")
+        try machine.run("check --connect \(server.address)")
+        #expect(try states() == ["web-1 outage"])
+        try scratch.shell("cp healthy.prom metrics/web-1.prom")
+        #expect(try states() == ["web-1 outage"])
+        try scratch.shell("sed -i 's/\(own.address)/\(server.address)/' web-1/pinwatch.yaml")
+        try machine.run("check --notify")
+        try scratch.pinwatch("check --notify")
+        #expect(receiver.requests("/hook").last?["json"]["data"]["ending"] == "unwatched")
+    }
+
+    @Test func savedReleasesCarryWhatAServerNeedsToAgree() throws {
+        try scratch.write("plain.plist", AppFiles.plist(""))
+        let apps =
+            "  - { name: shop, pins: [\(inline(site.pins)), \(inline(site.pins, hosts: "far.test"))] }\n  - { name: plain, pins: plain.plist }"
+        try site.configure(
+            apps: apps,
+            "waivers: [{ code: pins-missing, app: plain, reason: meant }]\ncompromised_keys: [\"\(site.leaf.pin)\"]\nendpoints: [{ host: far.test, watch: false }, { host: api.test, watch: false }]"
+        )
+        let centre = try RunningDaemon(in: scratch)
+        try scratch.write(
+            "web.yaml",
+            "ca_files: [roots.pem]\nreleases_from: { url: \"\(centre.url)/api/pins\" }\nendpoints: [{ host: api.test, connect: [\"\(server.address)\"] }]"
+        )
+        let check = try scratch.json("check --config web.yaml")
+        #expect(check.outcomes == ["connects", "connects"])
+        #expect(check.problems.filter { $0.hasPrefix("critical") } == ["critical compromised-key"])
+    }
+
     @Test func silenceIsAGapUntilTheMachineIsRetired() throws {
         #expect(try scratch.json("fleet").problems == ["warning fleet-unavailable"])
         _ = (try start("web-1"), try start("web-2"))

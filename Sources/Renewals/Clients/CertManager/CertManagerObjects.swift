@@ -65,6 +65,8 @@ package struct CertManagerObjects {
             read[spec.name] = nil
             var own = lineage(spec)
             own?.authorities = authorities(of: spec) { lineage($0)?.leaf }.compactMap(lineage)
+            let change = own.flatMap { issuerChange(of: $0, spec) }
+            own?.issuerChange = change
             return own
         }
         return LineageFinder.Found(lineages: lineages, errors: errors.distinct)
@@ -111,6 +113,7 @@ package struct CertManagerObjects {
                 } ?? []
             if let key = try Kubernetes.member("tls.key", of: secret) { lineage.readKey(embeddedIn: key) }
         }
+        lineage.droppedNames = (lineage.leaf?.hostNames ?? []).filter { !spec.names.contains($0) }
         switch spec.rotationPolicy?.text {
         case "Never": try keepKey(of: &lineage, spec)
         case "Always": lineage.makeNewKey("rotationPolicy is Always.")
@@ -121,6 +124,20 @@ package struct CertManagerObjects {
         }
         try readWaitingKey(into: &lineage, spec)
         return lineage
+    }
+
+    private func issuerChange(of lineage: Lineage, _ spec: CertificateSpec) -> String? {
+        guard let leaf = lineage.leaf, let issuer = spec.issuer else { return nil }
+        if let earlier = byName[spec.secret]?.annotation("cert-manager.io/issuer-name")?.text, earlier != issuer.name {
+            return "It was issued by \(earlier), and its issuer is now \(issuer.name)."
+        }
+        if byName[issuer]?["spec"]?["selfSigned"] != nil, !leaf.isSelfIssued {
+            return "\(issuer) makes self-signed certificates."
+        }
+        guard let authority = lineage.authorities.first, let signer = authority.leaf,
+            !KeyMaterial.isSigned(leaf, by: signer)
+        else { return nil }
+        return "The CA \(authority.name) no longer has the key that signed it."
     }
 
     private func keepKey(of lineage: inout Lineage, _ spec: CertificateSpec) throws(InputError) {

@@ -1,0 +1,99 @@
+import FoundationEssentials
+import Model
+import Planning
+import Rules
+import Support
+import Verdicts
+
+/// The dashboard's rows. What many hosts have alike is sent once, in `shared`, and a row has its position there.
+struct HostRows {
+    private let overview: Overview
+    private let apps: [[Release]]
+    private var positions: [AnyHashable: Int] = [:]
+    private(set) var shared: [JSON] = []
+
+    init(overview: Overview, apps: [[Release]]) {
+        self.overview = overview
+        self.apps = apps
+    }
+
+    mutating func row(of host: HostSummary) -> JSON {
+        let judged = host.status.judged
+        let renewals = host.renewals
+        let events = overview.events(of: host.status)
+        let strip = overview.past?.strip(of: judged.name, at: overview.evaluation.time)
+        let cells = host.outcomes(of: apps).map { outcome in share(outcome) { outcome.json } }
+        let members: [String: (any JSONValue)?] = [
+            "name": judged.name.label, "port": judged.name.port, "owner": judged.settings.owner,
+            "state": host.state?.rawValue ?? "ok",
+            "critical": host.lead?.severity == .critical ? true : nil,
+            "reason": host.lead.map { $0.state == .outage && $0.isRefusal ? nil : Headline.sentence(of: $0) }
+                ?? (host.state == nil ? nil : "some outcome is not known"),
+            "seen": Int(judged.time.timeIntervalSince1970), "apps": cells,
+            "silenced": overview.silencedUntil(judged.name),
+            "until": judged.chains.map(\.leaf.notAfter).min()?.day,
+            "danger": events.first { !$0.lockedOut.isEmpty }?.time.day,
+            "due": (renewals.compactMap(\.due).min() ?? events.first { $0.kind == .renewal }?.time)?.day,
+            "key": HostRows.worst(renewals.map(\.nextKey), of: ["new", "unknown", "staged", "same"])
+                ?? (judged.settings.managedBy == nil ? nil : "new"),
+            "guard": HostRows.worst(
+                renewals.map(\.guarding.rawValue), of: ["ineffective", "unguarded", "unknown", "guarded"]),
+            "backup": backup(of: host), "drill": drill(of: judged),
+            "strip": strip.map { text in share(text) { text.json } },
+        ]
+        return JSON(members.filter { $0.value != nil })
+    }
+
+    private mutating func share(_ value: some Hashable, _ json: () -> JSON) -> Int {
+        if let position = positions[value] { return position }
+        positions[value] = shared.count
+        shared.append(json())
+        return shared.count - 1
+    }
+
+    private static func worst(_ words: [String], of order: [String]) -> String? {
+        order.first(where: words.contains) ?? words.first
+    }
+
+    /// Whether the releases would accept a spare key that is on file, or need none.
+    private func backup(of host: HostSummary) -> String {
+        let judged = host.status.judged
+        guard !judged.pinningCohorts.isEmpty else { return "needless" }
+        guard let outlook = host.status.outlook, let outcomes = outlook.spareKeyOutcomes else { return "unknown" }
+        if outcomes.newKey == .connects { return "needless" }
+        let hasKey = judged.settings.spareKeys.contains { spare in !judged.chains.contains { $0.leaf.key == spare.key }
+        }
+        return !hasKey
+            ? "none"
+            : outcomes.backupKey == .connects ? "ready" : outcomes.backupKey == .refused ? "refused" : "unknown"
+    }
+
+    private func drill(of endpoint: JudgedEndpoint) -> String? {
+        let drills = endpoint.settings.spareKeys.compactMap {
+            overview.past?.lastDrill(of: $0.key.pin.base64, at: [endpoint.name])
+        }
+        return drills.max { $0.time < $1.time }.map {
+            "\($0.severity == .info ? "drilled" : "drill failed") \($0.time.day)"
+        }
+    }
+}
+
+extension HostSummary.AppOutcome {
+    /// Each group of users as its share, if that is known, and its releases.
+    fileprivate var json: JSON {
+        func group(_ releases: [ReleaseInfo]) -> JSON? {
+            guard !releases.isEmpty else { return nil }
+            let live = releases.filter { $0.status == .live }
+            let shares = live.compactMap { $0.share ?? ($0.part == nil ? $0.shareOfDevices : nil) }
+            return JSON([
+                "share": shares.isEmpty
+                    ? nil : (shares.count < live.count ? "at least " : "") + plainNumber(shares.reduce(0, +)) + "%",
+                "releases": ReleaseInfo.versions(of: releases),
+            ])
+        }
+        return JSON([
+            "pinned": isPinned, "out": group(out), "unknown": group(unknown), "upcoming": group(upcoming),
+            "accepted": group(accepted),
+        ])
+    }
+}

@@ -1,0 +1,43 @@
+import FoundationEssentials
+import Model
+import Support
+import Verdicts
+
+extension EndpointCondition {
+    private static let mostKeys: Int = 64
+
+    /// Takes in a look, and returns what is to be recorded of it. With `isScheduled`, the endpoint is looked at again and
+    /// again.
+    package mutating func see(_ result: EndpointResult, isScheduled: Bool, at time: Date) -> [HistoryEntry] {
+        var entries: [HistoryEntry] = []
+        func record(_ turn: Turn, _ message: String = "") {
+            entries.append(
+                HistoryEntry(
+                    time: time, kind: .period, code: turn.rawValue, endpoint: result.judged.name, message: message))
+        }
+        let outages = result.findings.filter { $0.state == .outage }
+        let isOpen = result.gaps.contains { $0.kind == .unknownVerdict }
+        if isScheduled, !isWatched { record(.watched) }
+        if isOpen != isBlind {
+            let cause = result.findings.first { $0.gap?.kind == .unknownVerdict }?.headline
+            record(isOpen ? .blind : .seen, isOpen ? cause ?? "The outcome of some release is not known." : "")
+        }
+        if !outages.isEmpty, !isOut {
+            record(.outage, FindingGroup.groups(of: outages).map(\.headline).distinct.joined(separator: " "))
+        } else if outages.isEmpty, isOut, !isOpen {
+            record(result.findings.contains { $0.isRefusal && $0.waiver != nil } ? .waived : .recovered)
+        }
+        for leaf in result.judged.chains.map(\.leaf).distinct(by: \.pin) where !keys.contains(leaf.pin) {
+            var entry = HistoryEntry(
+                time: time, kind: .key, code: leaf.key.kind.description, endpoint: result.judged.name,
+                message: leaf.notBefore.iso)
+            entry.id = leaf.pin.base64
+            entries.append(entry)
+            keys = (keys + [leaf.pin]).suffix(EndpointCondition.mostKeys)
+        }
+        isWatched = isWatched || isScheduled
+        isOut = !outages.isEmpty || isOut && isOpen
+        isBlind = isOpen
+        return entries
+    }
+}
