@@ -40,6 +40,15 @@ extension StateFile {
         try setMark(StateFile.lookMark, to: encoded(LastLook(at: time, interval: interval)))
     }
 
+    /// Each once, however many looks report it.
+    package func recordHolds(onMachines evaluation: Evaluation) throws(InputError) {
+        for hold in evaluation.general.flatMap(\.findings) where hold.machine != nil && hold.code == .renewalBlocked {
+            guard case let name = "reported hold " + hold.id, try mark(name) == nil else { continue }
+            try record([HistoryEntry(reported: hold, at: evaluation.time)])
+            try setMark(name, to: evaluation.time.iso)
+        }
+    }
+
     package func lastLook() throws(InputError) -> LastLook? { try value(of: StateFile.lookMark) }
 
     /// Notes the endpoints that `fleet` has stopped watching, and the waivers that have come and gone.

@@ -77,7 +77,7 @@ extension Overview {
             $0.severity > .info && ($0.change != nil && $0.machine == nil || acknowledgeable?.contains($0.id) == true)
         }
         let fix = group.first.waiver == nil && group.first.severity > .info ? group.fixes[0] : nil
-        // Only pinwatch's own words are taken for a command, and never a stranger's.
+        // Advice with no command in it is copied as a comment, so that it is safe in a shell too.
         let commands =
             fix?.matches(of: /`((?:pinwatch|kubectl) [^`]+)`/).map { String($0.1) }.filter {
                 !$0.hasPrefix("pinwatch ack ")
@@ -87,7 +87,7 @@ extension Overview {
             "state": group.first.state.rawValue,
             "headline": group.headline, "facts": group.facts.map { [$0.label, $0.text] },
             "ids": open.prefix(Overview.mostListed).map(\.id),
-            "fix": (group.command ?? commands.first ?? fix)?.printable,
+            "fix": (group.command ?? commands.first ?? fix.map { "# " + $0 })?.printable,
         ])
     }
 }

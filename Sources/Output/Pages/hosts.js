@@ -70,9 +70,9 @@ function hostRow(host) {
       host.silenced && make("small", "silenced until " + minuteOf(host.silenced))), { scope: "row" }),
     appCells(host, cell),
     cell("td.renewal", "Next renewal", host.due || "not known", host.due && [" ", word(KEYS, host.key)],
-      host.danger && make("small.word.warning", "! lockout on " + host.danger)),
+      host.danger && make("small.word.warning", "! lockout on ", make("span.nowrap", host.danger))),
     cell("td", "Guard", word(GUARDS, host.guard)),
-    cell("td", "Backup key", word(BACKUPS, host.backup), host.drill && make("small", host.drill)),
+    cell("td", "Backup key", word(BACKUPS, host.backup), host.drill && make("small", host.drill.replaceAll("-", "\u2011"))),
     cell("td.past", "Last 90 days", strip(view.data.shared[host.strip])));
   row.dataset.host = host.name;
   return row;
@@ -80,7 +80,8 @@ function hostRow(host) {
 
 function sortedHosts(order) {
   const keys = {
-    worst: host => stateRank(stateOf(host)) + (host.critical ? "a" : "b") + (host.danger || "9"),
+    worst: host => stateRank(stateOf(host)) + (host.critical ? "a" : "b") + (host.danger || "9") +
+      (outcomesOf(host).some(outcome => outcome.accepted) ? "a" : "b"),
     until: host => host.until || "0",
     danger: host => host.state === "outage" ? "0" : host.danger || "9",
   };
@@ -97,7 +98,7 @@ function drawHosts() {
   const heads = [
     make("th.state", "State"), make("th.name", "Host"),
     apps.length > MOST_APP_COLUMNS ? make("th", "Apps") : apps.map(app => make("th", app.name, make("small", plural(app.releases, "release")))),
-    ["Next renewal", "Guard", "Backup key"].map(name => make("th", name)), make("th.past", "Last 90 days"),
+    make("th.renewal", "Next renewal"), make("th", "Guard"), make("th", "Backup key"), make("th.past", "Last 90 days"),
   ].flat();
   const rows = hosts.filter((host, at) => at < view.limits.hosts || view.opened.has(host.name)).map(host => [
     hostRow(host),

@@ -66,5 +66,6 @@ function drawForecast() {
     make("div.timeline", make("div.plot", ticks(days, width), lockout, make("div.lane"),
       lanes.map(lane => make("div.lane", lane.map(mark => markOf(mark, days))))),
     ["", ...Object.values(LANES)].map(name => make("div.lane-name", name))),
-    make("ol.events", listed.map(eventOf)), make("small", "Choose a mark to see its events. A number is how many there are."));
+    make("ol.events", listed.map(eventOf)), make("small", "Choose a mark to see its events. A number is how many there are. " +
+      "Only the next renewals of each host are drawn."));
 }

@@ -1,5 +1,5 @@
 // `?wall`: a tile for each host, worst first. Those that do not fit are counted in the last tile.
-const TILE = { width: 230, height: 74 };
+const TILE = { width: 230, height: 92 };
 
 function tileOf(host) {
   const state = stateOf(host);

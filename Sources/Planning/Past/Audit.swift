@@ -153,13 +153,14 @@ package struct Audit: Sendable {
         }
         return Key.Role.allCases.flatMap { role in uses.filter { $0.role == role } }.grouped(by: \.pin).map { all in
             let same = all.filter { $0.role == all[0].role }
+            let drill = past.lastDrill(of: all[0].pin, at: all.flatMap(\.endpoints))
             return Key(
                 pin: all[0].pin, role: all[0].role, type: all.lazy.compactMap(\.type).first,
                 endpoints: same.flatMap(\.endpoints).distinct,
-                since: all.compactMap(\.since).min(), holders: same.flatMap(\.holders).distinct,
+                since: (all.map(\.since) + [drill?.time]).compactMap(\.self).min(),
+                holders: same.flatMap(\.holders).distinct,
                 files: all.flatMap(\.files).distinct,
-                isCompromised: all[0].isCompromised, drill: past.lastDrill(of: all[0].pin, at: all.flatMap(\.endpoints))
-            )
+                isCompromised: all[0].isCompromised, drill: drill)
         }
     }
 
@@ -169,7 +170,9 @@ package struct Audit: Sendable {
             entry.message == waiver.title && entry.reason == waiver.reason
         }
         let ofWaivers = entries.filter { $0.kind == .waiver }
-        let changes = Dictionary(entries.filter { $0.kind == .change }.map { ($0.id, $0.message) }) { $1 }
+        let changes = Dictionary(entries.filter { $0.kind == .change && $0.id != nil }.map { ($0.id, $0.message) }) {
+            $1
+        }
         let recorded = entries.filter { entry in
             entry.time >= since || entry.kind == .waiver && waivers.contains { isSame(entry, $0) }
         }

@@ -149,10 +149,7 @@ package struct Round: Sendable {
         outcome.changes = Tracker.track(
             updates, in: &problems, startClock: startClock, lowest: lowest, interval: config.daemon.interval,
             at: purpose == .hook ? Date() : time)
-        try state.record(
-            outcome.changes.started.filter { $0.machine != nil && $0.code == .renewalBlocked }.map {
-                HistoryEntry(reported: $0, at: time)
-            })
+        try state.recordHolds(onMachines: evaluation)
         // A denial is recorded once, however often it is retried.
         if let admission = evidence.admission, admission.action != .denied || !outcome.changes.started.isEmpty {
             try DecisionRecord(admission, at: time).store(in: state)

@@ -50,7 +50,7 @@ struct FleetFolderTests: WatchedSite {
                 "HELD api.test on web-1: a renewal was stopped; nobody is affected. Fix by"))
         #expect(try scratch.json("forecast").json["firstLockout"] != .null)
         try scratch.pinwatch("report --output r.html")
-        #expect(try scratch.browse("file://\(scratch["r.html"])").contains("web-1: held"))
+        #expect(try scratch.browse("file://\(scratch["r.html"])").contains(/a renewal was stopped[^<]*\(web-1\)/))
         try scratch.pinwatch("check --notify")
         #expect(receiver.alerts().count == 1)
 

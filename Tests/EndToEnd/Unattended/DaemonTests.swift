@@ -78,7 +78,7 @@ struct DaemonTests {
             }
             let page = try site.scratch.browse(daemon.url)
             #expect(
-                page.contains("<span class=\"tag r\">✕ refused") == lockedOut
+                page.contains("<span class=\"tag critical\">✕ 100% out") == lockedOut
                     && page.contains("Nobody is locked out.") != lockedOut)
         }
         try expect(lockedOut: false, webhook: [])
