@@ -1,5 +1,6 @@
-"""Puts pinwatch through faults: faults.py KILLS SOAK_PROBES. A broken promise ends the run with a traceback."""
+"""Puts pinwatch through faults: faults.py [--short] [FAULT ...]. A broken promise ends the run with a traceback."""
 
+import argparse
 import glob
 import json
 import os
@@ -7,16 +8,41 @@ import random
 import socket
 import sqlite3
 import subprocess
-import sys
 import time
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Sequence
 
+from actions import staged_actions
+from admission_flood import flood
 from bad_servers import start_bad_servers
 from farm import Farm, Identity
+from full_disk_actions import fill_at_many_points
+from killed_actions import kill_at_many_points
 from running import ENVIRONMENT, PINWATCH, Daemon, free_port, get, start, stop_all, until
+from small_disk import SmallDisk
 
-KILLS, SOAK = map(int, sys.argv[1:3])
+
+@dataclass(frozen=True)
+class Size:
+    kills: int
+    soak_probes: int
+    kills_of_each_action: int
+    disk_stride_blocks: int
+    flood_rounds: int
+    has_variants: bool
+
+
+FULL = Size(kills=100, soak_probes=500_000, kills_of_each_action=30, disk_stride_blocks=1, flood_rounds=10,
+            has_variants=True)
+SHORT = Size(kills=10, soak_probes=12_000, kills_of_each_action=4, disk_stride_blocks=6, flood_rounds=1,
+             has_variants=False)
+
+parser = argparse.ArgumentParser(prog="scripts/faults")
+parser.add_argument("--short", dest="size", action="store_const", const=SHORT, default=FULL, help="the run for CI")
+parser.add_argument("names", nargs="*", metavar="FAULT", help="run only these, such as a_full_disk")
+arguments = parser.parse_args()
+size: Size = arguments.size
 TELL = [{"type": "command", "command": "cat >>told", "min_severity": "critical"}]
 FEW_FILES = ["prlimit", "--nofile=256"]
 chance = random.Random(7469)
@@ -58,30 +84,8 @@ def dns_that_fails_or_hangs(farm: Farm) -> None:
             assert code == 2 and outcomes(report) == ["unknown"] * 300
 
 
-class SmallDisk:
-    """A file system of 1 MiB at ./disk. It is mounted in namespaces of its own, which needs no privilege."""
-
-    def __init__(self) -> None:
-        Path("disk").mkdir()
-        script = "mount -t tmpfs -o size=1m none disk && touch disk/ready && exec sleep infinity"
-        holder = start(["unshare", "--map-root-user", "--mount", "sh", "-c", script]).pid
-        self.enter = ["nsenter", f"--target={holder}", "--user", "--mount", "--preserve-credentials", "--wd"]
-        self.path = Path(f"/proc/{holder}/cwd/disk")
-        until("the disk is mounted, which needs user namespaces", (self.path / "ready").exists, 20)
-
-    def fill(self) -> None:
-        try:
-            (self.path / "filler").write_bytes(bytes(2 << 20))
-        except OSError:
-            pass
-        assert os.statvfs(self.path).f_bavail == 0
-
-    def free(self) -> None:
-        (self.path / "filler").unlink()
-
-
 def a_full_disk(farm: Farm) -> None:
-    disk, state = SmallDisk(), "disk/state.db"
+    disk, state = SmallDisk("disk", 1), "disk/state.db"
     for name in ("first", "second"):
         Identity(farm.hosts[0], farm.issuer).save(name)
 
@@ -135,7 +139,7 @@ def kills_and_crowds_of_hooks(farm: Farm) -> None:
     started = time.monotonic()
     hook(0).wait()
     span, finished = time.monotonic() - started, 21
-    for index in range(KILLS):
+    for index in range(size.kills):
         child = hook(index % 20)
         time.sleep(chance.uniform(0, 1.2 * span))
         child.kill()
@@ -147,16 +151,33 @@ def kills_and_crowds_of_hooks(farm: Farm) -> None:
 def kills_of_the_daemon(farm: Farm) -> None:
     """Each life sees one more host go wrong, and is killed at any moment. Every stored problem must be told."""
     stranger = Farm("stranger", 1).port
-    for life in range(1, KILLS + 1):
-        farm.config(2 * KILLS + 20, elsewhere=dict.fromkeys(range(life), stranger), state="killed.db", alerts=TELL)
+    for life in range(1, size.kills + 1):
+        moved = dict.fromkeys(range(life), stranger)
+        farm.config(2 * size.kills + 20, elsewhere=moved, state="killed.db", alerts=TELL)
         child = start([PINWATCH, "daemon", "--listen", "127.0.0.1:0"])
         time.sleep(chance.uniform(0, 0.6))
         child.kill()
         child.wait()
     daemon = Daemon()
-    until("every host is told of", lambda: all(map(was_told, farm.hosts[:KILLS])))
+    until("every host is told of", lambda: all(map(was_told, farm.hosts[:size.kills])))
     daemon.kill()
     assert sqlite3.connect("killed.db").execute("PRAGMA integrity_check").fetchone() == ("ok",)
+
+
+def kills_of_actions(_: Farm) -> None:
+    with staged_actions("killed-host", size.has_variants) as actions:
+        for action in actions:
+            kill_at_many_points(action, size.kills_of_each_action, chance)
+
+
+def a_full_disk_under_actions(_: Farm) -> None:
+    with staged_actions("full-host", size.has_variants) as actions:
+        for action in actions:
+            fill_at_many_points(action, size.disk_stride_blocks)
+
+
+def a_flood_of_admission_requests(farm: Farm) -> None:
+    flood(farm, size.flood_rounds)
 
 
 def slow_and_oversized_http_clients(farm: Farm) -> None:
@@ -191,18 +212,26 @@ def a_soak(farm: Farm) -> None:
         print("  {} probes: {} MiB, {} open files, {} bytes of state".format(daemon.probes(), *mark))
         return mark
 
-    (memory, files, state), (later_memory, later_files, later_state) = at(SOAK // 3), at(SOAK)
+    memory, files, state = at(size.soak_probes // 3)
+    later_memory, later_files, later_state = at(size.soak_probes)
     # A busy machine may never leave it idle, and then up to a round of sockets is open.
     assert later_memory <= memory * 1.25 + 10 and later_files <= files + 200 and later_state == state
     assert get(daemon.port, "/healthz") == "ok\n"
     daemon.kill()
 
 
+FAULTS = {fault.__name__: fault for fault in (
+    bad_servers_under_few_open_files, dns_that_fails_or_hangs, a_full_disk, a_clock_that_jumps,
+    kills_and_crowds_of_hooks, kills_of_the_daemon, kills_of_actions, a_full_disk_under_actions,
+    a_flood_of_admission_requests, slow_and_oversized_http_clients, a_soak)}
+
+if not set(arguments.names) <= set(FAULTS):
+    parser.error(f"the faults are: {', '.join(FAULTS)}")
 try:
     shared = Farm("farm", 1000)
-    for fault in (bad_servers_under_few_open_files, dns_that_fails_or_hangs, a_full_disk, a_clock_that_jumps,
-                  kills_and_crowds_of_hooks, kills_of_the_daemon, slow_and_oversized_http_clients, a_soak):
-        fault(shared)
-        print("passed:", fault.__name__.replace("_", " "), flush=True)
+    for name in arguments.names or FAULTS:
+        began = time.monotonic()
+        FAULTS[name](shared)
+        print(f"passed in {time.monotonic() - began:.0f} s: {name}", flush=True)
 finally:
     stop_all()
