@@ -63,6 +63,7 @@ class Webhook:
         self.port, host = free_port(), farm.hosts[ENDPOINTS]
         self.served, self.stranger = Identity(host, farm.issuer), Identity(host, farm.issuer)
         self.renewed = Identity(host, farm.issuer, self.served.key)
+        self.key_traces = traces_of(self.served) + traces_of(self.stranger)
         Identity("webhook.test", farm.issuer).save("webhook")
         pins = [{"hosts": host, "sha256": [self.served.pin, pin_of(b"spare")]},
                 {"hosts": farm.hosts[:ENDPOINTS], "sha256": [farm.root.pin, pin_of(b"spare")]}]
@@ -101,8 +102,7 @@ class Webhook:
             assert (answer["uid"], answer["allowed"]) == (request.name, request.is_allowed), f"{request.name}: {answer}"
 
     def require_no_key(self, place: str, content: bytes) -> None:
-        traces = traces_of(self.served) + traces_of(self.stranger)
-        assert not any(trace in content for trace in traces), f"{place} holds a private key"
+        assert not any(trace in content for trace in self.key_traces), f"{place} holds a private key"
 
     def mebibytes(self, measure: str) -> int:
         status = Path(f"/proc/{self.daemon.process.pid}/status").read_text()
@@ -146,9 +146,10 @@ def send_wave(webhook: Webhook, rounds: int) -> int:
     """Returns the daemon's memory after it. Every endpoint must be probed again while the requests still come."""
     goal = webhook.daemon.probes() + 2 * ENDPOINTS
     with ThreadPoolExecutor(CONNECTIONS) as pool:
-        for _ in range(20):
+        for bursts in range(1, 21):
             list(pool.map(lambda client: send_small_requests(webhook, client, rounds), range(CONNECTIONS)))
             if webhook.daemon.probes() >= goal:
+                print(f"  every endpoint was probed twice within {bursts} bursts of requests", flush=True)
                 return webhook.mebibytes("VmRSS")
     raise AssertionError("the daemon stopped probing in the flood")
 

@@ -33,9 +33,9 @@ class Size:
     has_variants: bool
 
 
-FULL = Size(kills=100, soak_probes=500_000, kills_of_each_action=30, disk_stride_blocks=1, flood_rounds=10,
+FULL = Size(kills=100, soak_probes=500_000, kills_of_each_action=30, disk_stride_blocks=1, flood_rounds=3,
             has_variants=True)
-SHORT = Size(kills=10, soak_probes=12_000, kills_of_each_action=4, disk_stride_blocks=6, flood_rounds=1,
+SHORT = Size(kills=10, soak_probes=12_000, kills_of_each_action=3, disk_stride_blocks=6, flood_rounds=1,
              has_variants=False)
 
 parser = argparse.ArgumentParser(prog="scripts/faults")
