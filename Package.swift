@@ -102,13 +102,14 @@ let otherTargets: [Target] = [
 
     .target(name: "CTuning", dependencies: ["COpenSSL"]),
     library("COpenSSL", pkgConfig: "openssl", debian: "libssl-dev"),
-    library("CAres", pkgConfig: "libcares", debian: "libc-ares-dev"),
     library("CSQLite", pkgConfig: "sqlite3", debian: "libsqlite3-dev"),
-    library("CZip", pkgConfig: "libzip", debian: "libzip-dev"),
-    library("CXML", pkgConfig: "libxml-2.0", debian: "libxml2-dev"),
-    library("CYAML", pkgConfig: "yaml-0.1", debian: "libyaml-dev"),
     library("CIDN", pkgConfig: "libidn2", debian: "libidn2-dev"),
+    // These are linked in: their packages have other names in other releases of Debian and Ubuntu, or are seldom installed.
+    .systemLibrary(name: "CAres", providers: [.apt(["libc-ares-dev"])]),
     .systemLibrary(name: "CCSV", providers: [.apt(["libcsv-dev"])]),
+    .systemLibrary(name: "CXML", providers: [.apt(["libexpat1-dev"])]),
+    .systemLibrary(name: "CYAML", providers: [.apt(["libyaml-dev"])]),
+    .systemLibrary(name: "CZip", providers: [.apt(["libminizip-dev"])]),
     .systemLibrary(name: "CLinux"),
     // These two are loaded on first use, so only their headers are needed here.
     .systemLibrary(name: "CCurl", providers: [.apt(["libcurl4-openssl-dev"])]),
@@ -117,7 +118,9 @@ let otherTargets: [Target] = [
 
 /// Only scripts/fuzz builds this, since it has no entry point without libFuzzer.
 let fuzzer: Target = .executableTarget(
-    name: "Fuzz", dependencies: ["Support", "AppPins"], path: "Tests/Fuzz", exclude: ["Pinner.smali"],
+    name: "Fuzz",
+    dependencies: named(model + ["AppPins", "Config", "Documents", "PKI", "Renewals", "Servers", "UseCases"]),
+    path: "Tests/Fuzz", exclude: ["Pinner.smali"],
     swiftSettings: strict)
 
 // `scripts/test --pure` leaves out everything that needs a Debian package.

@@ -54,9 +54,9 @@ def get(port: int, path: str) -> str:
 class Daemon:
     """`pinwatch daemon` on ./pinwatch.yaml, started through the command in `prefix`."""
 
-    def __init__(self, prefix: Sequence[str] = (), **environment: str) -> None:
+    def __init__(self, prefix: Sequence[str] = (), flags: Sequence[str] = (), **environment: str) -> None:
         self.port = free_port()
-        command = [*prefix, PINWATCH, "daemon", "--listen", f"127.0.0.1:{self.port}"]
+        command = [*prefix, PINWATCH, "daemon", "--listen", f"127.0.0.1:{self.port}", *flags]
         self.process = start(command, CORES[-1], **environment)
         until("the daemon answers", lambda: get(self.port, "/healthz"))
 

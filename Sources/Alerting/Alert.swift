@@ -27,7 +27,7 @@ package struct Alert: Sendable {
     }
 
     package struct Entry: Sendable {
-        package var finding: Finding
+        @Boxed package var finding: Finding
         package var state: AlertState
         package var time: Date
         package var isFlapping: Bool = false
@@ -39,6 +39,17 @@ package struct Alert: Sendable {
         var problem: (id: String, revision: Int)?
 
         package var isLatest: Bool { problem != nil }
+
+        /// One for each release that its finding stands for. The problem has arrived with the last.
+        package var unfolded: [Entry] {
+            let findings = finding.unfolded
+            return findings.indices.map { index in
+                var own = self
+                own.finding = findings[index]
+                own.problem = index == findings.count - 1 ? problem : nil
+                return own
+            }
+        }
     }
 
     package struct Part: Sendable {

@@ -17,7 +17,7 @@ enum Incidents {
                 // More trouble for users who are out, or in a renewal that is held, belongs to that incident.
                 let related = going.filter {
                     problem.state == .held
-                        || $0.finding.release.map { problem.finding.release?.isSameRelease(as: $0) == true } ?? true
+                        || $0.finding.release == nil || $0.finding.releases.contains(where: problem.finding.isAbout)
                 }
                 let notices =
                     problem.state <= .held

@@ -19,7 +19,7 @@ package struct Problem: Codable, Sendable {
     }
 
     /// The latest. Its id is the problem's.
-    package internal(set) var finding: Finding
+    @Boxed package internal(set) var finding: Finding
     package internal(set) var scope: Scope
     package internal(set) var state: AlertState
     /// The findings whose place it has taken, and that some channel has heard of.
@@ -79,7 +79,6 @@ extension Finding {
     /// Whether both are refusals at one endpoint that hit some of the same users.
     func refusesSameUsers(as other: Finding) -> Bool {
         guard isRefusal, other.isRefusal, host == other.host, port == other.port else { return false }
-        guard let release, let otherRelease = other.release else { return true }
-        return release.isSameRelease(as: otherRelease)
+        return release == nil || other.release == nil || other.releases.contains(where: isAbout)
     }
 }

@@ -81,8 +81,6 @@ extension Finding {
         }
     }
 
-    private func isAbout(_ other: ReleaseInfo) -> Bool { release?.isSameRelease(as: other) == true }
-
     private func isInConfig(of fleet: Fleet) -> Bool { fleet.settings.remoteSets.contains { $0.place == place } }
 
     /// An unreadable file can also take a release out of the fleet, or hide its version.
@@ -90,6 +88,8 @@ extension Finding {
         let isLasting = fleet.releases.contains { $0.info == gap.release && $0.sources[0].origin == .unlistedVersions }
         guard release != nil else { return !isLasting && Finding.pinCodes.contains(code) }
         if isLasting { return gap.release.map(isAbout) == true && code != .pinsUnreadable }
-        return !fleet.releases.contains { isAbout($0.info) && !$0.hasUnknownPins }
+        return releases.contains { own in
+            !fleet.releases.contains { own.isSameRelease(as: $0.info) && !$0.hasUnknownPins }
+        }
     }
 }

@@ -147,7 +147,7 @@ package struct ScopeUpdate: Sendable {
         return endpoint.chains.contains { served in
             finding.subject == "\(served.leaf.pin) \((served.chain.issuer ?? served.leaf).pin)"
                 && served.verdicts.contains {
-                    finding.release?.isSameRelease(as: $0.release) == true && $0.result.pinned
+                    finding.isAbout($0.release) && $0.result.pinned
                         && $0.cohort.release.sources[0].origin == nil
                 }
         }
@@ -168,6 +168,22 @@ package struct ScopeUpdate: Sendable {
 
     /// How a problem that is not among the findings has ended. Nil if this look does not show that it has.
     func ending(of problem: inout Problem, at time: Date) -> Ending? {
+        guard problem.finding.group != nil else { return ending(ofOne: &problem, at: time) }
+        // It lasts as long as that of any of its releases, and is a recovery only if it is one for all.
+        let whole = problem
+        var endings: [Ending] = []
+        for finding in whole.finding.unfolded {
+            var own = whole
+            own.finding = finding
+            own.devices = finding.release?.part?.devices ?? whole.devices
+            guard let ending = ending(ofOne: &own, at: time) else { return nil }
+            endings.append(ending)
+            problem.addresses = own.addresses
+        }
+        return endings.max()
+    }
+
+    private func ending(ofOne problem: inout Problem, at time: Date) -> Ending? {
         let finding = problem.finding
         if isUnwatched { return .unwatched }
         if isOverridden { return .waived }
@@ -222,7 +238,7 @@ package struct ScopeUpdate: Sendable {
             && findings.contains { other in
                 guard other.severity == .info else { return false }
                 if other.code == .lockoutAccepted, finding.isRefusal, let release = finding.release {
-                    return other.release?.isSameRelease(as: release) == true
+                    return other.isAbout(release)
                 }
                 return other.refusesSameUsers(as: finding) || other.placeAndCause == finding.placeAndCause
             }
@@ -239,7 +255,7 @@ extension Fleet {
 extension JudgedEndpoint {
     /// A client that refuses the chain itself never tries its pins, so that shows nothing about them.
     fileprivate var untriedPins: [Gap] {
-        let refused = chains.flatMap { $0.verdicts.filter { $0.outcome == .refused && $0.result.stage == .chain } }
+        let refused = chains.flatMap { $0.verdicts.having { $0.outcome == .refused && $0.stage == .chain } }
         return refused.map { Gap(.verdictUnknown, endpoint: name, release: $0.release) }
     }
 }

@@ -1,6 +1,8 @@
 // libmicrohttpd, loaded on first use: linking it would add milliseconds to the start of every command.
 #include <dlfcn.h>
 #include <microhttpd.h>
+#include <poll.h>
+#include <sys/epoll.h>
 
 static inline void *pw_http_load(void) { return dlopen("libmicrohttpd.so.12", RTLD_NOW); }
 #define PW_HTTP(name) ((__typeof__(&name))dlsym(library, #name))
@@ -31,6 +33,17 @@ static inline const char *pw_http_value(void *library, struct MHD_Connection *co
 }
 static inline struct MHD_Response *pw_http_response(void *library, const void *bytes, size_t size) {
     return PW_HTTP(MHD_create_response_from_buffer)(size, (void *)bytes, MHD_RESPMEM_MUST_COPY);
+}
+static inline struct MHD_Response *pw_http_stream(
+    void *library, MHD_ContentReaderCallback read, void *context, MHD_ContentReaderFreeCallback release) {
+    return PW_HTTP(MHD_create_response_from_callback)(MHD_SIZE_UNKNOWN, 1 << 16, read, context, release);
+}
+static const ssize_t pw_http_end_of_stream = MHD_CONTENT_READER_END_OF_STREAM;
+// Whether the client has closed its side. glibc names POLLRDHUP only under _GNU_SOURCE.
+static inline int pw_http_has_gone(void *library, struct MHD_Connection *connection) {
+    const union MHD_ConnectionInfo *info = PW_HTTP(MHD_get_connection_info)(connection, MHD_CONNECTION_INFO_CONNECTION_FD);
+    struct pollfd peer = {info ? info->connect_fd : -1, EPOLLRDHUP, 0};
+    return poll(&peer, 1, 0) > 0;
 }
 static inline void pw_http_header(void *library, struct MHD_Response *response, const char *name, const char *value) {
     PW_HTTP(MHD_add_response_header)(response, name, value);

@@ -1,9 +1,17 @@
-// libzip. Its versions differ in which pointers they declare as never null, so these leave that unsaid.
-#include <zip.h>
+// zlib's minizip. An archive in memory is read through the C library's stream for it.
+#include <minizip/unzip.h>
+#include <stdio.h>
 
-static inline zip_t *pw_zip_open_memory(const void *bytes, size_t count) {
-    zip_source_t *source = zip_source_buffer_create(bytes, count, 0, NULL);
-    zip_t *archive = source ? zip_open_from_source(source, ZIP_RDONLY, NULL) : NULL;
-    if (!archive) zip_source_free(source);
-    return archive;
+static inline voidpf pw_zip_stream(voidpf opaque, const void *stream, int mode) { return (voidpf)stream; }
+
+// It takes over `stream`, whether it succeeds or not.
+static inline unzFile pw_zip_open_stream(FILE *stream) {
+    zlib_filefunc64_def functions;
+    fill_fopen64_filefunc(&functions);
+    functions.zopen64_file = pw_zip_stream;
+    return unzOpen2_64(stream, &functions);
+}
+static inline unzFile pw_zip_open(const char *path) { return pw_zip_open_stream(fopen(path, "rbe")); }
+static inline unzFile pw_zip_open_memory(void *bytes, size_t count) {
+    return pw_zip_open_stream(fmemopen(bytes, count, "rb"));
 }

@@ -87,7 +87,8 @@ extension Routes {
         try record { state throws(InputError) in
             try state.silence(host.host, port: host.port, until: end, reason: reason, by: person, at: now)
         }
-        return end > now ? "\(host.host) is silenced until \(end.iso)." : "\(host.host) is not silenced."
+        return end > now
+            ? "\(host.label) is silenced until \(end.iso)." : "Any silence that was set for \(host.label) has ended."
     }
 
     private func probeNow(_ form: ActionForm, by person: String) throws(Response) -> String {
@@ -99,7 +100,7 @@ extension Routes {
         entry.reason = form.has("reason") ? try form.text("reason") : nil
         store.snapshot.withLock { $0.wantedProbes.formUnion(positions) }
         try record { state throws(InputError) in try state.record([entry]) }
-        return "\(host.host) is being probed."
+        return "\(host.label) is being probed."
     }
 
     private func watchedHost(in form: ActionForm) throws(Response) -> (host: TypedHost, positions: [Int]) {
@@ -118,6 +119,10 @@ extension Routes {
     }
 }
 
+extension TypedHost {
+    fileprivate var label: String { port.map { HostPort(host, port: $0).label } ?? host.name }
+}
+
 private struct ActionForm {
     private let members: Node
 
@@ -132,7 +137,8 @@ private struct ActionForm {
 
     func text(_ key: String) throws(Response) -> String {
         guard let text = members[key]?.text?.trimmed, (1...Limits.reasonCharacters).contains(text.count),
-            !text.utf8.contains(0)
+            !text.utf8.contains(0),
+            text.contains(where: { $0.isLetter || $0.isNumber || $0.isSymbol || $0.isPunctuation })
         else {
             throw .error(400, "give `\(key)`, as text of at most \(Limits.reasonCharacters) characters")
         }

@@ -8,6 +8,7 @@ struct Request {
     let method: String
     let path: String
     let body: [UInt8]
+    let hasClientGone: () -> Bool
     fileprivate let lookup: (_ name: String, _ inQuery: Bool) -> String?
 
     func header(_ name: String) -> String? { lookup(name, false) }
@@ -19,6 +20,8 @@ struct Response: Error {
     var type: String = "text/plain; charset=utf-8"
     var headers: [String: String] = [:]
     var body: String
+    /// More of the body, which is rendered only as the client takes it.
+    nonisolated(unsafe) var rest: AnySequence<String>?
 
     static func error(_ status: Int, _ text: String, headers: [String: String] = [:]) -> Response {
         Response(status: status, headers: headers, body: text + "\n")
@@ -33,12 +36,6 @@ final class HTTPServer: @unchecked Sendable {
         /// A longer body gets 413.
         var bodyLimit: Int = 0
         var idleSeconds: UInt32 = 10
-    }
-
-    private final class Upload {
-        var bytes: [UInt8] = []
-        var size: Int = 0
-        let started: Double = steadySeconds()
     }
 
     private let library: UnsafeMutableRawPointer
@@ -104,19 +101,37 @@ final class HTTPServer: @unchecked Sendable {
             return .YES
         }
         guard piece.isEmpty else {
-            upload.size += piece.count
-            if upload.size <= bodyLimit { upload.bytes += piece }
+            upload.add(piece, limit: bodyLimit)
             // No reply can be sent in the middle of a body, so one that goes on and on is cut off.
             return upload.size <= 16 * bodyLimit && steadySeconds() - upload.started < 30 ? .YES : .NO
         }
-        return send(
-            upload.size > bodyLimit
-                ? tooLarge : handler(Request(method: method, path: path, body: upload.bytes, lookup: lookup)),
-            on: connection)
+        guard let body = upload.bytes else {
+            return send(
+                upload.size > bodyLimit ? tooLarge : .error(503, "too many large requests are coming in at once"),
+                on: connection)
+        }
+        let request = Request(
+            method: method, path: path, body: body,
+            hasClientGone: { [library] in pw_http_has_gone(library, connection) != 0 }, lookup: lookup)
+        return send(handler(request), on: connection)
+    }
+
+    private func reply(for response: Response) -> OpaquePointer? {
+        guard let rest = response.rest else {
+            return pw_http_response(library, response.body, response.body.utf8.count)
+        }
+        return pw_http_stream(
+            library,
+            { context, _, bytes, room in
+                let download = context.map { Unmanaged<Download>.fromOpaque($0).takeUnretainedValue() }
+                let count = download?.fill(UnsafeMutableRawBufferPointer(start: bytes, count: room)) ?? 0
+                return count > 0 ? count : pw_http_end_of_stream
+            }, Unmanaged.passRetained(Download(response.body, then: rest)).toOpaque(),
+            { context in if let context { Unmanaged<Download>.fromOpaque(context).release() } })
     }
 
     private func send(_ response: Response, on connection: OpaquePointer?) -> MHD_Result {
-        guard let reply = pw_http_response(library, response.body, response.body.utf8.count) else { return .NO }
+        guard let reply = reply(for: response) else { return .NO }
         let standard = [
             "Content-Type": response.type, "Cache-Control": "no-store", "X-Content-Type-Options": "nosniff",
         ]

@@ -4,11 +4,12 @@ import Model
 import Output
 import Planning
 import Rules
+import Support
 import System
 import Verdicts
 
 extension Routes {
-    /// One probe for Prometheus, in the blackbox exporter's manner. It keeps no state.
+    /// One probe for Prometheus, in the blackbox exporter's manner. It opens no problem.
     func probe(_ request: Request) -> Response {
         guard let target = request.query("target").flatMap({ try? TypedHost($0) }) else {
             return .error(400, "give target=HOST:PORT")
@@ -26,9 +27,7 @@ extension Routes {
         let endpoint = seen.loaded.endpoints(for: [target], in: seen.fleet)[0]
         let timeout = min(seen.loaded.options.timeout, max(0.1, patience - 0.5))
         let started = steadySeconds()
-        let probed = waitFor { [observer = seen.observer, files = seen.files] in
-            await observer.observe([endpoint], files: files, timeout: timeout)
-        }
+        let probed = seen.observer.observeOnThisThread([endpoint], files: seen.files, timeout: timeout)
         let evidence = Evidence(endpoints: probed, gaps: [seen.reloadGap].compactMap(\.self))
         let evaluation = evaluate(evidence, fleet: seen.fleet, purpose: .checkHosts, at: Date())
         var metrics = Metrics()
@@ -41,7 +40,13 @@ extension Routes {
         metrics.add(
             "probe_ssl_earliest_cert_expiry", "The first end among the served certificates.",
             value: probed.flatMap(\.chains).flatMap(\.served).map(\.notAfter.timeIntervalSince1970).min())
-        metrics.add(Overview(evaluation, history: nil))
+        let kept = store.probedOutlooks.withLock { $0[endpoint.name] }
+        let statuses = evaluation.endpoints.map { EndpointStatus($0, outlook: kept) }
+        store.probedOutlooks.withLock { outlooks in
+            if outlooks.count > Limits.endpoints { outlooks = [:] }
+            outlooks[endpoint.name] = statuses.first?.outlook
+        }
+        metrics.add(Overview(evaluation, statuses: statuses, history: nil))
         return Response(type: Metrics.contentType, body: metrics.text)
     }
 }

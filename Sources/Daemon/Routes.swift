@@ -34,24 +34,24 @@ struct Routes: Sendable {
             return .error(401, "give the token", headers: ["WWW-Authenticate": "Basic realm=\"pinwatch\""])
         }
         switch request.path {
-        case "/": return store.render(page)
+        case "/": return store.render(for: request, page)
         case "/api/dashboard":
-            return store.render {
+            return store.render(for: request) {
                 Response(type: "application/json", body: store.fullOverview().dashboardData(isLive: true).compact)
             }
         case "/api/host":
-            return store.render {
+            return store.render(for: request) {
                 store.fullOverview().detail(ofHost: request.query("name") ?? "").map {
                     Response(type: "application/json", body: $0.compact)
                 }
                     ?? .error(404, "that host is not watched")
             }
         case "/api/status":
-            return store.render {
-                Response(type: "application/json", body: store.evaluation(of: store.now).json.pretty)
+            return store.render(for: request) {
+                Response(type: "application/json", body: "", rest: store.evaluation(of: store.now).jsonPieces)
             }
-        case "/api/pins": return pins()
-        case "/metrics": return store.render(metrics)
+        case "/api/pins": return pins(request)
+        case "/metrics": return store.render(for: request, metrics)
         case "/probe": return probe(request)
         default: return .error(404, "there is no such page")
         }
@@ -67,8 +67,8 @@ struct Routes: Sendable {
     }
 
     /// While some pins cannot be read here, servers do better with their last good copy.
-    private func pins() -> Response {
-        store.render {
+    private func pins(_ request: Request) -> Response {
+        store.render(for: request) {
             let seen = store.now
             if let (text, time) = seen.savedPins, steadySeconds() - time < seen.loaded.config.daemon.interval {
                 return Response(type: "application/json", body: text)
@@ -114,7 +114,7 @@ struct Routes: Sendable {
     private func metrics() -> Response {
         var metrics = Metrics()
         let seen = store.now
-        metrics.add(store.overview())
+
         let pending = store.pendingCounts()
         metrics.add(
             "pinwatch_alerts_pending", "Alerts that wait in the outbox.",
@@ -138,6 +138,6 @@ struct Routes: Sendable {
         metrics.add(
             "pinwatch_failure_reports_dropped_total", "Reports that were unreadable or over the rate limit.",
             type: "counter", value: Double(seen.droppedReports))
-        return Response(type: Metrics.contentType, body: metrics.text)
+        return Response(type: Metrics.contentType, body: metrics.text, rest: Metrics.pieces(of: store.overview()))
     }
 }

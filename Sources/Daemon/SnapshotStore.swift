@@ -63,6 +63,8 @@ final class SnapshotStore: Sendable {
     /// Only one thread at a time works out a whole overview, which for many endpoints is large.
     private let rendering: Locked<Void> = Locked(())
     let isStateless: Bool
+    /// What lies ahead of the endpoints that `/probe` has been asked about.
+    let probedOutlooks: Locked<[HostPort: Outlook]> = Locked([:])
 
     init(_ snapshot: DaemonSnapshot, state: FailoverStore, isStateless: Bool) {
         self.snapshot = Locked(snapshot)
@@ -72,7 +74,11 @@ final class SnapshotStore: Sendable {
 
     var now: DaemonSnapshot { snapshot.withLock { $0 } }
 
-    func render(_ body: () -> Response) -> Response { rendering.withLock { _ in body() } }
+    /// Nothing is rendered for a client that has gone by the time that its turn comes.
+    func render(for request: Request, _ body: () -> Response) -> Response {
+        rendering.withLock { _ in request.hasClientGone() ? .error(400, "the client has closed the connection") : body()
+        }
+    }
 
     func evaluation(of seen: DaemonSnapshot) -> Evaluation {
         let general = seen.general.values.sorted { $0.scope.storedName < $1.scope.storedName }
@@ -130,12 +136,6 @@ final class SnapshotStore: Sendable {
         }
 
         overview.interval = seen.loaded.config.daemon.interval
-        snapshot.withLock { snapshot in
-
-            for (index, status) in zip(snapshot.statuses.indices, overview.statuses) {
-                snapshot.statuses[index].keepOutlook(of: status)
-            }
-        }
         return overview
     }
 }

@@ -11,11 +11,16 @@ struct Sweep: Sendable {
     /// This many other endpoints show whether a failure is the start of a mass failure.
     private static let sampleSize: Int = 10
 
+    /// A change that calls for more probes than this is probed by one sweep, which the schedule waits for.
+    private static let widestUsual: Int = 100
+
     let observer: Observer
     let fleet: Fleet
     let files: [HostPort: EndpointFiles]
     /// Probed besides those that DNS gives.
     let faultyAddresses: [HostPort: [String]]
+    /// Which sweep is the wide one, by the first of its positions. The watcher clears it once that is committed.
+    let wideSweep: Locked<Int?>
     /// The latest status of every endpoint.
     let statuses: @Sendable () -> [EndpointStatus]
 
@@ -24,10 +29,12 @@ struct Sweep: Sendable {
         EndpointEvidence]
     {
         var results: [Int: EndpointEvidence] = [:]
-        func probe(_ chosen: [Int]) async {
+        func probe(_ chosen: [Int], putsOffSamples: Bool = false) async {
             guard !chosen.isEmpty else { return }
             for (index, result) in zip(
-                chosen, await observer.observe(chosen.map { endpoints[$0] }, files: files, also: faultyAddresses))
+                chosen,
+                await observer.observe(
+                    chosen.map { endpoints[$0] }, files: files, also: faultyAddresses, putsOffSamples: putsOffSamples))
             {
                 results[index] = result
             }
@@ -44,7 +51,24 @@ struct Sweep: Sendable {
         let failing = pairs.filter { isFailing($0.new) && (!isFailing($0.old) || $0.old.isPending) }.map(\.index)
         let leaving = Set(
             pairs.flatMap { $0.new.chains.isEmpty ? [] : $0.old.servedKeys.subtracting($0.new.servedKeys) })
-        if !leaving.isEmpty { await probe(others { !$0.servedKeys.isDisjoint(with: leaving) }) }
+        func sharing() -> [Int] { leaving.isEmpty ? [] : others { !$0.servedKeys.isDisjoint(with: leaving) } }
+        var affected = sharing()
+        while affected.count > Sweep.widestUsual, !becomeWide(as: indices[0]) {
+            while wideSweep.withLock({ $0 != nil }) { await rest(seconds: 0.1) }
+            affected = sharing()
+        }
+        if affected.count > Sweep.widestUsual {
+            // Samples of thousands of hosts would delay the alert by many rounds. Only they can end a problem, though.
+            let untroubled = Set(
+                statuses().enumerated().filter {
+                    $1.result.findings.allSatisfy {
+                        $0.severity == .info || $0.addresses.isEmpty && $0.code != .nodesDisagree
+                    }
+                }.map(\.offset))
+            await probe(affected.filter { untroubled.contains($0) }, putsOffSamples: true)
+            affected.removeAll { untroubled.contains($0) }
+        }
+        await probe(affected)
         if !failing.isEmpty {
             let sample = Array(others { !isFailing($0) }.shuffled().prefix(Sweep.sampleSize))
             let doubtful = failing.filter { results[$0]?.needsConfirming(in: fleet) == true }
@@ -58,6 +82,13 @@ struct Sweep: Sendable {
             await probe(others(isFailing))
         }
         return results
+    }
+
+    private func becomeWide(as name: Int) -> Bool {
+        wideSweep.withLock { wide in
+            wide = wide ?? name
+            return wide == name
+        }
     }
 }
 

@@ -28,6 +28,7 @@ actor Watcher {
     private var disk: DiskWatch
     /// A listing of the cluster that `disk` has yet to take up.
     private var listing: ClusterListing?
+    private let wideSweep: Locked<Int?> = Locked(nil)
     private var isRetired: Bool = false
     private var isMassFailure: Bool = false
     private var isReviewPutOff: Bool = false
@@ -84,6 +85,7 @@ actor Watcher {
     private var overdue: Int { schedule.overdue(at: steadySeconds(), grace: 4 * loaded.options.timeout + 5) }
 
     func startDueProbes() {
+        guard wideSweep.withLock({ $0 == nil }) else { return }
         for index in store.snapshot.withLock({ exchange(&$0.wantedProbes, with: []) }) where index < endpoints.count {
             schedule.hasten(index, to: 0)
         }
@@ -93,7 +95,10 @@ actor Watcher {
         let files = disk.files(at: steadySeconds())
         Task { [endpoints, isMassFailure, store] in
             let start = await offPool { store.state.read { Round.Start($0, endpoints: endpoints) } }
-            let sweep = Sweep(observer: observer, fleet: fleet, files: files, faultyAddresses: start.faultyAddresses) {
+            let sweep = Sweep(
+                observer: observer, fleet: fleet, files: files, faultyAddresses: start.faultyAddresses,
+                wideSweep: wideSweep
+            ) {
                 store.now.statuses
             }
             let results = await sweep.run(
@@ -105,6 +110,7 @@ actor Watcher {
                 await watcher.commitProbes(results, start: start)
                 if hasNewHits || watcher.isReviewPutOff { await watcher.commitReview() }
             }
+            wideSweep.withLock { if $0 == indices[0] { $0 = nil } }
             schedule.finish(indices, at: steadySeconds())
             for (index, seen) in results where awaitsDeployment(seen) {
                 schedule.hasten(index, to: steadySeconds() + Watcher.deploymentPoll)
@@ -240,11 +246,14 @@ actor Watcher {
             }
         }
         let evaluation = outcome.evaluation
+        let earlier = store.snapshot.withLock { snapshot in
+            positions.map { (snapshot.statuses[$0].lastSuccess, snapshot.statuses[$0].outlook) }
+        }
+        let statuses = zip(evaluation.endpoints, earlier).map { result, earlier in
+            EndpointStatus(result.dated(outcome.changes.since), lastSuccess: earlier.0, outlook: earlier.1)
+        }
         let earlierTrouble = store.snapshot.withLock { snapshot in
-            for (index, result) in zip(positions, evaluation.endpoints) {
-                snapshot.statuses[index] = EndpointStatus(
-                    result.dated(outcome.changes.since), after: snapshot.statuses[index])
-            }
+            for (index, status) in zip(positions, statuses) { snapshot.statuses[index] = status }
             if let machines = evidence.machines {
                 snapshot.machines = machines
                 snapshot.general = snapshot.general.filter { !$0.key.isOfMachines }

@@ -3,18 +3,26 @@ import Support
 
 /// Owns an open ZIP file. Only the entries that are asked for are read, and nothing is written to disk.
 package final class Archive {
+    private struct Entry {
+        let position: unz64_file_pos
+        let size: UInt64
+        let method: UInt
+        let isEncrypted: Bool
+    }
+
     package let name: String
     package private(set) var entries: [String] = []
-    private let pointer: OpaquePointer
-    /// The bytes of an archive inside another, which libzip reads in place.
+    private var directory: [String: Entry] = [:]
+    private let pointer: unzFile
+    /// The bytes of an archive inside another, which are read in place.
     private let memory: UnsafeMutableRawBufferPointer?
 
     package convenience init(path: String, size: Int) throws(InputError) {
         guard size <= Limits.archiveBytes else {
             throw InputError(file: path, "is over the limit of \(Limits.archiveBytes >> 30) GiB")
         }
-        var code: Int32 = 0
-        try self.init(name: path, opened: zip_open(path, ZIP_RDONLY, &code), memory: nil)
+
+        try self.init(name: path, opened: pw_zip_open(path), memory: nil)
     }
 
     package convenience init(_ file: InputFile) throws(InputError) {
@@ -25,33 +33,50 @@ package final class Archive {
         try self.init(name: file.name, opened: opened, memory: memory)
     }
 
-    private init(name: String, opened: OpaquePointer?, memory: UnsafeMutableRawBufferPointer?) throws(InputError) {
-        guard let opened else {
-            throw InputError(file: name, "is a truncated or damaged archive: its directory cannot be read")
-        }
+    private init(name: String, opened: unzFile?, memory: UnsafeMutableRawBufferPointer?) throws(InputError) {
+        let damaged = InputError(file: name, "is a truncated or damaged archive: its directory cannot be read")
+        guard let opened else { throw damaged }
         self.name = name
         pointer = opened
         self.memory = memory
-        entries = (0..<zip_get_num_entries(opened, 0)).compactMap {
-            zip_get_name(opened, UInt64($0), 0).map { String(cString: $0) }
+        var whole = unz_global_info64()
+        unzGetGlobalInfo64(opened, &whole)
+        var text = [UInt8](repeating: 0, count: 1 << 16)
+        var status = whole.number_entry == 0 ? UNZ_END_OF_LIST_OF_FILE : unzGoToFirstFile(opened)
+        while status == UNZ_OK {
+            var facts = unz_file_info64()
+            var position = unz64_file_pos()
+            status = text.withUnsafeMutableBytes {
+                unzGetCurrentFileInfo64(opened, &facts, $0.baseAddress, UInt($0.count), nil, 0, nil, 0)
+            }
+            guard status == UNZ_OK, unzGetFilePos64(opened, &position) == UNZ_OK else { throw damaged }
+            let path = String(decoding: text.prefix(Int(facts.size_filename)), as: UTF8.self)
+            let entry = Entry(
+                position: position, size: UInt64(facts.uncompressed_size), method: facts.compression_method,
+                isEncrypted: facts.flag & 1 != 0)
+            // Which of two entries with one name counts differs between readers, and Android refuses such a package.
+            guard directory.updateValue(entry, forKey: path) == nil else {
+                throw InputError(file: name, "holds two entries with one name")
+            }
+            entries.append(path)
+            status = unzGoToNextFile(opened)
         }
-        // Which of two entries with one name counts differs between readers, and Android refuses such a package.
-        guard Set(entries).count == entries.count else {
-            throw InputError(file: name, "holds two entries with one name")
+        // For a count of 65,535, minizip reads on until it meets something that is no entry.
+        guard status == UNZ_END_OF_LIST_OF_FILE || whole.number_entry == 0xffff && entries.count >= 0xffff else {
+            throw damaged
         }
     }
 
     deinit {
-        zip_discard(pointer)
+        unzClose(pointer)
         memory?.deallocate()
     }
 
-    package func has(_ entry: String) -> Bool { zip_name_locate(pointer, entry, 0) >= 0 }
+    package func has(_ entry: String) -> Bool { directory[entry] != nil }
 
     /// The size that the entry claims.
     package func size(of entry: String) -> Int {
-        var facts = zip_stat_t()
-        return zip_stat(pointer, entry, 0, &facts) == 0 ? Int(min(facts.size, UInt64(Limits.archiveBytes) + 1)) : 0
+        Int(min(directory[entry]?.size ?? 0, UInt64(Limits.archiveBytes) + 1))
     }
 
     /// Hands the entry over in windows, each of which starts with the last `overlap` bytes of the one before.
@@ -73,27 +98,29 @@ package final class Archive {
         return InputFile(name: "\(name)!\(entry)", bytes: bytes)
     }
 
-    /// Hands the entry over piece by piece. The size that it claims is not believed.
+    /// Hands the entry over piece by piece. It is refused unless it has the size and the checksum that it claims.
     package func stream(_ entry: String, limit: Int = Limits.entryBytes, to take: (ArraySlice<UInt8>) -> Void)
         throws(InputError)
     {
         func refusal(_ cause: String) -> InputError { InputError(file: "\(name)!\(entry)", cause) }
-        let tooLarge = refusal("is over the limit of \(limit >> 20) MiB")
-        var facts = zip_stat_t()
-        guard zip_stat(pointer, entry, 0, &facts) == 0 else { throw refusal("is missing") }
-        guard facts.encryption_method == 0 else { throw refusal("is encrypted") }
-        guard facts.size <= limit else { throw tooLarge }
-        guard let file = zip_fopen(pointer, entry, 0) else {
-            throw refusal("cannot be read: \(String(cString: zip_strerror(pointer)))")
+        guard let facts = directory[entry] else { throw refusal("is missing") }
+        guard !facts.isEncrypted else { throw refusal("is encrypted") }
+        guard facts.size <= limit else { throw refusal("is over the limit of \(limit >> 20) MiB") }
+        guard facts.method == 0 || facts.method == Z_DEFLATED else {
+            throw refusal("cannot be read: it is neither stored nor deflated")
         }
-        defer { zip_fclose(file) }
+        var position = facts.position
+        guard unzGoToFilePos64(pointer, &position) == UNZ_OK, unzOpenCurrentFile(pointer) == UNZ_OK else {
+            throw refusal("is damaged: its header differs from the directory")
+        }
         var buffer = [UInt8](repeating: 0, count: min(1 << 18, Int(facts.size) + 1))
         var total = 0
-        while case let count = Int(zip_fread(file, &buffer, UInt64(buffer.count))), count != 0 {
-            guard count > 0 else { throw refusal("is damaged: \(String(cString: zip_file_strerror(file)))") }
+        while case let count = Int(unzReadCurrentFile(pointer, &buffer, UInt32(buffer.count))), count > 0 {
             total += count
-            guard total <= limit else { throw tooLarge }
             take(buffer[..<count])
+        }
+        guard unzCloseCurrentFile(pointer) == UNZ_OK, total == facts.size else {
+            throw refusal("is damaged: its size or its checksum is wrong")
         }
     }
 }

@@ -20,78 +20,89 @@ extension Element {
     }
 }
 
-/// Reads XML with libxml2. It never loads or expands an entity that the file declares.
+/// Reads XML with Expat. It never loads or expands an entity that the file declares.
 package enum XML {
-    private static let initialised: Void = xmlInitParser()
-
     package static func root(of file: InputFile) throws(InputError) -> Element {
-        initialised
         let whole = file.parserInput
         // An XML declaration must come first, but editors and templates leave blank lines above it.
         let blank = whole.prefix { " \t\r\n".utf8.contains($0) }
-        let reader = Reader(file: file.name, lineOffset: blank.count { $0 == UInt8(ascii: "\n") })
+        guard let parser = XML_ParserCreate("UTF-8") else { throw InputError(file: file.name, "out of memory") }
+        defer { XML_ParserFree(parser) }
+        let reader = Reader(parser, file: file.name, lineOffset: blank.count { $0 == UInt8(ascii: "\n") })
         let bytes = whole.dropFirst(blank.count).map(CChar.init(bitPattern:))
-        guard let context = xmlNewParserCtxt() else { throw InputError(file: file.name, "out of memory") }
-        defer { xmlFreeParserCtxt(context) }
-        let options = [
-            XML_PARSE_NONET, XML_PARSE_NOERROR, XML_PARSE_NOWARNING, XML_PARSE_NOCDATA, XML_PARSE_BIG_LINES,
-            XML_PARSE_IGNORE_ENC,
-        ]
-        let flags = options.reduce(Int32(0)) { $0 | Int32($1.rawValue) }
-        let document = xmlCtxtReadMemory(context, bytes, Int32(bytes.count), nil, nil, flags)
-        defer { xmlFreeDoc(document) }
-        guard let root = xmlDocGetRootElement(document) else {
-            let error = context.pointee.lastError
-            let cause = error.message.map { String(cString: $0).lines[0] } ?? "it has no element"
-            throw InputError(
-                reader.place(line: max(1, Int(error.line))),
-                cause.hasPrefix("Excessive depth") ? tooDeep : "is not well-formed XML: \(cause)")
+        let status = XML_Parse(parser, bytes, Int32(bytes.count), 1)
+        if let refusal = reader.refusal { throw refusal }
+        guard status == XML_STATUS_OK, let root = reader.root else {
+            let cause = XML_ErrorString(XML_GetErrorCode(parser)).map { String(cString: $0) } ?? "it has no element"
+            throw InputError(reader.place, "is not well-formed XML: \(cause)")
         }
-        return try reader.element(root, depth: 1)
+        return root
     }
 }
 
-private struct Reader {
-    let file: String
-    let lineOffset: Int
+/// Builds the elements from the parser's calls.
+private final class Reader {
+    private let parser: XML_Parser
+    private let file: String
+    private let lineOffset: Int
+    private var open: [Element] = []
+    private var text: [UInt8] = []
+    private(set) var root: Element?
+    private(set) var refusal: InputError?
 
-    func place(line: Int) -> Place { Place(file, line: line + lineOffset) }
-
-    func element(_ node: xmlNodePtr, depth: Int) throws(InputError) -> Element {
-        let place = place(line: xmlGetLineNo(node))
-        guard depth <= Limits.nesting else { throw InputError(place, tooDeep) }
-        var attributes: [String: String] = [:]
-        var attribute = node.pointee.properties
-        while let current = attribute?.pointee {
-            let prefix = current.ns.map { ($0.pointee.prefix.map { String(cString: $0) } ?? "") + ":" } ?? ""
-            attributes[prefix + String(cString: current.name)] = try content(
-                from: current.children, at: place, depth: depth
-            ).texts.joined()
-            attribute = current.next
+    init(_ parser: XML_Parser, file: String, lineOffset: Int) {
+        self.parser = parser
+        self.file = file
+        self.lineOffset = lineOffset
+        XML_SetUserData(parser, Unmanaged.passUnretained(self).toOpaque())
+        XML_SetElementHandler(
+            parser, { Reader.of($0)?.start($1, attributes: $2) }, { context, _ in Reader.of(context)?.end() })
+        XML_SetCharacterDataHandler(parser) { Reader.of($0)?.text += UnsafeRawBufferPointer(start: $1, count: Int($2)) }
+        XML_SetCommentHandler(parser) { context, _ in Reader.of(context)?.endText() }
+        XML_SetProcessingInstructionHandler(parser) { context, _, _ in Reader.of(context)?.endText() }
+        XML_SetEntityDeclHandler(parser) { context, name, _, _, _, _, _, _, _ in
+            Reader.of(context)?.refuse(entity: name)
         }
-        let (children, texts) = try content(from: node.pointee.children, at: place, depth: depth)
-        return Element(
-            name: String(cString: node.pointee.name), place: place, attributes: attributes, children: children,
-            texts: texts)
+        XML_SetSkippedEntityHandler(parser) { context, name, _ in Reader.of(context)?.refuse(entity: name) }
     }
 
-    private func content(from first: xmlNodePtr?, at place: Place, depth: Int) throws(InputError) -> (
-        children: [Element], texts: [String]
-    ) {
-        var children: [Element] = []
-        var texts: [String] = []
-        var next = first
-        while let node = next {
-            switch node.pointee.type {
-            case XML_ELEMENT_NODE: children.append(try element(node, depth: depth + 1))
-            case XML_TEXT_NODE: texts.append(node.pointee.content.map { String(cString: $0) } ?? "")
-            case XML_ENTITY_REF_NODE:
-                throw InputError(
-                    place, "uses the entity &\(String(cString: node.pointee.name));, and those are never expanded")
-            default: break
-            }
-            next = node.pointee.next
+    var place: Place { Place(file, line: Int(XML_GetCurrentLineNumber(parser)) + lineOffset) }
+
+    /// Nil once it has refused the file, since the parser may call again after it was stopped.
+    private static func of(_ context: UnsafeMutableRawPointer?) -> Reader? {
+        context.map { Unmanaged<Reader>.fromOpaque($0).takeUnretainedValue() }.flatMap { $0.refusal == nil ? $0 : nil }
+    }
+
+    private func start(_ name: UnsafePointer<CChar>?, attributes: UnsafeMutablePointer<UnsafePointer<CChar>?>?) {
+        guard open.count < Limits.nesting, let name, let attributes else { return refuse(tooDeep) }
+        endText()
+        var element = Element(name: String(String(cString: name).split(separator: ":").last ?? ""), place: place)
+        // The defaults from a DOCTYPE follow those that are written.
+        for index in stride(from: 0, to: Int(XML_GetSpecifiedAttributeCount(parser)), by: 2) {
+            guard let key = attributes[index].map({ String(cString: $0) }), key != "xmlns", !key.hasPrefix("xmlns:")
+            else { continue }
+            element.attributes[key] = attributes[index + 1].map { String(cString: $0) }
         }
-        return (children, texts)
+        open.append(element)
+    }
+
+    private func end() {
+        endText()
+        guard let element = open.popLast() else { return }
+        if open.isEmpty { root = element } else { open[open.count - 1].children.append(element) }
+    }
+
+    private func endText() {
+        if !text.isEmpty, !open.isEmpty { open[open.count - 1].texts.append(String(decoding: text, as: UTF8.self)) }
+        text.removeAll(keepingCapacity: true)
+    }
+
+    private func refuse(entity name: UnsafePointer<CChar>?) {
+        refuse("uses the entity &\(name.map { String(cString: $0) } ?? "");, and those are never expanded")
+    }
+
+    private func refuse(_ cause: String) {
+        refusal = InputError(place, cause)
+        XML_StopParser(parser, 0)
     }
 }

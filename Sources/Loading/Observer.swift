@@ -8,14 +8,14 @@ import Verdicts
 package typealias Progress = @Sendable (_ done: Int, _ total: Int) -> Void
 
 /// Probes endpoints for what they serve.
-package actor Observer {
+package final class Observer: Sendable {
     private let prober: Prober
     private let searcher: KeySearcher
     private let state: StateAccess
     private let windows: RenewalWindows?
-    private var batches: Int = 0
+    private let batches: Locked<Int> = Locked(0)
     /// For each endpoint that it has probed: how often, and what its addresses served.
-    private var memories: [HostPort: (turn: Int, addresses: AddressMemory)] = [:]
+    private let memories: Locked<[HostPort: (turn: Int, addresses: AddressMemory)]> = Locked([:])
 
     /// With `asksAuthorities`, it also asks each certificate's CA for its renewal window.
     package init(_ loaded: LoadedConfig, asksAuthorities: Bool = false) throws {
@@ -43,18 +43,38 @@ package actor Observer {
         }
     }
 
-    /// The addresses in `former` are probed too, whether DNS gives them or not.
+    /// The addresses in `former` are probed too, whether DNS gives them or not. With `putsOffSamples`, a change is not
+    /// followed by samples, and is still one for the next probe.
     package func observe(
         _ endpoints: [Endpoint], files: [HostPort: EndpointFiles] = [:], also former: [HostPort: [String]] = [:],
-        timeout: Double? = nil,
-        progress: @escaping @Sendable (Int) -> Void = { _ in }
+        timeout: Double? = nil, putsOffSamples: Bool = false, progress: @escaping @Sendable (Int) -> Void = { _ in }
     ) async -> [EndpointEvidence] {
+        await offPool {
+            self.observeOnThisThread(
+                endpoints, files: files, also: former, timeout: timeout, putsOffSamples: putsOffSamples,
+                progress: progress)
+        }
+    }
+
+    /// It blocks.
+    package func observeOnThisThread(
+        _ endpoints: [Endpoint], files: [HostPort: EndpointFiles], also former: [HostPort: [String]] = [:],
+        timeout: Double?, putsOffSamples: Bool = false, progress: @escaping @Sendable (Int) -> Void = { _ in }
+    ) -> [EndpointEvidence] {
+        func target(_ endpoint: Endpoint) -> ProbeTarget {
+            let memory = memories.withLock { $0[endpoint.name] }
+            return ProbeTarget(
+                endpoint, turn: memory?.turn ?? 0, memory: (putsOffSamples ? nil : memory?.addresses) ?? AddressMemory()
+            )
+        }
         var prober = prober
         prober.timeout = timeout ?? prober.timeout
-        batches += 1
-        let sequence = batches
-        await recall(endpoints.map(\.name))
-        let results = await prober.probe(endpoints.map(target), progress: progress)
+        let sequence = batches.withLock { count in
+            count += 1
+            return count
+        }
+        recall(endpoints.map(\.name))
+        let results = prober.probe(endpoints.map(target), progress: progress)
         let time = Date()
         var seen = zip(endpoints, results).map { endpoint, result in
             var evidence = EndpointEvidence(
@@ -69,7 +89,7 @@ package actor Observer {
             seen[index].detour(to: former[endpoints[index].name] ?? []).map { (index, $0) }
         }
         for ((index, detour), result) in zip(
-            detours, detours.isEmpty ? [] : await prober.probe(detours.map { target($0.1) }))
+            detours, detours.isEmpty ? [] : prober.probe(detours.map { target($0.1) }))
         {
             // An address that has been given to somebody else is as good as gone.
             let answers = result.observations(of: detour).grouped(by: \.address).filter {
@@ -78,35 +98,35 @@ package actor Observer {
             seen[index].observations += answers.joined()
             seen[index].formerAddresses = detour.connect.map(\.description)
         }
-        for evidence in seen {
-            memories[evidence.endpoint.name]?.turn &+= 1
-            memories[evidence.endpoint.name]?.addresses.see(evidence.observations)
+        memories.withLock { memories in
+            for evidence in seen {
+                memories[evidence.endpoint.name]?.turn &+= 1
+                if !putsOffSamples { memories[evidence.endpoint.name]?.addresses.see(evidence.observations) }
+            }
         }
         if let windows,
             seen.contains(where: { own in own.chains.contains { RenewalWindows.directory(of: $0.leaf, in: own) != nil }
             })
         {
-            seen = await offPool { [seen] in windows.adding(to: seen) }
+            seen = windows.adding(to: seen)
         }
-        return searcher.hasPackages ? await offPool { [searcher, seen] in searcher.searched(seen) } : seen
+        return searcher.hasPackages ? searcher.searched(seen) : seen
     }
 
     /// Starts from the state file for endpoints that are new to it. With none, only chance can vary the runs.
-    private func recall(_ names: [HostPort]) async {
-        if memories.count > 2 * Limits.endpoints { memories = [:] }
-        let new = names.filter { memories[$0] == nil }
-        guard !new.isEmpty else { return }
-        let stored = state.path == nil ? nil : await offPool { [state] in state.probeMemory(of: new) }
-        let turn = stored?.turn ?? Int.random(in: 0...1)
-        for name in new where memories[name] == nil {
-            memories[name] = (turn, stored?.addresses[name] ?? AddressMemory())
+    private func recall(_ names: [HostPort]) {
+        let new = memories.withLock { memories in
+            if memories.count > 2 * Limits.endpoints { memories = [:] }
+            return names.filter { memories[$0] == nil }
         }
-    }
-
-    private func target(_ endpoint: Endpoint) -> ProbeTarget {
-        ProbeTarget(
-            endpoint, turn: memories[endpoint.name]?.turn ?? 0,
-            memory: memories[endpoint.name]?.addresses ?? AddressMemory())
+        guard !new.isEmpty else { return }
+        let stored = state.path == nil ? nil : state.probeMemory(of: new)
+        let turn = stored?.turn ?? Int.random(in: 0...1)
+        memories.withLock { memories in
+            for name in new where memories[name] == nil {
+                memories[name] = (turn, stored?.addresses[name] ?? AddressMemory())
+            }
+        }
     }
 }
 

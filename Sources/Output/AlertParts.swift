@@ -14,7 +14,8 @@ extension Alert {
         let room = limit - Alert.envelopeBytes - summary.json.compact.utf8.count
         var parts: [[Entry]] = []
         var left = 0
-        for var entry in entries {
+        var placed = 0
+        for var entry in entries.lazy.flatMap(\.unfolded) {
             let size = entry.finding.shorten(toBytes: room - 1) + 1
             if size > left {
                 guard parts.count < max(1, most - sent) else { break }
@@ -23,11 +24,16 @@ extension Alert {
             }
             parts[parts.count - 1].append(entry)
             left -= size
+            placed += 1
         }
-        let omitted = entries.dropFirst(parts.joined().count)
+        let omittedCount = entries.reduce(0) { $0 + $1.finding.unfoldedCount } - placed
+        let omitted = entries.drop { entry in
+            placed -= entry.finding.unfoldedCount
+            return placed >= 0
+        }
         return parts.enumerated().map { index, own in
             var part = keeping(own)
-            part.part = Part(sent + index + 1, of: sent + parts.count, summary: summary, omitted: omitted.count)
+            part.part = Part(sent + index + 1, of: sent + parts.count, summary: summary, omitted: omittedCount)
             if index == parts.count - 1 { part.omittedEntries = Array(omitted) }
             return part
         }

@@ -3,11 +3,12 @@ import Support
 
 extension HistoryEntry: JSONValue {
     package var json: JSON {
-        JSON([
+        let json = JSON([
             "time": time, "kind": kind.rawValue, "code": code, "severity": severity.rawValue, "host": host,
             "port": port,
-            "id": id, "old": change?.old, "new": change?.new, "open": isOpen, "message": message, "by": person,
+            "id": id, "old": change?.old, "new": change?.new, "open": isOpen, "message": message,
         ])
+        return person.map { json.adding(["by": $0]) } ?? json
     }
 }
 
@@ -18,7 +19,8 @@ extension [HistoryEntry] {
             let what = entry.kind == .change ? entry.code : "\(entry.kind.rawValue) \(entry.code)"
             let id = entry.id.map { " [\(entry.isOpen ? "open " : "")\($0)]" } ?? ""
             return [
-                (entry.time.iso, .dim), (entry.host ?? "", .bold), (what + id, entry.isOpen ? .yellow : .plain),
+                (entry.time.iso, .dim), ((entry.port == 443 ? nil : entry.endpoint?.label) ?? entry.host ?? "", .bold),
+                (what + id, entry.isOpen ? .yellow : .plain),
                 (
                     entry.message
                         + ([.ack, .silence].contains(entry.kind) ? entry.person.map { " (\($0))" } ?? "" : ""), .plain

@@ -46,7 +46,8 @@ package struct PrivateKey {
         }
         let entries = names.map { (Host(canonical: $0)?.isAddress == true ? "IP:" : "DNS:") + $0 }
         let isSigned = handle.withPointer { key in
-            X509_REQ_set_pubkey(request, key) == 1 && pw_request_names(request, entries.joined(separator: ",")) == 1
+            X509_REQ_set_version(request, 0) == 1 && X509_REQ_set_pubkey(request, key) == 1
+                && pw_request_names(request, entries.joined(separator: ",")) == 1
                 && X509_REQ_sign(request, key, publicKey.kind.family.hasPrefix("Ed") ? nil : EVP_sha256()) > 0
                 && X509_REQ_verify(request, key) == 1
         }

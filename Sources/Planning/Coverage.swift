@@ -28,7 +28,9 @@ package struct Coverage: Sendable {
         func outcome(with key: LeafKey) -> Outcome {
             let verdicts = endpoint.verdicts(on: HypotheticalChain(base, leaf: key))
             guard verdicts.hasResult(where: { $0.outcome != .connects }) else { return .connects }
-            let failing = verdicts.filter { $0.refusesKey || $0.outcome == .unknown }
+            let failing = verdicts.having { $0.outcome != .connects }.filter {
+                $0.refusesKey || $0.result.reason == .unsupportedKey || $0.outcome == .unknown
+            }
             let accepted = failing.map(\.cohort).accepted
             return failing.filter { !accepted.contains($0.cohort) }.map(\.outcome).worst
         }

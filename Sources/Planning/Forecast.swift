@@ -6,6 +6,11 @@ import Verdicts
 
 /// What is coming for one endpoint in the three years from `start`.
 package struct Forecast {
+    private struct Sameness: Hashable {
+        let day: Day
+        let message: String
+    }
+
     private static let renewalsShown: Int = 3
 
     private let endpoint: JudgedEndpoint
@@ -25,9 +30,10 @@ package struct Forecast {
                 + AuthorityEvents.of(served, at: endpoint, until: end)
         }
         return (perChain + pinSetEvents).filter { $0.time >= start.day.start && $0.time <= end }
-            .grouped { "\($0.time.day) \($0.message)" }.map { same in
+            .grouped { Sameness(day: $0.time.day, message: $0.message) }.map { same in
                 var event = same[0]
-                event.lockedOut = same.flatMap(\.lockedOut).joinedByRelease
+                event.message = endpoint.fleet.shared(event.message)
+                if same.count > 1 { event.lockedOut = same.flatMap(\.lockedOut).joinedByRelease }
                 return event
             }
             .sorted { $0.time < $1.time }
@@ -36,12 +42,14 @@ package struct Forecast {
     private func renewalEvents(of served: ServedChain, plan: RenewalPlan) -> [Event] {
         let timeline = plan.expectedTimeline
         let apps = endpoint.concernedApps
-        let everyone = endpoint.fleet.releases.map(\.info).filter { apps.contains($0.app) && $0.status != .retired }
+        let everyone = users(
+            endpoint.fleet.releases.filter { apps.contains($0.info.app) && $0.info.status != .retired }.map(Cohort.init)
+        )
         let name = "The \(served.leaf.key.kind.family) certificate"
         func expiry(at time: Date, _ message: String, lockedOut: [ReleaseInfo]) -> Event {
-            Event(
-                kind: .expiry, time: time, endpoint: endpoint.name, message: "\(name) expires\(message).",
-                lockedOut: lockedOut)
+            var event = Event(kind: .expiry, time: time, endpoint: endpoint.name, message: "\(name) expires\(message).")
+            event.lockedOut = lockedOut
+            return event
         }
         if let lineage = plan.lineage,
             lineage.failure != nil || PendingRenewal(of: lineage, at: endpoint)?.isHeldBack == true
@@ -66,9 +74,10 @@ package struct Forecast {
     }
 
     private func renewalEvent(_ issue: Timeline.Issue, of served: ServedChain, key: LeafKey?) -> Event {
+        let out = Set(served.verdicts.lockedOut)
         func losses(leaf: LeafKey, exchanging: [Pin: Pin?] = [:]) -> [Cohort] {
             endpoint.losses(on: HypotheticalChain(served.chain, leaf: leaf, exchanging: exchanging), at: issue.time)
-                .filter { served.verdicts[$0]?.isLockout != true }
+                .filter { out.isEmpty || !out.contains($0) }
         }
         let keyWords =
             switch key {
@@ -85,11 +94,16 @@ package struct Forecast {
         var event = Event(
             kind: .renewal, time: issue.time, endpoint: endpoint.name,
             message:
-                "The \(served.leaf.key.kind.family) certificate is renewed by about this day, for \(issue.lifetime.spanInWords). \(keyWords).",
-            lockedOut: lost.map(\.info))
+                "The \(served.leaf.key.kind.family) certificate is renewed by about this day, for \(issue.lifetime.spanInWords). \(keyWords)."
+        )
+        event.lockedOut = users(lost)
         event.isGuessedRenewal = key == nil
-        event.atRisk = risks.filter { !lost.contains($0) }.map(\.info).joinedByRelease
+        event.atRisk = users(lost.isEmpty ? risks : risks.filter { [sure = Set(lost)] in !sure.contains($0) })
         return event
+    }
+
+    private func users(_ cohorts: [Cohort]) -> [ReleaseInfo] {
+        cohorts.isEmpty ? [] : endpoint.fleet.group(of: cohorts).releases
     }
 
     private func cutEvents(in timeline: Timeline) -> [Event] {

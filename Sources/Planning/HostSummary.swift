@@ -40,6 +40,24 @@ package struct HostSummary: Sendable {
             + machines.flatMap(\.report.renewals).filter { $0.endpoint.host == judged.host }
     }
 
+    /// Equal for hosts whose apps fare alike.
+    package struct OutcomeBasis: Hashable {
+        let outcomes: [Outcome]
+        let refusedByDevices: [Cohort]
+        let pinning: [ObjectIdentifier]
+    }
+
+    /// Nil if more than its verdicts bears on its apps' outcomes.
+    package var outcomeBasis: OutcomeBasis? {
+        guard judged.observations.count == 1, judged.chains.count == 1,
+            !findings.contains(where: { $0.isRefusal && ($0.machine != nil || $0.waiver != nil) })
+        else { return nil }
+        let table = judged.observations[0].verdicts
+        return OutcomeBasis(
+            outcomes: table.outcomes, refusedByDevices: table.cohorts { $0.stage == .device },
+            pinning: judged.pinningCohorts.releases.map(ObjectIdentifier.init))
+    }
+
     /// For each app of `releases`, which are the fleet's, app by app.
     package func outcomes(of releases: [[Release]]) -> [AppOutcome] {
         let isClear =
@@ -47,10 +65,12 @@ package struct HostSummary: Sendable {
             && !judged.fleet.releases.contains(where: \.hasLostPins)
         let failing =
             isClear
-            ? [:] : Dictionary(grouping: judged.worstVerdicts.filter { $0.outcome != .connects }, by: \.release.app)
+            ? [:]
+            : Dictionary(
+                grouping: judged.worstVerdicts.filter { $0.outcome != .connects }, by: \.cohort.release.info.app)
         let accepted = acceptedCohorts(among: failing.values.flatMap(\.self))
         let reported = findings.filter { $0.machine != nil && $0.state == .outage }
-        let pinning = Set(judged.pinningCohorts.lazy.map { ObjectIdentifier($0.release) })
+        let pinning = Set(judged.pinningCohorts.releases.map(ObjectIdentifier.init))
         return releases.map { own in
             let verdicts = failing[own[0].info.app] ?? []
             func users(_ test: (Verdict) -> Bool) -> [ReleaseInfo] { verdicts.filter(test).map(\.release) }
@@ -76,7 +96,7 @@ package struct HostSummary: Sendable {
         let (waived, standing) = (refusals.filter { $0.waiver != nil }, refusals.filter { $0.severity > .info })
         let apps = judged.concernedApps
         let excused = failing.filter { verdict in
-            func covers(_ finding: Finding) -> Bool { finding.release?.isSameRelease(as: verdict.release) ?? true }
+            func covers(_ finding: Finding) -> Bool { finding.release == nil || finding.isAbout(verdict.release) }
             return verdict.outcome == .refused
                 && (waived.contains(where: covers) && !standing.contains(where: covers)
                     || verdict.result.stage == .device && !apps.contains(verdict.release.app))

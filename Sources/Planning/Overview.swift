@@ -29,11 +29,7 @@ package struct Overview: Sendable {
         self.evaluation = evaluation
         self.history = history
         machineEvents = evaluation.machineEvents
-        self.statuses = (statuses ?? evaluation.endpoints.map { EndpointStatus($0) }).map { status in
-            var whole = status
-            whole.outlook = status.outlook ?? EndpointStatus.Outlook(status.judged)
-            return whole
-        }
+        self.statuses = statuses ?? evaluation.endpoints.map { EndpointStatus($0) }
     }
 
     /// By date, with those of hosts that only other machines know.

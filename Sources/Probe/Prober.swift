@@ -52,16 +52,13 @@ package struct Prober: Sendable {
         self.nameServers = nameServers
     }
 
-    /// One result for each endpoint, in order. `progress` gets the number done, from any thread.
-    package func probe(_ endpoints: [ProbeTarget], progress: @escaping @Sendable (Int) -> Void = { _ in }) async
+    /// One result for each endpoint, in order. `progress` gets the number done, from any thread. It blocks.
+    package func probe(_ endpoints: [ProbeTarget], progress: @escaping @Sendable (Int) -> Void = { _ in })
         -> [ProbeResult]
     {
         let batch = Batch(endpoints: endpoints, progress: progress)
-        await withTaskGroup { group in
-            for _ in 0..<min(ThisProcess.cores, 4, (endpoints.count + 63) / 64) {
-                group.addTask { await offPool { EventLoop(prober: self, batch: batch).run() } }
-            }
-        }
+        let threads = (endpoints.count + 63) / 64
+        inParallel(threads > 1 ? min(ThisProcess.cores, 4, threads) : 1) { EventLoop(prober: self, batch: batch).run() }
         return batch.results
     }
 }

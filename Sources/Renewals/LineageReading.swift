@@ -78,12 +78,24 @@ extension Lineage {
     /// Whether `text` runs `pinwatch hook`. It notes the folder that this installs to.
     private mutating func readHookCall(in text: String) -> Bool {
         let call = ShellText.commands(in: text, file: "").map(\.words).first { words in
-            words.contains { $0.fileName == "pinwatch-hook" }
+            guard !["echo", "printf", "logger", "true", ":"].contains(words.first?.fileName) else { return false }
+            return words.contains { $0.fileName == "pinwatch-hook" }
                 || zip(words, words.dropFirst()).contains { $0.lowercased().contains("pinwatch") && $1 == "hook" }
         }
         installTo =
             call?.values(of: "--install-to").last.flatMap { $0.hasPrefix("/") && !$0.contains("$") ? $0 : nil }
             ?? installTo
+        if call?.contains("--force") == true {
+            bypasses.append(
+                SourceProblem(
+                    .hookIneffective, at: Place(origin),
+                    "\(client) runs the hook with --force, so no renewal is ever held back.",
+                    fix: "Take --force out of the hook's command."))
+        }
+        let program = call?.first { $0.fileName.hasPrefix("pinwatch") }
+        isHookProgramMissing =
+            isHookProgramMissing
+            || program.map { $0.hasPrefix("/") && !$0.contains("$") && !Files.isExecutable($0) } ?? false
         return call != nil
     }
 }

@@ -10,9 +10,11 @@ package func evaluate(_ evidence: Evidence, fleet: Fleet, purpose: Purpose, at t
         evidence: evidence, fleet: fleet.needed(for: evidence, purpose: purpose, at: time), purpose: purpose, time: time
     )
     let reviews = evidence.candidates.map { CandidateReview($0, in: run) }
+    let foldsReleases = [.daemonRound, .checkAll, .checkHosts].contains(purpose) && run.fleet.isLarge
     var drifts: [HostPort: Drift] = [:]
     let endpoints = evidence.endpoints.map { seen in
-        let judged = JudgedEndpoint(seen, fleet: run.fleet, at: time)
+        var judged = JudgedEndpoint(seen, fleet: run.fleet, at: time)
+        judged.foldsReleases = foldsReleases
         let drift = evidence.histories[seen.endpoint.name].map { Drift(of: judged, since: $0) }
         drifts[seen.endpoint.name] = drift
         return result(

@@ -19,14 +19,17 @@ package struct Evaluation: Sendable {
     package let decision: Decision?
     /// What other machines reported, if they were read.
     package let machines: MachineSurvey?
-    /// Gravest first, with waivers applied.
+    /// Gravest first, with waivers applied. Only those of the daemon may stand for several releases.
     package let findings: [Finding]
     package let gaps: [Gap]
+    private let isJoined: Bool
 
     init(
         purpose: Purpose, time: Date, fleet: Fleet, endpoints: [EndpointResult], candidates: [CandidateResult],
-        general: [ScopeFindings], drifts: [HostPort: Drift], decision: Decision?, machines: MachineSurvey?
+        general: [ScopeFindings], drifts: [HostPort: Drift], decision: Decision?, machines: MachineSurvey?,
+        isJoined: Bool = false
     ) {
+        self.isJoined = isJoined
         self.machines = machines
         self.purpose = purpose
         self.time = time
@@ -36,9 +39,11 @@ package struct Evaluation: Sendable {
         self.general = general
         self.drifts = drifts
         self.decision = decision
-        findings =
-            (candidates.flatMap(\.findings).merged + general.flatMap(\.findings) + endpoints.flatMap(\.findings))
-            .gravestFirst
+        let ofEndpoints = endpoints.flatMap {
+            purpose == .daemonRound || isJoined || !$0.judged.foldsReleases
+                ? $0.findings : $0.findings.flatMap(\.unfolded).merged
+        }
+        findings = (candidates.flatMap(\.findings).merged + general.flatMap(\.findings) + ofEndpoints).gravestFirst
         gaps = candidates.flatMap(\.gaps) + general.flatMap(\.gaps) + endpoints.flatMap(\.gaps)
     }
 
@@ -49,7 +54,7 @@ package struct Evaluation: Sendable {
     ) {
         self.init(
             purpose: .checkAll, time: time, fleet: fleet, endpoints: endpoints, candidates: [], general: general,
-            drifts: [:], decision: nil, machines: machines)
+            drifts: [:], decision: nil, machines: machines, isJoined: true)
     }
 
     /// With what was learnt while storing and telling it: when its problems began, which others are open, and what went
@@ -65,7 +70,7 @@ package struct Evaluation: Sendable {
         return Evaluation(
             purpose: purpose, time: time, fleet: fleet, endpoints: endpoints.map { $0.dated(since) },
             candidates: candidates, general: general + more.general, drifts: drifts, decision: decision,
-            machines: machines)
+            machines: machines, isJoined: isJoined)
     }
 
     /// What was served; with nothing served, the candidates. Empty if no verdict on a chain was asked for.

@@ -9,6 +9,7 @@ import Verdicts
 extension StateFile {
     private static let conditionMark: String = "condition of "
     private static let lookMark: String = "last look"
+    private static let reportedMark: String = "reported periods"
     private static let waiversMark: String = "waivers"
     /// The daemon's looks are noted no more often than this, in seconds, since each is a write.
     private static let lookPeriod: Double = 60
@@ -49,6 +50,57 @@ extension StateFile {
         }
     }
 
+    /// The outages that other machines report, and the times in which a machine is silent. Each entry has the machine's name as
+    /// its id.
+    package func recordPeriods(onMachines evaluation: Evaluation) throws(InputError) {
+        guard let survey = evaluation.machines, survey.failure == nil else { return }
+        let findings = Dictionary(grouping: evaluation.general.flatMap(\.findings), by: \.machine)
+        let before: [ReportedPeriod] = try value(of: StateFile.reportedMark) ?? []
+        var open: [ReportedPeriod] = []
+        var entries: [HistoryEntry] = []
+        func note(_ turn: EndpointCondition.Turn, _ period: ReportedPeriod, _ message: String = "") {
+            var entry = HistoryEntry(
+                time: evaluation.time, kind: .period, code: turn.rawValue, host: period.host, port: period.port,
+                message: message)
+            entry.id = period.machine
+            entries.append(entry)
+        }
+        let known = Set(before)
+        func see(_ endpoint: HostPort, on machine: String, isOutage: Bool, _ message: String) {
+            open.append(
+                ReportedPeriod(machine: machine, host: endpoint.host.name, port: endpoint.port, isOutage: isOutage))
+            if let period = open.last, !known.contains(period) { note(isOutage ? .outage : .blind, period, message) }
+        }
+        for machine in survey.machines {
+            let own = findings[machine.name] ?? []
+            for same in own.filter({ $0.state == .outage }).grouped(by: \.endpoint) {
+                if let endpoint = same[0].endpoint {
+                    see(endpoint, on: machine.name, isOutage: true, "\(machine.name) reports: \(same.account)")
+                }
+            }
+            guard let silence = own.first(where: { $0.code == .machineSilent && $0.severity > .info }) else { continue }
+            for endpoint in machine.renewals.map(\.endpoint).distinct {
+                see(endpoint, on: machine.name, isOutage: false, silence.headline)
+            }
+        }
+        let standing = Set(open)
+        for period in before where !standing.contains(period) {
+            let own = (findings[period.machine] ?? []).filter { $0.host == nil || $0.host == period.host }
+            if !survey.machines.contains(where: { $0.name == period.machine }) {
+                note(period.isOutage ? .unwatched : .seen, period)
+            } else if period.isOutage, own.contains(where: { $0.state == .blind && $0.severity > .info }) {
+                open.append(period)
+            } else {
+                note(
+                    !period.isOutage ? .seen : own.contains { $0.isRefusal && $0.waiver != nil } ? .waived : .recovered,
+                    period)
+            }
+        }
+        guard !entries.isEmpty else { return }
+        try record(entries)
+        try setMark(StateFile.reportedMark, to: encoded(open))
+    }
+
     package func lastLook() throws(InputError) -> LastLook? { try value(of: StateFile.lookMark) }
 
     /// Notes the endpoints that `fleet` has stopped watching, and the waivers that have come and gone.
@@ -60,7 +112,7 @@ extension StateFile {
         for row in rows {
             guard let name = row[0]?.removingPrefix(StateFile.conditionMark), !watched.contains(name),
                 case let condition = try decoded(row[1]) as EndpointCondition,
-                condition.isWatched || condition.isOut || condition.isBlind,
+                condition.isWatched || condition.isOut || condition.isBlind || condition.hasAcceptedLoss == true,
                 let colon = name.lastIndex(of: ":")
             else { continue }
             let entry = HistoryEntry(
@@ -88,4 +140,12 @@ extension StateFile {
         guard let text = try mark(name) else { return nil }
         return try decoded(text) as Value
     }
+}
+
+/// An outage that a machine reports at an endpoint, or its silence about one.
+private struct ReportedPeriod: Codable, Hashable {
+    let machine: String
+    let host: String
+    let port: Int
+    let isOutage: Bool
 }

@@ -1,27 +1,17 @@
 import FoundationEssentials
 
 /// A JSON value. Unlike a synthesised `Encodable`, it writes an absent member as null.
-package enum JSON: Encodable, Sendable {
+package enum JSON: Sendable {
     case null
     case boolean(Bool)
     case number(Double)
     case string(String)
     case array([JSON])
     case object([String: JSON])
+    /// A value as `compact` has written it. It takes less room, and can be used again.
+    case written(String)
 
     package init(_ members: [String: (any JSONValue)?]) { self = .object(members.mapValues { $0?.json ?? .null }) }
-
-    package func encode(to encoder: any Encoder) throws {
-        var container = encoder.singleValueContainer()
-        switch self {
-        case .null: try container.encodeNil()
-        case .boolean(let value): try container.encode(value)
-        case .number(let value): try value.isFinite ? container.encode(value) : container.encodeNil()
-        case .string(let value): try container.encode(value)
-        case .array(let value): try container.encode(value)
-        case .object(let value): try container.encode(value)
-        }
-    }
 
     /// An object with more members.
     package func adding(_ members: [String: (any JSONValue)?]) -> JSON {
@@ -29,13 +19,24 @@ package enum JSON: Encodable, Sendable {
         return .object(own.merging(more) { $1 })
     }
 
-    package var compact: String { text([]) }
-    package var pretty: String { text(.prettyPrinted) + "\n" }
+    package var compact: String { text(depth: nil) }
+    package var pretty: String { text(depth: 0) + "\n" }
 
-    private func text(_ layout: JSONEncoder.OutputFormatting) -> String {
-        let encoder = JSONEncoder()
-        encoder.outputFormatting = layout.union([.sortedKeys, .withoutEscapingSlashes])
-        return String(decoding: (try? encoder.encode(self)) ?? Data(), as: UTF8.self)
+    /// The text of an object with more members, whose items are written only as the pieces are asked for.
+    package func pieces(adding lists: [(name: String, items: AnySequence<JSON>)]) -> AnySequence<String> {
+        let members = lists.map { name, items in
+            let lines = items.enumerated().lazy.map { ($0 == 0 ? "\n    " : ",\n    ") + $1.compact }
+            return AnySequence(
+                [AnySequence([",\n  \(name.json.compact) : ["]), AnySequence(lines), AnySequence(["\n  ]"])].joined())
+        }
+        return AnySequence(
+            ([AnySequence([String(pretty.dropLast("\n}\n".count))])] + members + [AnySequence(["\n}\n"])]).joined())
+    }
+
+    private func text(depth: Int?) -> String {
+        var writer = JSONWriter()
+        writer.write(self, depth: depth)
+        return String(decoding: writer.bytes, as: UTF8.self)
     }
 }
 
@@ -48,4 +49,4 @@ extension Double: JSONValue { package var json: JSON { .number(self) } }
 extension String: JSONValue { package var json: JSON { .string(self) } }
 extension Date: JSONValue { package var json: JSON { .string(iso) } }
 extension Day: JSONValue { package var json: JSON { .string(description) } }
-extension Array: JSONValue where Element: JSONValue { package var json: JSON { .array(map(\.json)) } }
+extension Array: JSONValue where Element: JSONValue { package var json: JSON { .array(map { $0.json }) } }

@@ -15,6 +15,8 @@ package enum Limits {
     package static let clusterObjects: Int = 100_000
     /// The API server sends an object twice, and takes none over 3 MiB.
     package static let admissionBytes: Int = 8 << 20
+    /// Of all the large requests that the daemon is receiving.
+    package static let bodyBytesAtOnce: Int = 32 << 20
     /// A name or a reason that is recorded.
     package static let reasonCharacters: Int = 500
     package static let actionBytes: Int = 16 << 10
@@ -27,4 +29,7 @@ package enum Limits {
     package static let chainsPerAddress: Int = 64
     /// So many roots in one place are a general bundle, and no choice of a CA.
     package static let fewestInBundle: Int = 20
+    /// Endpoints times releases. Past this, an endpoint has one problem for all the releases of an app that it locks out
+    /// alike, so that an outage of the whole fleet is told as quickly as any.
+    package static let unfoldedLockouts: Int = 10_000
 }

@@ -8,6 +8,10 @@ private final class ThreadBody {
 
 /// Runs `body` on a thread of its own, or on this one if the system has none to give.
 package func startThread(_ body: @escaping @Sendable () -> Void) {
+    if let thread = makeThread(body) { pthread_detach(thread) } else { body() }
+}
+
+private func makeThread(_ body: @escaping @Sendable () -> Void) -> pthread_t? {
     let box = Unmanaged.passRetained(ThreadBody(body))
     var thread = pthread_t()
     let status = pthread_create(
@@ -16,7 +20,8 @@ package func startThread(_ body: @escaping @Sendable () -> Void) {
             pointer.map { Unmanaged<ThreadBody>.fromOpaque($0).takeRetainedValue() }?.run()
             return nil
         }, box.toOpaque())
-    if status == 0 { pthread_detach(thread) } else { box.takeRetainedValue().run() }
+    if status != 0 { box.release() }
+    return status == 0 ? thread : nil
 }
 
 /// Runs blocking work without holding a thread of Swift's cooperative pool.
@@ -24,23 +29,11 @@ package func offPool<Value: Sendable>(_ body: @escaping @Sendable () -> Value) a
     await withCheckedContinuation { continuation in startThread { continuation.resume(returning: body()) } }
 }
 
-/// Waits for asynchronous work, on a thread that is not of the cooperative pool.
-package func waitFor<Value: Sendable>(_ body: @escaping @Sendable () async -> Value) -> Value {
-    let result = Locked<Value?>(nil)
-    let bell = eventfd(0, Int32(EFD_CLOEXEC))
-    defer { close(bell) }
-    Task {
-        let value = await body()
-        result.withLock { slot in
-            slot = value
-            eventfd_write(bell, 1)
-        }
-    }
-    while true {
-        var waiting = pollfd(fd: bell, events: Int16(POLLIN), revents: 0)
-        poll(&waiting, 1, 50)
-        if let value = result.withLock({ $0 }) { return value }
-    }
+/// Runs `body` on this thread and on `count - 1` others, and waits for them all.
+package func inParallel(_ count: Int, _ body: @escaping @Sendable () -> Void) {
+    let others = (1..<max(1, count)).compactMap { _ in makeThread(body) }
+    body()
+    for thread in others { pthread_join(thread, nil) }
 }
 
 /// Runs blocking work for each item on a thread of its own, and keeps the order.

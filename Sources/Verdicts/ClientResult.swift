@@ -19,7 +19,7 @@ package enum Reason: String, Sendable {
 }
 
 /// What one client makes of one chain.
-package struct ClientResult: Sendable {
+package struct ClientResult: Equatable, Sendable {
     /// The step at which a connection ends.
     package enum Stage: Sendable {
         case setUp
@@ -49,6 +49,9 @@ package struct ClientResult: Sendable {
     /// What it rests on that nobody has confirmed, as a sentence.
     package var assumption: String?
     package var dissent: Dissent?
+
+    /// The chain is valid for some clients, and this one's pins or device refuse it.
+    package var isLockout: Bool { outcome == .refused && (stage == .pins || stage == .device) }
 
     package static let notPinned: ClientResult = ClientResult(outcome: .connects)
 
@@ -87,7 +90,7 @@ package struct ClientResult: Sendable {
 }
 
 /// The states of a device in which a connection fares worse than in its others.
-package final class Dissent: Sendable {
+package final class Dissent: Equatable, Sendable {
     package let states: [DeviceState]
     package let result: ClientResult
 
@@ -95,4 +98,6 @@ package final class Dissent: Sendable {
         self.states = states
         self.result = result
     }
+
+    package static func == (left: Dissent, right: Dissent) -> Bool { left === right }
 }

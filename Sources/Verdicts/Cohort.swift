@@ -79,11 +79,25 @@ extension [Cohort] {
     /// `shop-ios 4.1 and 4.2 (20% of users)`.
     package var title: String { ReleaseInfo.title(of: map(\.info)) }
 
+    /// Each once, in order.
+    package var releases: [Release] { firstOfEachRelease.map(\.release) }
+
+    private var firstOfEachRelease: [Cohort] {
+        var firsts: [Cohort] = []
+        for cohort in self where firsts.last?.release !== cohort.release { firsts.append(cohort) }
+        return firsts.distinct { ObjectIdentifier($0.release) }
+    }
+
     /// Of these cohorts, which one endpoint refuses or cannot judge, those whose loss is accepted: retired, or
     /// together within their app's `tolerate`. Devices whose shares are not known count as their whole release.
     package var accepted: Set<Cohort> {
-        guard !isEmpty else { return [] }
         let roundingError = 1e-9
+        // Those that are too many by themselves rule out their app, which spares the sums.
+        let ruledOut = firstOfEachRelease.filter {
+            $0.info.status == .live
+                && $0.info.share ?? $0.release.info.share ?? .infinity > $0.release.tolerate + roundingError
+        }.map(\.release.info.app)
+        guard !releases.allSatisfy({ $0.info.status == .live && ruledOut.contains($0.info.app) }) else { return [] }
         var accepted = Set(filter { $0.info.status == .retired })
         for app in filter({ $0.info.status == .live }).grouped(by: \.info.app) {
             let releases = app.map(\.info).joinedByRelease

@@ -1,63 +1,133 @@
 import Model
+import Support
+import Synchronization
 
 /// Cohorts in order, with which of them must reach the same verdicts.
 package final class CohortList: Sendable {
-    /// Releases with one profile differ in nothing that bears on a verdict.
-    private struct Profile: Hashable {
-        let sources: [ObjectIdentifier]
-        let roots: String
-        let hasOwnRoots: Bool
-        let hasLostPins: Bool
-        let builds: [BuildTarget]
-        let negotiates: [KeyTypeName]
-        let platforms: [Platform]
+    private struct Member: Sendable {
+        let release: Release
+        let places: PlaceList
     }
+
+    private struct GroupKey: Hashable {
+        let cohorts: [Cohort]
+        let places: [Place?]
+    }
+
+    private static let mostGroups: Int = 1000
 
     package let cohorts: [Cohort]
     let positions: [Cohort: Int]
-    /// For each cohort, the number of its release's profile.
-    private let profiles: [Int]
-    /// For each cohort, the position of the first one with its profile and its device.
-    private let firstAlike: [Int]
+    /// The cohorts' releases, each once.
+    private let members: [Member]
+    /// The numbers of the members that have each `ReleaseLayout`.
+    private let layouts: [[Int]]
+    /// For each cohort, the numbers of its release and of its device.
+    private let numbers: [(member: Int, device: Int)]
+    private let deviceCount: Int
+    /// Most tables have the same, and then share the array.
+    private let lastIndices: Mutex<[Int32]> = Mutex([])
+    private let groups: Mutex<[GroupKey: ReleaseGroup]> = Mutex([:])
 
     init(_ cohorts: [Cohort]) {
-        struct Kind: Hashable {
-            let profile: Int
-            let device: Device?
+        let members = cohorts.map(\.release).distinct(by: ObjectIdentifier.init).map {
+            Member(release: $0, places: PlaceList(of: $0))
         }
-        var numbers: [Profile: Int] = [:]
-        var firsts: [Kind: Int] = [:]
-        let profiles = cohorts.map(\.release).map { release in
-            let profile = Profile(
-                sources: release.sources.map(ObjectIdentifier.init), roots: release.roots.label,
-                hasOwnRoots: release.roots.isReleasesOwn,
-                hasLostPins: release.hasLostPins, builds: release.devices.builds,
-                negotiates: release.devices.negotiates, platforms: release.platforms)
-            numbers[profile] = numbers[profile] ?? numbers.count
-            return numbers[profile, default: 0]
-        }
+        let memberNumbers = Dictionary(uniqueKeysWithValues: zip(members.map { ObjectIdentifier($0.release) }, 0...))
+        let deviceNumbers = Dictionary(uniqueKeysWithValues: zip(cohorts.map(\.device).distinct, 0...))
         self.cohorts = cohorts
-        self.profiles = profiles
+        self.members = members
         positions = Dictionary(zip(cohorts, 0...)) { first, _ in first }
-        firstAlike = cohorts.indices.map { position in
-            let kind = Kind(profile: profiles[position], device: cohorts[position].device)
-            firsts[kind] = firsts[kind] ?? position
-            return firsts[kind, default: position]
+        layouts = members.indices.grouped { ReleaseLayout(of: members[$0].release, places: members[$0].places) }
+        numbers = cohorts.map {
+            (memberNumbers[ObjectIdentifier($0.release), default: 0], deviceNumbers[$0.device, default: 0])
         }
+        deviceCount = deviceNumbers.count
     }
 
     /// Each distinct thing is judged once.
     func verdicts(on offer: Offer, hits: [KeyHit]) -> VerdictTable {
+        let leaders = leaders(for: offer)
         var judge = Judge(offer)
-        var indices: [Int32] = []
-        indices.reserveCapacity(cohorts.count)
-        for (position, first) in firstAlike.enumerated() {
-            indices.append(
-                first < position
-                    ? indices[first] : Int32(judge.index(for: cohorts[position], profile: profiles[position])))
+        var judged = [Int32](repeating: -1, count: members.count * deviceCount)
+        var entries: [VerdictTable.Entry] = []
+        var ofLeaders = [[Int]](repeating: [], count: members.count)
+        let indices = numbers.indices.map { position in
+            let (leader, device) = (leaders[numbers[position].member], numbers[position].device)
+            let kind = leader * deviceCount + device
+            guard judged[kind] < 0 else { return judged[kind] }
+            let index = judge.index(for: cohorts[position], profile: leader)
+            let new = VerdictTable.Entry(judge.verdicts[index], owner: position)
+            let same = ofLeaders[leader].first { entries[$0].result == new.result && entries[$0].client == new.client }
+            if same == nil {
+                ofLeaders[leader].append(entries.count)
+                entries.append(new)
+            }
+            judged[kind] = Int32(same ?? entries.count - 1)
+            return judged[kind]
         }
-        // The copy drops the spare capacity, which adds up over many endpoints.
-        let table = VerdictTable(self, distinct: judge.verdicts.map(\.self), indices: indices)
+        let shared = lastIndices.withLock { last in
+            if last != indices { last = indices }
+            return last
+        }
+        let table = VerdictTable(self, distinct: entries, indices: shared)
         return hits.isEmpty ? table : table.replacing { $0.doubting(hits, at: offer.host) }
+    }
+
+    /// Those that have pins or restricting anchors for `host`.
+    func constraining(_ host: Host) -> [Cohort] {
+        let pinning = layouts.filter { members[$0[0]].release.constrains(host) }
+        guard pinning.count < layouts.count else { return cohorts }
+        let chosen = Set(pinning.joined())
+        return zip(cohorts, numbers).filter { chosen.contains($1.member) }.map(\.0)
+    }
+
+    /// `result` is that of the cohort at `owner`. This is the same for the one at `position`, with its own files named.
+    func result(_ result: ClientResult, of owner: Int, for position: Int) -> ClientResult {
+        let (source, target) = (numbers[owner].member, numbers[position].member)
+        guard source != target else { return result }
+        var own = result
+        if let number = result.place.flatMap({ members[source].places.numbers[$0] }) {
+            own.place = members[target].places.all[number]
+        }
+        own.dissent = result.dissent.map {
+            Dissent(states: $0.states, result: self.result($0.result, of: owner, for: position))
+        }
+        return own
+    }
+
+    /// The releases of `cohorts`. Thousands of endpoints may name the same ones, and then share the object.
+    /// `places` has one for each release, or none.
+    func group(of cohorts: [Cohort], places: [Place?]) -> ReleaseGroup {
+        groups.withLock { known in
+            let key = GroupKey(cohorts: cohorts, places: places)
+            if let group = known[key] { return group }
+            if known.count >= CohortList.mostGroups { known = [:] }
+            let group = ReleaseGroup(cohorts.map(\.info).joinedByRelease, places: places)
+            known[key] = group
+            return group
+        }
+    }
+
+    /// For each member, the first one with its layout whose pins hit the offered chain in the same way.
+    private func leaders(for offer: Offer) -> [Int] {
+        var leaders = Array(members.indices)
+        guard layouts.count < members.count else { return leaders }
+        let keys = (offer.chain?.certificates ?? []).flatMap { [$0.pin, $0.key.sha1Pin] }
+        for layout in layouts where layout.count > 1 {
+            let applied = members[layout[0]].release.sources.map { $0.indices(matching: offer.host) }
+            var firsts: [[Int?]: Int] = [:]
+            var hits: [Int?] = []
+            for member in layout {
+                hits.removeAll(keepingCapacity: true)
+                for (source, indices) in zip(members[member].release.sources, applied) {
+                    for index in indices {
+                        for declared in source.policies[index].pins { hits.append(keys.firstIndex(of: declared.pin)) }
+                    }
+                }
+                if let first = firsts[hits] { leaders[member] = first } else { firsts[hits] = member }
+            }
+        }
+        return leaders
     }
 }

@@ -10,8 +10,8 @@ package struct JudgedEndpoint: Sendable {
     package let observations: [JudgedObservation]
     /// Each distinct chain among the observations.
     package let chains: [ServedChain]
-    /// Those that have pins or restricting anchors for the host.
-    package let pinningCohorts: [Cohort]
+    /// Releases that are locked out alike get one finding. See `Limits.unfoldedLockouts`.
+    package var foldsReleases: Bool = false
 
     package init(_ evidence: EndpointEvidence, fleet: Fleet, at time: Date) {
         self.evidence = evidence
@@ -23,7 +23,7 @@ package struct JudgedEndpoint: Sendable {
         }
         observations = JudgedObservation.all(in: evidence, fleet: fleet, at: time)
         chains = observations.grouped { Kind(served: $0.chain?.served, server: $0.server) }.compactMap(ServedChain.init)
-        pinningCohorts = fleet.cohorts.filter { $0.release.constrains(evidence.endpoint.host) }
+
     }
 
     /// What the config says of it.
@@ -31,13 +31,16 @@ package struct JudgedEndpoint: Sendable {
     package var name: HostPort { evidence.endpoint.name }
     package var host: Host { name.host }
     package var files: EndpointFiles { evidence.files }
+    /// Those that have pins or restricting anchors for the host.
+    package var pinningCohorts: [Cohort] { fleet.declared.constraining(host) }
+
     /// The chains that lead to some root, and so can stand for those that will follow them.
     package var rootedChains: [ServedChain] { chains.filter { !$0.chain.paths.isEmpty } }
 
     /// For each cohort, its worst verdict over all addresses. One that connects only for want of pins is unknown.
     package var worstVerdicts: [Verdict] {
-        fleet.cohorts.compactMap { cohort in
-            let worst = observations.compactMap { $0.verdicts[cohort] }.worst
+        fleet.cohorts.enumerated().compactMap { position, cohort in
+            let worst = observations.map { $0.verdicts[position] }.worst
             guard let worst, worst.isOpen, worst.outcome == .connects else { return worst }
             return Verdict(
                 cohort: cohort, client: worst.client,
@@ -47,11 +50,12 @@ package struct JudgedEndpoint: Sendable {
 
     /// The apps that talk to this host: those that pin it, or all of them if none does.
     package var concernedApps: Set<String> {
-        Set((pinningCohorts.isEmpty ? fleet.cohorts : pinningCohorts).map(\.info.app))
+        let pinning = pinningCohorts
+        return Set((pinning.isEmpty ? fleet.cohorts : pinning).releases.map(\.info.app))
     }
 
     /// The releases of `pinningCohorts`, each with all of its users.
-    package var pinningReleases: [Cohort] { pinningCohorts.map { Cohort($0.release) }.distinct }
+    package var pinningReleases: [Cohort] { pinningCohorts.releases.map(Cohort.init) }
 
     package func pins(of cohort: Cohort) -> [DeclaredPin] { cohort.release.pins(for: host, at: time) }
 
@@ -62,7 +66,7 @@ package struct JudgedEndpoint: Sendable {
 
     /// The refused cohorts whose loss the config accepts.
     package var acceptedLosses: Set<Cohort> {
-        chains.flatMap { $0.verdicts.filter { $0.outcome == .refused }.map(\.cohort) }.accepted
+        chains.flatMap { $0.verdicts.cohorts { $0.outcome == .refused } }.accepted
     }
 
     package func verdicts(on hypothetical: HypotheticalChain, at date: Date? = nil) -> VerdictTable {
@@ -93,18 +97,28 @@ package struct JudgedEndpoint: Sendable {
 
     /// Those whom `hypothetical` would lock out, and whose loss the config does not accept.
     package func losses(on hypothetical: HypotheticalChain, at date: Date? = nil) -> [Cohort] {
-        let refused = verdicts(on: hypothetical, at: date).filter {
-            $0.isLockout
-                || ($0.cohort.release.roots.areChosen && $0.outcome == .refused && $0.result.reason == .untrusted)
-        }.map(\.cohort)
+        let verdicts = verdicts(on: hypothetical, at: date)
+        let refused =
+            verdicts.hasResult { $0.outcome == .refused && !$0.isLockout }
+            ? verdicts.filter {
+                $0.isLockout
+                    || ($0.cohort.release.roots.areChosen && $0.outcome == .refused && $0.result.reason == .untrusted)
+            }.map(\.cohort) : verdicts.lockedOut
         let accepted = refused.accepted
-        return refused.filter { !accepted.contains($0) }
+        return accepted.isEmpty ? refused : refused.filter { !accepted.contains($0) }
+    }
+
+    /// False if no verdict on any chain `isOpen`. It is much quicker than a look at each.
+    package var mayHaveOpenVerdicts: Bool {
+        fleet.releases.contains(where: \.hasUnknownPins)
+            || chains.contains { $0.verdicts.hasResult { $0.outcome == .unknown } }
     }
 
     /// A gap for each cohort that has no verdict on some chain that was seen. It is minor if these users, together
     /// with those who are refused, are within `tolerate`.
     package var verdictGaps: [Gap] {
-        let failing = chains.flatMap { $0.verdicts.filter { $0.outcome != .connects || $0.isOpen } }
+        let failing =
+            mayHaveOpenVerdicts ? chains.flatMap { $0.verdicts.filter { $0.outcome != .connects || $0.isOpen } } : []
         let accepted = failing.map(\.cohort).accepted
         let ofCohorts = failing.filter(\.isOpen).map(\.cohort).distinct.map { cohort in
             Gap(.verdictUnknown, kind: accepted.contains(cohort) ? .minor : nil, endpoint: name, release: cohort.info)

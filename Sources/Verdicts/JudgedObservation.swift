@@ -47,7 +47,7 @@ package struct JudgedObservation: Sendable {
     }
 
     package var chain: Chain? { observation.chain }
-    package var isUndecided: Bool { observation.failure != nil || verdicts.contains { $0.outcome == .unknown } }
+    package var isUndecided: Bool { observation.failure != nil || verdicts.hasResult { $0.outcome == .unknown } }
 }
 
 /// One chain of an endpoint, however many addresses serve it.

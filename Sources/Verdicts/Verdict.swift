@@ -16,8 +16,7 @@ package struct Verdict: Sendable {
 
     package var release: ReleaseInfo { cohort.info }
     package var outcome: Outcome { result.outcome }
-    /// The chain is valid for some clients, and the cohort's pins or devices refuse it.
-    package var isLockout: Bool { outcome == .refused && (result.stage == .pins || result.stage == .device) }
+    package var isLockout: Bool { result.isLockout }
     /// A lockout that another key could mend.
     package var refusesKey: Bool { isLockout && (result.stage == .pins || result.reason == .unsupportedKey) }
     /// Nothing tells what the users would meet. A file that has lost its pins, or would crash the app, has an outcome,

@@ -10,7 +10,7 @@ protocol Command: SendableMetatype {
 
 @main
 enum Pinwatch {
-    static let version: String = "0.1.0"
+    static let version: String = "0.2.0"
 
     static let commands: [any Command.Type] = [
         CheckCommand.self, GateCommand.self, RenewalCommand.self, HookCommand.self, ForecastCommand.self,

@@ -1,4 +1,3 @@
-import AppPins
 import FoundationEssentials
 import Support
 

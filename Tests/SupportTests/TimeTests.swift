@@ -25,4 +25,13 @@ func anImpossibleInstantIsRefused(text: String) {
 ])
 func aSpanHasAUnit(text: String, seconds: Double?) {
     #expect(Double(span: text) == seconds)
+
+}
+
+@Test func everyWrittenTimeIsReadBack() {
+    for seconds in stride(from: -1e8, to: 4.3e9, by: 863_999) {
+        let time = Date(timeIntervalSince1970: seconds)
+        #expect(Date(iso: time.iso) == time)
+    }
+    #expect(Date(iso: "2027-02-29T00:00:00Z") == nil && Date(iso: "2100-02-29T00:00:00Z") == nil)
 }

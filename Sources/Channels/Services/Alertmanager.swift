@@ -21,15 +21,15 @@ struct Alertmanager: Channel {
     }
 
     func parts(of whole: Message) -> [Message] {
-        let size = whole.room(Alertmanager.mostAlerts)
         let entries = whole.alert.entries
+        let size = max(1, whole.room(Alertmanager.mostAlerts) / (entries.map(\.finding.unfoldedCount).max() ?? 1))
         return stride(from: 0, to: entries.count, by: size).map { whole.keeping(entries.dropFirst($0).prefix(size)) }
     }
 
     /// An alert lapses at `endsAt`, so an open one gets four intervals, and is sent again well within them.
     func send(_ message: Message) throws(Undelivered) {
         let end = message.alert.kind == .firing ? Date() + 4 * max(60, settings.interval) : Date()
-        let alerts = message.alert.entries.map { entry in
+        let alerts = message.alert.entries.flatMap(\.unfolded).map { entry in
             let finding = entry.finding
             var alone = message.keeping([entry])
             alone.alert.isReminder = false

@@ -2,14 +2,14 @@ import FoundationEssentials
 import Support
 
 /// The trust anchors that an Android config states for a host.
-package struct Anchors: Sendable {
+package struct Anchors: Hashable, Sendable {
     package var trustsDevice: Bool = false
     package var deviceOverridesPins: Bool = false
     /// Certificates shipped in the app, each with its `overridePins`.
     package var bundled: [Certificate: Bool] = [:]
     /// References whose files could not be found.
     package var missing: [String] = []
-    package let place: Place
+    package var place: Place
 
     package init(place: Place) { self.place = place }
 

@@ -1,7 +1,7 @@
 import Support
 
 /// What one client demands of the hosts that match one pattern.
-package struct Policy: Codable, Sendable {
+package struct Policy: Codable, Hashable, Sendable {
     package enum Enforcement: String, Codable, Sendable {
         case enforced, reportOnly
         /// Set by a build variable.
@@ -9,7 +9,7 @@ package struct Policy: Codable, Sendable {
     }
 
     package let pattern: HostPattern
-    package let place: Place
+    package var place: Place
     /// The pins that the client can use.
     package var pins: [DeclaredPin] = []
     /// The levels for which a list of pins applies, even a list with nothing usable in it.

@@ -56,6 +56,14 @@ package final class Chain: Sendable {
     /// Equal for chains that are served alike.
     package var identity: String { Chain.identity(of: served.map(\.fingerprint)) }
     package static func identity(of fingerprints: [Pin]) -> String { fingerprint(of: fingerprints.map(\.base64)) }
+    /// Every one that is served or on some path.
+    package var certificates: [Certificate] {
+        var all = served
+        for certificate in Array(signers.keys) + (paths + (androidPaths ?? [])).flatMap(\.certificates)
+        where !all.contains(certificate) { all.append(certificate) }
+        return all
+    }
+
     package var issuer: Certificate? { signers[leaf]?.first }
 
     /// The roots that somebody trusts, and that the served certificates lead to. The nearest comes first.

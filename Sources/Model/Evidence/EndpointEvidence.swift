@@ -3,10 +3,10 @@ import Support
 
 /// What was seen of one endpoint, on the network and on disk.
 package struct EndpointEvidence: Sendable {
-    package var endpoint: Endpoint
+    @Boxed package var endpoint: Endpoint
     /// Empty if the run is offline.
     package var observations: [Observation]
-    package var files: EndpointFiles
+    @Boxed package var files: EndpointFiles
     /// When the probes ended.
     package let time: Date
     /// Addresses that this machine has no route for.

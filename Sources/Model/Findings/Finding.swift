@@ -12,6 +12,8 @@ package struct Finding: Codable, Sendable {
     /// For a refusal: how many addresses the endpoint has.
     package var addressCount: Int?
     package var release: ReleaseInfo?
+    /// Set if it stands for several releases, of which `release` is the first.
+    package internal(set) var group: ReleaseGroup?
     package var place: Place?
     package var since: Date?
     /// When it turns into an outage, if nothing is done.
@@ -35,11 +37,15 @@ package struct Finding: Codable, Sendable {
     /// True if it is a fault of a renewal that the hook held back.
     package var isHeldBack: Bool?
     /// Set if it reports something that could not be read, reached or decided. It is not stored.
-    package var gap: Gap?
+    package var gap: Gap? {
+        get { boxedGap?.wrappedValue }
+        set { boxedGap = newValue.map(Boxed.init) }
+    }
+    private var boxedGap: Boxed<Gap>?
 
     private enum CodingKeys: String, CodingKey {
         case code, severity, host, port, addresses, place, since, deadline, change, headline, detail, fix, subject
-        case cause, waiver, owner, runbook, isHeldBack, addressCount, command, machine
+        case cause, waiver, owner, runbook, isHeldBack, addressCount, command, machine, group
         case release = "audience"
     }
 
@@ -86,7 +92,9 @@ package struct Finding: Codable, Sendable {
 
     /// Stable from run to run. It leaves out addresses, which a CDN changes freely.
     package var id: String {
-        fingerprint(of: [code.rawValue, host, port.map(String.init), release?.app, release?.version, subject])
+        fingerprint(of: [
+            code.rawValue, host, port.map(String.init), release?.app, group?.key ?? release?.version, subject,
+        ])
     }
 
     /// Shared by the findings of one cause.
@@ -105,8 +113,11 @@ extension [Finding] {
 
 /// Twelve hex digits of FNV-1a: enough that a million findings keep apart, and no defence against forgery.
 package func fingerprint(of fields: [String?]) -> String {
-    let hash = fields.map { $0 ?? "" }.joined(separator: "\0").utf8.reduce(UInt64(0xcbf2_9ce4_8422_2325)) {
-        ($0 ^ UInt64($1)) &* 0x100_0000_01b3
+    var hash: UInt64 = 0xcbf2_9ce4_8422_2325
+    for (index, field) in fields.enumerated() {
+        // A zero byte lies between the fields.
+        if index > 0 { hash &*= 0x100_0000_01b3 }
+        for byte in (field ?? "").utf8 { hash = (hash ^ UInt64(byte)) &* 0x100_0000_01b3 }
     }
     return String((hash ^ hash >> 48) & 0xffff_ffff_ffff, radix: 16).zeroPadded(to: 12)
 }
@@ -114,14 +125,17 @@ package func fingerprint(of fields: [String?]) -> String {
 extension [Finding] {
     /// Joins findings that have one id, such as those for two certificates on one key, or for two devices of a release.
     package var merged: [Finding] {
-        grouped { [$0.code.rawValue, $0.hostLabel, $0.release?.app, $0.release?.version, $0.subject] }.map { group in
-            var finding = group.first { first in !group.contains { $0.severity > first.severity } } ?? group[0]
-            finding.addresses = group.flatMap(\.addresses).distinct
-            if let own = finding.release, own.part != nil, let all = group.compactMap(\.release).joinedByRelease.first {
-                finding.release = all
-                finding.headline = finding.headline.replacing(own.title, with: all.title)
+        grouped { [$0.code.rawValue, $0.hostLabel, $0.release?.app, $0.group?.key ?? $0.release?.version, $0.subject] }
+            .map { group in
+                var finding = group.first { first in !group.contains { $0.severity > first.severity } } ?? group[0]
+                finding.addresses = group.flatMap(\.addresses).distinct
+                if finding.group == nil, let own = finding.release, own.part != nil,
+                    let all = group.compactMap(\.release).joinedByRelease.first
+                {
+                    finding.release = all
+                    finding.headline = finding.headline.replacing(own.title, with: all.title)
+                }
+                return finding
             }
-            return finding
-        }
     }
 }

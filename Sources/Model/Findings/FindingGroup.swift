@@ -12,7 +12,7 @@ package struct FindingGroup: Sendable {
     }
 
     package var first: Finding { findings[0] }
-    package var releases: [ReleaseInfo] { findings.compactMap(\.release).joinedByRelease }
+    package var releases: [ReleaseInfo] { findings.releases }
     package var hosts: [String] { findings.compactMap(\.hostLabel).distinct }
     package var addresses: [String] { findings.flatMap(\.addresses).distinct }
     package var machines: [String] { findings.compactMap(\.machine).distinct }
@@ -24,7 +24,8 @@ package struct FindingGroup: Sendable {
     package var isLockout: Bool { first.code == .lockout || first.code == .lockoutAccepted }
 
     package var headline: String {
-        guard isLockout else { return first.headline }
+        guard isLockout, findings.count > 1 || first.group == nil else { return first.headline }
+        let releases = releases
         let isLive = !addresses.isEmpty && releases.contains { $0.status != .upcoming }
         return lockoutHeadline(releases, hosts: hosts, isLive: isLive)
     }
@@ -32,6 +33,9 @@ package struct FindingGroup: Sendable {
 
 /// The headline of a lockout is who, and what percent.
 package func lockoutHeadline(_ releases: [ReleaseInfo], hosts: [String], isLive: Bool) -> String {
-    let verb = isLive ? (releases.count == 1 ? "is" : "are") : "would be"
-    return "\(ReleaseInfo.title(of: releases)) \(verb) locked out of \(listed(hosts, limit: 3))."
+    lockoutHeadline(ReleaseInfo.title(of: releases), isPlural: releases.count != 1, hosts: hosts, isLive: isLive)
+}
+
+func lockoutHeadline(_ users: String, isPlural: Bool, hosts: [String], isLive: Bool) -> String {
+    "\(users) \(isLive ? isPlural ? "are" : "is" : "would be") locked out of \(listed(hosts, limit: 3))."
 }

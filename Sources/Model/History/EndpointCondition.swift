@@ -5,6 +5,8 @@ package struct EndpointCondition: Codable, Equatable, Sendable {
     /// The codes of entries of the kind `period`.
     package enum Turn: String, Sendable {
         case watched, unwatched, outage, recovered, waived, blind, seen
+        /// Users are refused with the config's consent, or no longer are.
+        case accepted, readmitted
         /// These two name no endpoint: the first look of all, and a look after a time with none.
         case began, resumed
     }
@@ -12,6 +14,10 @@ package struct EndpointCondition: Codable, Equatable, Sendable {
     package var isWatched: Bool = false
     /// Users are refused. Only a look that leaves no verdict open ends that.
     package var isOut: Bool = false
+    /// The releases that the present outage has hit. An empty name stands for all users.
+    package var usersOut: [String]?
+    /// Users of a live release are refused, and the config accepts that.
+    package var hasAcceptedLoss: Bool?
     /// Some verdict is unknown.
     package var isBlind: Bool = false
     /// The leaf keys that it has served most recently.

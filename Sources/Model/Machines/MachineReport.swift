@@ -98,9 +98,9 @@ extension MachineReport.Renewal {
         let guarding: MachineReport.Guard =
             if hasFolder {
                 !isFilled || lineage.lacksHook || !lineage.bypasses.isEmpty
-                    ? .ineffective : lineage.hook == nil ? .unknown : .guarded
+                    ? .ineffective : lineage.hook == nil || lineage.isHookProgramMissing ? .unknown : .guarded
             } else if lineage.hookCanVeto, lineage.hook != nil {
-                .guarded
+                !lineage.bypasses.isEmpty ? .ineffective : lineage.isHookProgramMissing ? .unknown : .guarded
             } else {
                 lineage.secret == nil ? .unguarded : .unknown
             }

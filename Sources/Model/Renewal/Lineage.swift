@@ -89,6 +89,8 @@ package struct Lineage: Sendable {
     package var hook: String?
     /// The client's files were read wherever a hook could be set, and set none.
     package var lacksHook: Bool = false
+    /// The hook's command names a program that is not there, at least for this process.
+    package var isHookProgramMissing: Bool = false
     /// The client lets its hook stop a renewal, so that no folder is needed.
     package var hookCanVeto: Bool = false
     /// The CA's ACME directory.

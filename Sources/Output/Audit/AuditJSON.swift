@@ -10,7 +10,8 @@ extension Audit {
         JSON([
             "schema": 1, "at": time, "since": since, "errors": errors.map(\.description), "keys": keys.map(json),
             "outages": outages.map { json($0).adding(["ending": $0.ending, "uncertain": isUncertain($0)]) },
-            "outageMinutes": outageMinutes, "unwatched": gaps.map { json($0).adding(["kind": $0.kind.rawValue]) },
+            "outageMinutes": outageMinutes, "acceptedLosses": acceptedLosses.map(json),
+            "unwatched": gaps.map { json($0).adding(["kind": $0.kind.rawValue]) },
             "decisions": decisions.map {
                 JSON([
                     "kind": $0.kind.rawValue, "time": $0.time, "hosts": $0.hosts, "what": $0.what, "by": $0.person,
@@ -21,7 +22,7 @@ extension Audit {
     }
 
     /// Added up over the hosts.
-    var outageMinutes: Int { outages.map(minutes).reduce(0, +) }
+    var outageMinutes: Int { minutes(of: outages) }
 
     func ageInDays(of key: Key) -> Int? { key.since.map { max(0, Int(time.timeIntervalSince($0) / .day)) } }
 

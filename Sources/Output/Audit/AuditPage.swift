@@ -17,15 +17,10 @@ extension Audit {
                 ["Key", "Role", "Hosts", "Age", "Holder", "Last drill"], keys.map(row), empty: "No key is known."),
             "outages": Audit.table(
                 ["Host", "From", "Minutes", "End", "Who"], outages.map(row(ofOutage:)), empty: "None was seen."),
+            "losses": Audit.table(
+                ["Host", "From", "To", "Minutes", "Who"], acceptedLosses.map(row(ofPeriod:)), empty: "None was seen."),
             "gaps": Audit.table(
-                ["Host", "From", "To", "Minutes", "Why"],
-                gaps.map {
-                    [
-                        $0.endpoint?.label ?? "all", Audit.words($0.start), $0.end.map(Audit.words) ?? "still so",
-                        "\(minutes(of: $0))", $0.summary,
-                    ]
-                },
-                empty: "There was no such time."),
+                ["Host", "From", "To", "Minutes", "Why"], gaps.map(row(ofPeriod:)), empty: "There was no such time."),
             "decisions": Audit.table(
                 ["When", "Kind", "Hosts", "What", "Who", "Why"], decisions.map(row), empty: "There were none."),
         ])
@@ -36,12 +31,13 @@ extension Audit {
 
     private var figures: [(count: Int, label: String)] {
         let inUse = keys.count { $0.role != .former }
-        let unwatched = gaps.filter { $0.endpoint == nil }.map(minutes).reduce(0, +)
+        let unwatched = minutes(of: gaps.filter { $0.endpoint == nil })
         return [
             (inUse, inUse == 1 ? "key in use or in reserve" : "keys in use or in reserve"),
             (outages.count, outages.count == 1 ? "outage" : "outages"),
             (outageMinutes, "min of outage"),
             (unwatched, past.began == nil ? "min on record, with nothing watching" : "min with nothing watching"),
+            (minutes(of: gaps.filter { $0.kind == .blind }), "min with no verdict"),
             (decisions.count, decisions.count == 1 ? "decision" : "decisions"),
         ]
     }
@@ -57,6 +53,13 @@ extension Audit {
             ageInDays(of: key).map { counted($0, "day") + " or more" } ?? "not known",
             key.holders.isEmpty ? "not named" : key.holders.joined(separator: ", "),
             drill ?? (key.role == .backup || key.role == .next ? "never" : ""),
+        ]
+    }
+
+    private func row(ofPeriod period: Period) -> [String] {
+        [
+            period.endpoint?.label ?? "all", Audit.words(period.start), period.end.map(Audit.words) ?? "still so",
+            "\(minutes(of: period))", period.summary,
         ]
     }
 

@@ -1,3 +1,4 @@
+import FoundationEssentials
 import Model
 import Planning
 import Rules
@@ -9,15 +10,18 @@ extension Overview {
     private static let mostListed: Int = 300
     private static let mostDetails: Int = 100
 
-    private var lockouts: [Finding] { evaluation.findings.filter { $0.code == .lockout && $0.severity == .critical } }
+    /// An expiry that nothing is known to forestall comes before a later lockout, if it is this near.
+    private static let nearDanger: Double = 14 * .day
+
+    private var outages: [Finding] {
+        evaluation.findings.filter { $0.state == .outage && $0.severity == .critical && $0.isRefusal }
+    }
 
     /// Is anyone locked out?
     var headline: (text: String, tone: String) {
-        if case let all = FindingGroup(findings: lockouts), !lockouts.isEmpty {
-            return (
-                "Yes: \(counted(all.releases.count, "release")), at \(counted(all.hosts.count, "endpoint")).",
-                "critical"
-            )
+        if case let all = FindingGroup(findings: outages), !all.findings.isEmpty {
+            let users = all.findings.contains { $0.release == nil } ? "users" : counted(all.releases.count, "release")
+            return ("Yes: \(users), at \(counted(all.hosts.count, "endpoint")).", "critical")
         }
         if let first = FindingGroup.groups(of: evaluation.findings).first, first.first.severity == .critical {
             return (first.headline, "critical")
@@ -28,14 +32,20 @@ extension Overview {
         if evaluation.observations.isEmpty || evaluation.fleet.releases.isEmpty {
             return ("Nothing is being judged.", "unknown")
         }
-        let isClear = !evaluation.observations.contains { $0.verdicts.contains(where: \.isLockout) }
+        let isClear = !evaluation.observations.contains { $0.verdicts.hasResult(where: \.isLockout) }
         return (isClear ? "Nobody is locked out." : "Only users whose loss was accepted are locked out.", "ok")
     }
 
     /// A live page asks for the details of a large fleet's hosts as they are opened.
     package func dashboardData(isLive: Bool) -> JSON {
         let events = events
-        let next = events.first { !$0.lockedOut.isEmpty } ?? events.first { !$0.atRisk.isEmpty }
+        let lockouts = outages.filter { $0.code == .lockout }
+        let soon = evaluation.time + Overview.nearDanger
+        let who: String? = lockouts.isEmpty ? nil : FindingGroup(findings: lockouts).headline
+        let headline = headline
+        let next =
+            events.first { !$0.lockedOut.isEmpty || $0.isOpenExpiry(before: soon) }
+            ?? events.first { !$0.atRisk.isEmpty }
         let hosts = hosts
         let apps = evaluation.fleet.releases.grouped(by: \.info.app)
         var rows = HostRows(overview: self, apps: apps)
@@ -44,12 +54,12 @@ extension Overview {
         let isLarge = hosts.count > Overview.mostDetails
         return JSON([
             "at": evaluation.time, "interval": interval, "headline": headline.text, "tone": headline.tone,
-            "who": lockouts.isEmpty ? nil : FindingGroup(findings: lockouts).headline,
+            "who": who,
             "next": next.map { $0.row(hosts: [$0.endpoint.label]) }, "roots": evaluation.fleet.roots.label,
             "errors": evaluation.errors.map(\.description), "canAct": acknowledgeable != nil,
             "releases": evaluation.fleet.releases.count,
             "apps": apps.map { JSON(["name": $0[0].info.app, "releases": $0.count]) },
-            "hosts": hosts.map { rows.row(of: $0) }, "shared": rows.shared,
+            "hosts": hosts.map { JSON.written(rows.row(of: $0).compact) }, "shared": rows.shared,
             "details": isLive && isLarge
                 ? nil : hosts.map { details.json(of: $0, isBrief: isLarge && $0.state == nil) },
             "events": events.marks, "findings": groups.prefix(Overview.mostListed).map(json),
@@ -93,6 +103,8 @@ extension Overview {
 }
 
 extension Event {
+    fileprivate func isOpenExpiry(before end: Date) -> Bool { kind == .expiry && !atRisk.isEmpty && time < end }
+
     fileprivate func row(hosts: [String]) -> JSON {
         JSON([
             "date": time.day, "kind": kind.rawValue, "hosts": listed(hosts, limit: 3), "count": hosts.count,

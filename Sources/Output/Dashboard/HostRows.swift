@@ -10,6 +10,7 @@ struct HostRows {
     private let overview: Overview
     private let apps: [[Release]]
     private var positions: [AnyHashable: Int] = [:]
+    private var knownCells: [HostSummary.OutcomeBasis: [Int]] = [:]
     private(set) var shared: [JSON] = []
 
     init(overview: Overview, apps: [[Release]]) {
@@ -22,7 +23,7 @@ struct HostRows {
         let renewals = host.renewals
         let events = overview.events(of: host.status)
         let strip = overview.past?.strip(of: judged.name, at: overview.evaluation.time)
-        let cells = host.outcomes(of: apps).map { outcome in share(outcome) { outcome.json } }
+        let cells = cells(of: host)
         let members: [String: (any JSONValue)?] = [
             "name": judged.name.label, "port": judged.name.port, "owner": judged.settings.owner,
             "state": host.state?.rawValue ?? "ok",
@@ -36,12 +37,19 @@ struct HostRows {
             "due": (renewals.compactMap(\.due).min() ?? events.first { $0.kind == .renewal }?.time)?.day,
             "key": HostRows.worst(renewals.map(\.nextKey), of: ["new", "unknown", "staged", "same"])
                 ?? (judged.settings.managedBy == nil ? nil : "new"),
-            "guard": HostRows.worst(
-                renewals.map(\.guarding.rawValue), of: ["ineffective", "unguarded", "unknown", "guarded"]),
+            "guard": guarding(of: host),
             "backup": backup(of: host), "drill": drill(of: judged),
             "strip": strip.map { text in share(text) { text.json } },
         ]
         return JSON(members.filter { $0.value != nil })
+    }
+
+    private mutating func cells(of host: HostSummary) -> [Int] {
+        let basis = host.outcomeBasis
+        if let known = basis.flatMap({ knownCells[$0] }) { return known }
+        let cells = host.outcomes(of: apps).map { outcome in share(outcome) { outcome.json } }
+        if let basis { knownCells[basis] = cells }
+        return cells
     }
 
     private mutating func share(_ value: some Hashable, _ json: () -> JSON) -> Int {
@@ -55,16 +63,32 @@ struct HostRows {
         order.first(where: words.contains) ?? words.first
     }
 
+    /// What a silent machine last said may no longer hold.
+    private func guarding(of host: HostSummary) -> String? {
+        let doubts = host.findings.compactMap {
+            $0.code == .hookIneffective
+                ? "ineffective" : $0.code == .machineSilent && $0.severity > .info ? "unknown" : nil
+        }
+        return HostRows.worst(
+            host.renewals.map(\.guarding.rawValue) + doubts, of: ["ineffective", "unguarded", "unknown", "guarded"])
+    }
+
     /// Whether the releases would accept a spare key that is on file, or need none.
     private func backup(of host: HostSummary) -> String {
         let judged = host.status.judged
-        guard !judged.pinningCohorts.isEmpty else { return "needless" }
+        let isUnread = judged.fleet.releases.contains {
+            $0.hasUnknownPins(for: judged.host) && $0.sources[0].origin != .unlistedVersions
+        }
+        guard !judged.pinningCohorts.isEmpty else { return isUnread ? "unknown" : "needless" }
         guard let outlook = host.status.outlook, let outcomes = outlook.spareKeyOutcomes else { return "unknown" }
         if outcomes.newKey == .connects { return "needless" }
         let hasKey = judged.settings.spareKeys.contains { spare in !judged.chains.contains { $0.leaf.key == spare.key }
         }
+        let hasUnreadKey = judged.fleet.settings.gaps.contains {
+            if case .unreadable(.spareKey, _) = $0.cause { true } else { false }
+        }
         return !hasKey
-            ? "none"
+            ? (hasUnreadKey ? "unknown" : "none")
             : outcomes.backupKey == .connects ? "ready" : outcomes.backupKey == .refused ? "refused" : "unknown"
     }
 
@@ -88,7 +112,7 @@ extension HostSummary.AppOutcome {
             return JSON([
                 "share": shares.isEmpty
                     ? nil : (shares.count < live.count ? "at least " : "") + plainNumber(shares.reduce(0, +)) + "%",
-                "releases": ReleaseInfo.versions(of: releases),
+                "releases": ReleaseInfo.versions(of: releases), "isLive": !live.isEmpty,
             ])
         }
         return JSON([

@@ -20,26 +20,28 @@ extension Evaluation {
             ])
             return JSON(["physicalLocation": JSON(["artifactLocation": JSON(["uri": uri]), "region": region])])
         }
+        // In SARIF a brace starts a placeholder, and a bracket a link.
+        func doublingBraces(_ text: String) -> String { text.replacing("{", with: "{{").replacing("}", with: "}}") }
+        func message(_ text: String) -> JSON {
+            JSON(["text": doublingBraces(text.printable).replacing("[", with: "\\[").replacing("]", with: "\\]")])
+        }
         let rules = findings.grouped(by: \.code).map { same in
             let title = JSON(["text": same[0].code.rawValue.replacing("-", with: " ")])
             return JSON([
                 "id": same[0].code.rawValue, "shortDescription": title, "fullDescription": title,
-                "help": JSON(["text": same[0].fix]),
+                "help": JSON(["text": doublingBraces(same[0].fix)]),
             ])
         }
         let results = findings.map { finding in
             JSON([
                 "ruleId": finding.code.rawValue,
                 "level": finding.severity == .critical ? "error" : finding.severity == .warning ? "warning" : "note",
-                "message": JSON([
-                    "text": "\(finding.message) \(finding.fix)".printable.replacing("[", with: "\\[").replacing(
-                        "]", with: "\\]")
-                ]),
+                "message": message("\(finding.message) \(finding.fix)"),
                 "locations": [location(finding.place)],
                 "partialFingerprints": JSON(["primaryLocationLineHash": finding.id + ":1"]),
             ])
         }
-        let notes = errors.map { JSON(["level": "error", "message": JSON(["text": $0.description])]) }
+        let notes = errors.map { JSON(["level": "error", "message": message($0.description)]) }
         let run = JSON([
             "tool": JSON(["driver": JSON(["name": "pinwatch", "version": version, "rules": rules])]),
             "results": results,

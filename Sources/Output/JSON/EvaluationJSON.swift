@@ -8,26 +8,66 @@ import Verdicts
 
 extension Evaluation {
     /// What every command that gives findings prints.
-    package var envelope: JSON {
-        JSON([
-            "schema": 1, "at": time, "status": status().rawValue, "findings": findings,
-            "errors": errors.map(\.description),
+    package var envelope: JSON { summary.adding(["findings": findings]) }
+
+    /// The envelope with the observations, and whose roots were used.
+    package var json: JSON { context.adding(["findings": findings, "observations": observations]) }
+
+    /// The text of `json`, written as it is asked for. That of a large fleet takes hundreds of megabytes.
+    package var jsonPieces: AnySequence<String> {
+        var known: [VerdictKey: JSON] = [:]
+        let written = observations.lazy.map { observation in
+            observation.json { worst, devices in
+                let key = VerdictKey(worst, devices: devices)
+                if known.count > Limits.endpoints { known = [:] }
+                if let json = known[key] { return json }
+                let json = JSON.written(worst.json(devices: devices).compact)
+                known[key] = json
+                return json
+            }
+        }
+        return context.pieces(adding: [
+            ("findings", AnySequence(findings.lazy.flatMap(\.unfolded).map(\.json))),
+            ("observations", AnySequence(written)),
         ])
     }
 
-    /// The envelope with the observations, and whose roots were used.
-    package var json: JSON {
-        envelope.adding(["observations": observations, "roots": fleet.roots.label]).adding(
-            machines == nil ? [:] : ["machines": machineStatuses])
+    private var summary: JSON {
+        JSON(["schema": 1, "at": time, "status": status().rawValue, "errors": errors.map(\.description)])
+    }
+
+    private var context: JSON {
+        summary.adding(["roots": fleet.roots.label]).adding(machines == nil ? [:] : ["machines": machineStatuses])
+    }
+}
+
+/// All that goes into the JSON of a release's verdict.
+private struct VerdictKey: Hashable {
+    let cohort: Cohort
+    let client: String
+    let pinned: Bool
+    let matched: [Pin]
+    let outcomes: [Outcome]
+    let reasons: [Reason?]
+
+    init(_ worst: Verdict, devices: [Verdict]) {
+        cohort = worst.cohort
+        client = worst.client.name
+        pinned = worst.result.pinned
+        matched = worst.result.matched
+        outcomes = devices.map(\.outcome)
+        reasons = devices.map(\.result.reason)
     }
 }
 
 extension JudgedObservation: JSONValue {
-    package var json: JSON {
+    package var json: JSON { json { $0.json(devices: $1) } }
+
+    fileprivate func json(verdict: (_ worst: Verdict, _ devices: [Verdict]) -> JSON) -> JSON {
         JSON([
             "host": observation.endpoint.host.name, "port": observation.endpoint.port, "address": observation.address,
             "error": observation.error, "proxy": observation.proxy,
-            "verdicts": verdicts.byRelease.map { $0.worst.json(devices: $0.all) },
+            "verdicts": verdicts.byRelease.map { verdict($0.worst, $0.all) },
             "chain": path.map { $0.json.adding(["served": chain?.served.contains($0) == true]) },
         ])
     }

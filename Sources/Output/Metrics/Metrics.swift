@@ -1,3 +1,4 @@
+import Planning
 import Support
 
 /// Prometheus's text format.
@@ -12,14 +13,24 @@ package struct Metrics {
     package mutating func add(
         _ name: String, _ help: String, type: String = "gauge", _ samples: [(labels: [(String, String)], value: Double)]
     ) {
-        text += "# HELP \(name) \(help)\n# TYPE \(name) \(type)\n"
+        text += Metrics.header(name, help, type: type)
         var seen: Set<String> = []
         for (labels, value) in samples {
-            let pairs = labels.map { "\($0)=\"\(Metrics.escaped($1))\"" }.joined(separator: ",")
-            if seen.insert(pairs).inserted {
+            let pairs = Metrics.pairs(labels)
+            if samples.count == 1 || seen.insert(pairs).inserted {
                 text += "\(name)\(pairs.isEmpty ? "" : "{\(pairs)}") \(plainNumber(value))\n"
             }
         }
+    }
+
+    package mutating func add(_ overview: Overview) { for piece in Metrics.pieces(of: overview) { text += piece } }
+
+    static func header(_ name: String, _ help: String, type: String = "gauge") -> String {
+        "# HELP \(name) \(help)\n# TYPE \(name) \(type)\n"
+    }
+
+    static func pairs(_ labels: [(String, String)]) -> String {
+        labels.map { "\($0)=\"\(escaped($1))\"" }.joined(separator: ",")
     }
 
     package mutating func add(_ name: String, _ help: String, type: String = "gauge", value: Double?) {

@@ -109,6 +109,8 @@ extension [Finding] {
                 && ![.fleetUnavailable, .unwatchedPattern].contains(finding.code)
                 && (finding.isHeldBack != true || finding.code == .renewalBlocked)
         }
-        .gravestFirst.prefix(Limits.machineFindings).map { MachineReport.Problem($0, source: source) }
+        .gravestFirst.lazy.flatMap(\.unfolded).prefix(Limits.machineFindings).map {
+            MachineReport.Problem($0, source: source)
+        }
     }
 }

@@ -21,6 +21,10 @@ async function send(path, form, members) {
 // Asks who and why, and then posts `members` with the answers.
 function ask(title, path, members, { isReasonOptional = false, extra = null } = {}) {
   const opener = document.activeElement.dataset.key;
+  // An acknowledged finding takes its button with it.
+  const detail = document.activeElement.closest(".detail");
+  const row = detail && detail.closest("tr").previousElementSibling;
+  const focus = key => [...document.querySelectorAll("[data-key]")].filter(node => node.dataset.key === key).slice(0, 1).forEach(node => node.focus());
   const field = (label, name, value, attributes) =>
     make("label", label, Object.assign(withAttributes(make("input"), { name, maxlength: 500, ...attributes }), { value: value || "" }));
   const refusal = withAttributes(make("p.word.critical"), { role: "alert" });
@@ -32,13 +36,13 @@ function ask(title, path, members, { isReasonOptional = false, extra = null } = 
   const dialog = withAttributes(make("dialog", form), { "aria-label": title });
   dialog.onclose = () => {
     dialog.remove();
-    [...document.querySelectorAll("[data-key]")].filter(node => node.dataset.key === opener).slice(0, 1).forEach(node => node.focus());
+    focus(dialog.returnValue && members.ids && row ? "host " + row.dataset.host : opener);
   };
   form.onsubmit = async event => {
     event.preventDefault();
     try {
       say(await send(path, form, members));
-      dialog.close();
+      dialog.close("done");
       setTimeout(refresh, 700);
     } catch (error) {
       refusal.textContent = error.message;

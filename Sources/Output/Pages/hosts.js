@@ -2,7 +2,7 @@
 const MOST_APP_COLUMNS = 5;
 const DAYS = {
   f: ["fine", "fine"], c: ["change", "new certificate"], u: ["unknown", "not watched throughout"], h: ["held", "hold"],
-  o: ["outage", "outage"], "-": ["none", "no record"],
+  a: ["accepted", "accepted loss"], o: ["outage", "outage"], "-": ["none", "no record"],
 };
 const KEYS = {
   same: ["ok", "same key"], new: ["info", "new key"], staged: ["info", "staged key"], unknown: ["info", "key not known"],
@@ -13,7 +13,7 @@ const GUARDS = {
 };
 const BACKUPS = {
   ready: ["ok", "✓ ready"], needless: ["info", "– not needed"], none: ["warning", "! none on file"],
-  refused: ["warning", "! not pinned by all"], unknown: ["info", "– not known"],
+  refused: ["warning", "! would be refused"], unknown: ["info", "– not known"],
 };
 const word = (words, name) => make("span.word." + (words[name] || words.unknown)[0], (words[name] || words.unknown)[1]);
 const isOverdue = host => view.data.interval && Date.parse(view.data.at) / 1000 - host.seen > 2 * view.data.interval + 60;

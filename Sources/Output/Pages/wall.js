@@ -4,7 +4,8 @@ const TILE = { width: 230, height: 92 };
 function tileOf(host) {
   const state = stateOf(host);
   const out = outcomesOf(host).map((outcome, at) => outcome.out && `${view.data.apps[at].name}: ${outcome.out.share || "users"} out`);
-  const note = out.filter(Boolean).join(", ") || host.reason || (host.due && "renews " + host.due);
+  const isLossAccepted = outcomesOf(host).some(outcome => outcome.accepted && outcome.accepted.isLive);
+  const note = out.filter(Boolean).join(", ") || host.reason || (isLossAccepted && "accepted loss") || (host.due && "renews " + host.due);
   return withAttributes(make("a.tile." + (state === "outage" ? "critical" : STATES[state][1]), make("b", host.name),
     make("span.word." + STATES[state][1], STATES[state][0]), note && make("div", note)), { href: "?open=" + encodeURIComponent(host.name), "data-key": host.name });
 }

@@ -122,7 +122,7 @@ struct Headline {
     /// Ways to name those whom `refusals` hit, longest first.
     private static func users(of refusals: [Finding]) -> [String] {
         guard !refusals.contains(where: { $0.release == nil }) else { return ["all users"] }
-        let releases = refusals.compactMap(\.release).joinedByRelease
+        let releases = refusals.releases
         let apps = releases.grouped(by: \.app)
         let some = counted(apps.count, "app")
         if apps.allSatisfy(ReleaseInfo.haveAllUsers), releases.contains(where: { $0.status == .live }) {

@@ -52,6 +52,8 @@ package struct Audit: Sendable {
     package let past: Past
     package let keys: [Key]
     package let outages: [Period]
+    /// When users were refused with the config's consent.
+    package let acceptedLosses: [Period]
     /// When nothing was watching, or nothing could be told.
     package let gaps: [Period]
     package let decisions: [Decision]
@@ -75,7 +77,8 @@ package struct Audit: Sendable {
         self.past = past
         keys = Audit.keys(of: holdings, seen: entries.filter { $0.kind == .key }, past: past, fleet: fleet)
         outages = periods.filter { $0.kind == .outage }
-        gaps = periods.filter { $0.kind != .outage }
+        acceptedLosses = periods.filter { $0.kind == .accepted }
+        gaps = periods.filter(\.isGap)
         decisions = Audit.decisions(in: entries, waivers: fleet.settings.waivers, since: since ?? .distantPast)
         errors = (fleet.settings.gaps + holdings.flatMap(\.files.gaps)).compactMap(\.error).distinct
     }
@@ -87,9 +90,23 @@ package struct Audit: Sendable {
                 .rounded(.up))
     }
 
+    /// Added up over the hosts. A time that two machines report of one host counts once.
+    package func minutes(of periods: [Period]) -> Int {
+        periods.grouped(by: \.endpoint).flatMap { own in
+            own.dropFirst().reduce(into: [own[0]]) { joined, next in
+                let end = joined[joined.count - 1].end ?? time
+                if next.start < end {
+                    joined[joined.count - 1].end = max(end, next.end ?? time)
+                } else {
+                    joined.append(next)
+                }
+            }
+        }.map { minutes(of: $0) }.reduce(0, +)
+    }
+
     /// Whether nobody looked for a part of it, or just before it, so that its true length is not known.
     package func isUncertain(_ outage: Period) -> Bool {
-        let others = past.pauses + (outage.endpoint.flatMap { past.periods[$0] } ?? []).filter { $0.kind != .outage }
+        let others = past.pauses + (outage.endpoint.flatMap { past.periods[$0] } ?? []).filter(\.isGap)
         return outage.ending == EndpointCondition.Turn.unwatched.rawValue
             || outage.endpoint.flatMap { past.firstWatched[$0] }.map { $0 >= outage.start } != false
             || others.contains { $0.overlaps(from: outage.start - 1, to: outage.end ?? time + 1) }
@@ -120,6 +137,7 @@ package struct Audit: Sendable {
 
     private static func keys(of holdings: [Holdings], seen: [HistoryEntry], past: Past, fleet: Fleet) -> [Key] {
         let sightings = Dictionary(grouping: seen, by: \.id)
+        let lastSeen = Dictionary(seen.map { ($0.endpoint, $0) }) { $1 }
         let uses = holdings.flatMap { own -> [Key] in
             let endpoint = own.endpoint
             let leaves =
@@ -145,7 +163,10 @@ package struct Audit: Sendable {
             let onDisk =
                 own.files.installed.isEmpty
                 ? own.files.lineages.compactMap(\.leaf) : own.files.installed.map(\.chain.leaf)
-            let serving = own.memory.currentKeys.isEmpty ? onDisk.map(\.pin.base64) : own.memory.currentKeys
+            // A chain that is not valid is never remembered, but its key was seen.
+            let unremembered =
+                onDisk.isEmpty ? [lastSeen[endpoint.name]?.id].compactMap(\.self) : onDisk.map(\.pin.base64)
+            let serving = own.memory.currentKeys.isEmpty ? unremembered : own.memory.currentKeys
             return serving.map { key($0, .serving) }
                 + endpoint.backupKeys.map { key($0.key.pin.base64, .backup, file: $0) }
                 + [endpoint.nextKey].compactMap(\.self).map { key($0.key.pin.base64, .next, file: $0) }
@@ -184,7 +205,8 @@ package struct Audit: Sendable {
             let what =
                 switch entry.kind {
                 case .ack: changes[entry.id] ?? "The finding \(entry.code)."
-                case .silence: "No alerts \(entry.code)."
+                case .silence:
+                    entry.code <= "until \(entry.time.iso)" ? "A silence was ended." : "No alerts \(entry.code)."
                 case .waiver: "A waiver of \(entry.message) was \(entry.code)."
                 default: entry.message
                 }

@@ -9,17 +9,23 @@ package struct Period: Sendable {
         /// It was looked at, and some verdict stayed unknown.
         case blind
         case unwatched
+        /// Users were refused with the config's consent.
+        case accepted
     }
 
     package let kind: Kind
     /// Nil for all of them.
     package let endpoint: HostPort?
     package let start: Date
-    package let summary: String
+    package internal(set) var summary: String
     /// Nil while it lasts.
     package internal(set) var end: Date?
     /// How an outage ended: `recovered`, `waived` or `unwatched`.
     package internal(set) var ending: String?
+    /// The other machine that it was learnt from.
+    var machine: String?
+
+    var isGap: Bool { kind == .blind || kind == .unwatched }
 
     package func overlaps(from: Date, to: Date) -> Bool { start < to && end.map { $0 > from || start >= from } ?? true }
 }
@@ -63,15 +69,19 @@ package struct Past: Sendable {
     }
 
     private mutating func take(_ turn: EndpointCondition.Turn, _ entry: HistoryEntry, at endpoint: HostPort) {
+        func going(_ kind: Period.Kind) -> Int? {
+            let own = periods[endpoint] ?? []
+            return own.lastIndex { $0.kind == kind && $0.machine == entry.id }.flatMap { own[$0].end == nil ? $0 : nil }
+        }
         func open(_ kind: Period.Kind, _ summary: String) {
-            if let last = periods[endpoint]?.last(where: { $0.kind == kind }), last.end == nil { return }
-            periods[endpoint, default: []].append(
-                Period(kind: kind, endpoint: endpoint, start: entry.time, summary: summary))
+            guard let index = going(kind) else {
+                return periods[endpoint, default: []].append(
+                    Period(kind: kind, endpoint: endpoint, start: entry.time, summary: summary, machine: entry.id))
+            }
+            if kind == .outage { periods[endpoint]?[index].summary += " From \(entry.time.iso): \(summary)" }
         }
         func close(_ kind: Period.Kind) {
-            guard let index = periods[endpoint]?.lastIndex(where: { $0.kind == kind }),
-                periods[endpoint]?[index].end == nil
-            else { return }
+            guard let index = going(kind) else { return }
             periods[endpoint]?[index].end = entry.time
             periods[endpoint]?[index].ending = kind == .outage ? turn.rawValue : nil
         }
@@ -80,13 +90,16 @@ package struct Past: Sendable {
         case .blind: open(.blind, entry.message)
         case .recovered, .waived: close(.outage)
         case .seen: close(.blind)
+        case .accepted: open(.accepted, entry.message)
+        case .readmitted: close(.accepted)
         case .watched:
             firstWatched[endpoint] = firstWatched[endpoint] ?? entry.time
             close(.unwatched)
         case .unwatched:
             close(.outage)
             close(.blind)
-            open(.unwatched, "It was not among the hosts to watch.")
+            close(.accepted)
+            if entry.id == nil { open(.unwatched, "It was not among the hosts to watch.") }
         case .began, .resumed: break
         }
     }
@@ -100,9 +113,9 @@ package struct Past: Sendable {
     }
 
     /// One letter for each day up to that of `time`, for the worst that it had: `o` an outage, `h` a hold, `u` a time in
-    /// which nobody could have told, `c` a new certificate, `f` nothing, and `-` for a day before the first look.
+    /// which nobody could have told, `a` an accepted loss, `c` a new certificate, `f` nothing, and `-` for a day before the first look.
     package func strip(of endpoint: HostPort, at time: Date) -> String {
-        let order = Array("-fcuho".utf8)
+        let order = Array("-fcauho".utf8)
         let first = time.day.start - Double(Past.stripDays - 1) * .day
         var days = [Int](repeating: 0, count: Past.stripDays)
         func mark(_ letter: Unicode.Scalar, from start: Date, to end: Date?, onlyWatched: Bool = false) {
@@ -116,7 +129,8 @@ package struct Past: Sendable {
         if let start = firstWatched[endpoint] { mark("f", from: start, to: nil) }
         for pause in pauses { mark("u", from: pause.start, to: pause.end, onlyWatched: true) }
         for period in periods[endpoint] ?? [] {
-            mark(period.kind == .outage ? "o" : "u", from: period.start, to: period.end)
+            mark(
+                period.kind == .outage ? "o" : period.kind == .accepted ? "a" : "u", from: period.start, to: period.end)
         }
         for entry in events[endpoint] ?? [] where entry.isHold || entry.kind == .change {
             mark(entry.isHold ? "h" : "c", from: entry.time, to: entry.time)

@@ -8,7 +8,7 @@ enum CrossSignedRootRule: EndpointRule {
 
     static func findings(for endpoint: JudgedEndpoint) -> [Finding] {
         endpoint.chains.flatMap { served in
-            served.verdicts.compactMap { verdict -> Finding? in
+            served.verdicts.having { $0.path.count > 3 }.compactMap { verdict -> Finding? in
                 // A declared device's roots are known, so there is nothing to guess.
                 let hasKnownRoots =
                     verdict.cohort.device != nil

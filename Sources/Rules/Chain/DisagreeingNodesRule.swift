@@ -11,8 +11,9 @@ enum DisagreeingNodesRule: EndpointRule {
             let keys = family.grouped(by: \.leaf.pin)
             let name = family[0].leaf.key.kind.family
             let pools = family.flatMap(\.addresses).grouped(by: \.self).filter { $0.count > 1 }.map { $0[0] }
-            let outcomes = Set(family.map { $0.verdicts.map(\.outcome) + [$0.fault?.outcome ?? .connects] })
-            guard keys.count > 1 || (!pools.isEmpty && outcomes.count > 1) else {
+            let outcomes = Set(
+                pools.isEmpty ? [] : family.map { $0.verdicts.outcomes + [$0.fault?.outcome ?? .connects] })
+            guard keys.count > 1 || outcomes.count > 1 else {
                 return partial(family.filter { $0.lacksItsType }, at: endpoint)
             }
             let served = keys.map { "\($0[0].leaf.pin) at \(listed($0.flatMap(\.addresses).distinct))" }

@@ -9,7 +9,7 @@ enum IncompleteChainRule: EndpointRule {
 
     static func findings(for endpoint: JudgedEndpoint) -> [Finding] {
         endpoint.chains.compactMap { served in
-            let mayFetch = served.verdicts.contains { $0.outcome == .unknown && $0.result.reason == .untrusted }
+            let mayFetch = served.verdicts.hasResult { $0.outcome == .unknown && $0.reason == .untrusted }
             let leadsNowhere = served.chain.paths.isEmpty && endpoint.fleet.roots.error == nil
             guard mayFetch || leadsNowhere, let end = served.chain.looseEnds.first else { return nil }
             let isCertain = end == served.leaf || hasIntermediate(named: end.names.issuer, in: endpoint.files)

@@ -23,11 +23,12 @@ enum LockoutRule: EndpointRule {
                     lockoutHeadline([verdict.release], hosts: [endpoint.name.label], isLive: isLive),
                     detail: verdict.result.detail, fix: isAccepted ? acceptedLossFix : fix())
             }
-            let lockouts = served.verdicts.filter(\.isLockout)
+            let lockouts = served.verdicts.having(\.isLockout)
             guard !lockouts.isEmpty else { return [] }
             let issuer = served.chain.issuer ?? served.leaf
             let recovery = RecoveryAdvice(from: served, at: endpoint)
-            let byPins = lockouts.filter { $0.result.stage == .pins }.map { verdict in
+            let byPins = folded(lockouts.filter { $0.result.stage == .pins }, at: endpoint, advice: recovery.basis) {
+                verdict in
                 var own = finding(
                     verdict, subject: "\(served.leaf.pin) \(issuer.pin)", cause: issuer.pin.base64,
                     fix: recovery.text(for: verdict.cohort))
@@ -40,8 +41,56 @@ enum LockoutRule: EndpointRule {
                     let result = same[0].result
                     let fix = DeviceAdvice.text(for: same.map { ($0.cohort, $0.result) }, on: served, at: endpoint)
                     let subject = deviceMark + (result.lacksRoot ? "root" : result.reason?.rawValue ?? "")
-                    return same.map { finding($0, subject: subject, cause: result.detail, fix: fix) }
+                    return folded(same, at: endpoint, advice: { _ in [] }) {
+                        finding($0, subject: subject, cause: result.detail, fix: fix)
+                    }
                 }
+        }
+    }
+
+    /// All that a finding says, or that decides what becomes of it, apart from the release.
+    private struct Likeness: Hashable {
+        let app: String
+        let status: ReleaseInfo.Status
+        /// Set for a release whose loss may be accepted by itself.
+        let version: String?
+        let devices: [Device?]
+        let detail: String
+        let advice: [String]
+    }
+
+    /// One finding for each verdict, or in a large fleet one for all the releases that are locked out alike.
+    private static func folded(
+        _ verdicts: [Verdict], at endpoint: JudgedEndpoint, advice: (Cohort) -> [String], finding: (Verdict) -> Finding
+    ) -> [Finding] {
+        guard endpoint.foldsReleases else { return verdicts.map(finding) }
+        let waived = endpoint.fleet.settings.waivers.compactMap(\.release)
+        var releases: [Range<Int>] = []
+        for index in verdicts.indices {
+            if let last = releases.last, verdicts[last.lowerBound].cohort.release === verdicts[index].cohort.release {
+                releases[releases.count - 1] = last.lowerBound..<index + 1
+            } else {
+                releases.append(index..<index + 1)
+            }
+        }
+        return releases.grouped { own in
+            let first = verdicts[own.lowerBound]
+            let info = first.cohort.release.info
+            return Likeness(
+                app: info.app, status: info.status,
+                version: info.status == .upcoming || waived.contains(info.version) ? info.version : nil,
+                devices: first.cohort.release.devices.declared.map(\.device), detail: first.result.detail,
+                advice: advice(first.cohort))
+        }.flatMap { alike in
+            let cohorts = alike.joined().map { verdicts[$0].cohort }
+            let firsts = alike.map { verdicts[$0.lowerBound] }
+            guard alike.count > 1,
+                case let group = endpoint.fleet.group(of: cohorts, places: firsts.map(\.result.place)),
+                group.releases.count == alike.count
+            else {
+                return alike.joined().map { finding(verdicts[$0]) }
+            }
+            return [finding(firsts[0]).folding(group)]
         }
     }
 

@@ -38,6 +38,20 @@ struct RecoveryAdvice {
         return RenewalFix.switching(to: key.path, of: nil, at: endpoint)
     }
 
+    /// Equal for the cohorts of one status that get the same advice.
+    func basis(of cohort: Cohort) -> [String] {
+        let policies = cohort.release.sources.flatMap { $0.currentPolicies(for: endpoint.host, at: endpoint.time) }
+        let pins = policies.flatMap(\.pins).map { declared in
+            let isNamed =
+                endpoint.fleet.hasLeaked(declared.pin) || endpoint.fleet.authorityName(of: declared.pin) != nil
+                || served.chain.signers.keys.contains { $0.pin == declared.pin }
+            return isNamed ? declared.level.rawValue + declared.pin.base64 : declared.level.rawValue
+        }
+        let lapses = policies.compactMap(\.expires).filter { $0.start < endpoint.time + RecoveryAdvice.nearLapse }
+        return pins + lapses.map(\.description)
+            + keys.filter { $0.verdicts[cohort]?.outcome == .connects }.map(\.file.path)
+    }
+
     func text(for cohort: Cohort) -> String {
         if cohort.info.status == .upcoming {
             return "Do not ship this build until its pins match the chain. The key in use is \(served.leaf.pin)."

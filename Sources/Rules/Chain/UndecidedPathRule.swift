@@ -19,7 +19,7 @@ enum UndecidedPathRule: EndpointRule {
                         ? "Serve that root's certificate at the end of the chain, or add it to this machine's store."
                         : "Serve one path only, or pin a key that lies on every path.")
             }
-            let open = served.verdicts.filter { $0.result.reason == .pathDependent || $0.result.reason == .rootUnknown }
+            let open = served.verdicts.having { $0.reason == .pathDependent || $0.reason == .rootUnknown }
             if open.isEmpty, let fault = served.fault, fault.reason == .pathDependent {
                 return [finding(fault, for: nil)]
             }

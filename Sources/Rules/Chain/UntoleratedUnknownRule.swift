@@ -7,6 +7,7 @@ enum UntoleratedUnknownRule: EndpointRule {
     static let questions: Questions = .access
 
     static func findings(for endpoint: JudgedEndpoint) -> [Finding] {
+        guard endpoint.mayHaveOpenVerdicts else { return [] }
         let open = endpoint.chains.flatMap {
             $0.verdicts.filter { $0.isOpen && ![.pathDependent, .untrusted, .rootUnknown].contains($0.result.reason) }
         }

@@ -22,10 +22,22 @@ extension EndpointCondition {
             let cause = result.findings.first { $0.gap?.kind == .unknownVerdict }?.headline
             record(isOpen ? .blind : .seen, isOpen ? cause ?? "The outcome of some release is not known." : "")
         }
-        if !outages.isEmpty, !isOut {
-            record(.outage, FindingGroup.groups(of: outages).map(\.headline).distinct.joined(separator: " "))
+        let tolerated = result.findings.filter { $0.code == .lockoutAccepted || $0.isRefusal && $0.waiver != nil }
+        let losses = tolerated.filter { !$0.addresses.isEmpty && ($0.release?.status ?? .live) == .live }
+        let (before, users) = (usersOut ?? [], outages.userNames)
+        if !outages.isEmpty, !isOut || !Set(users).isSubset(of: before) {
+            record(.outage, outages.account)
         } else if outages.isEmpty, isOut, !isOpen {
-            record(result.findings.contains { $0.isRefusal && $0.waiver != nil } ? .waived : .recovered)
+            let isStillRefused =
+                tolerated.contains { $0.waiver != nil } || tolerated.userNames.contains(where: before.contains)
+            record(isStillRefused ? .waived : .recovered)
+        }
+        if !losses.isEmpty, hasAcceptedLoss != true {
+            record(.accepted, losses.account)
+            hasAcceptedLoss = true
+        } else if losses.isEmpty, hasAcceptedLoss == true, !isOpen {
+            record(.readmitted)
+            hasAcceptedLoss = nil
         }
         for leaf in result.judged.chains.map(\.leaf).distinct(by: \.pin) where !keys.contains(leaf.pin) {
             var entry = HistoryEntry(
@@ -37,7 +49,15 @@ extension EndpointCondition {
         }
         isWatched = isWatched || isScheduled
         isOut = !outages.isEmpty || isOut && isOpen
+        usersOut = isOut ? (before + users).distinct : nil
         isBlind = isOpen
         return entries
     }
+}
+
+extension [Finding] {
+    /// Who is refused, for the record.
+    package var account: String { FindingGroup.groups(of: self).map(\.headline).distinct.joined(separator: " ") }
+
+    fileprivate var userNames: [String] { flatMap { $0.release == nil ? [""] : $0.releases.map(\.name) } }
 }

@@ -20,9 +20,10 @@ enum DeviceLockoutRule: EndpointRule {
             let untold = assumed.filter { !told.contains(Cohort($0.cohort.release)) }
             let refused: [Refusal] = untold.filter { $0.outcome == .refused }.map { ($0.cohort, $0.result) }
             let apps = endpoint.concernedApps
-            let split = (untold + served.verdicts).filter {
+            let split = (untold + served.verdicts.having { $0.dissent != nil }).filter {
                 $0.result.dissent?.result.outcome == .refused && apps.contains($0.release.app)
             }
+            guard !refused.isEmpty || !split.isEmpty else { return [] }
             let accepted = (refused.map(\.cohort) + split.map(\.cohort) + served.verdicts.lockedOut).accepted
             let ofStates = split.compactMap { verdict in
                 verdict.result.dissent.map { (cohort: verdict.cohort, dissent: $0) }

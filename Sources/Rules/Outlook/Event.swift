@@ -14,7 +14,7 @@ package struct Event: Sendable {
     package let kind: Kind
     package let time: Date
     package let endpoint: HostPort
-    package let message: String
+    package var message: String
     package var lockedOut: [ReleaseInfo]
     /// Those whom it locks out if something that is not known goes the wrong way.
     package var atRisk: [ReleaseInfo] = []

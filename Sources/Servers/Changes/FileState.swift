@@ -65,6 +65,7 @@ extension [FileState] {
         }
         let home = present[0].path.folder
         let staging = try Files.makeUniqueFolder(in: home, prefix: Self.stagingPrefix, mode: 0o755)
+        defer { if !isHalfWritten { Files.remove(staging) } }
         for (index, state) in present.enumerated() {
             try FileState(staging.joining("old/\(index)"), bytes: try Files.read(state.path).bytes, like: state.path)
                 .write()

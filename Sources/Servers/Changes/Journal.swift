@@ -105,9 +105,17 @@ package final class Journal {
 
     /// Takes back all that this action has changed so far. The pairs that it has installed stay among the earlier ones.
     package func undo() throws(InputError) {
-        for step in record.steps.reversed() { try step.before.writeTogether() }
-        for (target, earlier) in installs.reversed() { try InstallFolder(locking: target).restore(earlier) }
+        var failure: InputError?
+        // A step that never took effect needs no room on the disk, and one that fails does not stop the others.
+        for step in record.steps.reversed()
+        where step.before.contains(where: { (try? FileState(at: $0.path))?.content != $0.content }) {
+            do { try step.before.writeTogether() } catch { failure = failure ?? error }
+        }
+        for (target, earlier) in installs.reversed() {
+            do { try InstallFolder(locking: target).restore(earlier) } catch { failure = failure ?? error }
+        }
         installs = []
+        if let failure { throw failure }
         if let folder { try Journal.markUndone(record, in: folder) }
     }
 
@@ -122,7 +130,8 @@ package final class Journal {
     package static func markUndone(_ undone: Record, in folder: String) throws(InputError) {
         var record = undone
         record.isUndone = true
-        try save(record, in: folder)
+        // With no room for the new record, the old one must not stand.
+        do { try save(record, in: folder) } catch { Files.remove(folder.joining(recordName)) }
         for made in record.madeFolders where Files.exists(made) {
             try? FileManager.default.moveItem(atPath: made, toPath: folder.joining(made.fileName))
             rmdir(made.folder)

@@ -84,8 +84,10 @@ struct ActionContext: Sendable {
             return report
         } catch {
             guard journal.hasChangedFiles || !journal.record.madeFolders.isEmpty else { throw error }
-            try journal.undo()
             var message = "\(error). The files are as they were"
+            do throws(InputError) { try journal.undo() } catch let cause {
+                throw Failure.system("\(error). Not all files could be put back, so run the command again: \(cause)")
+            }
             for reload in journal.record.reloads {
                 do { try await run(reload, as: "the reload on them") } catch { message += ", but \(error)" }
             }

@@ -150,6 +150,7 @@ package struct Round: Sendable {
             updates, in: &problems, startClock: startClock, lowest: lowest, interval: config.daemon.interval,
             at: purpose == .hook ? Date() : time)
         try state.recordHolds(onMachines: evaluation)
+        try state.recordPeriods(onMachines: evaluation)
         // A denial is recorded once, however often it is retried.
         if let admission = evidence.admission, admission.action != .denied || !outcome.changes.started.isEmpty {
             try DecisionRecord(admission, at: time).store(in: state)

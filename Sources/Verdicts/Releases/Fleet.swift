@@ -1,9 +1,11 @@
 import FoundationEssentials
 import Model
 import Support
+import Synchronization
 
-/// Every release that is judged, and the settings that bear on all of them.
-package struct Fleet: Sendable {
+/// Every release that is judged, and the settings that bear on all of them. A class, because every endpoint's result
+/// refers to it.
+package final class Fleet: Sendable {
     package struct Settings: Sendable {
         /// The roots of a release that names none of its own.
         package var roots: Roots
@@ -45,14 +47,16 @@ package struct Fleet: Sendable {
     package let settings: Settings
     /// The default roots, with every certificate that some release trusts besides.
     package let allRoots: Roots
-    private let listedByHost: [Host: [Endpoint]]
+    /// Positions in `settings.endpoints`.
+    private let listedByHost: [Host: [Int]]
+    private let sentences: Mutex<Set<String>> = Mutex([])
 
     package init(releases: [Release], settings: Settings) {
         self.releases = releases
         self.settings = settings
         declared = CohortList(releases.flatMap(Cohort.declared))
         assumed = CohortList(releases.flatMap(Cohort.assumed))
-        listedByHost = Dictionary(grouping: settings.endpoints, by: \.host)
+        listedByHost = Dictionary(grouping: settings.endpoints.indices) { settings.endpoints[$0].host }
         let anchors =
             releases.distinct(by: \.roots.label).flatMap(\.roots.certificates)
             + releases.flatMap(\.sources).distinct(by: ObjectIdentifier.init).flatMap(\.statedAnchors).flatMap(
@@ -61,6 +65,10 @@ package struct Fleet: Sendable {
         all.stores = DeviceStore.Selection(
             declared.cohorts.filter { !$0.release.roots.isReleasesOwn }.flatMap(\.states).map(\.store.bit))
         allRoots = all
+        isLarge =
+            releases.count > 1
+            && Set(settings.endpoints.map(\.host) + releases.flatMap(\.exactHosts)).count * releases.count
+                > Limits.unfoldedLockouts
     }
 
     /// Each release, or each of its declared devices.
@@ -78,6 +86,9 @@ package struct Fleet: Sendable {
             asksForEdwards: releases.flatMap(\.devices.negotiates).contains { $0.description.hasPrefix("Ed") })
     }
 
+    /// See `Limits.unfoldedLockouts`.
+    package let isLarge: Bool
+
     package var roots: Roots { settings.roots }
     /// The hosts that the apps' policies spell out.
     package var exactHosts: [Host] { releases.flatMap(\.exactHosts).distinct }
@@ -88,7 +99,23 @@ package struct Fleet: Sendable {
         return settings.endpoints.filter(\.isWatched) + unlisted.map { Endpoint(HostPort($0)) }
     }
 
-    package func listedEndpoints(of host: Host) -> [Endpoint] { listedByHost[host] ?? [] }
+    /// The releases of `cohorts`, in an object that all who ask for the same ones share. `places` has one for each
+    /// release, or none.
+    package func group(of cohorts: [Cohort], places: [Place?] = []) -> ReleaseGroup {
+        declared.group(of: cohorts, places: places)
+    }
+
+    /// An equal string that others hold too. Thousands of endpoints have the same sentences in their forecasts.
+    package func shared(_ sentence: String) -> String {
+        sentences.withLock { known in
+            if known.count > Limits.endpoints { known = [] }
+            return known.insert(sentence).memberAfterInsert
+        }
+    }
+
+    package func listedEndpoints(of host: Host) -> [Endpoint] {
+        listedByHost[host, default: []].map { settings.endpoints[$0] }
+    }
     package func pins(_ host: Host) -> Bool { releases.contains { $0.constrains(host) } }
     package func hasLeaked(_ pin: Pin) -> Bool { settings.compromisedKeys.contains(pin) }
 
@@ -127,8 +154,12 @@ package struct Fleet: Sendable {
             }
     }
 
+    private func listedOrUsualEndpoints(of host: Host) -> [Endpoint] {
+        listedByHost[host] == nil ? [Endpoint(HostPort(host))] : listedEndpoints(of: host)
+    }
+
     package func pinnedEndpoints(named names: [String]) -> [Endpoint] {
-        pinnedHosts(named: names).flatMap { listedByHost[$0] ?? [Endpoint(HostPort($0))] }
+        pinnedHosts(named: names).flatMap(listedOrUsualEndpoints)
     }
 
     /// The pinned endpoints that `names` cover. With none, a release whose pins are not known may pin any, and the first
@@ -137,7 +168,7 @@ package struct Fleet: Sendable {
         let pinned = pinnedEndpoints(named: names)
         guard pinned.isEmpty, releases.contains(where: \.mayPinUnnamedHosts) else { return pinned }
         let hosts = names.compactMap { Host(canonical: $0.replacing("*", with: Fleet.standInLabel)) }
-        return hosts.prefix(1).flatMap { listedByHost[$0] ?? [Endpoint(HostPort($0))] }
+        return hosts.prefix(1).flatMap(listedOrUsualEndpoints)
     }
 
     /// The endpoints that would serve `leaf`: the pinned and the listed ones that it covers, and `others`. With none,

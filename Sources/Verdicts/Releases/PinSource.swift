@@ -57,19 +57,21 @@ package final class PinSource: Sendable {
     }
 
     /// Every policy whose pattern matches, the most specific first.
-    package func matching(_ host: Host) -> [Policy] {
-        var found: [Policy] = []
+    package func matching(_ host: Host) -> [Policy] { indices(matching: host).map { policies[$0] } }
+
+    func indices(matching host: Host) -> [Int] {
+        var found: [Int] = []
         var name = host.name.utf8[...]
         var depth = 0
         while true {
             for index in positions[String(Substring(name))] ?? [] where policies[index].pattern.reaches(depth: depth) {
-                found.append(policies[index])
+                found.append(index)
             }
             guard let dot = name.firstIndex(of: UInt8(ascii: ".")) else { break }
             name = name[name.index(after: dot)...]
             depth += 1
         }
-        return found + (positions["*"] ?? []).lazy.map { self.policies[$0] }.filter { $0.pattern.reach == .everyHost }
+        return found + (positions["*"] ?? []).filter { policies[$0].pattern.reach == .everyHost }
     }
 
     /// The policies that the client applies to `host`.

@@ -68,6 +68,24 @@ struct AuditTests: WatchedSite {
         #expect(outage["uncertain"] == true)
     }
 
+    @Test func anOutageThatAnotherMachineReportsIsInTheCentresAudit() throws {
+        let other = try LabServer(try site.renewed())
+        let own = try scratch.read("pinwatch.yaml")
+        try scratch.write(
+            "web.yaml",
+            own.replacing("\(server.address)", with: "\(other.address)").replacing("state.db", with: "web.db")
+                + "\nmetrics_file: machines/web.prom\n")
+        try scratch.write("pinwatch.yaml", own + "\nfleet: { folder: machines }\n")
+        for minute in [0, 5, 10] {
+            if minute == 10 { try other.serve(site.chain) }
+            try run("check --config web.yaml", minute: minute)
+            try run("check", minute: minute)
+        }
+        let outages = try run("audit --format json", minute: 11).json["outages"].list
+        #expect(outages.map { $0["ending"] } == ["recovered"])
+        #expect(outages.first?["message"].text.hasPrefix("web reports: ") == true)
+    }
+
     @Test func keysAndDecisionsHaveTheirPeople() throws {
         try scratch.write("bad", chain: try site.renewed())
         try run("hook --chain site.pem --key site.key", minute: 0)

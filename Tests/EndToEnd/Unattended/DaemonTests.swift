@@ -35,6 +35,26 @@ struct DaemonTests {
             """)
     }
 
+    @Test func aKeySwapAtEveryHostOfALargeFleetIsOneAlert() throws {
+        let releases = (0..<80).map {
+            "{ version: '\($0)', pins: { hosts: '*.api.test', sha256: ['\(site.leaf.pin)', '\(site.backup.pin)'] } }"
+        }
+        try configure(
+            apps: "  - { name: shop, releases: [\(releases.joined(separator: ", "))] }", interval: "20s",
+            hosts: (0..<130).map { "h\($0).api.test" })
+        let daemon = try RunningDaemon(in: site.scratch)
+        func count(_ value: Int) throws -> Int {
+            try daemon.get("/metrics").body.ranges(of: "release=\"79\"} \(value)\n").count
+        }
+        try eventually("all connect") { try count(1) == 130 }
+        try server.serve(try site.renewed(names: ["*.api.test"]))
+        try eventually("all are out") { try count(0) == 130 && !receiver.requests("/hook").isEmpty }
+        let first = receiver.requests("/hook")[0]["json"]["data"]
+        #expect(first["summary"].text.contains("and 129 more hosts"))
+        #expect(first["findings"].list.prefix(2).map { $0["release"] } == ["0", "1"])
+        #expect(try daemon.get("/api/status").body.ranges(of: "\"code\":\"lockout\"").count == 130 * 80)
+    }
+
     @Test func aSwappedKeyShowsEverywhereAndThenClears() throws {
         let (managerPort, prometheusPort, port) = (try freePort(), try freePort(), try freePort())
         try site.scratch.write("am.yaml", "route: { receiver: none }\nreceivers: [{ name: none }]\n")

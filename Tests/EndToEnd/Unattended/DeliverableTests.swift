@@ -19,7 +19,7 @@ struct DeliverableTests {
         )
         #expect(
             page.contains("▾ api.test") && !page.contains("▸ www.test")
-                && page.contains("<p id=\"stale\" role=\"alert\" hidden"))
+                && page.contains(/<p id="stale"[^>]* hidden/))
         #expect(try !site.scratch.read("r.html").contains(/(src|href)="(https?:)?\/\//))
         try site.scratch.pinwatch(
             "report --output old.html --connect \(server.address) --at \((Date() - 3 * .day).iso)")
@@ -46,6 +46,13 @@ struct DeliverableTests {
         #expect(
             result["level"] == "error" && place["artifactLocation"]["uri"] == "my%20app.xml"
                 && place["region"]["startLine"] == 3)
+    }
+
+    @Test func sarifMessagesDoubleTheirBraces() throws {
+        try site.scratch.write(
+            "pinwatch.yaml", "ca_files: [roots.pem]\napps: [{ name: '{0}', pins: [\(inline([site.backup.pin]))] }]\n")
+        let results = try site.scratch.pinwatch("gate --chain site.pem --format sarif").json["runs"][0]["results"]
+        #expect(results[0]["message"]["text"].text.hasPrefix("{{0}} "))
     }
 
     @Test func thePrometheusFilesPassPromtool() throws {

@@ -1,0 +1,63 @@
+import FoundationEssentials
+import Model
+import PKI
+import Support
+
+@testable import AppPins
+@testable import Config
+@testable import Documents
+@testable import Renewals
+@testable import Servers
+@testable import UseCases
+
+/// The readers of strangers' bytes that this project wrote itself, for the fuzzer. Each gives a result or an error.
+let ownParsers: [String: @Sendable (InputFile) throws -> Void] = [
+    "bplist": { _ = try InfoPlist.sources(in: try PropertyList.binary($0)) },
+    "axml": { _ = try BinaryResources(table: nil).xml($0) },
+    "arsc": { _ = try BinaryResources(table: $0).values(of: 0x7f02_0000) },
+    "protoxml": { _ = try ProtoResources(table: nil).xml($0) },
+    "prototable": { _ = try ProtoResources(table: $0).values(of: 0x7f02_0000) },
+    "code": { _ = try CodeFormat.contents(of: $0, in: FileContext()) },
+    "firmware": { _ = try CodeFormat.contents(of: InputFile(name: "input.cpp", bytes: $0.bytes), in: FileContext()) },
+    "json": { _ = SettingsFile($0).source },
+    "shell": { file in
+        _ = try CurlFormat.contents(of: file, in: FileContext())
+        _ = try HeaderFormat.contents(of: file, in: FileContext())
+    },
+    "settings": { file in
+        var settings = Settings()
+        try settings.readShell(file) { _, _ in file }
+    },
+    "environment": { _ = try EnvironmentFile($0) },
+    "dex": { _ = DexPins.sources(in: $0) },
+    "csv": { _ = try Adoption($0) },
+    "pem": { _ = try KeyMaterial($0) },
+    "xml": { _ = try XML.root(of: $0) },
+    "zip": { file in
+        let archive = try Archive(file)
+        for entry in archive.entries { _ = try archive.read(entry, limit: 1 << 20) }
+    },
+    "exposition": { file in
+        let report = MachineReport(name: "a", families: try Exposition.families(in: file))
+        _ = (report?.findings, report?.families)
+    },
+    "admission": { _ = try AdmissionRequest($0.bytes) },
+    "kubernetes": { _ = CertManagerObjects(try JSONDocument.root(of: $0).list ?? []).lineages() },
+    "ini": { _ = try IniFile($0) },
+    "caddyfile": { _ = try Caddyfile($0) },
+    "config": { file in
+        _ = try Config(file)
+        var editor = ConfigEditor(lines: try file.text().lines, file: file.name)
+        if let host = Host(canonical: "a.test") { try editor.set("install_to", to: .string("tls"), of: HostPort(host)) }
+    },
+    "nginx": { try read($0, with: Nginx.self) },
+    "apache": { try read($0, with: Apache.self) },
+    "haproxy": { try read($0, with: HAProxy.self) },
+]
+
+/// Without slashes and dots, the config can include no file outside its own folder.
+private func read(_ file: InputFile, with server: any WebServer.Type) throws {
+    let path = FileManager.default.currentDirectoryPath + "/servers/input"
+    try Data(file.bytes.map { "/.".utf8.contains($0) ? UInt8(ascii: "_") : $0 }).write(to: URL(filePath: path))
+    _ = try server.read(path, on: ServerMachine(environment: [:]))
+}

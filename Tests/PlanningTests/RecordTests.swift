@@ -1,0 +1,37 @@
+import Fixtures
+import FoundationEssentials
+import Model
+import Planning
+import Rules
+import Support
+import Testing
+import Verdicts
+
+/// What the audit makes of a series of looks, ten minutes apart.
+struct RecordTests {
+    func audit(_ looks: (key: String, tolerate: Double)...) -> Audit {
+        var condition = EndpointCondition()
+        let entries = looks.enumerated().flatMap { index, look in
+            let releases = fleet(
+                release("1", source(["current", "spare"]), share: 3, tolerate: look.tolerate),
+                release("2", source(["current", "backup"]), share: 97, tolerate: look.tolerate))
+            let result = check(served(chain(for: look.key)), with: releases).endpoints[0]
+            return condition.see(result, isScheduled: true, at: now + Double(index) * 600)
+        }
+        return Audit(
+            entries, lastLook: nil, holdings: [], fleet: fleet(), since: nil, at: now + Double(looks.count) * 600)
+    }
+
+    @Test func aLossThatIsToleratedIsNoRecovery() {
+        let audit = audit(("backup", 0), ("backup", 5), ("backup", 5), ("current", 5))
+        #expect(audit.outages.map(\.ending) == ["waived"])
+        #expect(audit.minutes(of: audit.acceptedLosses) == 20)
+        #expect(self.audit(("backup", 5)).past.strip(of: endpoint.name, at: now).hasSuffix("-a"))
+    }
+
+    @Test func anOutageThatGrowsTellsItsWorst() {
+        let outages = audit(("backup", 0), ("stranger", 0), ("backup", 0), ("current", 0)).outages
+        #expect(outages.map(\.ending) == ["recovered"])
+        #expect(outages[0].summary.contains("(3% of users)") && outages[0].summary.contains("(100% of users)"))
+    }
+}
