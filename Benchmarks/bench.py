@@ -65,7 +65,7 @@ def at_scale(farm: Farm) -> None:
     sizes = ((1000, 2), (10_000, 2), (1000, 20))
     rounds = [[cost_with_memory([PINWATCH, "check", "--config", farm.config(*size)]) for size in sizes]
               for _ in range(3)]
-    base, *grown = (Cost(*map(statistics.median, zip(*own))) for own in zip(*rounds))
+    base, *grown = (Cost._make(map(statistics.median, zip(*own))) for own in zip(*rounds))
     for name, more in zip(("endpoints", "releases"), grown):
         factors = (more.wall / base.wall, more.mebibytes / base.mebibytes)
         row(f"ten times the {name}: time, memory", "", ratio="{:.1f}, {:.1f}".format(*factors))

@@ -13,6 +13,7 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes
 from cryptography.hazmat.primitives.asymmetric import ec, rsa
 from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat, PublicFormat
+from cryptography.x509.oid import ExtendedKeyUsageOID
 from running import CORES, free_port, start, until
 
 
@@ -34,7 +35,7 @@ class Identity:
         ).add_extension(x509.BasicConstraints("." not in name, None), True)
         if "." in name:
             builder = builder.add_extension(x509.SubjectAlternativeName([x509.DNSName(name)]), False)
-            builder = builder.add_extension(x509.ExtendedKeyUsage([x509.ExtendedKeyUsageOID.SERVER_AUTH]), False)
+            builder = builder.add_extension(x509.ExtendedKeyUsage([ExtendedKeyUsageOID.SERVER_AUTH]), False)
         self.pem: str = builder.sign(signer.key, hashes.SHA256()).public_bytes(Encoding.PEM).decode()
         self.chain = self.pem + (issuer.pem if issuer else "")
         self.pin = pin_of(self.key.public_key().public_bytes(Encoding.DER, PublicFormat.SubjectPublicKeyInfo))

@@ -25,7 +25,7 @@ class Receiver(BaseHTTPRequestHandler):
 
 
 def start_daemon(farm: Farm, pin: str, state: str, webhook: int) -> Daemon:
-    devices = {f"android-{version}": 10 for version in range(10, 17)} | {f"ios-{version}": 10 for version in (16, 17, 18)}
+    devices = dict.fromkeys([*(f"android-{version}" for version in range(10, 17)), "ios-16", "ios-17", "ios-18"], 10)
     releases = [{"version": f"4.{index}", "share": 5,
                  "pins": {"hosts": f"*.{farm.name}.test", "sha256": [pin, pin_of(bytes([index]))]}}
                 for index in range(20)]

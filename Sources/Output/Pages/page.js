@@ -36,22 +36,30 @@ function toggleHost(name) {
   fetchDetails([name]).then(draw, drawAge);
 }
 
+function show(data) {
+  // Text that somebody has selected stays, unless a host's state has changed.
+  const states = ({ hosts }) => hosts.map(host => host.state).join();
+  const isKept = String(getSelection()) && !isWall && states(data) === states(view.data);
+  view.data = data;
+  view.heard = Date.now();
+  if (!isKept) draw();
+}
+
+function refreshLater() {
+  clearTimeout(refreshTimer);
+  refreshTimer = setTimeout(refresh, 1000 * view.pause);
+}
+
 async function refresh() {
   clearTimeout(refreshTimer);
   try {
     const data = await fetchJSON("api/dashboard");
     await fetchDetails([...view.opened]);
-    // Text that somebody has selected stays, unless a host's state has changed.
-    const states = ({ hosts }) => hosts.map(host => host.state).join();
-    const isKept = String(getSelection()) && !isWall && states(data) === states(view.data);
-    view.data = data;
-    view.heard = Date.now();
-    if (!isKept) draw();
+    show(data);
   } catch {
     drawAge();
   }
-  clearTimeout(refreshTimer);
-  refreshTimer = setTimeout(refresh, 1000 * view.pause);
+  refreshLater();
 }
 
 view.heard = isLive ? Date.now() : Date.parse(view.data.at);
@@ -67,4 +75,4 @@ const linked = document.querySelector(".detail");
 if (linked) linked.previousSibling.scrollIntoView();
 fetchDetails([...view.opened]).then(draw, drawAge);
 setInterval(drawAge, 5000);
-if (isLive) refreshTimer = setTimeout(refresh, 1000 * view.pause);
+if (isLive) refreshLater();

@@ -8,11 +8,13 @@ from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.common.keys import Keys
 from selenium.webdriver.support.wait import WebDriverWait
 
-options = webdriver.ChromeOptions()
+# Debian's Selenium is typed only in part.
+selenium: Any = webdriver
+options = selenium.ChromeOptions()
 for flag in ("headless", "no-sandbox", "disable-gpu", "disable-background-networking",
              "host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"):
     options.add_argument("--" + flag)
-browser: Any = webdriver.Chrome(service=Service("/usr/bin/chromedriver"), options=options)
+browser = selenium.Chrome(service=Service("/usr/bin/chromedriver"), options=options)
 
 
 def visit(url: str, width: int = 1920, height: int = 1080, theme: str = "light") -> None:
@@ -28,7 +30,7 @@ def script(body: str, *arguments: Any) -> Any:
 
 
 def text(selector: str) -> str:
-    return str(script("return [...document.querySelectorAll(arguments[0])].map(n => n.innerText).join('\\n')", selector))
+    return "\n".join(script("return [...document.querySelectorAll(arguments[0])].map(n => n.innerText)", selector))
 
 
 def until(what: str, condition: Callable[[], Any]) -> None:
@@ -40,7 +42,7 @@ def row(label: str) -> str:
 
 
 def keys(*pressed: str) -> None:
-    webdriver.ActionChains(browser).send_keys(*pressed).perform()
+    selenium.ActionChains(browser).send_keys(*pressed).perform()
 
 
 def press(label: str, inside: str = ".detail") -> None:
@@ -127,7 +129,8 @@ def actions(url: str, read_token: str, write_token: str) -> None:
     until("the host is fine", lambda: "fine" in text(row("media") + " td.state"))
     until("the record is shown, as text", lambda: text("#history").count("by <b>tester</b>, on the dashboard") >= 3)
     visit(url + "?open=pay.shop.example")
-    browser.execute_cdp_cmd("Browser.grantPermissions", {"permissions": ["clipboardReadWrite", "clipboardSanitizedWrite"]})
+    browser.execute_cdp_cmd("Browser.grantPermissions",
+                            {"permissions": ["clipboardReadWrite", "clipboardSanitizedWrite"]})
     press("Copy the fix")
     until("the fix is copied", lambda: "Copied" in text("#said"))
     assert script("return navigator.clipboard.readText()") == "pinwatch rollback pay.shop.example"
@@ -141,7 +144,7 @@ def report(url: str) -> None:
 
 try:
     scenarios: dict[str, Callable[..., None]] = {
-        step.__name__: step for step in (layout, opened, wall, large, actions, report)}
+        "layout": layout, "opened": opened, "wall": wall, "large": large, "actions": actions, "report": report}
     scenarios[sys.argv[1]](*sys.argv[2:])
     faults = [entry for entry in browser.get_log("browser") if entry["source"] != "network"]
     assert not faults, faults
