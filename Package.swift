@@ -78,7 +78,7 @@ let otherTargets: [Target] = [
     module(
         "Daemon",
         rules + [
-            "Alerting", "Channels", "CMicroHTTPD", "Config", "Documents", "Field", "Loading", "Output", "PKI",
+            "Alerting", "Channels", "CLinux", "CMicroHTTPD", "Config", "Documents", "Field", "Loading", "Output", "PKI",
             "Planning", "State",
             "System", "UseCases",
         ]),

@@ -1,3 +1,4 @@
+import CLinux
 import Config
 import Field
 import Loading
@@ -41,6 +42,8 @@ package struct Daemon {
 
     package init(_ given: LoadedConfig, _ options: DaemonOptions) async throws {
         Signals.catchAll()
+        // Probes, rounds and requests take turns on different threads. With one heap, each reuses what the others have freed.
+        mallopt(M_ARENA_MAX, 1)
         let loaded = options.isStateless ? given : await given.listingCluster()
         guard !loaded.fleet.releases.isEmpty || loaded.config.machines != nil else {
             throw Failure.usage("there is nothing to watch: give --config FILE")

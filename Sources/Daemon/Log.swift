@@ -27,7 +27,7 @@ struct Log: Sendable {
     }
 
     func callAsFunction(_ changes: ProblemChanges, in evaluation: Evaluation) {
-        let passing = evaluation.endpoints.flatMap(\.findings).filter { $0.severity == .info && $0.change != nil }
+        let passing = evaluation.endpoints.flatMap { $0.findings.filter { $0.severity == .info && $0.change != nil } }
         for group in FindingGroup.groups(
             of: (changes.started.filter { $0.severity > .info } + passing).gravestFirst)
         {

@@ -246,27 +246,30 @@ actor Watcher {
             }
         }
         let evaluation = outcome.evaluation
-        let earlier = store.snapshot.withLock { snapshot in
-            positions.map { (snapshot.statuses[$0].lastSuccess, snapshot.statuses[$0].outlook) }
-        }
-        let statuses = zip(evaluation.endpoints, earlier).map { result, earlier in
-            EndpointStatus(result.dated(outcome.changes.since), lastSuccess: earlier.0, outlook: earlier.1)
-        }
         let earlierTrouble = store.snapshot.withLock { snapshot in
-            for (index, status) in zip(positions, statuses) { snapshot.statuses[index] = status }
             if let machines = evidence.machines {
                 snapshot.machines = machines
                 snapshot.general = snapshot.general.filter { !$0.key.isOfMachines }
             }
             for part in evaluation.general { snapshot.general[part.scope] = part }
-            snapshot.probes += positions.count
             if reviewsAll { snapshot.unseen = outcome.unseen }
             defer { snapshot.stateTrouble = outcome.trouble }
             return snapshot.stateTrouble
         }
+        for (index, result) in zip(positions, evaluation.endpoints) {
+            publish(result.dated(outcome.changes.since), at: index)
+        }
+        store.snapshot.withLock { $0.probes += positions.count }
         log(stateTrouble: outcome.trouble, after: earlierTrouble)
         for channel in outcome.stranded { log(Notifier.describe(stranded: channel)) }
         log(outcome.changes, in: evaluation)
         return evaluation
+    }
+
+    /// One at a time, so that a large round never holds both the old and the new status of every endpoint.
+    private func publish(_ result: EndpointResult, at index: Int) {
+        let earlier = store.snapshot.withLock { $0.statuses[index] }
+        let status = EndpointStatus(result, lastSuccess: earlier.lastSuccess, outlook: earlier.outlook)
+        store.snapshot.withLock { $0.statuses[index] = status }
     }
 }
