@@ -39,11 +39,11 @@ static inline struct MHD_Response *pw_http_stream(
     return PW_HTTP(MHD_create_response_from_callback)(MHD_SIZE_UNKNOWN, 1 << 16, read, context, release);
 }
 static const ssize_t pw_http_end_of_stream = MHD_CONTENT_READER_END_OF_STREAM;
-// Whether the client has closed its side. glibc names POLLRDHUP only under _GNU_SOURCE.
-static inline int pw_http_has_gone(void *library, struct MHD_Connection *connection) {
+// Whether the client closes its side within that time. glibc names POLLRDHUP only under _GNU_SOURCE.
+static inline int pw_http_has_gone(void *library, struct MHD_Connection *connection, int milliseconds) {
     const union MHD_ConnectionInfo *info = PW_HTTP(MHD_get_connection_info)(connection, MHD_CONNECTION_INFO_CONNECTION_FD);
     struct pollfd peer = {info ? info->connect_fd : -1, EPOLLRDHUP, 0};
-    return poll(&peer, 1, 0) > 0;
+    return poll(&peer, 1, milliseconds) > 0;
 }
 static inline void pw_http_header(void *library, struct MHD_Response *response, const char *name, const char *value) {
     PW_HTTP(MHD_add_response_header)(response, name, value);

@@ -8,7 +8,8 @@ struct Request {
     let method: String
     let path: String
     let body: [UInt8]
-    let hasClientGone: () -> Bool
+    /// Waits that long for the client to close its connection.
+    let hasClientGone: (_ milliseconds: Int32) -> Bool
     fileprivate let lookup: (_ name: String, _ inQuery: Bool) -> String?
 
     func header(_ name: String) -> String? { lookup(name, false) }
@@ -112,7 +113,7 @@ final class HTTPServer: @unchecked Sendable {
         }
         let request = Request(
             method: method, path: path, body: body,
-            hasClientGone: { [library] in pw_http_has_gone(library, connection) != 0 }, lookup: lookup)
+            hasClientGone: { [library] in pw_http_has_gone(library, connection, $0) != 0 }, lookup: lookup)
         return send(handler(request), on: connection)
     }
 

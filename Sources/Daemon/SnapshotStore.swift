@@ -74,10 +74,11 @@ final class SnapshotStore: Sendable {
 
     var now: DaemonSnapshot { snapshot.withLock { $0 } }
 
-    /// Nothing is rendered for a client that has gone by the time that its turn comes.
+    /// Nothing is rendered for a client that has gone by the time that its turn comes. One that hangs up as soon as it has
+    /// asked gets a moment to do so.
     func render(for request: Request, _ body: () -> Response) -> Response {
-        rendering.withLock { _ in request.hasClientGone() ? .error(400, "the client has closed the connection") : body()
-        }
+        let gone = Response.error(400, "the client has closed the connection")
+        return request.hasClientGone(10) ? gone : rendering.withLock { _ in request.hasClientGone(0) ? gone : body() }
     }
 
     func evaluation(of seen: DaemonSnapshot) -> Evaluation {

@@ -73,7 +73,7 @@ struct GuardTests {
         ("echo new-key = true >etc/letsencrypt/cli.ini", "may still make a new key"),
         (
             "printf '#!/bin/sh\\n\(pinwatchPath) hook --force\\n' | install /dev/stdin etc/letsencrypt/renewal-hooks/deploy/own",
-            "take --force out of it"
+            "Take --force out of"
         ),
     ])
     func aFailureUndoesEverything(sabotage: String, cause: String) throws {
