@@ -38,8 +38,6 @@ package struct Alert: Sendable {
         /// The problem and the revision that arrive with it. Nil for a finding whose place another has taken.
         var problem: (id: String, revision: Int)?
 
-        package var isLatest: Bool { problem != nil }
-
         /// One for each release that its finding stands for. The problem has arrived with the last.
         package var unfolded: [Entry] {
             let findings = finding.unfolded

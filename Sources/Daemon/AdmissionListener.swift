@@ -56,7 +56,12 @@ final class AdmissionListener: Sendable {
             return (!backlog.isBusy, isLost)
         }
         if isLost { log("\(outcome.object) was \(outcome.action.rawValue), and too much is waiting to record that") }
-        if starts { startThread { [self] in while let next = takeNext() { commit(next) } } }
+        if starts {
+            startThread { [self] in
+                Tuning.lowerThisThreadsPriority()
+                while let next = takeNext() { commit(next) }
+            }
+        }
         guard outcome.action == .overridden else { return }
         log("\(outcome.object) with the key \(outcome.key) was admitted by annotation, for \(outcome.user)")
         let deadline = steadySeconds() + 1

@@ -1,4 +1,3 @@
-import CLinux
 import Config
 import Field
 import Loading
@@ -42,8 +41,7 @@ package struct Daemon {
 
     package init(_ given: LoadedConfig, _ options: DaemonOptions) async throws {
         Signals.catchAll()
-        // Probes, rounds and requests take turns on different threads. With one heap, each reuses what the others have freed.
-        mallopt(M_ARENA_MAX, 1)
+        Tuning.shareOneHeap()
         let loaded = options.isStateless ? given : await given.listingCluster()
         guard !loaded.fleet.releases.isEmpty || loaded.config.machines != nil else {
             throw Failure.usage("there is nothing to watch: give --config FILE")

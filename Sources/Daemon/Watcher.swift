@@ -17,6 +17,8 @@ actor Watcher {
     /// Seconds between probes of a server that is given time to take up a renewal.
     private static let deploymentPoll: Double = 2
 
+    private static let largestUsualRound: Int = 1000
+
     private let loaded: LoadedConfig
     private let fleet: Fleet
     private let observer: Observer
@@ -106,10 +108,12 @@ actor Watcher {
             let hasNewHits = zip(indices, earlier).contains {
                 results[$0]?.files.keyHits.count != $1.files.keyHits.count
             }
+            if results.count > Watcher.largestUsualRound { Tuning.trimHeap() }
             await inTurn { watcher in
                 await watcher.commitProbes(results, start: start)
                 if hasNewHits || watcher.isReviewPutOff { await watcher.commitReview() }
             }
+            if results.count > Watcher.largestUsualRound { Tuning.trimHeap() }
             wideSweep.withLock { if $0 == indices[0] { $0 = nil } }
             schedule.finish(indices, at: steadySeconds())
             for (index, seen) in results where awaitsDeployment(seen) {
@@ -246,6 +250,8 @@ actor Watcher {
             }
         }
         let evaluation = outcome.evaluation
+        let isLarge = positions.count > Watcher.largestUsualRound
+        if isLarge { Tuning.trimHeap() }
         let earlierTrouble = store.snapshot.withLock { snapshot in
             if let machines = evidence.machines {
                 snapshot.machines = machines
@@ -262,6 +268,7 @@ actor Watcher {
         store.snapshot.withLock { $0.probes += positions.count }
         log(stateTrouble: outcome.trouble, after: earlierTrouble)
         for channel in outcome.stranded { log(Notifier.describe(stranded: channel)) }
+        if isLarge { Tuning.trimHeap() }
         log(outcome.changes, in: evaluation)
         return evaluation
     }

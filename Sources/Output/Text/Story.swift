@@ -16,6 +16,7 @@ struct Story {
             groups.filter { $0.first.state == .outage }
             + groups.filter { $0.first.state == .held && $0.first.code == .renewalBlocked }
         var stories = leads.map { Story(lead: $0) }
+        guard leads.count < groups.count else { return stories }
         var byHost: [String?: [(index: Int, finding: Finding)]] = [:]
         for (index, lead) in leads.enumerated() {
             for finding in lead.findings.distinct(by: \.hostLabel) {

@@ -32,20 +32,20 @@ struct SecretReview {
     var reply: AdmissionReply {
         // cert-manager applies the same pair again whenever a label drifts.
         guard request.oldObject.map(SecretReview.contents) != SecretReview.contents(of: object) else { return .admit }
-        let old = request.oldObject.flatMap { try? pair(in: $0) }
+        let old = request.oldObject.flatMap(earlierChain)
         do throws(InputError) {
             var new = try pair(in: object)
-            if old?.key != nil, new.key == nil, new.loadErrors.isEmpty {
+            if old != nil, request.oldObject.map(SecretReview.hasKey) == true, new.key == nil, new.loadErrors.isEmpty {
                 new.loadErrors = [object.error("it would have no tls.key")]
             }
-            return reply(to: new, replacing: old?.chain)
+            return reply(to: new, replacing: old)
         } catch {
             // What cannot be read names no host, so only the pair that it replaces can show that it matters.
             guard let old else {
                 let isEmpty = ["data", "stringData"].allSatisfy { object[$0]?["tls.crt"]?.text ?? "" == "" }
                 return isEmpty ? .admit : AdmissionReply(warnings: ["Nothing was judged. \(error)."])
             }
-            return reply(to: Pair(chain: old.chain, loadErrors: [error]), replacing: old.chain)
+            return reply(to: Pair(chain: old, loadErrors: [error]), replacing: old)
         }
     }
 
@@ -123,6 +123,17 @@ struct SecretReview {
         outcome.issued = leaf
         outcome.replaced = old
         return outcome
+    }
+
+    /// Only the chain of the pair that is replaced matters, and reading a key takes OpenSSL milliseconds.
+    private func earlierChain(in secret: Node) -> Chain? {
+        guard let file = try? Kubernetes.member("tls.crt", of: secret) else { return nil }
+        let certificates = (try? KeyMaterial(file).leafFirst) ?? KeyMaterial.readableCertificates(in: file)
+        return certificates.isEmpty ? nil : try? admission.chain(of: certificates)
+    }
+
+    private static func hasKey(_ secret: Node) -> Bool {
+        ["data", "stringData"].contains { secret[$0]?["tls.key"]?.text ?? "" != "" }
     }
 
     private func pair(in secret: Node) throws(InputError) -> Pair {
