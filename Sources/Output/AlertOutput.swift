@@ -66,7 +66,7 @@ extension Alert {
     /// Hosts that are out together share the headline, whatever the causes.
     private func headline(of stories: [Story], at now: Date) -> (headline: Headline, lead: FindingGroup) {
         let joined = stories[0].state == .outage ? stories.prefix { $0.state == .outage } : stories.prefix(1)
-        let lead = FindingGroup(findings: joined.flatMap(\.lead.findings))
+        let lead = joined.count == 1 ? stories[0].lead : FindingGroup(findings: joined.flatMap(\.lead.findings))
         let state = stories[0].state
         var headline =
             ending.map {

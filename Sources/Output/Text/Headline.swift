@@ -23,7 +23,7 @@ struct Headline {
     init(_ group: FindingGroup, state: AlertState, now: Date?, hostsOut: [String] = []) {
         label = state.rawValue.uppercased()
         place = Headline.place(of: group) + Headline.machines(of: group)
-        let refusals = group.findings.filter { $0.isRefusal }
+        let refusals = group.refusals
         if state == .outage, !refusals.isEmpty {
             let since = refusals.compactMap(\.since).max().map { " since " + Headline.time($0, now: now) } ?? ""
             let total = group.hosts.count == 1 ? refusals.compactMap(\.addressCount).max() ?? 0 : 0
@@ -41,7 +41,7 @@ struct Headline {
 
     /// Of problems that have ended. Only a recovery is worded as one.
     init(_ group: FindingGroup, state: AlertState, ending: Ending, isMendedByPins: Bool) {
-        let refusals = group.findings.filter { $0.isRefusal }
+        let refusals = group.refusals
         let isOutage = state == .outage && !refusals.isEmpty
         let isHold = state == .held && group.findings.contains { $0.code == .renewalBlocked }
         let users = Headline.users(of: refusals) + ["users"]
@@ -189,4 +189,9 @@ extension String {
         let count = Swift.max(0, limit - "...".count)
         return keepingEnd ? "..." + String(unicodeScalars.suffix(count)) : String(unicodeScalars.prefix(count)) + "..."
     }
+}
+
+extension FindingGroup {
+    /// An outage of a whole fleet has nothing else, and then its thousands of findings are not copied.
+    fileprivate var refusals: [Finding] { findings.allSatisfy(\.isRefusal) ? findings : findings.filter(\.isRefusal) }
 }
