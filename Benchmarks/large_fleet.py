@@ -36,8 +36,8 @@ def start_daemon(farm: Farm, pin: str, state: str, webhook: int) -> Daemon:
 
 def come_to_rest(daemon: Daemon) -> float:
     """Returns its CPU time so far."""
-    marks = [-1.0, cpu_of(daemon.process.pid)]
-    while marks[-1] - marks[-2] > 0.15:
+    marks = [-1.0, -1.0, -1.0, cpu_of(daemon.process.pid)]
+    while marks[-1] - marks[-4] > 0.3:
         time.sleep(1)
         marks.append(cpu_of(daemon.process.pid))
     return marks[-1]

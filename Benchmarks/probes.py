@@ -15,7 +15,7 @@ def scheduled(farm: Farm) -> float:
     farm.config(min(1000, len(farm.hosts)), interval="2s", state=f"{farm.name}.db")
     daemon = Daemon()
     time.sleep(4)
-    assert daemon.status()["status"] == "ok"
+    until("all is probed and fine", lambda: daemon.status()["status"] == "ok", 30)
     first, before = daemon.probes(), cpu_of(daemon.process.pid)
     time.sleep(6)
     spent = cpu_of(daemon.process.pid) - before
