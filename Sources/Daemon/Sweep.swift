@@ -58,7 +58,8 @@ struct Sweep: Sendable {
             affected = sharing()
         }
         if affected.count > Sweep.widestUsual {
-            // Samples of thousands of hosts would delay the alert by many rounds. Only they can end a problem, though.
+            // Extra samples of thousands of hosts would delay the alert by many rounds, so they are put off. A host with
+            // a problem still gets them, since one look at a pool could wrongly end it.
             let untroubled = Set(
                 statuses().enumerated().filter {
                     $1.result.findings.allSatisfy {

@@ -17,6 +17,7 @@ actor Watcher {
     /// Seconds between probes of a server that is given time to take up a renewal.
     private static let deploymentPoll: Double = 2
 
+    /// A round of more endpoints than this frees enough memory to be worth giving back to the system.
     private static let largestUsualRound: Int = 1000
 
     private let loaded: LoadedConfig

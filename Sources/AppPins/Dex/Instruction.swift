@@ -43,7 +43,6 @@ struct Instruction {
     }
 
     var isCall: Bool { (0x6E...0x72).contains(opcode) || (0x74...0x78).contains(opcode) }
-
     var isVirtualCall: Bool { [0x6E, 0x72, 0x74, 0x78].contains(opcode) }
     var stringIndex: Int? { opcode == 0x1A ? self[1] : opcode == 0x1B ? self[1] | self[2] << 16 : nil }
 
