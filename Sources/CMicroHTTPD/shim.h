@@ -5,7 +5,13 @@
 #include <sys/epoll.h>
 
 static inline void *pw_http_load(void) { return dlopen("libmicrohttpd.so.12", RTLD_NOW); }
-#define PW_HTTP(name) ((__typeof__(&name))dlsym(library, #name))
+// Each call site looks its function up once.
+#define PW_HTTP(name) ({ \
+    static void *found; \
+    void *function = __atomic_load_n(&found, __ATOMIC_RELAXED); \
+    if (!function) __atomic_store_n(&found, function = dlsym(library, #name), __ATOMIC_RELAXED); \
+    (__typeof__(&name))function; \
+})
 
 // One thread for each connection if `threaded`, so that a handler may block; otherwise one thread for all.
 // With a `chain` and a `key` in PEM it speaks TLS 1.2 and 1.3.

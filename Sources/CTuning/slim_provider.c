@@ -1,6 +1,7 @@
 // For every certificate that it parses, OpenSSL 3.0 walks through every algorithm that it has, and that costs more
 // than a signature check. This provider is the default one, less what neither certificates nor TLS 1.2 and 1.3 use.
 #define OPENSSL_NO_DEPRECATED
+#include "key_share.h"
 #include "tuning.h"
 
 #include <openssl/core_dispatch.h>
@@ -42,9 +43,13 @@ static int is_named(const OSSL_ALGORITHM *algorithm, const char *const *names) {
 static void fill(int list) {
     int no_cache = 0, count = 0;
     for (const OSSL_ALGORITHM *next = OSSL_PROVIDER_query_operation(whole, lists[list].operation, &no_cache);
-         next && next->algorithm_names && count < most_algorithms - 1; next++)
-        if (is_named(next, lists[list].names) && strstr(next->property_definition, lists[list].property))
-            lists[list].kept[count++] = *next;
+         next && next->algorithm_names && count < most_algorithms - 1; next++) {
+        if (!is_named(next, lists[list].names) || !strstr(next->property_definition, lists[list].property)) continue;
+        OSSL_ALGORITHM *kept = &lists[list].kept[count++];
+        *kept = *next;
+        if (lists[list].operation == OSSL_OP_KEYMGMT && is_named(next, (const char *[]){"X25519", NULL}))
+            kept->implementation = pw_with_one_key(next->implementation);
+    }
 }
 
 static const OSSL_ALGORITHM *query(void *provider, int operation, int *no_cache) {

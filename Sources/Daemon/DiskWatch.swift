@@ -35,6 +35,13 @@ struct DiskWatch: Sendable {
         return files
     }
 
+    /// True if the `wait` of some endpoint has run out since the last call.
+    mutating func endSettling(at now: Double) -> Bool {
+        let before = settling.count
+        settling = settling.filter { now < $0.value }
+        return settling.count < before
+    }
+
     /// The positions of the endpoints whose files have changed, and whether a file of the fleet has. `cluster` is
     /// a new listing, if there is one.
     mutating func look(cluster: ClusterListing?) -> (endpoints: [Int], fleet: Bool) {

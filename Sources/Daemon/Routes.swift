@@ -93,13 +93,15 @@ struct Routes: Sendable {
     /// With no token, only loopback keeps strangers out, and a web page could reach it through a name of its own that
     /// resolves there. A browser always sends that name.
     private func isOwnName(_ request: Request) -> Bool {
-        let (token, settings) = store.snapshot.withLock { ($0.tokens.read, $0.loaded.config.daemon) }
-        guard token == nil, !isOpenByFlag, !settings.mayListenWithoutToken, let header = request.header("Host") else {
-            return true
+        let takesAnyName = store.snapshot.withLock {
+            $0.tokens.read != nil || $0.loaded.config.daemon.mayListenWithoutToken
         }
-        guard !header.contains(where: "@/".contains), let host = try? TypedHost(header).host else { return false }
+        guard !takesAnyName, !isOpenByFlag, let header = request.header("Host") else { return true }
+        guard !header.utf8.contains(where: "@/".utf8.contains), let host = try? TypedHost(header).host else {
+            return false
+        }
         return host.name == "localhost" || IPAddress(host.name)?.isLoopback == true
-            || settings.allowedHosts.contains(host)
+            || store.snapshot.withLock { $0.loaded.config.daemon.allowedHosts.contains(host) }
     }
 
     /// About the daemon itself, whatever it has found.

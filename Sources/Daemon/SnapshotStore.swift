@@ -13,9 +13,9 @@ import Verdicts
 
 /// What the daemon knows at one moment.
 struct DaemonSnapshot {
-    var loaded: LoadedConfig
+    var loaded: LoadedConfig { didSet { inputsVersion += 1 } }
     /// With the cohorts that took a remote set.
-    var fleet: Fleet
+    var fleet: Fleet { didSet { inputsVersion += 1 } }
     var observer: Observer
     var tokens: Tokens
     /// Set if the config has `admission`.
@@ -31,7 +31,7 @@ struct DaemonSnapshot {
     /// In the order of the watched endpoints.
     var statuses: [EndpointStatus] = []
     var positions: [Host: [Int]] = [:]
-    var files: [HostPort: EndpointFiles] = [:]
+    var files: [HostPort: EndpointFiles] = [:] { didSet { inputsVersion += 1 } }
     /// Findings about no single endpoint.
     var general: [Scope: ScopeFindings] = [:]
     /// Why the config on disk is not the one in use.
@@ -51,6 +51,8 @@ struct DaemonSnapshot {
     var droppedReports: Int = 0
     var probes: Int = 0
     var lastTick: Double = steadySeconds()
+    /// Goes up whenever the config, the releases or the endpoints' files change.
+    var inputsVersion: Int = 0
 
     var reloadGap: Gap? { (configRefusal ?? rereadRefusal).map { Gap(.reloadRefused(cause: $0)) } }
     var isStarting: Bool { statuses.contains(where: \.evidence.isPending) }
@@ -63,8 +65,8 @@ final class SnapshotStore: Sendable {
     /// Only one thread at a time works out a whole overview, which for many endpoints is large.
     private let rendering: Locked<Void> = Locked(())
     let isStateless: Bool
-    /// What lies ahead of the endpoints that `/probe` has been asked about.
-    let probedOutlooks: Locked<[HostPort: Outlook]> = Locked([:])
+    /// The last answer of `/probe` for each endpoint.
+    let probeAnswers: Locked<[HostPort: ProbeAnswer]> = Locked([:])
 
     init(_ snapshot: DaemonSnapshot, state: FailoverStore, isStateless: Bool) {
         self.snapshot = Locked(snapshot)

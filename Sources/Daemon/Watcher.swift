@@ -73,7 +73,6 @@ actor Watcher {
             snapshot.files = disk.files(at: 0)
             for part in review.general { snapshot.general[part.scope] = part }
         }
-
     }
 
     /// Results that arrive after this are dropped.
@@ -135,7 +134,7 @@ actor Watcher {
         let gapsChanged = updated.gaps != disk.gaps
         disk = updated
         for index in change.endpoints { schedule.hasten(index, to: 0) }
-        if !change.endpoints.isEmpty {
+        if disk.endSettling(at: steadySeconds()) || !change.endpoints.isEmpty {
             store.snapshot.withLock { [disk] in $0.files = disk.files(at: steadySeconds()) }
         }
         if gapsChanged { Task { await reviewFleet() } }

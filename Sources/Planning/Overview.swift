@@ -39,6 +39,10 @@ package struct Overview: Sendable {
         return (statuses.flatMap(events) + others).sorted { $0.time < $1.time }
     }
 
+    package func firstLockout(of status: EndpointStatus) -> Date? {
+        events(of: status).first { !$0.lockedOut.isEmpty }?.time
+    }
+
     package func events(of status: EndpointStatus) -> [Event] {
         (status.outlook?.events ?? []).adding(reported: machineEvents[status.judged.host])
     }

@@ -74,15 +74,15 @@ final class AddressProbe {
     }
 
     /// Call when the socket is ready. It reads once, so that no server can hold the thread.
-    func advance(buffer: inout [UInt8]) {
+    func advance(buffer: UnsafeMutableBufferPointer<UInt8>) {
         do throws(Failure) {
             if case .connecting = phase { return try opened() }
-            let count = recv(socket, &buffer, buffer.count, 0)
+            let count = recv(socket, buffer.baseAddress, buffer.count, 0)
             if count < 0, errno == EAGAIN || errno == EINTR { return flush() }
             guard count > 0 else { return hungUp(count == 0 ? "the server closed the connection" : systemError()) }
             received += count
             guard received <= AddressProbe.mostBytes else { throw .system("the server sent far more than a handshake") }
-            try take(buffer[..<count])
+            try take(Array(buffer[..<count])[...])
         } catch {
             fail(error.description)
         }

@@ -18,6 +18,7 @@ final class EventLoop {
     private static let mostYoung: Int = 96
     private static let youth: Double = 0.25
     private static let tick: Double = 0.02
+    private static let bufferBytes: Int = 32 << 10
     /// Sockets that all loops of this process may still open. The rest of the limit is left for files.
     private static let spareSockets: Locked<Int> = Locked(max(4, min(4096, ThisProcess.raiseFileLimit() * 3 / 4 - 24)))
 
@@ -36,7 +37,8 @@ final class EventLoop {
     }
 
     func run() {
-        var buffer = [UInt8](repeating: 0, count: 32_768)
+        let buffer = UnsafeMutableBufferPointer<UInt8>.allocate(capacity: EventLoop.bufferBytes)
+        defer { buffer.deallocate() }
         var nextTick = steadySeconds() + EventLoop.tick
         while true {
             admit()
@@ -44,7 +46,7 @@ final class EventLoop {
             for socket in poller.wait(milliseconds: Int32(EventLoop.tick * 1000)) {
                 if var task = running.removeValue(forKey: socket) {
                     let samples = task.probe.sampleCount
-                    task.probe.advance(buffer: &buffer)
+                    task.probe.advance(buffer: buffer)
                     if task.probe.sampleCount > samples { task.deadline = steadySeconds() + prober.timeout }
                     file(task)
                 } else if resolver?.sockets.contains(socket) == true {

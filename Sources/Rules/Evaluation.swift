@@ -97,6 +97,20 @@ package struct Evaluation: Sendable {
             }
     }
 
+    /// Whether this result holds all the way to `later`, which is that of the same evidence at a later time.
+    ///
+    /// Each date that a rule reads is passed only once, and then shows in a finding or a verdict. The exception is a
+    /// certificate that ends before another on a second path begins.
+    package func holds(until later: Evaluation) -> Bool {
+        let onPaths = endpoints.flatMap(\.judged.evidence.chains).flatMap(\.signers.keys)
+        return !onPaths.contains { time <= $0.notBefore && $0.notBefore <= later.time }
+            && gaps == later.gaps
+            && findings.elementsEqual(later.findings) {
+                $0.id == $1.id && $0.severity == $1.severity && $0.message == $1.message
+            }
+            && observations.elementsEqual(later.observations) { $0.verdicts.outcomes == $1.verdicts.outcomes }
+    }
+
     package func status(failOn threshold: Severity = .warning) -> Status {
         if worst == .critical { return .critical }
         if !errors.isEmpty { return .unknown }

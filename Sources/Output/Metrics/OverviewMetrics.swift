@@ -7,17 +7,15 @@ import Verdicts
 
 extension Metrics {
     /// The text, written as it is asked for. The names and labels here are a contract.
-    package static func pieces(of overview: Overview) -> AnySequence<String> {
+    /// `withTimes` adds the two metrics that change with every probe.
+    package static func pieces(of overview: Overview, withTimes: Bool = true) -> AnySequence<String> {
         var known: [[[Outcome]]: ReleaseSamples] = [:]
         let endpoints = overview.statuses.indices.distinct { overview.statuses[$0].judged.name }.map { index in
             let judged = overview.statuses[index].judged
             let outcomes = judged.observations.map(\.verdicts.outcomes)
             let samples = known[outcomes] ?? ReleaseSamples(judged.worstVerdicts)
             if known.count < ReleaseSamples.mostKept { known[outcomes] = samples }
-            return (
-                index: index, labels: pairs([("host", judged.host.name), ("port", String(judged.name.port))]),
-                releases: samples
-            )
+            return (index: index, labels: labels(of: judged.name), releases: samples)
         }
         func family(_ name: String, _ help: String, _ samples: @escaping (EndpointStatus, ReleaseSamples) -> [String])
             -> [AnySequence<String>]
@@ -54,20 +52,28 @@ extension Metrics {
                 status, _ in
                 sample(status.judged.chains.map(\.leaf.notAfter).min()?.timeIntervalSince1970)
             },
-            family(
-                "pinwatch_forecast_lockout_seconds",
-                "Time until the first lockout in the forecast. Absent if there is none."
-            ) { status, _ in
-                sample(
-                    overview.events(of: status).first { !$0.lockedOut.isEmpty }.map {
-                        max(0, $0.time.timeIntervalSince(overview.evaluation.time))
-                    })
+        ]
+        let times = [
+            family(nextLockout.name, nextLockout.help) { status, _ in
+                sample(overview.firstLockout(of: status).map { max(0, $0.timeIntervalSince(overview.evaluation.time)) })
             },
-            family("pinwatch_last_success_timestamp_seconds", "When every address last gave a chain.") { status, _ in
+            family(lastSuccess.name, lastSuccess.help) { status, _ in
                 sample(status.lastSuccess?.timeIntervalSince1970)
             },
         ]
-        return AnySequence((families.joined() + [AnySequence([counts(of: overview.evaluation.findings)])]).joined())
+        let last = [AnySequence([counts(of: overview.evaluation.findings)])]
+        return AnySequence((families + (withTimes ? times : []) + [last]).joined().joined())
+    }
+
+    static let nextLockout: (name: String, help: String) = (
+        "pinwatch_forecast_lockout_seconds", "Time until the first lockout in the forecast. Absent if there is none."
+    )
+    static let lastSuccess: (name: String, help: String) = (
+        "pinwatch_last_success_timestamp_seconds", "When every address last gave a chain."
+    )
+
+    static func labels(of endpoint: HostPort) -> String {
+        pairs([("host", endpoint.host.name), ("port", String(endpoint.port))])
     }
 
     private static func counts(of findings: [Finding]) -> String {
