@@ -41,12 +41,12 @@ package struct EndpointEntry: Sendable {
             ])
         let typed = try fields.required("host").typedHost("host")
         let port = try fields.value("port", "a number from 1 to 65535") {
-            Int($0).flatMap { (1...65_535).contains($0) ? $0 : nil }
+            Int($0).flatMap { HostPort.validPorts.contains($0) ? $0 : nil }
         }
         if let port, let other = typed.port, other != port {
             throw node.error("`host` and `port` give different ports")
         }
-        let name = typed.with(defaultPort: port ?? 443)
+        let name = typed.with(defaultPort: port ?? HostPort.httpsPort)
         endpoint = Endpoint(name)
         for item in fields.items("connect") {
             endpoint.connect.append(try item.typedHost("connect").with(defaultPort: name.port))

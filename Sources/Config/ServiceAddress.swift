@@ -23,7 +23,7 @@ package struct ServiceAddress: Sendable {
         guard let parts = URLComponents(string: url), ["https", "http"].contains(parts.scheme),
             let host = parts.host.flatMap({ Host(typed: $0.filter { $0 != "[" && $0 != "]" }) })
         else { throw node.error("`\(key)` must start with https:// or http:// and name a host") }
-        label = HostPort(host, port: parts.port ?? 443).label
+        label = HostPort(host, port: parts.port ?? HostPort.httpsPort).label
         token = try Secret("token", in: fields, folder: folder)
         caFile = try fields.text("ca_file").map(folder.joining)
         place = node.place

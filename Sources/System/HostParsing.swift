@@ -59,7 +59,7 @@ package struct TypedHost: Sendable {
         guard let host = Host(typed: String(name)) else { throw .usage("\(shown) is not a host name, address or URL") }
         self.host = host
         port = portText.flatMap { Int($0) }
-        guard portText == nil || (1...65_535).contains(port ?? 0) else {
+        guard portText == nil || HostPort.validPorts.contains(port ?? 0) else {
             throw .usage("\(shown) has no valid port: give a number from 1 to 65535")
         }
     }
@@ -75,7 +75,7 @@ package struct TypedHost: Sendable {
         return host + (url.port.map { ":\($0)" } ?? "")
     }
 
-    package func with(defaultPort: Int = 443) -> HostPort { HostPort(host, port: port ?? defaultPort) }
+    package func with(defaultPort: Int = HostPort.httpsPort) -> HostPort { HostPort(host, port: port ?? defaultPort) }
 }
 
 extension HostPort {

@@ -1,11 +1,20 @@
 /// A host and a port.
 package struct HostPort: Hashable, Sendable, CustomStringConvertible {
+    package static let httpsPort: Int = 443
+    package static let validPorts: ClosedRange<Int> = 1...65_535
+
     package let host: Host
     package let port: Int
 
-    package init(_ host: Host, port: Int = 443) {
+    package init(_ host: Host, port: Int = HostPort.httpsPort) {
         self.host = host
         self.port = port
+    }
+
+    /// Nil if either part is missing, or if `name` is not canonical, as a pattern is not.
+    init?(canonical name: String?, port: Int?) {
+        guard let name, let port, let host = Host(canonical: name) else { return nil }
+        self.init(host, port: port)
     }
 
     /// `192.0.2.1:443` or `[2001:db8::1]:443`.
@@ -13,7 +22,7 @@ package struct HostPort: Hashable, Sendable, CustomStringConvertible {
         host.name.utf8.contains(UInt8(ascii: ":")) ? "[\(host)]:\(port)" : "\(host):\(port)"
     }
     /// As people write it: without the port if that is 443.
-    package var label: String { port == 443 ? host.name : description }
+    package var label: String { port == HostPort.httpsPort ? host.name : description }
 }
 
 extension HostPort: Codable {

@@ -81,14 +81,11 @@ package struct Finding: Codable, Sendable {
     /// The host, with its port unless that is 443.
     package var hostLabel: String? {
         guard let name = host.flatMap(Host.init(canonical:)) else { return host }
-        return HostPort(name, port: port ?? 443).label
+        return HostPort(name, port: port ?? HostPort.httpsPort).label
     }
 
     /// Nil if it is about no single endpoint.
-    package var endpoint: HostPort? {
-        guard let port else { return nil }
-        return host.flatMap(Host.init(canonical:)).map { HostPort($0, port: port) }
-    }
+    package var endpoint: HostPort? { HostPort(canonical: host, port: port) }
 
     /// Stable from run to run. It leaves out addresses, which a CDN changes freely.
     package var id: String {

@@ -52,10 +52,7 @@ extension HistoryEntry {
         reason = hold.detail
     }
 
-    package var endpoint: HostPort? {
-        guard let port else { return nil }
-        return host.flatMap(Host.init(canonical:)).map { HostPort($0, port: port) }
-    }
+    package var endpoint: HostPort? { HostPort(canonical: host, port: port) }
 
     /// A renewal was stopped, by the hook or by the admission webhook.
     package var isHold: Bool {

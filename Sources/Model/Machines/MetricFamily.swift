@@ -13,10 +13,7 @@ package struct MetricFamily: Sendable {
         /// Prometheus renames a label that the target's own labels have too.
         package subscript(name: String) -> String? { labels["exported_" + name] ?? labels[name] }
 
-        package var endpoint: HostPort? {
-            guard let port = self["port"].flatMap({ Int($0) }) else { return nil }
-            return self["host"].flatMap(Host.init(canonical:)).map { HostPort($0, port: port) }
-        }
+        package var endpoint: HostPort? { HostPort(canonical: self["host"], port: self["port"].flatMap { Int($0) }) }
     }
 
     package let name: String

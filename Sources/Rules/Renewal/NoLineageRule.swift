@@ -24,7 +24,7 @@ enum NoLineageRule: FleetRule {
     /// Nil if a gap with an error names the host already.
     private static func finding(for host: Host, gaps: [Gap], in fleet: Fleet) -> Finding? {
         guard let gap = gaps.first else {
-            return note(on: host.name, port: fleet.listedEndpoints(of: host).first?.name.port ?? 443)
+            return note(on: host.name, port: fleet.listedEndpoints(of: host).first?.name.port ?? HostPort.httpsPort)
         }
         guard gap.cause == .noLineage, let path = fleet.listedEndpoints(of: host).flatMap(\.renewals).first
         else { return nil }
