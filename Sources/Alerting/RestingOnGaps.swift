@@ -85,7 +85,7 @@ extension Finding {
 
     /// An unreadable file can also take a release out of the fleet, or hide its version.
     private func restsOnUnknownPins(_ gap: Gap, in fleet: Fleet) -> Bool {
-        let isLasting = fleet.releases.contains { $0.info == gap.release && $0.sources[0].origin == .unlistedVersions }
+        let isLasting = fleet.releases.contains { $0.info == gap.release && $0.origin == .unlistedVersions }
         guard release != nil else { return !isLasting && Finding.pinCodes.contains(code) }
         if isLasting { return gap.release.map(isAbout) == true && code != .pinsUnreadable }
         return releases.contains { own in

@@ -109,7 +109,7 @@ package struct ScopeUpdate: Sendable {
         let watched = Set(fleet.watchedEndpoints.map(\.name.description))
         let listed = Set(fleet.settings.endpoints.map(\.name.description))
         let isListWhole = !fleet.releases.contains {
-            $0.mayPinUnnamedHosts && $0.sources[0].origin != .unlistedVersions
+            $0.mayPinUnnamedHosts && $0.origin != .unlistedVersions
         }
         return scopes.compactMap { scope in
             guard case .endpoint(let name) = scope, !watched.contains(name), isListWhole || listed.contains(name) else {
@@ -148,7 +148,7 @@ package struct ScopeUpdate: Sendable {
             finding.subject == "\(served.leaf.pin) \((served.chain.issuer ?? served.leaf).pin)"
                 && served.verdicts.contains {
                     finding.isAbout($0.release) && $0.result.pinned
-                        && $0.cohort.release.sources[0].origin == nil
+                        && $0.cohort.release.origin == nil
                 }
         }
     }

@@ -114,6 +114,6 @@ extension Fleet {
         var known = settings
         known.remoteSets.removeAll { $0.state == .notFetched }
         return Fleet(
-            releases: releases.filter { !($0.sources[0].origin == .remoteSet && $0.hasUnknownPins) }, settings: known)
+            releases: releases.filter { !($0.origin == .remoteSet && $0.hasUnknownPins) }, settings: known)
     }
 }

@@ -30,7 +30,7 @@ package struct ClientConnection {
         current = source.currentPolicies(for: host, at: time)
     }
 
-    var enforced: [Policy] { current.filter { $0.enforcement != .reportOnly } }
+    var enforced: [Policy] { current.filter(\.isEnforced) }
 
     /// Nil unless the pins take the place of validation.
     var resultWithoutValidation: ClientResult? {

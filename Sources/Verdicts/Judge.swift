@@ -113,7 +113,7 @@ struct Judge {
     }
 
     private func enforcesPins(_ source: PinSource) -> Bool {
-        source.currentPolicies(for: offer.host, at: offer.time).contains { $0.enforcement != .reportOnly }
+        source.currentPolicies(for: offer.host, at: offer.time).contains(where: \.isEnforced)
     }
 
     private func clientResult(of source: PinSource, roots: Roots, androidConfig: PinSource?, device: PublicRootPolicy?)

@@ -22,7 +22,7 @@ extension JudgedEndpoint {
         let release = cohort.release
         let sources = cohort.states.last.map { release.sources(on: $0.limits) } ?? release.sources
         var results = sources.flatMap { source in
-            let policies = source.currentPolicies(for: host, at: time).filter { $0.enforcement != .reportOnly }
+            let policies = source.currentPolicies(for: host, at: time).filter(\.isEnforced)
             // Apple's systems want a leaf's pin and a CA's each to match. Other clients take either.
             let levels: Set<DeclaredPin.Level> = source.client == .apple ? [.leaf] : Set(DeclaredPin.Level.allCases)
             return (source.client.rules.demandsEachPolicy ? policies.map { [$0] } : [policies]).map {

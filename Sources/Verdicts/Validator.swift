@@ -149,7 +149,7 @@ struct Validator {
             switch certificate.key.kind {
             case .rsa(let bits): bits >= smallestRSA
             case .ec(let curve): ["P-256", "P-384", "P-521"].contains(curve)
-            case .other(let name): takesEdwardsKeys || !name.hasPrefix("Ed")
+            case .other: takesEdwardsKeys || !certificate.key.kind.isEdwards
             }
         return isUsable ? nil : keyRefusal(certificate)
     }

@@ -35,5 +35,7 @@ package struct Policy: Codable, Hashable, Sendable {
 
     /// False for an entry that only exempts a host, or sets something other than pins.
     package var hasPinList: Bool { !lists.isEmpty }
+    /// Also true if a build variable decides it.
+    package var isEnforced: Bool { enforcement != .reportOnly }
     package var constrains: Bool { hasPinList || anchors?.restricts == true }
 }

@@ -13,6 +13,9 @@ package struct PublicKey: Hashable, Sendable {
             }
         }
 
+        /// Ed25519 or Ed448.
+        package var isEdwards: Bool { if case .other(let name) = self { name.hasPrefix("Ed") } else { false } }
+
         /// A server holds at most one certificate of each family for a name.
         package var family: String {
             switch self {

@@ -28,7 +28,7 @@ extension Finding {
     package var state: AlertState {
         if severity == .info { return .notice }
         if code == .renewalBlocked || isHeldBack == true { return .held }
-        if code == .reportSurge || isRefusal && !addresses.isEmpty && release?.status != .upcoming { return .outage }
+        if code == .reportSurge || isRefusal && isLive { return .outage }
         return Finding.blindCodes.contains(code) ? .blind : Finding.noticeCodes.contains(code) ? .notice : .atRisk
     }
 

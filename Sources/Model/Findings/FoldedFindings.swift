@@ -36,7 +36,8 @@ extension Finding {
         group?.releases.contains(where: other.isSameRelease) ?? release?.isSameRelease(as: other) ?? false
     }
 
-    private var isLive: Bool { !addresses.isEmpty && release?.status != .upcoming }
+    /// It was seen at a server, and is not about a build that has yet to ship.
+    var isLive: Bool { !addresses.isEmpty && release?.status != .upcoming }
 }
 
 extension [Finding] {

@@ -8,7 +8,7 @@ package struct HelloAnswer: Codable, Hashable, Sendable {
                 switch kind {
                 case .ec: .ecdsa
                 case .rsa: .rsa
-                case .other(let name): name.hasPrefix("Ed") ? .edwards : .rsa
+                case .other: kind.isEdwards ? .edwards : .rsa
                 }
         }
 

@@ -18,7 +18,7 @@ enum UnknownPinsRule: FleetRule {
                 + (run.hasHits(in: release) ? [] : release.filesWithoutPins.map(missingPins))
             return problems.map { problem in
                 let cause: Gap.Cause =
-                    release.sources[0].origin == .remoteSet
+                    release.origin == .remoteSet
                     ? .remoteSetUnknown : release.hasUnknownPins ? .pinsLost : .pinsUndecided(file: problem.place.file)
                 var finding = Finding(problem, release: release.info)
                 if problem.code == .pinsMissing, !release.hasLostPins {

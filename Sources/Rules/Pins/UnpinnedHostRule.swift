@@ -12,7 +12,7 @@ enum UnpinnedHostRule: EndpointRule {
         let apps = endpoint.observations.isEmpty ? [] : endpoint.concernedApps
         let pinning = Set(endpoint.pinningReleases)
         return endpoint.fleet.releases.compactMap { release in
-            guard !pinning.contains(Cohort(release)), release.sources[0].origin != .devicesOnly,
+            guard !pinning.contains(Cohort(release)), release.origin != .devicesOnly,
                 release.info.status != .retired, !release.mayPinUnnamedHosts
             else {
                 return nil

@@ -59,7 +59,7 @@ enum HostUnpinnedRule: FleetRule {
 
     /// Its app's newest live release. A build that was given with --app belongs to the app that is most like it.
     private static func predecessor(of new: Release, in fleet: Fleet) -> Release? {
-        let live = fleet.releases.filter { $0.info.status == .live && $0.canStillChange && $0.sources[0].origin == nil }
+        let live = fleet.releases.filter { $0.info.status == .live && $0.canStillChange && $0.origin == nil }
         guard !fleet.releases.contains(where: { $0 !== new && $0.info.app == new.info.app }) else {
             return live.first { $0.info.app == new.info.app }
         }
@@ -88,7 +88,7 @@ extension Release {
         sources.filter { !others.contains($0.client) }.contains { source in
             let anchors = source.policies(for: host).first.map(\.anchors) ?? source.baseAnchors
             return anchors?.restricts == true
-                || source.currentPolicies(for: host, at: time).contains { $0.enforcement != .reportOnly }
+                || source.currentPolicies(for: host, at: time).contains(where: \.isEnforced)
         }
     }
 }

@@ -90,7 +90,7 @@ struct Negotiation {
             case .ec("P-384"): device?.negotiatesP384 == false
             case .ec("P-521"): platform == .android || device?.speaksTLS13 == true && !server.limits.contains(.noTLS13)
             case .ec: false
-            case .other(let name): name.hasPrefix("Ed")
+            case .other: kind.isEdwards
             }
         }
         return refusing.map {

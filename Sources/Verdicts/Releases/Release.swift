@@ -79,8 +79,10 @@ package final class Release: Sendable {
             canStillChange: canStillChange, isMeantUnpinned: !hasLostPins)
     }
 
-    /// `--pin` asks a question about a key. It is no set-up that anybody ships.
-    package var isFromPinFlag: Bool { sources[0].origin == .pinFlag }
+    /// Nil if its pins come from an app's files or from the config.
+    package var origin: SourceDraft.Origin? { sources[0].origin }
+    /// Its pins were given with `--pin`, to try a key. Nobody ships them.
+    package var isFromPinFlag: Bool { origin == .pinFlag }
     /// Advice warns only while the release can still be changed.
     package var adviceSeverity: Severity { canStillChange ? .warning : .info }
 
@@ -131,7 +133,6 @@ package final class Release: Sendable {
 
     /// The pins that it enforces for `host` at `time`.
     package func pins(for host: Host, at time: Date) -> [DeclaredPin] {
-        sources.flatMap { $0.currentPolicies(for: host, at: time) }.filter { $0.enforcement != .reportOnly }.flatMap(
-            \.pins)
+        sources.flatMap { $0.currentPolicies(for: host, at: time) }.filter(\.isEnforced).flatMap(\.pins)
     }
 }
