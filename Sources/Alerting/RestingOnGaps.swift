@@ -41,7 +41,8 @@ extension Finding {
             return restsOnUnknownPins(gap, in: fleet)
                 || (Finding.remoteSetCodes.contains(code) && isInConfig(of: fleet))
         case .unreadable(.spareKey, _):
-            return code == .backupNotPinned || (code == .weakKey && addresses.isEmpty) || subject == "planned"
+            return code == .backupNotPinned || (code == .weakKey && addresses.isEmpty)
+                || subject == Finding.plannedKeySubject
         case .unreadable(.renewal, _), .noLineage:
             return isAboutEndpoint && Finding.lineageCodes.contains(code)
         case .unreadable(.installFolder, _), .nothingInstalled:

@@ -145,7 +145,7 @@ package struct ScopeUpdate: Sendable {
     func isMendedByPins(_ finding: Finding) -> Bool {
         guard finding.code == .lockout, let endpoint = result?.judged else { return false }
         return endpoint.chains.contains { served in
-            finding.subject == "\(served.leaf.pin) \((served.chain.issuer ?? served.leaf).pin)"
+            finding.subject == served.lockoutSubject
                 && served.verdicts.contains {
                     finding.isAbout($0.release) && $0.result.pinned
                         && $0.cohort.release.origin == nil

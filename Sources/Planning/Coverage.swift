@@ -34,10 +34,7 @@ package struct Coverage: Sendable {
             let accepted = failing.map(\.cohort).accepted
             return failing.filter { !accepted.contains($0.cohort) }.map(\.outcome).worst
         }
-        let spares = endpoint.settings.spareKeys.map(\.key).filter {
-            $0 != base.leaf.key && !endpoint.fleet.hasLeaked($0.pin)
-        }
-        let outcomes = spares.map { outcome(with: .key($0)) }
+        let outcomes = endpoint.usableSpareKeys(besides: base.leaf.key).map { outcome(with: .key($0)) }
         return ([.connects, .unknown].first(where: outcomes.contains) ?? .refused, outcome(with: .fresh))
     }
 
@@ -76,9 +73,7 @@ private struct ChangeTrials {
         authorities = Set(base.signers.keys.map(\.pin)).subtracting([base.leaf.pin])
         sameKey = endpoint.verdicts(on: HypotheticalChain(base))
         newKey = endpoint.verdicts(on: HypotheticalChain(base, leaf: .fresh))
-        let keys = endpoint.settings.spareKeys.map(\.key).filter {
-            $0.pin != base.leaf.pin && !endpoint.fleet.hasLeaked($0.pin)
-        }
+        let keys = endpoint.usableSpareKeys(besides: base.leaf.key)
         backupKeys = keys.map { endpoint.verdicts(on: HypotheticalChain(base, leaf: .key($0))) }
         siblings = ChangeTrials.siblings(of: base).map { endpoint.verdicts(on: $0) }
         unknownAuthority = endpoint.verdicts(on: HypotheticalChain(base, without: authorities))
@@ -126,6 +121,13 @@ private struct ChangeTrials {
 
     private func sparePins(of cohort: Cohort) -> [DeclaredPin] {
         endpoint.pins(of: cohort).filter { pin in !base.signers.keys.contains { $0.pin == pin.pin } }
+    }
+}
+
+extension JudgedEndpoint {
+    /// The backup keys and the planned one, less the key in use and any that has leaked.
+    fileprivate func usableSpareKeys(besides inUse: PublicKey) -> [PublicKey] {
+        settings.spareKeys.map(\.key).filter { $0 != inUse && !fleet.hasLeaked($0.pin) }
     }
 }
 

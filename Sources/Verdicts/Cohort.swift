@@ -119,4 +119,10 @@ extension [Cohort] {
         }
         return accepted
     }
+
+    /// Those whose loss is not `accepted`, in order.
+    package var unaccepted: [Cohort] {
+        let tolerated = accepted
+        return tolerated.isEmpty ? self : filter { !tolerated.contains($0) }
+    }
 }

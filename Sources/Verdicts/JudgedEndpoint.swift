@@ -104,8 +104,7 @@ package struct JudgedEndpoint: Sendable {
                 $0.isLockout
                     || ($0.cohort.release.roots.areChosen && $0.outcome == .refused && $0.result.reason == .untrusted)
             }.map(\.cohort) : verdicts.lockedOut
-        let accepted = refused.accepted
-        return accepted.isEmpty ? refused : refused.filter { !accepted.contains($0) }
+        return refused.unaccepted
     }
 
     /// False if no verdict on any chain `isOpen`. It is much quicker than a look at each.

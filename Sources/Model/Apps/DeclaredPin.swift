@@ -30,3 +30,11 @@ package struct DeclaredPin: Codable, Hashable, Sendable {
         return isNamed && (level == .any || (level == .leaf) == (position == 0))
     }
 }
+
+extension [DeclaredPin] {
+    /// Each is declared as a CA's, or is the key of a well-known CA.
+    package var areAllOfAuthorities: Bool { allSatisfy { $0.level == .ca || KnownAuthority.of($0.pin) != nil } }
+
+    /// Whether one of them is a hash of `key`, at whatever level.
+    package func hasPin(for key: PublicKey) -> Bool { contains { $0.pin == key.pin || $0.pin == key.sha1Pin } }
+}

@@ -4,6 +4,9 @@ import Support
 /// What happened, who is hit, and what to do next.
 /// The state file stores it as JSON, so a new member must be optional.
 package struct Finding: Codable, Sendable {
+    /// The subject of a lockout by an endpoint's `next_key`.
+    package static let plannedKeySubject: String = "planned"
+
     package let code: FindingCode
     package var severity: Severity
     package var host: String?

@@ -15,8 +15,7 @@ enum ReplacedAuthorityRule: FleetRule {
                     && !rests(release, on: new, for: endpoint.host, in: run)
             }
             .map(Cohort.init)
-            let accepted = lost.accepted
-            return lost.filter { !accepted.contains($0) }.map {
+            return lost.unaccepted.map {
                 Finding(
                     .lockout, endpoint: endpoint.name, release: $0.info, subject: old.pin.base64, cause: old.pin.base64,
                     lockoutHeadline([$0.info], hosts: [endpoint.name.label], isLive: false),

@@ -45,8 +45,7 @@ enum ChainEndRule: EndpointRule {
                 return before.outcome == .connects
                     && (after.outcome == .refused || before.result.dissent == nil && after.result.dissent != nil)
             }
-            let accepted = refused.accepted
-            let losses = refused.filter { !accepted.contains($0) }
+            let losses = refused.unaccepted
             return losses.isEmpty ? nil : (authority, losses)
         }
     }

@@ -30,7 +30,7 @@ enum LockoutRule: EndpointRule {
             let byPins = folded(lockouts.filter { $0.result.stage == .pins }, at: endpoint, advice: recovery.basis) {
                 verdict in
                 var own = finding(
-                    verdict, subject: "\(served.leaf.pin) \(issuer.pin)", cause: issuer.pin.base64,
+                    verdict, subject: served.lockoutSubject, cause: issuer.pin.base64,
                     fix: recovery.text(for: verdict.cohort))
                 own.command = own.state == .outage ? recovery.command(for: verdict.cohort) : nil
                 return own
@@ -99,4 +99,9 @@ enum LockoutRule: EndpointRule {
 extension Finding {
     /// A lockout that lies in the devices, so that no pinned key would mend it.
     package var isLockoutByDevices: Bool { code == .lockout && subject.hasPrefix(LockoutRule.deviceMark) }
+}
+
+extension ServedChain {
+    /// The subject of a lockout by pins on this chain: its key and its issuer's.
+    package var lockoutSubject: String { "\(leaf.pin) \((chain.issuer ?? leaf).pin)" }
 }

@@ -5,6 +5,7 @@ import Verdicts
 /// A verdict on a device rests on a rule that nobody has confirmed, or an assumed device could not be judged.
 enum DeviceAssumptionRule: EndpointRule {
     static let questions: Questions = .access
+    static let fix: String = "Nothing. To be sure, try it on such a device."
 
     static func findings(for endpoint: JudgedEndpoint) -> [Finding] {
         endpoint.chains.flatMap { served -> [Finding] in
@@ -18,7 +19,7 @@ enum DeviceAssumptionRule: EndpointRule {
             return notes.map { release, note in
                 Finding(
                     .deviceAssumed, endpoint: endpoint.name, release: release, subject: note, note,
-                    fix: "Nothing. To be sure, try it on such a device."
+                    fix: fix
                 )
                 .reporting(Gap(.deviceAssumed, endpoint: endpoint.name, release: release))
             }

@@ -17,7 +17,7 @@ enum DeviceTableRule: FleetRule {
                 : "Versions \(device.level < nearest.level ? "before" : "after") \(nearest.title) are not in the table of \(DeviceStore.tableDate), and are judged with its roots."
             return Finding(
                 .deviceAssumed, release: cohort.info, subject: "table \(nearest.name)", note,
-                fix: "Nothing. To be sure, try it on such a device."
+                fix: DeviceAssumptionRule.fix
             )
             .reporting(Gap(.deviceAssumed, release: cohort.info))
         }

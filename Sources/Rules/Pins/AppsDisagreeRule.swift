@@ -13,7 +13,7 @@ enum AppsDisagreeRule: FleetRule {
             .filter { !$0.pins.isEmpty }
             guard let first = sets.first,
                 let other = sets.first(where: {
-                    $0.release.app != first.release.app && isOfAuthorities($0.pins) == isOfAuthorities(first.pins)
+                    $0.release.app != first.release.app && $0.pins.areAllOfAuthorities == first.pins.areAllOfAuthorities
                         && Set($0.pins.map(\.pin)).isDisjoint(with: first.pins.map(\.pin))
                 })
             else { return nil }
@@ -23,9 +23,5 @@ enum AppsDisagreeRule: FleetRule {
                 fix: "Give both apps one list.")
             return Finding(problem, release: other.release)
         }
-    }
-
-    private static func isOfAuthorities(_ pins: [DeclaredPin]) -> Bool {
-        pins.allSatisfy { $0.level == .ca || KnownAuthority.of($0.pin) != nil }
     }
 }

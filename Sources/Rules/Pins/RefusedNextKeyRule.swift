@@ -13,8 +13,8 @@ enum RefusedNextKeyRule: EndpointRule {
         return verdicts.filter { $0.refusesKey && $0.release.status == .upcoming }.map { verdict in
             Finding(
                 .lockout, endpoint: endpoint.name, release: verdict.release, place: verdict.result.place,
-                subject: "planned",
-                cause: "planned", lockoutHeadline([verdict.release], hosts: [endpoint.name.label], isLive: false),
+                subject: Finding.plannedKeySubject, cause: Finding.plannedKeySubject,
+                lockoutHeadline([verdict.release], hosts: [endpoint.name.label], isLive: false),
                 detail: "It refuses the planned key in \(next.path).",
                 fix: "Add \(next.key.pin) before this build ships.")
         }

@@ -11,9 +11,7 @@ enum UnpinnedBackupRule: EndpointRule {
         let pins = endpoint.pinsInUse
         guard pins.contains(where: { pin in pin.level == .leaf || endpoint.chains.contains { $0.leaf.pin == pin.pin } })
         else { return [] }
-        let unpinned = endpoint.settings.backupKeys.filter { file in
-            !pins.contains { $0.pin == file.key.pin || $0.pin == file.key.sha1Pin }
-        }
+        let unpinned = endpoint.settings.backupKeys.filter { !pins.hasPin(for: $0.key) }
         return unpinned.map { file in
             Finding(
                 .backupNotPinned, endpoint: endpoint.name, place: Place(file.path), subject: file.key.pin.base64,

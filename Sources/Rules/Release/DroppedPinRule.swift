@@ -32,16 +32,14 @@ enum DroppedPinRule: FleetRule {
 
     /// A pin that may be a CA's may let any key in, so then this is only a warning.
     private static func unpinnedKeys(of endpoint: Endpoint, pins: [DeclaredPin], release: ReleaseInfo) -> [Finding] {
-        guard !pins.allSatisfy({ $0.level == .ca || KnownAuthority.of($0.pin) != nil }) else { return [] }
-        return endpoint.spareKeys.filter { file in
-            !pins.contains { $0.pin == file.key.pin || $0.pin == file.key.sha1Pin }
-        }.map { file in
+        guard !pins.areAllOfAuthorities else { return [] }
+        return endpoint.spareKeys.filter { !pins.hasPin(for: $0.key) }.map { file in
             let isNext = file == endpoint.nextKey
             return Finding(
                 isNext ? .lockout : .backupNotPinned,
                 severity: isNext && pins.allSatisfy { $0.level == .leaf } ? .critical : .warning,
                 endpoint: endpoint.name, release: release,
-                place: pins[0].place, subject: isNext ? "planned" : file.key.pin.base64,
+                place: pins[0].place, subject: isNext ? Finding.plannedKeySubject : file.key.pin.base64,
                 "\(release.name) does not pin the \(isNext ? "planned" : "backup") key in \(file.path).",
                 detail: isNext ? "It does not pin the planned key in \(file.path)." : nil,
                 fix: "Add \(file.key.pin) before this build ships.")

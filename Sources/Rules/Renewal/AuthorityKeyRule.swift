@@ -54,7 +54,7 @@ enum AuthorityKeyRule: EndpointRule {
     private static func losses(with authority: Lineage, above lineage: Lineage, at endpoint: JudgedEndpoint)
         -> [Cohort]?
     {
-        let bases = [endpoint.files.newestChain(of: lineage)].compactMap(\.self) + endpoint.chains.map(\.chain)
+        let bases = endpoint.knownChains(of: lineage)
         guard let pin = authority.leaf?.pin,
             let base = bases.first(where: { $0.paths.contains { $0.certificates.contains { $0.pin == pin } } })
         else { return nil }

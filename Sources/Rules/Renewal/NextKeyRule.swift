@@ -75,7 +75,7 @@ enum NextKeyRule: EndpointRule {
     private static func verdicts(on key: LeafKey, of lineage: Lineage, at endpoint: JudgedEndpoint) -> (
         refused: [Verdict], open: [Verdict]
     ) {
-        let bases = [endpoint.files.newestChain(of: lineage)].compactMap(\.self) + endpoint.chains.map(\.chain)
+        let bases = endpoint.knownChains(of: lineage)
         guard let base = bases.first(where: { !$0.paths.isEmpty }) else {
             let known = if case .key(let next) = key { next } else { key == .same ? lineage.leaf?.key : nil }
             guard known != nil || key == .fresh else { return ([], []) }

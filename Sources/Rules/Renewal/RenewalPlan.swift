@@ -50,3 +50,10 @@ package struct RenewalPlan {
         return keyManager == nil ? nil : .fresh
     }
 }
+
+extension JudgedEndpoint {
+    /// The chains that a renewal can be modelled on: the lineage's newest, then the served ones.
+    func knownChains(of lineage: Lineage) -> [Chain] {
+        [files.newestChain(of: lineage)].compactMap(\.self) + chains.map(\.chain)
+    }
+}

@@ -154,6 +154,11 @@ package final class Fleet: Sendable {
             }
     }
 
+    /// A certificate's names as hosts, with `standInLabel` for a wildcard.
+    private static func hosts(standingFor names: [String]) -> [Host] {
+        names.compactMap { Host(canonical: $0.replacing("*", with: Fleet.standInLabel)) }
+    }
+
     private func listedOrUsualEndpoints(of host: Host) -> [Endpoint] {
         listedByHost[host] == nil ? [Endpoint(HostPort(host))] : listedEndpoints(of: host)
     }
@@ -167,8 +172,7 @@ package final class Fleet: Sendable {
     package func endpoints(mayBePinnedAmong names: [String]) -> [Endpoint] {
         let pinned = pinnedEndpoints(named: names)
         guard pinned.isEmpty, releases.contains(where: \.mayPinUnnamedHosts) else { return pinned }
-        let hosts = names.compactMap { Host(canonical: $0.replacing("*", with: Fleet.standInLabel)) }
-        return hosts.prefix(1).flatMap(listedOrUsualEndpoints)
+        return Fleet.hosts(standingFor: names).prefix(1).flatMap(listedOrUsualEndpoints)
     }
 
     /// The endpoints that would serve `leaf`: the pinned and the listed ones that it covers, and `others`. With none,
@@ -176,7 +180,6 @@ package final class Fleet: Sendable {
     package func endpoints(serving leaf: Certificate, beside others: [Endpoint] = []) -> [Endpoint] {
         let known = pinnedEndpoints(named: leaf.hostNames) + settings.endpoints.filter { leaf.covers($0.host) } + others
         guard known.isEmpty else { return known.distinct(by: \.name) }
-        let hosts = leaf.hostNames.compactMap { Host(canonical: $0.replacing("*", with: Fleet.standInLabel)) }
-        return hosts.prefix(1).map { Endpoint(HostPort($0)) }
+        return Fleet.hosts(standingFor: leaf.hostNames).prefix(1).map { Endpoint(HostPort($0)) }
     }
 }
