@@ -4,7 +4,11 @@ import Model
 import Support
 import System
 
+/// One entry under `apps`.
 package struct AppEntry: Sendable {
+    /// Analytics consoles round, so their shares may add up to a little over 100.
+    static let largestShareTotal: Double = 101
+
     package let name: String
     package var tolerate: Double = 0
     package var releases: [ReleaseEntry]
@@ -57,8 +61,7 @@ package struct AppEntry: Sendable {
         guard !releases.isEmpty || !savedFiles.isEmpty else {
             throw node.error("the app \(name.quoted) has no release")
         }
-        // Analytics consoles round, so their shares may add up to a little over 100.
-        if case let total = releases.compactMap(\.share).reduce(0, +), total > 101 {
+        if case let total = releases.compactMap(\.share).reduce(0, +), total > AppEntry.largestShareTotal {
             throw node.error("the shares of \(name.quoted) add up to \(plainNumber(total))%, which is over 100")
         }
     }

@@ -9,6 +9,9 @@ package struct DevicesEntry: Sendable {
         case table(TableEntry)
     }
 
+    /// Shares that add up to within this of 1 were written as fractions.
+    private static let fractionRounding: Double = 0.015
+
     package let source: Source
     package let place: Place
 
@@ -26,11 +29,11 @@ package struct DevicesEntry: Sendable {
                 try DevicesEntry.names(fields.items("devices"))
             }
         guard !devices.isEmpty else { throw InputError(place, "`devices` names no device") }
-        // Analytics consoles round, so their shares may add up to a little over 100.
-        if case let total = devices.compactMap(\.share).reduce(0, +), total > 101 {
+        let total = devices.compactMap(\.share).reduce(0, +)
+        if total > AppEntry.largestShareTotal {
             throw InputError(place, "the shares of `devices` add up to \(plainNumber(total))%, which is over 100")
         }
-        if devices.count > 1, abs(devices.compactMap(\.share).reduce(0, +) - 1) < 0.015 {
+        if devices.count > 1, abs(total - 1) < DevicesEntry.fractionRounding {
             throw InputError(place, "the shares of `devices` add up to 1; write them as percent, such as 31 for 0.31")
         }
         source = .listed(devices.withRemainder)

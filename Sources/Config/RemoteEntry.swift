@@ -18,7 +18,7 @@ package struct RemoteEntry: Sendable {
         let key = try fields.requiredText("public_key")
         let parts = URLComponents(string: url)
         guard ["https", "http"].contains(parts?.scheme),
-            let host = parts?.host.flatMap({ Host(typed: $0.filter { $0 != "[" && $0 != "]" }) })
+            let host = parts?.canonicalHost
         else {
             throw node.error("`url` must start with https:// and name a host")
         }

@@ -21,7 +21,7 @@ package struct ServiceAddress: Sendable {
         let node = try fields.required(key)
         url = try node.scalar(key).trimmed
         guard let parts = URLComponents(string: url), ["https", "http"].contains(parts.scheme),
-            let host = parts.host.flatMap({ Host(typed: $0.filter { $0 != "[" && $0 != "]" }) })
+            let host = parts.canonicalHost
         else { throw node.error("`\(key)` must start with https:// or http:// and name a host") }
         label = HostPort(host, port: parts.port ?? HostPort.httpsPort).label
         token = try Secret("token", in: fields, folder: folder)
@@ -29,4 +29,9 @@ package struct ServiceAddress: Sendable {
         place = node.place
         isProtected = parts.scheme == "https" || host.name == "localhost" || IPAddress(host.name)?.isLoopback == true
     }
+}
+
+extension URLComponents {
+    /// Without the brackets of an IPv6 address.
+    var canonicalHost: Host? { host.flatMap { name in Host(typed: name.filter { $0 != "[" && $0 != "]" }) } }
 }

@@ -20,7 +20,7 @@ extension StateFile {
             guard let drift = evaluation.drifts[name] else { continue }
             for change in drift.news { try add(change, at: evaluation.time) }
             for change in drift.undone where !keepingOpen.contains(change.id) {
-                try database.run("UPDATE entries SET is_open = 0 WHERE is_open AND id = ?", change.id)
+                try closeChange(change.id)
             }
             if let memory = drift.memory {
                 try database.run("INSERT OR REPLACE INTO endpoints VALUES (?, ?)", name, encoded(memory))
@@ -62,7 +62,7 @@ extension StateFile {
         -> String?
     {
         guard let row = try unacknowledgedChange(id) else { return nil }
-        try database.run("UPDATE entries SET is_open = 0 WHERE is_open AND id = ?", id)
+        try closeChange(id)
         var entry = HistoryEntry(
             time: time, kind: .ack, code: row[0] ?? "", host: row[1], port: row[2].flatMap { Int($0) },
             message: reason)
@@ -102,7 +102,7 @@ extension StateFile {
             """, host, port, since?.iso, limit, kinds.map { " \($0.rawValue) " }.joined())
         return try rows.reversed().map { row throws(InputError) in
             guard let time = row[0].flatMap(Date.init(iso:)), let kind = row[1].flatMap(HistoryEntry.Kind.init) else {
-                throw database.damaged("a row cannot be read")
+                throw database.unreadableRow
             }
             var entry = HistoryEntry(
                 time: time, kind: kind, code: row[2] ?? "", host: row[3], port: row[4].flatMap { Int($0) },
@@ -130,6 +130,10 @@ extension StateFile {
             change.fix, encoded(change.addresses))
     }
 
+    func closeChange(_ id: String?) throws(InputError) {
+        try database.run("UPDATE entries SET is_open = 0 WHERE is_open AND id = ?", with: [id])
+    }
+
     private func unacknowledgedChange(_ id: String) throws(InputError) -> [String?]? {
         let sql =
             "SELECT code, host, port, message, kind = 'change' AND severity != 'info' FROM entries WHERE id = ? ORDER BY is_open DESC, number DESC LIMIT 1"
@@ -141,7 +145,7 @@ extension StateFile {
             "SELECT code, time, headline, message, subject, fix, old, new, addresses FROM entries WHERE is_open AND host = ? AND port = ?"
         return try database.run(sql, endpoint.host, endpoint.port).map { row throws(InputError) in
             let text = row.map { $0 ?? "" }
-            guard let code = FindingCode(rawValue: text[0]) else { throw database.damaged("a row cannot be read") }
+            guard let code = FindingCode(rawValue: text[0]) else { throw database.unreadableRow }
             var finding = Finding(
                 code, endpoint: endpoint, addresses: try decoded(text[8]), subject: text[4],
                 cause: "\(text[6]) \(text[7])", text[2],

@@ -70,6 +70,8 @@ final class Database {
         return isDamaged ? damaged(cause) : InputError(file: path, "cannot be used as the state file: \(cause)")
     }
 
+    var unreadableRow: InputError { damaged("a row cannot be read") }
+
     func damaged(_ cause: String) -> InputError {
         InputError(file: path, "\(InputError.damage) (\(cause)); it was left as it is, so restore it or move it away")
     }

@@ -41,7 +41,7 @@ extension StateFile {
     package func takeBack(from spare: StateFile) throws(InputError) {
         guard let kind = try spare.standIn() else { return }
         for row in try spare.database.run("SELECT id FROM entries WHERE NOT is_open AND kind = 'change'") {
-            try database.run("UPDATE entries SET is_open = 0 WHERE is_open AND id = ?", row[0])
+            try closeChange(row[0])
         }
         let rows = try spare.database.run(
             "SELECT \(StateFile.entryColumns) FROM entries WHERE number > 0 ORDER BY number")

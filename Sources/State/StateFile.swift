@@ -112,7 +112,7 @@ package final class StateFile {
 
     func decoded<Value: Decodable>(_ text: String?) throws(InputError) -> Value {
         guard let value = try? JSONDecoder().decode(Value.self, from: Data((text ?? "").utf8)) else {
-            throw database.damaged("a row cannot be read")
+            throw database.unreadableRow
         }
         return value
     }

@@ -83,7 +83,7 @@ extension StateFile {
         for row in try database.run("SELECT id, channel, severity, cause, time FROM told").map({ $0.map { $0 ?? "" } })
         {
             guard let severity = Severity(rawValue: row[2]), let time = Double(row[4]) else {
-                throw database.damaged("a row cannot be read")
+                throw database.unreadableRow
             }
             old.add(
                 told: row[0], channel: row[1], severity: severity, incident: row[3],

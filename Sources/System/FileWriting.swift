@@ -78,7 +78,7 @@ extension Files {
         guard mkdtemp(&template) != nil, chmod(template, mode) == 0 else {
             throw InputError(file: parent, "cannot be written: \(systemError())")
         }
-        return String(decoding: template.dropLast().map(UInt8.init(bitPattern:)), as: UTF8.self)
+        return String(zeroTerminated: template)
     }
 
     package static func remove(_ path: String) { try? FileManager.default.removeItem(atPath: path) }

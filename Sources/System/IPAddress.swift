@@ -23,7 +23,7 @@ package struct IPAddress: Hashable, Sendable {
     package var text: String {
         var buffer = [CChar](repeating: 0, count: Int(INET6_ADDRSTRLEN))
         inet_ntop(family, bytes, &buffer, socklen_t(buffer.count))
-        return String(decoding: buffer.prefix { $0 != 0 }.map(UInt8.init(bitPattern:)), as: UTF8.self)
+        return String(zeroTerminated: buffer)
     }
 
     package func text(port: Int) -> String { bytes.count == 4 ? "\(text):\(port)" : "[\(text)]:\(port)" }

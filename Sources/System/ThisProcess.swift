@@ -39,7 +39,7 @@ package enum ThisProcess {
     package static var machineName: String {
         var name = [CChar](repeating: 0, count: 256)
         gethostname(&name, name.count - 1)
-        return String(decoding: name.prefix { $0 != 0 }.map(UInt8.init(bitPattern:)), as: UTF8.self)
+        return String(zeroTerminated: name)
     }
 
     package static var cores: Int {
