@@ -1,5 +1,6 @@
 extension CommandTable {
     private static let width: Int = 100
+    private static let deepestIndent: Int = 26
 
     var overview: String {
         [
@@ -23,7 +24,7 @@ extension CommandTable {
     }
 
     private func columns(_ rows: [(String, String)]) -> String {
-        let indent = min(26, (rows.map(\.0.count).max() ?? 0) + 4)
+        let indent = min(CommandTable.deepestIndent, (rows.map(\.0.count).max() ?? 0) + 4)
         return rows.map { term, text in
             let gap = indent - 2 - term.count
             let lead = gap >= 2 ? String(repeating: " ", count: gap) : "\n" + String(repeating: " ", count: indent)

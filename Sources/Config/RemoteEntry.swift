@@ -6,6 +6,9 @@ import System
 
 /// `remote`: where a release fetches its signed pin set.
 package struct RemoteEntry: Sendable {
+    /// An uncompressed P-256 point.
+    private static let rawKeyBytes: Int = 65
+
     package let url: String
     package let host: Host
     /// The key itself in base64, or a file.
@@ -29,7 +32,7 @@ package struct RemoteEntry: Sendable {
     }
 
     package static func isKey(_ text: String) -> Bool {
-        Base64.tolerant(text)?.count == 65 || text.contains("-----BEGIN")
+        Base64.tolerant(text)?.count == rawKeyBytes || text.contains("-----BEGIN")
     }
 
     package func keyFile() throws(InputError) -> InputFile {

@@ -9,8 +9,9 @@ package func listen(on address: HostPort) throws(Failure) -> (socket: Int32, add
     }
     let socket = socket(ip.family, Int32(SOCK_STREAM.rawValue | SOCK_CLOEXEC.rawValue), 0)
     var on: Int32 = 1
-    setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &on, 4)
-    guard ip.withSocketAddress(port: address.port, { bind(socket, $0, $1) }) == 0, listen(socket, 4096) == 0 else {
+    setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &on, socklen_t(MemoryLayout<Int32>.size))
+    let backlog: Int32 = 4096
+    guard ip.withSocketAddress(port: address.port, { bind(socket, $0, $1) }) == 0, listen(socket, backlog) == 0 else {
         let cause = systemError()
         close(socket)
         throw .system("cannot listen on \(address): \(cause)")

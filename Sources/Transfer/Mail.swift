@@ -11,6 +11,9 @@ package struct Mail: Sendable {
         package let isTooLarge: Bool
     }
 
+    /// In base64, with the name of the header, these fit the 76 characters that RFC 2047 allows a line.
+    private static let subjectBytesPerLine: Int = 39
+
     package var server: String = ""
     package var login: (user: String, password: String)?
     package var caFile: String?
@@ -31,7 +34,6 @@ package struct Mail: Sendable {
             own.set(CURLOPT_USE_SSL, pw_curl_require_tls)
             own.set(CURLOPT_MAIL_FROM, from)
             try own.set(CURLOPT_MAIL_RCPT, to)
-
             own.set(CURLOPT_UPLOAD, 1)
             if let login {
                 own.set(CURLOPT_USERNAME, login.user)
@@ -55,7 +57,9 @@ package struct Mail: Sendable {
 
     /// Subject and body are base64, which settles line breaks, dots, long lines and 8-bit text at once.
     private func message(at time: Date) -> String {
-        let words = subject.pieces(ofBytes: 39).map { "=?UTF-8?B?\(Data($0.utf8).base64EncodedString())?=" }
+        let words = subject.pieces(ofBytes: Mail.subjectBytesPerLine).map {
+            "=?UTF-8?B?\(Data($0.utf8).base64EncodedString())?="
+        }
         let encoded = Data(body.lines.joined(separator: "\r\n").utf8).base64EncodedString(
             options: .lineLength76Characters)
         return [

@@ -2,9 +2,12 @@ import Alerting
 import Support
 import Transfer
 
+/// One e-mail for each alert and recipient.
 struct Email: Channel {
     static let form: ServiceForm = ServiceForm(
         type: "email", secrets: ["url", "password"], required: ["from", "to"], optional: ["username"], recipients: "to")
+
+    private static let mostTextBytes: Int = 200_000
 
     private var mail: Mail = Mail()
 
@@ -23,7 +26,7 @@ struct Email: Channel {
         var mail = mail
         mail.id = message.alert.id
         mail.subject = "[pinwatch] " + message.title
-        mail.body = message.text(limit: 200_000)
+        mail.body = message.text(limit: Email.mostTextBytes)
         do { try mail.send(at: message.time) } catch {
             throw Undelivered(cause: error.cause, isFinal: error.isFinal, isTooLarge: error.isTooLarge)
         }

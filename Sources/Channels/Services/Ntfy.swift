@@ -9,6 +9,13 @@ import Transfer
 struct Ntfy: Channel {
     static let form: ServiceForm = ServiceForm(type: "ntfy", secrets: ["url", "token"])
 
+    /// A message may have 4,096 bytes, and the JSON twice that however much of it is escaped.
+    private static let mostTextBytes: Int = 3700
+    private static let mostTitleBytes: Int = 250
+    private static let lowPriority: Int = 2
+    private static let defaultPriority: Int = 3
+    private static let urgentPriority: Int = 5
+
     let pause: Double = 1
     private let settings: ChannelSettings
     private let server: String
@@ -25,11 +32,12 @@ struct Ntfy: Channel {
         server = url.string ?? ""
     }
 
-    /// A message may have 4,096 bytes, and the JSON twice that however much of it is escaped.
     func send(_ message: Message) throws(Undelivered) {
-        let priority = message.alert.kind == .resolved ? 2 : message.alert.severity == .critical ? 5 : 3
+        let whenFiring = message.alert.severity == .critical ? Ntfy.urgentPriority : Ntfy.defaultPriority
+        let priority = message.alert.kind == .resolved ? Ntfy.lowPriority : whenFiring
         let body = JSON([
-            "topic": topic, "title": message.title.pieces(ofBytes: 250)[0], "message": message.text(limit: 3700),
+            "topic": topic, "title": message.title.pieces(ofBytes: Ntfy.mostTitleBytes)[0],
+            "message": message.text(limit: Ntfy.mostTextBytes),
             "priority": priority,
         ]).adding(message.link.map { ["click": $0] } ?? [:])
         try HTTPRequest(server, json: body.compact, headers: settings.authorisation, caFile: settings.caFile).deliver(

@@ -11,6 +11,7 @@ struct PagerDuty: Channel {
     /// With these, an event stays well under its limit of 512 KB.
     private static let mostHosts: Int = 1000
     private static let mostLinks: Int = 10
+    private static let mostTextBytes: Int = 100_000
 
     private let settings: ChannelSettings
     private let url: String
@@ -39,7 +40,8 @@ struct PagerDuty: Channel {
             "severity": message.alert.severity.rawValue, "class": group.first.code.rawValue,
             "timestamp": group.first.since ?? message.alert.time,
             "custom_details": JSON([
-                "details": message.text(limit: 100_000), "state": message.alert.entries[0].state.rawValue,
+                "details": message.text(limit: PagerDuty.mostTextBytes),
+                "state": message.alert.entries[0].state.rawValue,
                 "hosts": listed(group.hosts, limit: message.room(PagerDuty.mostHosts)),
             ]),
         ])

@@ -5,6 +5,8 @@ import Transfer
 struct Slack: Channel {
     static let form: ServiceForm = ServiceForm(type: "slack", secrets: ["url"])
 
+    private static let mostTextBytes: Int = 3800
+
     let pause: Double = 1
     private let url: String
     private let caFile: String?
@@ -16,8 +18,8 @@ struct Slack: Channel {
 
     /// Escaping these three also disarms a mention or a link in a certificate's subject.
     func send(_ message: Message) throws(Undelivered) {
-        let text = message.text(limit: 3800).replacing("&", with: "&amp;").replacing("<", with: "&lt;").replacing(
-            ">", with: "&gt;")
+        let plain = message.text(limit: Slack.mostTextBytes)
+        let text = plain.replacing("&", with: "&amp;").replacing("<", with: "&lt;").replacing(">", with: "&gt;")
         let body = JSON(["text": text, "mrkdwn": false, "unfurl_links": false])
         try HTTPRequest(url, json: body.compact, caFile: caFile).deliver(final: [400, 403, 404, 410])
     }

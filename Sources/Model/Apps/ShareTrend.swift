@@ -5,6 +5,7 @@ import Support
 package struct ShareTrend: Sendable {
     /// Some users never update, so with no `tolerate` a wait counts as over at this percent.
     package static let negligible: Double = 0.1
+    private static let horizon: Double = 3650 * .day
 
     private let from: Day
     private let to: Day
@@ -26,7 +27,7 @@ package struct ShareTrend: Sendable {
         guard shares.count == releases.count, left < before else { return nil }
         let (factor, period) = (left / before, to.start.timeIntervalSince(from.start))
         var time = to.start
-        while left * factor > goal, time < to.start + 3650 * .day {
+        while left * factor > goal, time < to.start + ShareTrend.horizon {
             left *= factor
             time += period
         }

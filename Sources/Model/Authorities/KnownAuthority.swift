@@ -11,8 +11,9 @@ package struct KnownAuthority: Sendable {
     let group: String?
 
     static let letsEncrypt: String = "Let's Encrypt"
+    private static let newline: UInt8 = UInt8(ascii: "\n")
 
-    package static let all: [KnownAuthority] = authorityTable.utf8.split(separator: 10).compactMap { line in
+    package static let all: [KnownAuthority] = authorityTable.utf8.split(separator: newline).compactMap { line in
         let fields = line.split(separator: UInt8(ascii: "|")).map { String(decoding: $0, as: UTF8.self) }
         guard fields.count == 7, let status = Status(rawValue: fields[4])
         else { return nil }

@@ -16,6 +16,9 @@ package struct Timeline {
     /// How far ahead a lifetime cut or a change of CA is warned of.
     static let notice: Double = 90 * .day
 
+    /// Bounds the list for certificates that last only minutes.
+    private static let mostIssues: Int = 10_000
+
     package let leaf: Certificate
     package let schedule: RenewalSchedule
     package let cuts: [LifetimeCut]
@@ -36,7 +39,7 @@ package struct Timeline {
         var issues: [Issue] = []
         var next = max(due, now)
         var previousEnd = leaf.notAfter
-        while next <= end, issues.count < 10_000 {
+        while next <= end, issues.count < Timeline.mostIssues {
             let lifetime = lifetime(at: next)
             issues.append(Issue(time: next, lifetime: lifetime, previousEnd: previousEnd))
             previousEnd = next + lifetime - 1
