@@ -20,7 +20,7 @@ struct FaultyAddress: Codable, Equatable, Sendable {
 }
 
 /// What one look at an endpoint says of its addresses.
-struct AddressLook: Sendable {
+struct ProbedAddresses: Sendable {
     /// A CDN hands out addresses without end. Past this many, those that have been missing longest are forgotten.
     private static let mostAddresses: Int = 64
 
@@ -74,7 +74,9 @@ struct AddressLook: Sendable {
         let missing = problem.addresses.compactMap { name, address in
             address.missingSince.map { (since: $0, name: name) }
         }
-        for oldest in missing.sorted(by: <).dropLast(AddressLook.mostAddresses) { problem.addresses[oldest.name] = nil }
+        for oldest in missing.sorted(by: <).dropLast(ProbedAddresses.mostAddresses) {
+            problem.addresses[oldest.name] = nil
+        }
         return hasLeft
     }
 }

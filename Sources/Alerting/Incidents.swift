@@ -10,12 +10,12 @@ enum Incidents {
         var used = Set(problems.all.flatMap { $0.notices[queue]?.incidents ?? [] })
         var fresh: [Problem] = []
         for inScope in new.grouped(by: \.scope) {
-            let going = problems.ids(in: inScope[0].scope).compactMap { problems[$0] }.filter {
+            let current = problems.ids(in: inScope[0].scope).compactMap { problems[$0] }.filter {
                 $0.isOpen || $0.end?.clock == problems.nextClock
             }
             for problem in inScope {
                 // More trouble for users who are out, or in a renewal that is held, belongs to that incident.
-                let related = going.filter {
+                let related = current.filter {
                     problem.state == .held
                         || $0.finding.release == nil || $0.finding.releases.contains(where: problem.finding.isAbout)
                 }

@@ -66,8 +66,8 @@ package struct Outbox {
             problems[id] = problem
         }
         if !queue.keepsIncidents, !ended.isEmpty {
-            let bearing = Bearing(of: ended)
-            for scope in outages(in: problems).filter(bearing.reaches).map(\.scope).distinct {
+            let related = RelatedOutages(of: ended)
+            for scope in outages(in: problems).filter(related.includes).map(\.scope).distinct {
                 problems.restateOutages(in: scope, for: name, at: time)
             }
         }
@@ -110,7 +110,7 @@ package struct Outbox {
                 if notice.state == .outage, notice.due == .news, !notice.hasArrived { return (problem, .pastOutage) }
                 let isEarly =
                     !queue.keepsIncidents
-                    && (host.map(outHosts.contains) ?? (!outages.isEmpty && Bearing.isGeneral(problem)))
+                    && (host.map(outHosts.contains) ?? (!outages.isEmpty && RelatedOutages.isGeneral(problem)))
                 return (problem, isEarly ? .endedBeforeOutage(ending) : .ended(ending))
             }
             if notice.due == .reminder { return (problem, .reminder) }
@@ -174,13 +174,13 @@ package struct Outbox {
 
 /// The outages that some ends could be mistaken for: those at the same hosts, or all of them after a gap in the apps
 /// or the network.
-private struct Bearing {
+private struct RelatedOutages {
     private let hosts: Set<String>
-    private let reachesAll: Bool
+    private let includesAll: Bool
 
     init(of ended: [Problem]) {
         hosts = Set(ended.compactMap(\.finding.host))
-        reachesAll = ended.contains(where: Bearing.isGeneral)
+        includesAll = ended.contains(where: RelatedOutages.isGeneral)
     }
 
     static func isGeneral(_ problem: Problem) -> Bool {
@@ -188,5 +188,5 @@ private struct Bearing {
             && problem.scope != .channels
     }
 
-    func reaches(_ outage: Problem) -> Bool { reachesAll || outage.finding.host.map(hosts.contains) == true }
+    func includes(_ outage: Problem) -> Bool { includesAll || outage.finding.host.map(hosts.contains) == true }
 }

@@ -24,7 +24,7 @@ extension Finding {
         let isAboutEndpoint = port != nil
         switch gap.cause {
         case .noChain, .addressSkipped:
-            // Which addresses were seen is the `AddressLook`'s business.
+            // `ProbedAddresses` keeps open what was seen at an address that failed.
             return code != .unreachable
                 && (gap.addresses.isEmpty || (code == .pinsUnreadable && isAboutEndpoint && gap.cause == .noChain))
         case .notProbedYet, .nothingScheduled:

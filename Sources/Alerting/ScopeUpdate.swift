@@ -162,7 +162,7 @@ package struct ScopeUpdate: Sendable {
         guard let result, problem.finding.change == nil, problem.scope == scope else { return }
         guard !problem.finding.addresses.isEmpty || !problem.addresses.isEmpty else { return }
         let isSure = mayClear && !gaps.contains { problem.finding.rests(on: $0, in: fleet) }
-        _ = AddressLook(result.judged.evidence).review(
+        _ = ProbedAddresses(result.judged.evidence).review(
             &problem, faultyAt: problem.finding.addresses, mayClear: isSure, at: time)
     }
 
@@ -200,10 +200,10 @@ package struct ScopeUpdate: Sendable {
         if isAccepted(finding) { return .waived }
         guard let result else { return .recovered }
         if fleet.settings.hasRootsFromFlag, problem.roots.map({ $0 != roots.label }) == true { return nil }
-        let look = AddressLook(result.judged.evidence)
+        let probed = ProbedAddresses(result.judged.evidence)
         // A name that did not resolve is not looked up by a run with --connect.
-        if finding.code == .unreachable, problem.addresses.isEmpty, look.isRedirected { return nil }
-        let hasLeft = look.review(&problem, faultyAt: [], mayClear: true, at: time)
+        if finding.code == .unreachable, problem.addresses.isEmpty, probed.isRedirected { return nil }
+        let hasLeft = probed.review(&problem, faultyAt: [], mayClear: true, at: time)
         return !problem.addresses.isEmpty ? nil : hasLeft ? .unwatched : .recovered
     }
 

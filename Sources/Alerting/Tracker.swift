@@ -128,7 +128,7 @@ package struct Tracker {
             return
         }
         if let next = successor(of: problem, opened: ending == .recovered ? opened : [], in: problems) {
-            return hand(problem, to: next, in: &problems)
+            return merge(problem, into: next, in: &problems)
         }
         guard
             ending != .recovered || problem.flapping.noteGoodLook(lastSeen: problem.seenTime, at: time, window: window)
@@ -162,7 +162,7 @@ package struct Tracker {
         return new.first { $0.isOutage && $0.finding.release == finding.release } ?? new.first(where: \.isOutage)
     }
 
-    private mutating func hand(_ problem: Problem, to successor: Problem, in problems: inout Problems) {
+    private mutating func merge(_ problem: Problem, into successor: Problem, in problems: inout Problems) {
         var next = successor
         next.absorb(problem)
         if next.state == problem.state, next.finding.change == nil {
@@ -195,7 +195,7 @@ package struct Tracker {
                 continue
             }
             switch HookFollowUp(problem, result: result, open: problems.open(in: scope)).outcome {
-            case .becomes(let next): hand(problem, to: next, in: &problems)
+            case .becomes(let next): merge(problem, into: next, in: &problems)
             case .mended: end(problem, as: .recovered, in: &problems)
             case .stands: break
             }

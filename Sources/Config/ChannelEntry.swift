@@ -50,9 +50,10 @@ package struct ChannelEntry: Sendable {
         let fields = try Fields(
             node, of: "a \(form.type) channel",
             keys: common + form.required + form.optional + form.secrets.flatMap(Secret.keys))
-        let twins = earlier.count { $0.service.form.type == form.type }
+        let ofSameType = earlier.count { $0.service.form.type == form.type }
         place = node.place
-        filter = AlertFilter(channel: try fields.text("name") ?? (twins == 0 ? form.type : "\(form.type)-\(twins + 1)"))
+        filter = AlertFilter(
+            channel: try fields.text("name") ?? (ofSameType == 0 ? form.type : "\(form.type)-\(ofSameType + 1)"))
         filter.minSeverity = try fields.choice("min_severity") ?? .warning
         if fields["remind"]?.text == "never" {
             filter.reminder = nil

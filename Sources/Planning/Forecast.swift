@@ -6,7 +6,7 @@ import Verdicts
 
 /// What is coming for one endpoint in the three years from `start`.
 package struct Forecast {
-    private struct Sameness: Hashable {
+    private struct EventKey: Hashable {
         let day: Day
         let message: String
     }
@@ -30,7 +30,7 @@ package struct Forecast {
                 + AuthorityEvents.of(served, at: endpoint, until: end)
         }
         return (perChain + pinSetEvents).filter { $0.time >= start.day.start && $0.time <= end }
-            .grouped { Sameness(day: $0.time.day, message: $0.message) }.map { same in
+            .grouped { EventKey(day: $0.time.day, message: $0.message) }.map { same in
                 var event = same[0]
                 event.message = endpoint.fleet.shared(event.message)
                 if same.count > 1 { event.lockedOut = same.flatMap(\.lockedOut).joinedByRelease }

@@ -59,7 +59,7 @@ package struct ReleaseGrid: Sendable {
         _ releases: [Release], at endpoint: JudgedEndpoint, cells: [ObjectIdentifier: [Device?: Cell]],
         coverage: [ReleaseInfo: [Coverage]]
     ) {
-        struct Likeness: Hashable {
+        struct RowKey: Hashable {
             let pins: Set<Pin>
             let status: ReleaseInfo.Status
             let cells: [Cell]
@@ -70,18 +70,18 @@ package struct ReleaseGrid: Sendable {
         }.inOrder.map(\.device)
         let described = releases.sorted { isOlder($1.info.version, than: $0.info.version) }.map { release in
             let own = cells[ObjectIdentifier(release)] ?? [:]
-            let likeness = Likeness(
+            let key = RowKey(
                 pins: Set(release.pins(for: endpoint.host, at: endpoint.time).map(\.pin)), status: release.info.status,
                 cells: devices.map { own[$0] ?? .absent },
                 survives: coverage[release.info].map { parts in
                     Coverage.Change.allCases.map { change in parts.map { $0.outcomes[change] ?? .unknown }.worst }
                 })
-            return (info: release.info, likeness: likeness)
+            return (info: release.info, key: key)
         }
         app = releases[0].info.app
         self.devices = devices
-        rows = described.grouped(by: \.likeness).map {
-            Row(releases: $0.map(\.info), cells: $0[0].likeness.cells, survives: $0[0].likeness.survives)
+        rows = described.grouped(by: \.key).map {
+            Row(releases: $0.map(\.info), cells: $0[0].key.cells, survives: $0[0].key.survives)
         }
     }
 }

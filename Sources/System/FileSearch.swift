@@ -4,10 +4,10 @@ import Support
 /// Finding files. A folder that may hold some, and cannot be listed, is an error.
 extension Files {
     /// All but the folders under a folder, in order, with empty files and broken links. A link to a folder is followed
-    /// only if it leads to new ground: not into what is walked anyway, and not to a folder above that.
+    /// only if it leads neither into what is walked anyway nor to a folder above that.
     package static func walk(_ root: String, entering isWanted: (String) -> Bool) throws(InputError) -> [String] {
         var covered = [(resolved(root) ?? root).joining("")]
-        func isNewGround(_ link: String) -> Bool {
+        func leadsToUnwalkedFolder(_ link: String) -> Bool {
             guard let target = resolved(link)?.joining(""),
                 !covered.contains(where: { target.hasPrefix($0) || $0.hasPrefix(target) })
             else { return false }
@@ -21,7 +21,7 @@ extension Files {
                 var status = stat()
                 let isLink = lstat(path, &status) == 0 && status.st_mode & S_IFMT == S_IFLNK
                 if isFolder(path) {
-                    if isWanted(path), !isLink || isNewGround(path) { found += try files(in: path) }
+                    if isWanted(path), !isLink || leadsToUnwalkedFolder(path) { found += try files(in: path) }
                 } else if isLink, closedFolder(above: path) != nil {
                     if isWanted(path) { try requireListable(path) }
                 } else {

@@ -28,7 +28,7 @@ extension Cohort {
 /// Judges cohorts on one offer. Devices that have the same limits, and trust the same roots of the chain, are judged
 /// once.
 struct Judge {
-    private struct View: Hashable {
+    private struct CacheKey: Hashable {
         let profile: Int
         let limits: DeviceLimits
         let trusted: [Bool]
@@ -36,7 +36,7 @@ struct Judge {
 
     private let offer: Offer
     private let rootStores: [DeviceStore.Selection]
-    private var known: [View: Int] = [:]
+    private var known: [CacheKey: Int] = [:]
     private(set) var verdicts: [Verdict] = []
 
     init(_ offer: Offer) {
@@ -49,10 +49,10 @@ struct Judge {
     mutating func index(for cohort: Cohort, profile: Int) -> Int {
         guard !cohort.states.isEmpty else { return add(verdict(of: cohort, on: nil)) }
         let all = cohort.states.map { state in
-            let view = View(
+            let key = CacheKey(
                 profile: profile, limits: state.limits, trusted: rootStores.map { $0.contains(state.store.bit) })
-            let index = known[view] ?? add(verdict(of: cohort, on: state))
-            known[view] = index
+            let index = known[key] ?? add(verdict(of: cohort, on: state))
+            known[key] = index
             return (state: state, index: index, result: verdicts[index].result)
         }
         let best =

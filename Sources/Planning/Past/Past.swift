@@ -69,19 +69,19 @@ package struct Past: Sendable {
     }
 
     private mutating func take(_ turn: EndpointCondition.Turn, _ entry: HistoryEntry, at endpoint: HostPort) {
-        func going(_ kind: Period.Kind) -> Int? {
+        func ongoing(_ kind: Period.Kind) -> Int? {
             let own = periods[endpoint] ?? []
             return own.lastIndex { $0.kind == kind && $0.machine == entry.id }.flatMap { own[$0].end == nil ? $0 : nil }
         }
         func open(_ kind: Period.Kind, _ summary: String) {
-            guard let index = going(kind) else {
+            guard let index = ongoing(kind) else {
                 return periods[endpoint, default: []].append(
                     Period(kind: kind, endpoint: endpoint, start: entry.time, summary: summary, machine: entry.id))
             }
             if kind == .outage { periods[endpoint]?[index].summary += " From \(entry.time.iso): \(summary)" }
         }
         func close(_ kind: Period.Kind) {
-            guard let index = going(kind) else { return }
+            guard let index = ongoing(kind) else { return }
             periods[endpoint]?[index].end = entry.time
             periods[endpoint]?[index].ending = kind == .outage ? turn.rawValue : nil
         }

@@ -19,15 +19,15 @@ struct CandidateReview {
     let decision: Decision
 
     init(_ candidate: Candidate, in run: Run) {
-        // The hook sees every certificate of a machine. One that nobody pins is no release's business.
+        // The hook sees every certificate of a machine. One that nobody pins concerns no release.
         // Declared devices are judged at every host that the config lists.
         let isForDevices =
             run.fleet.releases.contains { !$0.devices.declared.isEmpty || !$0.devices.negotiates.isEmpty }
             && candidate.endpoints.contains { !run.fleet.listedEndpoints(of: $0.host).isEmpty }
-        let isNobodys =
+        let isUnpinned =
             !isForDevices && run.purpose == .hook && candidate.files.keyHits.isEmpty
             && !candidate.endpoints.contains { run.fleet.pins($0.host) }
-        let fleet = isNobodys ? run.fleet.keeping(\.mayPinUnnamedHosts) : run.fleet
+        let fleet = isUnpinned ? run.fleet.keeping(\.mayPinUnnamedHosts) : run.fleet
         let endpoints = candidate.endpoints.map { endpoint in
             var evidence = EndpointEvidence(endpoint, candidate: candidate.chain, files: candidate.files, at: run.time)
             evidence.observations[0].limits = candidate.serverLimits

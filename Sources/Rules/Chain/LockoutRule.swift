@@ -49,7 +49,7 @@ enum LockoutRule: EndpointRule {
     }
 
     /// All that a finding says, or that decides what becomes of it, apart from the release.
-    private struct Likeness: Hashable {
+    private struct FoldKey: Hashable {
         let app: String
         let status: ReleaseInfo.Status
         /// Set for a release whose loss may be accepted by itself.
@@ -76,7 +76,7 @@ enum LockoutRule: EndpointRule {
         return releases.grouped { own in
             let first = verdicts[own.lowerBound]
             let info = first.cohort.release.info
-            return Likeness(
+            return FoldKey(
                 app: info.app, status: info.status,
                 version: info.status == .upcoming || waived.contains(info.version) ? info.version : nil,
                 devices: first.cohort.release.devices.declared.map(\.device), detail: first.result.detail,

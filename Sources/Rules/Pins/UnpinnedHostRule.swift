@@ -2,13 +2,13 @@ import Model
 import Support
 import Verdicts
 
-/// A watched host that a release does not pin. It warns if the release pins a name one slip away.
+/// A watched host that a release does not pin. It warns if the release pins a name that is one letter off.
 enum UnpinnedHostRule: EndpointRule {
     static let questions: Questions = .upkeep
 
     static func findings(for endpoint: JudgedEndpoint) -> [Finding] {
         guard endpoint.pinningCohorts.count < endpoint.fleet.cohorts.count else { return [] }
-        // With no chain in question, as in an audit, only a slip is worth telling.
+        // With no chain in question, as in an audit, only a misspelling is worth telling.
         let apps = endpoint.observations.isEmpty ? [] : endpoint.concernedApps
         let pinning = Set(endpoint.pinningReleases)
         return endpoint.fleet.releases.compactMap { release in
@@ -17,17 +17,19 @@ enum UnpinnedHostRule: EndpointRule {
             else {
                 return nil
             }
-            let slip = release.canStillChange ? nearestName(to: endpoint.host, pinnedBy: release) : nil
-            guard slip != nil || apps.contains(release.info.app) else { return nil }
+            let misspelling = release.canStillChange ? nearestName(to: endpoint.host, pinnedBy: release) : nil
+            guard misspelling != nil || apps.contains(release.info.app) else { return nil }
             return Finding(
-                .notPinned, severity: slip == nil ? .info : .warning, endpoint: endpoint.name, release: release.info,
-                cause: slip ?? "", "\(release.info.name) has no pin for \(endpoint.host).",
-                detail: slip.map { "It pins \($0), which looks like a misspelling." },
-                fix: slip == nil ? "Nothing, unless the host is meant to be pinned." : "Correct the name in the app.")
+                .notPinned, severity: misspelling == nil ? .info : .warning, endpoint: endpoint.name,
+                release: release.info,
+                cause: misspelling ?? "", "\(release.info.name) has no pin for \(endpoint.host).",
+                detail: misspelling.map { "It pins \($0), which looks like a misspelling." },
+                fix: misspelling == nil
+                    ? "Nothing, unless the host is meant to be pinned." : "Correct the name in the app.")
         }
     }
 
-    /// Names that differ only in digits, as `api1` and `api2` do, are siblings and not slips.
+    /// Names that differ only in digits, as `api1` and `api2` do, are siblings and not misspellings.
     private static func nearestName(to host: Host, pinnedBy release: Release) -> String? {
         let pinned = release.sources.lazy.flatMap(\.policies).filter(\.constrains).map(\.pattern.name)
         guard let name = nearestSpelling(of: host.name, among: pinned, within: 1) else { return nil }
