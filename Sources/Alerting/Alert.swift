@@ -8,7 +8,7 @@ package struct Alert: Sendable {
 
     /// Which problems share a message, in the order in which they are sent.
     package enum Topic: Codable, Hashable, Comparable, Sendable {
-        /// An end at a host whose outage is about to be told, and must be the last word.
+        /// An end at a host whose outage is about to be told. It goes first, so that the outage is the latest message.
         case endedBeforeOutage(Ending)
         case outage
         case hold

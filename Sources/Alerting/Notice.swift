@@ -3,11 +3,12 @@ import Model
 import Support
 
 /// What one channel has heard of one problem, and what it has yet to hear. The outbox holds these and no messages, so
-/// it is as large as the problems are many, and a message is worded from the truth of the moment at which it is sent.
+/// it grows only with the number of problems, and each message is worded from the state at the time of sending.
 struct Notice: Codable, Sendable {
     enum Due: String, Codable, Sendable {
         case news
-        /// The channel knows it. It is said again beside other news of its host, so that the last word is whole.
+        /// The channel knows it. It is sent again with other news of its host, so that the latest message lists all of
+        /// the host's outages.
         case restatement
         case reminder
     }

@@ -113,7 +113,7 @@ package struct Queueing {
                     && (finding.isHeldBack != true || isHold || lead.scope == problem.scope)
             }
         guard !own.isEmpty else { return notice }
-        // The rest of a hold that has been told joins it without a word, and ends with it.
+        // A further finding of a hold that has been told sends no message. It joins that incident, and ends with it.
         let arrived = own.compactMap { $0.notices[queue.name] }.first { $0.state == .held && $0.due != .news }
         if problem.state == .held {
             guard let arrived else { return notice }
@@ -122,7 +122,7 @@ package struct Queueing {
             notice.incident = arrived.incident
             return notice
         }
-        // Another side of an outage or a hold is no incident of its own, unless it outlasts that.
+        // A finding that is part of an outage or a hold opens no incident of its own, unless it outlasts that.
         return queue.keepsIncidents || arrived != nil ? nil : notice
     }
 }

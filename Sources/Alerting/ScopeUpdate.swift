@@ -76,7 +76,8 @@ package struct ScopeUpdate: Sendable {
         ] + (hasFailed ? [] : [ScopeUpdate(scope: byFiles, findings: [], fleet: fleet)])
     }
 
-    /// The updates of the admission webhook. Only a probe that has seen the object's own certificate can show it renewed.
+    /// The updates of the admission webhook. Only a probe that has seen the object's own certificate can show it
+    /// renewed.
     package static func of(_ outcome: AdmissionOutcome, _ evaluation: Evaluation) -> [ScopeUpdate] {
         let fleet = evaluation.fleet
         let renewal = outcome.replaced.flatMap { replaced in
@@ -229,7 +230,7 @@ package struct ScopeUpdate: Sendable {
         return finding.isAboutRenewalFiles && endpoint.settings.renewals.isEmpty && endpoint.files.lineages.isEmpty
     }
 
-    /// The fault is still there, and the config now takes it lightly.
+    /// The fault is still there, and the config now accepts it or makes it `info`.
     private func isAccepted(_ finding: Finding) -> Bool {
         if finding.code == .compromisedKey, !finding.addresses.isEmpty {
             return result?.judged.chains.flatMap(\.path).contains { $0.pin.base64 == finding.subject } == true

@@ -38,7 +38,8 @@ package enum UnseenProblems {
         }
     }
 
-    /// The problems that have ended with no recovery, as `info`: the hook's that were accepted, and others from `since` on.
+    /// The problems that have ended with no recovery, as `info`: the hook's that were accepted, and others from `since`
+    /// on.
     package static func unmended(in problems: Problems, since: Date) -> [Finding] {
         problems.all.sorted { $0.id < $1.id }.compactMap { problem in
             guard let end = problem.end, end.ending != .recovered,

@@ -31,10 +31,8 @@ package struct Config: Sendable {
             try YAML.document(in: file), of: "the config",
             keys: [
                 "apps", "endpoints", "waivers", "compromised_keys", "ca_files", "ca_changes", "reports", "ct",
-                "releases_from", "state",
-                "alerts", "metrics_file", "fleet", "kubernetes",
-            ]
-                + DaemonSettings.keys)
+                "releases_from", "state", "alerts", "metrics_file", "fleet", "kubernetes",
+            ] + DaemonSettings.keys)
         for node in fields.items("apps") {
             let app = try AppEntry(node, folder: folder)
             guard !apps.contains(where: { $0.name == app.name }) else {

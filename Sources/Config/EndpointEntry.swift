@@ -34,10 +34,8 @@ package struct EndpointEntry: Sendable {
             node, of: "an endpoint",
             keys: [
                 "host", "port", "connect", "serves", "samples", "watch", "role", "owner", "why", "runbook",
-                "managed_by",
-                "authority",
-                "renewal",
-                "acme_directory", "install_to", "then", "wait", "backup_keys", "next_key",
+                "managed_by", "authority", "renewal", "acme_directory", "install_to", "then", "wait", "backup_keys",
+                "next_key",
             ])
         let typed = try fields.required("host").typedHost("host")
         let port = try fields.value("port", "a number from 1 to 65535") {

@@ -4,6 +4,7 @@ import Support
 import System
 import Verdicts
 
+/// One release of an app, with the files that it names still unread.
 package struct ReleaseEntry: Sendable {
     /// Nil leaves it to the package.
     package let version: String?
@@ -43,7 +44,6 @@ package struct ReleaseEntry: Sendable {
         devices = try DevicesEntry(fields, folder: folder)
         negotiates = try fields.keyTypes()
         let pins = fields.items("pins")
-
         guard !pins.isEmpty || (!caFiles.isEmpty && fields["pins"] == nil) else {
             throw fields.node.error("a release needs `pins`: a file, or pins written out")
         }

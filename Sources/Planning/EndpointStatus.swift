@@ -24,8 +24,8 @@ package struct EndpointStatus: Sendable {
     package var evidence: EndpointEvidence { result.judged.evidence }
 }
 
-/// What lies ahead of one endpoint. It is dear to work out and seldom changes, so the daemon keeps it for an hour while
-/// the chains and findings stay.
+/// What lies ahead of one endpoint. It is costly to work out and seldom changes, so the daemon keeps it for an hour
+/// while the chains and findings stay the same.
 package struct Outlook: Sendable {
     package let events: [Event]
     /// The worst outcome of the live releases with a backup key, and with any new key. Nil if no chain was seen.

@@ -80,8 +80,8 @@ package struct Rotation: Sendable {
         }
     }
 
-    /// When few enough users will be left on the releases that lack the new pin, by the trend in the apps' tables. Nil if
-    /// there is no wait, or if some app's figures do not tell.
+    /// When few enough users will be left on the releases that lack the new pin, by the trend in the apps' tables. Nil
+    /// if there is no wait, or if some app's figures do not tell.
     package var endOfWait: Day? {
         guard step == .wait else { return nil }
         let behind = verdicts.filter { $0.release.status == .live && ($0.outcome != .connects || $0.isOpen) }

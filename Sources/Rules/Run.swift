@@ -37,7 +37,7 @@ struct Run {
 
     /// The finding with waivers applied and its owner named.
     func settled(_ found: Finding) -> Finding {
-        // A waiver is for living with what is served. No client takes a candidate that is out of date.
+        // No waiver lets through a candidate that is out of date, since no client would take it.
         let isOutOfDate =
             purpose.decides && found.code == .invalidChain && found.release == nil
             && [Reason.expired, .notYetValid].contains { found.subject.hasPrefix($0.rawValue + " ") }

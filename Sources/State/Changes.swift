@@ -39,8 +39,8 @@ extension StateFile {
         return try decoded(row[0])
     }
 
-    /// Records a decision about `key`, which from then on is no stranger's. Who and why go in the columns in which
-    /// a change has its subject and its fix.
+    /// Records `entries`, and remembers `key` as judged, so that it is not reported as unknown when a CT log shows it.
+    /// Who and why go in the columns in which a change has its subject and its fix.
     package func record(_ entries: [HistoryEntry], key: Pin? = nil) throws(InputError) {
         for entry in entries {
             try database.run(

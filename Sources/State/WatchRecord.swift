@@ -50,8 +50,8 @@ extension StateFile {
         }
     }
 
-    /// The outages that other machines report, and the times in which a machine is silent. Each entry has the machine's name as
-    /// its id.
+    /// The outages that other machines report, and the times in which a machine is silent. Each entry has the machine's
+    /// name as its id.
     package func recordPeriods(onMachines evaluation: Evaluation) throws(InputError) {
         guard let survey = evaluation.machines, survey.failure == nil else { return }
         let findings = Dictionary(grouping: evaluation.general.flatMap(\.findings), by: \.machine)

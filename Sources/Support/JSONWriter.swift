@@ -1,7 +1,7 @@
 import FoundationEssentials
 
-/// Writes the same text as `JSONEncoder` with sorted keys. That is several times slower, so it gets only the strings that
-/// need escapes.
+/// Writes the same text as `JSONEncoder` with sorted keys. That is several times slower, so it gets only the strings
+/// that need escapes.
 struct JSONWriter {
     private(set) var bytes: [UInt8] = []
 

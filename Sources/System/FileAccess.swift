@@ -2,7 +2,6 @@ import Glibc
 
 /// Who may use a file: its owner, its mode and its ACL.
 package struct FileAccess: Codable, Equatable, Sendable {
-
     private let mode: mode_t
     private var user: uid_t?
     private var group: gid_t?

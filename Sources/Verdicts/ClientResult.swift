@@ -66,7 +66,7 @@ package struct ClientResult: Equatable, Sendable {
         ClientResult(outcome: .unknown, pinned: stage == .pins, reason: reason, stage: stage, detail: detail)
     }
 
-    /// The position of the judgement that speaks for checks which must all pass.
+    /// The position of the result that decides, among checks that must all pass.
     static func decisive(among parts: [ClientResult]) -> Int? {
         parts.firstIndex { $0.outcome == .refused } ?? parts.firstIndex { $0.outcome == .unknown }
             ?? parts.lastIndex(where: \.pinned) ?? parts.indices.first

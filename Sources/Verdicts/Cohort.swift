@@ -45,7 +45,6 @@ package struct Cohort: Hashable, Sendable {
             let oldest = release.devices.build(for: platform)?.oldest ?? platform.usualOldest
             return oldest.map { max($0, $0.level < $0.nearestKnown.level ? $0.nearestKnown : $0).andLater } ?? []
         }
-
         return devices.filter { device in
             !declared.contains { $0.device?.platform == device.platform && $0.device?.level == device.level }
         }

@@ -25,7 +25,7 @@ package final class CohortList: Sendable {
     /// For each cohort, the numbers of its release and of its device.
     private let numbers: [(member: Int, device: Int)]
     private let deviceCount: Int
-    /// Most tables have the same, and then share the array.
+    /// The last table's indices. Most tables have equal ones, and then share the array.
     private let lastIndices: Mutex<[Int32]> = Mutex([])
     private let groups: Mutex<[GroupKey: ReleaseGroup]> = Mutex([:])
 
@@ -45,7 +45,7 @@ package final class CohortList: Sendable {
         deviceCount = deviceNumbers.count
     }
 
-    /// Each distinct thing is judged once.
+    /// Releases that must reach the same verdict are judged once for each device.
     func verdicts(on offer: Offer, hits: [KeyHit]) -> VerdictTable {
         let leaders = leaders(for: offer)
         var judge = Judge(offer)

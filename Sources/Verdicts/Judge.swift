@@ -4,7 +4,7 @@ import Model
 /// What a server puts before its clients.
 struct Offer {
     let host: Host
-    /// Nil for an address that gave none.
+    /// Nil for an address that did not complete a handshake.
     let chain: Chain?
     let time: Date
     var server: ServerTraits = ServerTraits()
@@ -13,7 +13,7 @@ struct Offer {
 }
 
 extension Cohort {
-    /// The function behind every command. `chain` is nil for an address that gave none.
+    /// One cohort's verdict on one chain. `chain` is nil for an address that did not complete a handshake.
     /// `moreRoots` are trusted beside the cohort's own.
     package func verdict(
         host: Host, chain: Chain?, at time: Date, server: ServerTraits = ServerTraits(),

@@ -23,7 +23,6 @@ package struct JudgedEndpoint: Sendable {
         }
         observations = JudgedObservation.all(in: evidence, fleet: fleet, at: time)
         chains = observations.grouped { Kind(served: $0.chain?.served, server: $0.server) }.compactMap(ServedChain.init)
-
     }
 
     /// What the config says of it.

@@ -4,7 +4,7 @@ import Support
 package struct DevicePart: Codable, Hashable, Sendable {
     /// In order. Each share is a percent of the app's users.
     package let members: [DeviceShare]
-    /// How many members the whole release has. Nil if that is not known, so that parts never make it up.
+    /// How many members the whole release has. Nil if that is not known; its parts then never join into the whole.
     let countOfAll: Int?
     /// The whole release's share of the app's users.
     package let wholeShare: Double?
@@ -20,10 +20,8 @@ package struct DevicePart: Codable, Hashable, Sendable {
     /// `Android 8.0 to 13`.
     package var title: String {
         let named = devices
-        return ([named.isEmpty ? nil : named.title, named.count < members.count ? "other devices" : nil]).compactMap(
-            \.self
-        )
-        .joined(separator: " and ")
+        let parts: [String?] = [named.isEmpty ? nil : named.title, named.count < members.count ? "other devices" : nil]
+        return parts.compactMap(\.self).joined(separator: " and ")
     }
 }
 

@@ -18,8 +18,8 @@ package struct ShareTrend: Sendable {
         self.earlier = earlier
     }
 
-    /// When `releases` will have `goal` percent of the users, if they go on losing the same part of them each day. Nil if
-    /// they are not losing any, or if that is over ten years away.
+    /// When `releases` will have `goal` percent of the users, if they go on losing the same part of them each day. Nil
+    /// if they are not losing any, or if that is over ten years away.
     package func day(when releases: [ReleaseInfo], reach goal: Double) -> Day? {
         let shares = releases.compactMap(\.share)
         let before = releases.compactMap { earlier[$0.version] }.reduce(0, +)

@@ -44,7 +44,8 @@ package struct CrossCertificate: Sendable {
             + (isOfferedByACME ? setting : "")
     }
 
-    /// `chain` with this certificate at its end. Nil if it does not lead to the root, or has such a certificate already.
+    /// `chain` with this certificate at its end. Nil if it does not lead to the root, or has such a certificate
+    /// already.
     package func appended(to chain: Chain) -> Chain? {
         guard let young = chain.reachedRoots.first(where: { $0.pin == root.pin }),
             !chain.served.contains(where: { $0.pin == root.pin && !$0.isSelfSigned }),

@@ -32,7 +32,7 @@ extension [DeviceShare] {
             for index in own {
                 let taken = room > 0 ? left[index] * Swift.min(1, users / room) : 0
                 left[index] -= taken
-                // The figures leave this release nobody there, which is too sure to accept a lockout on.
+                // A share that only works out as zero is unknown, so that no lockout is accepted on an estimate.
                 mixes[index].append((entry.device, taken > 1e-9 || users == 0 ? taken : nil))
             }
         }

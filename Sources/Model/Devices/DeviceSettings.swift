@@ -78,7 +78,8 @@ extension [DeviceShare] {
         return self + [DeviceShare(nil, share: 100 - total)]
     }
 
-    /// Without the devices that fail `test`, whose shares are spread over the others in proportion. Empty if none passes.
+    /// Without the devices that fail `test`, whose shares are spread over the others in proportion. Empty if none
+    /// passes.
     package func keeping(_ test: (Device) -> Bool) -> [DeviceShare] {
         let kept = filter { $0.device.map(test) ?? true }
         guard kept.contains(where: { $0.device != nil }) else { return [] }

@@ -8,7 +8,8 @@ package struct Candidate: Sendable {
     package var key: KeyFile?
     /// The chain in use, if that is known.
     package var replaced: Chain?
-    /// That is only the client's previous chain, which may itself have been held back. Its faults excuse none.
+    /// `replaced` is only the client's previous chain, which may itself have been held back, so its faults excuse none
+    /// of the candidate's.
     package var isReplacedAGuess: Bool = false
     /// The names that are in use. A pinned one must stay.
     package var namesInUse: [String]

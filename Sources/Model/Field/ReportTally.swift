@@ -24,7 +24,8 @@ package struct ReportTally: Sendable {
     }
 
     package static let retention: Double = .day
-    /// Strangers name the issuers. Hosts and releases come from the config, so those groups are bounded already.
+    /// Anybody can send a report that names a new issuer. Hosts and releases come from the config, so those groups are
+    /// bounded already.
     private static let mostIssuers: Int = 100
 
     private var counts: [Group: [Int: Int]] = [:]
@@ -59,5 +60,4 @@ package struct ReportTally: Sendable {
             ($1.count, $0.group.host.name, $0.group.label) < ($0.count, $1.group.host.name, $1.group.label)
         }
     }
-
 }

@@ -114,8 +114,7 @@ extension MachineReport.Problem {
     private static let longestText: Int = 1000
     static let labelNames: [String] = [
         "id", "source", "code", "severity", "host", "port", "addresses", "app", "release", "share", "status", "summary",
-        "detail", "fix",
-        "command", "waived", "owner", "runbook",
+        "detail", "fix", "command", "waived", "owner", "runbook",
     ]
 
     package init(_ finding: Finding, source: Source) {
@@ -135,7 +134,7 @@ extension MachineReport.Problem {
             deadline: finding.deadline)
     }
 
-    /// A code or a severity of a later version still shows.
+    /// An unknown code or severity, from a later version of pinwatch, is replaced so that the finding still shows.
     package func finding(on machine: MachineReport) -> Finding {
         let code = labels["code"].flatMap(FindingCode.init) ?? .renewalUnknown
         let release = labels["app"].map {

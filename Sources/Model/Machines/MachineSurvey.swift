@@ -25,17 +25,18 @@ package struct MachineSurvey: Codable, Sendable {
     /// Why it could not be read. All else is then as it was last seen.
     package var failure: String?
     package var silentAfter: Double?
-    /// How long a machine may be absent, as while it restarts, or a prober be behind the others, before that is a warning.
+    /// How long a machine may be absent, as while it restarts, or a prober be behind the others, before that is a
+    /// warning.
     package var grace: Double = 0
 
     package init(source: String) { self.source = source }
 
-    /// How long ago its last run may be.
+    /// How long ago its last run may be before it counts as silent.
     package func patience(with machine: MachineReport) -> Double {
         silentAfter ?? max(MachineSurvey.shortestSilence, MachineSurvey.missedRuns * (machine.interval ?? 0))
     }
 
-    /// A run that lies ahead could hide any silence.
+    /// A last run that is dated in the future counts as silence too, since it would never grow old.
     package func isSilent(_ machine: MachineReport, at time: Date) -> Bool {
         let age = time.timeIntervalSince(machine.heard)
         return machine.missingSince != nil || age > patience(with: machine) || age < -MachineSurvey.shortestSilence

@@ -112,8 +112,9 @@ package struct Past: Sendable {
         .max { $0.time < $1.time }
     }
 
-    /// One letter for each day up to that of `time`, for the worst that it had: `o` an outage, `h` a hold, `u` a time in
-    /// which nobody could have told, `a` an accepted loss, `c` a new certificate, `f` nothing, and `-` for a day before the first look.
+    /// One letter for each day up to that of `time`, for the worst that it had: `o` an outage, `h` a hold, `u` a time
+    /// in which nobody could have told, `a` an accepted loss, `c` a new certificate, `f` nothing, and `-` for a day
+    /// before the first look.
     package func strip(of endpoint: HostPort, at time: Date) -> String {
         let order = Array("-fcauho".utf8)
         let first = time.day.start - Double(Past.stripDays - 1) * .day

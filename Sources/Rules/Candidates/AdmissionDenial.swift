@@ -5,8 +5,9 @@ import Verdicts
 extension Evaluation {
     /// Why the admission webhook denies what this has decided on. Nil if it admits it.
     ///
-    /// A fault counts only at a host that is known to be pinned. A verdict that is unknown counts only if the key or the
-    /// root is known to change: with nothing to compare with, a denial would leave the host with no certificate at all.
+    /// A fault counts only at a host that is known to be pinned. A verdict that is unknown counts only if the key or
+    /// the root is known to change: with nothing to compare with, a denial would leave the host with no certificate at
+    /// all.
     package func reasonsToDeny(isPinned: Bool, isChange: Bool) -> [Finding]? {
         guard let decision, !decision.isSafe else { return nil }
         if case .hold(let faults) = decision, isPinned { return faults }

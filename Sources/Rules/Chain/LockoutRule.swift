@@ -93,7 +93,6 @@ enum LockoutRule: EndpointRule {
             return [finding(firsts[0]).folding(group)]
         }
     }
-
 }
 
 extension Finding {

@@ -6,8 +6,8 @@ import Verdicts
 extension EndpointCondition {
     private static let mostKeys: Int = 64
 
-    /// Takes in a look, and returns what is to be recorded of it. With `isScheduled`, the endpoint is looked at again and
-    /// again.
+    /// Takes in a look, and returns what is to be recorded of it. With `isScheduled`, the endpoint is looked at again
+    /// and again.
     package mutating func see(_ result: EndpointResult, isScheduled: Bool, at time: Date) -> [HistoryEntry] {
         var entries: [HistoryEntry] = []
         func record(_ turn: Turn, _ message: String = "") {

@@ -2,7 +2,7 @@ import FoundationEssentials
 import Model
 import Support
 
-/// Many devices report that they refuse a chain. A rate is news, and one report never is.
+/// Many devices report that they refuse a chain. Only a count over the threshold is a finding.
 enum FailureReportRule: FleetRule {
     static let questions: Questions = .failureReports
     /// Proxies send a steady trickle, so a foreign chain needs this many times the threshold.

@@ -3,7 +3,7 @@ import Verdicts
 
 /// No watched host matches a pattern, so nobody is looking at the servers that it pins.
 package enum UnwatchedPatternRule {
-    /// The policies of `release` that none of `hosts` falls under.
+    /// The policies of `source` that none of `hosts` falls under, less the exact ones for `ignored`.
     package static func policies(of source: PinSource, notMatching hosts: [Host], ignoring ignored: [Host] = [])
         -> [Policy]
     {

@@ -91,7 +91,8 @@ enum NextKeyRule: EndpointRule {
         let table = endpoint.verdicts(on: HypotheticalChain(base, leaf: retyped ?? key))
         let apps = endpoint.concernedApps
         let pinning = Set(endpoint.pinningCohorts)
-        // A device that cannot negotiate the type of key in use has its own finding, unless the renewal changes the type.
+        // A device that cannot negotiate the type of key in use has its own finding, unless the renewal changes the
+        // type.
         let changesType = if case .key(let next) = retyped ?? key { next.kind != base.leaf.key.kind } else { false }
         let coming = table.filter {
             $0.result.stage == .device ? changesType && apps.contains($0.release.app) : pinning.contains($0.cohort)
@@ -105,5 +106,4 @@ enum NextKeyRule: EndpointRule {
         let isSameKey = key == .same || key == .key(base.leaf.key)
         return (refused, isSameKey ? [] : coming.filter { $0.outcome == .unknown })
     }
-
 }

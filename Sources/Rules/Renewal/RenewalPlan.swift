@@ -5,7 +5,7 @@ import Verdicts
 
 /// How one served chain is renewed.
 package struct RenewalPlan {
-    /// The one that has its key, else one with its type of key.
+    /// The lineage that has the chain's leaf, else its key, else its type of key, else the endpoint's first.
     package let lineage: Lineage?
     /// The provider that holds the key, if one does.
     package let keyManager: String?

@@ -167,8 +167,8 @@ package final class Fleet: Sendable {
         pinnedHosts(named: names).flatMap(listedOrUsualEndpoints)
     }
 
-    /// The pinned endpoints that `names` cover. With none, a release whose pins are not known may pin any, and the first
-    /// stands for them.
+    /// The pinned endpoints that `names` cover. With none, a release whose pins are not known may pin any, and the
+    /// first stands for them.
     package func endpoints(mayBePinnedAmong names: [String]) -> [Endpoint] {
         let pinned = pinnedEndpoints(named: names)
         guard pinned.isEmpty, releases.contains(where: \.mayPinUnnamedHosts) else { return pinned }

@@ -5,7 +5,7 @@ import Support
 /// One build of an app, with the pins that it ships. A class, because every verdict refers to one.
 package final class Release: Sendable {
     package let info: ReleaseInfo
-    /// Never empty. They stack: all must accept.
+    /// Never empty. All of them must accept a chain.
     package let sources: [PinSource]
     package let packages: [CompiledCode]
     package let roots: Roots

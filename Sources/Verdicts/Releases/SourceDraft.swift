@@ -38,7 +38,6 @@ package struct SourceDraft: Codable, Sendable {
     }
 
     package func finish() -> PinSource { PinSource(draft: self) }
-
 }
 
 extension PinSource {
