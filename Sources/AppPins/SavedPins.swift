@@ -86,7 +86,6 @@ package struct SavedPins: Codable, Sendable {
         do { self = try decoder.decode(SavedPins.self, from: data) } catch {
             // Only libyaml can tell the line.
             let (place, cause) = SavedPins.explain(error, in: try YAML.document(in: file))
-
             throw SavedPins.damage(at: place, cause)
         }
         guard Date(iso: saved) != nil, !releases.isEmpty, !releases.contains(where: \.sources.isEmpty) else {

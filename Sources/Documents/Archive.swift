@@ -21,7 +21,6 @@ package final class Archive {
         guard size <= Limits.archiveBytes else {
             throw InputError(file: path, "is over the limit of \(Limits.archiveBytes >> 30) GiB")
         }
-
         try self.init(name: path, opened: pw_zip_open(path), memory: nil)
     }
 

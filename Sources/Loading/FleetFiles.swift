@@ -31,7 +31,6 @@ package struct FleetFiles: Sendable {
                     path.fileName == $0 || path.fileName.hasPrefix($0 + ".") || path.fileName.hasPrefix($0 + "-")
                 } != true
         }
-        return FileWatch.signature(
-            ofFiles: (sources + saved + keys + signers + roots + tables).distinct)
+        return FileWatch.signature(ofFiles: (sources + saved + keys + signers + roots + tables).distinct)
     }
 }

@@ -67,8 +67,7 @@ package struct LoadedConfig: Sendable {
         let centres = config.centres.map { CentreCopy($0, options: options, config: config, configPath: path) }
         centreIdentities = centres.map(\.identity)
         let saved = centres.flatMap { loader.releases(of: $0) } + loader.saved(config.savedFiles + savedConfigs)
-        for app in saved.grouped(by: \.info.app)
-        where !ownApps.contains(app[0].info.app) {
+        for app in saved.grouped(by: \.info.app) where !ownApps.contains(app[0].info.app) {
             releases += FleetLoader.finished(
                 app.grouped(by: \.info.version).compactMap(\.last), name: app[0].info.app, tolerate: app[0].tolerate
             ).map { $0.on(flagged: options.devices) }

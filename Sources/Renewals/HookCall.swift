@@ -44,7 +44,6 @@ package struct HookCall: Sendable {
         let versions = list(present.folder)
         return versions.firstIndex(of: present).flatMap { versions[..<$0].last }
     }
-
 }
 
 extension [String: String] {

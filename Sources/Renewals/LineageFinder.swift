@@ -16,6 +16,7 @@ package struct LineageFinder {
     }
 
     let machine: Machine
+
     /// Any of `paths` that is a crontab, a unit or a script adds to the machine's own scheduled commands.
     package init(environment: [String: String], paths: [String] = []) {
         machine = Machine(environment: environment, schedules: paths)

@@ -37,10 +37,7 @@ final class Machine {
     /// The scheduled commands that run `program`, each from that word on. Settings for it in the same file come too.
     func commands(of program: String) -> [(command: Command, variables: [String])] {
         scheduled.commands.compactMap { written in
-
-            let command: Command = (
-                written.words.flatMap(Machine.unaliased), written.place
-            )
+            let command: Command = (written.words.flatMap(Machine.unaliased), written.place)
             let start = command.words.firstIndex {
                 !$0.contains(" ") && $0.split { "/=".contains($0) }.last.map(String.init) == program
             }

@@ -85,8 +85,7 @@ package final class InstallFolder {
             try Files.makeFolder(folder)
             for (file, bytes) in zip(files, contents) {
                 let open = FileAccess(mode: file == files.last ? 0o600 : 0o644)
-                let earlier =
-                    file == files.last ? model.flatMap(FileAccess.init) : nil
+                let earlier = file == files.last ? model.flatMap(FileAccess.init) : nil
                 try Files.write(bytes, to: file, access: earlier ?? open)
             }
         } catch {

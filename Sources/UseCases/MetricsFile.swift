@@ -80,8 +80,7 @@ package struct MetricsFile {
             let ofHook = UnseenProblems.findings(in: problems).filter {
                 problems[$0.id].map { $0.scope.isHook && isOpen($0) } ?? false
             }
-            let local = (check.evaluation.findings + ofHook).distinct(
-                by: \.id)
+            let local = (check.evaluation.findings + ofHook).distinct(by: \.id)
             let (families, seen) = try probed()
             // The centre must see these for a while, or it would take their absence for a recovery.
             let unmended = UnseenProblems.unmended(

@@ -68,7 +68,6 @@ package struct RenewalCheck {
         let others =
             fleet.settings.endpoints.filter { lineage.covers($0.host) } + ownNames.map { Endpoint(HostPort($0)) }
         return (pinned + others.filter { !$0.installTargets.isEmpty } + (pinned.isEmpty ? others.prefix(1) : []))
-            .distinct(
-                by: \.name)
+            .distinct(by: \.name)
     }
 }

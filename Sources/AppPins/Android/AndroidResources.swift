@@ -21,7 +21,6 @@ struct ResourceFolder: AndroidResources {
 
     func file(_ reference: String) throws(InputError) -> InputFile? {
         guard let name = reference.removingPrefix("@raw/") else { return nil }
-
         guard let match = Files.names(in: folder).first(where: { $0.prefix { $0 != "." } == name }) else { return nil }
         return try Files.read(folder.joining(match))
     }

@@ -89,7 +89,6 @@ struct PinLiteral {
     /// Those that a release build can use: not in dead code, and not in a constant that nothing live refers to.
     static func all(in code: Code, tree: SourceTree) -> [PinLiteral] {
         let evaluator = Evaluator(code: code, tree: tree)
-
         return code.tokens.indices.filter { code[$0].kind == .string }.flatMap { index -> [PinLiteral] in
             guard case let found = pins(in: code[index].text), !found.isEmpty, !evaluator.isDead(index) else {
                 return []

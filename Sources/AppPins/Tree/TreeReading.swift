@@ -52,7 +52,6 @@ extension SourceTree {
         let settings = files.filter {
             SettingsFormat.isSettings($0.name) && !$0.name.contains(".gradle") && !readFiles.contains($0.name)
         }.map(SettingsFile.init)
-
         let unreadSettings = settings.filter {
             !$0.literals.allSatisfy { $0.wasRead(by: read) } || $0.namesPlugIn != nil
         }

@@ -7,7 +7,6 @@ import System
 
 /// What a folder or Prometheus holds at one moment.
 struct MachineReading {
-
     var reports: [MachineReport] = []
     /// Each served key, with the prober that saw it and the machine that this is, if it is one.
     var served: [(prober: String, machine: String, sample: MetricFamily.Sample)] = []

@@ -57,8 +57,7 @@ enum Lego: ACMEClient {
         let storage = stem.folder.folder
         var lineage = Lineage(client: Lego.name, name: name, place: Place(stem + ".crt"))
         lineage.names = [name]
-        lineage.certificates =
-            try Lineage.certificates(at: stem + ".crt")
+        lineage.certificates = try Lineage.certificates(at: stem + ".crt")
         if lineage.leaf != nil {
             lineage.certificates =
                 (lineage.certificates + (try Lineage.certificates(at: stem + ".issuer.crt"))).distinct

@@ -72,7 +72,6 @@ struct Rehearsal {
         guard case .kept = lineage.nextKey else {
             throw .system("\(lineage.client) may still make a new key. \(lineage.reason) \(lineage.fix.dropLast())")
         }
-
         if let reader = served.readers.first(where: { !$0.use.reads(oneOf: served.targets.map(\.chainPath)) }) {
             throw .system("\(reader.use.certificate.place) still reads the client's certificate")
         }

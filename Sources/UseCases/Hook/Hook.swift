@@ -124,5 +124,4 @@ package struct Hook {
         for index in live.indices { live[index].awaitedLeaf = leaf }
         evidence.endpoints = live
     }
-
 }

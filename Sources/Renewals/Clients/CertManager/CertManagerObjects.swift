@@ -18,7 +18,6 @@ package struct CertManagerObjects {
     package var missingSecrets: Set<ObjectName> = []
 
     package init(_ objects: [Node]) {
-
         byName = Dictionary(objects.map { ($0.objectName, $0) }) { $1 }
         let live = objects.filter { $0.objectName.kind == "Secret" && $0["metadata"]?["uid"] != nil }
         listedNamespaces = Set(live.map(\.objectName.namespace))
