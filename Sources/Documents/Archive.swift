@@ -98,9 +98,7 @@ package final class Archive {
     }
 
     /// Hands the entry over piece by piece. It is refused unless it has the size and the checksum that it claims.
-    package func stream(_ entry: String, limit: Int = Limits.entryBytes, to take: (ArraySlice<UInt8>) -> Void)
-        throws(InputError)
-    {
+    private func stream(_ entry: String, limit: Int, to take: (ArraySlice<UInt8>) -> Void) throws(InputError) {
         func refusal(_ cause: String) -> InputError { InputError(file: "\(name)!\(entry)", cause) }
         guard let facts = directory[entry] else { throw refusal("is missing") }
         guard !facts.isEncrypted else { throw refusal("is encrypted") }

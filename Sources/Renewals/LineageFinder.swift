@@ -8,11 +8,6 @@ package struct LineageFinder {
     package struct Found: Sendable {
         package let lineages: [Lineage]
         package let errors: [InputError]
-
-        package init(lineages: [Lineage], errors: [InputError]) {
-            self.lineages = lineages
-            self.errors = errors
-        }
     }
 
     let machine: Machine
