@@ -137,6 +137,14 @@ package struct RemoteSets: Equatable, Sendable {
     }
 }
 
+extension LoadedConfig {
+    /// The fleet, with the cohorts that took a remote set. Unless it `fetches` the sets, it takes the stored ones.
+    package func fleetWithRemoteSets(fetches: Bool = true) async -> Fleet {
+        guard fetches else { return RemoteSets.stored(for: self).fleet(of: self) }
+        return await RemoteSets.fetch(for: self).fleet(of: self)
+    }
+}
+
 /// A URL may hold a token, so the state file has only its hash.
 extension RemoteEntry {
     fileprivate var identity: [String] { [url, publicKey] }

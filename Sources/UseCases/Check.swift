@@ -26,10 +26,10 @@ package struct Check {
             throw Failure.usage("--notify needs a config with `alerts` or `metrics_file`")
         }
         let began = Date()
-        let fleet = await RemoteSets.fetch(for: loaded).fleet(of: loaded)
+        let fleet = await loaded.fleetWithRemoteSets()
         let endpoints = loaded.endpoints(for: hosts, in: fleet)
         let sends = notifies && loaded.options.at == nil
-        let store = sends ? FailoverStore(path: loaded.state.path, environment: loaded.options.environment) : nil
+        let store = sends ? FailoverStore(loaded) : nil
         let start =
             store?.read { Round.Start($0, endpoints: endpoints) }
             ?? Round.Start(loaded.state.problems(), endpoints: endpoints)
@@ -51,8 +51,7 @@ package struct Check {
         // Another node or other roots, tried by hand, say nothing of this machine.
         let isTrial = !notifies && !(loaded.options.connect.isEmpty && loaded.options.caFiles.isEmpty)
         guard hosts.isEmpty, !isTrial, loaded.config.metricsFile != nil else { return evaluation }
-        let file = MetricsFile(
-            loaded, store: store ?? FailoverStore(path: loaded.state.path, environment: loaded.options.environment))
+        let file = MetricsFile(loaded, store: store ?? FailoverStore(loaded))
         return evaluation.amended(gaps: file?.write(Overview(evaluation, history: nil), since: began) ?? [])
     }
 

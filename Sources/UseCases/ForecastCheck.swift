@@ -16,8 +16,7 @@ package struct ForecastCheck: Sendable {
     package init(_ loaded: LoadedConfig, hosts: [TypedHost], from file: ChainFile?, progress: @escaping Progress)
         async throws
     {
-        let fleet = (file == nil ? await RemoteSets.fetch(for: loaded) : RemoteSets.stored(for: loaded)).fleet(
-            of: loaded)
+        let fleet = await loaded.fleetWithRemoteSets(fetches: file == nil)
         let endpoints =
             if let file, hosts.isEmpty { Gate.endpoints(of: file.leaf, in: fleet) } else {
                 loaded.endpoints(for: hosts, in: fleet)

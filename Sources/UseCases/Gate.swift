@@ -15,7 +15,7 @@ package struct Gate {
     package func run(_ file: ChainFile, hosts: [TypedHost], replacing old: ChainFile?, fetches: Bool) async throws
         -> Evaluation
     {
-        let fleet = (fetches ? await RemoteSets.fetch(for: loaded) : RemoteSets.stored(for: loaded)).fleet(of: loaded)
+        let fleet = await loaded.fleetWithRemoteSets(fetches: fetches)
         let builder = try loaded.chainBuilder()
         let named = hosts.isEmpty ? Gate.endpoints(of: file.leaf, in: fleet) : loaded.endpoints(for: hosts, in: fleet)
         var candidate = searched(
@@ -46,7 +46,7 @@ package struct Gate {
     package func run(_ request: RequestFile, hosts: [TypedHost], replacing old: ChainFile?, fetches: Bool) async throws
         -> Evaluation
     {
-        let fleet = (fetches ? await RemoteSets.fetch(for: loaded) : RemoteSets.stored(for: loaded)).fleet(of: loaded)
+        let fleet = await loaded.fleetWithRemoteSets(fetches: fetches)
         let names = request.request.hostNames
         let endpoints =
             hosts.isEmpty ? fleet.endpoints(mayBePinnedAmong: names) : loaded.endpoints(for: hosts, in: fleet)

@@ -86,7 +86,7 @@ package struct Inspection {
     /// Every release of the config, for machines that do not have the packages. Those machines know of no remote
     /// set, so the devices that took one are saved too, with its present pins or as unknown.
     package static func saved(_ loaded: LoadedConfig, chains: [ChainFile]) async throws -> String {
-        let fleet = await RemoteSets.fetch(for: loaded).fleet(of: loaded)
+        let fleet = await loaded.fleetWithRemoteSets()
         if let error = fleet.settings.gaps.lazy.compactMap(\.error).first { throw error }
         return try saved(fleet, of: loaded, chains: try built(chains, with: loaded))
     }

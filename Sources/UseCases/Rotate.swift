@@ -17,7 +17,7 @@ package struct Rotate {
         guard !loaded.fleet.releases.isEmpty else {
             throw Failure.usage("there is no app to judge the rotation by: give a config or --app")
         }
-        let fleet = await RemoteSets.fetch(for: loaded).fleet(of: loaded)
+        let fleet = await loaded.fleetWithRemoteSets()
         let own = loaded.endpoints(for: [host], in: fleet)[0]
         let others = loaded.endpoints(for: [], in: fleet).filter { $0.name != own.name }
         let seen = try await Observer.survey([own] + others, with: loaded, progress: progress)

@@ -12,7 +12,7 @@ package enum Transparency {
         guard !loaded.config.feeds.isEmpty, let path = loaded.state.path else {
             throw Failure.usage("ct needs `ct` sources in the config, and a state file for their cursors")
         }
-        let fleet = await RemoteSets.fetch(for: loaded).fleet(of: loaded)
+        let fleet = await loaded.fleetWithRemoteSets()
         let seen = try await Observer.survey(loaded.endpoints(for: [], in: fleet), with: loaded, progress: progress)
         guard seen.contains(where: { FeedPoll.looksUp($0.endpoint.host, in: fleet) }) else {
             throw Failure.usage("no watched host name is pinned, so there is nothing to look up")

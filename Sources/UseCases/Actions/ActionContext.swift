@@ -24,7 +24,7 @@ struct ActionContext: Sendable {
             throw .usage("there is no app to judge by: give a config or --app")
         }
         self.loaded = loaded
-        fleet = await RemoteSets.fetch(for: loaded).fleet(of: loaded)
+        fleet = await loaded.fleetWithRemoteSets()
     }
 
     /// Where actions are recorded if nothing names a state file.

@@ -41,8 +41,8 @@ package struct Hook {
     }
 
     package func run() async throws -> (decisions: [HookDecision], evaluation: Evaluation) {
-        let fleet = await RemoteSets.fetch(for: loaded).fleet(of: loaded)
-        let store = FailoverStore(path: loaded.state.path, environment: loaded.options.environment)
+        let fleet = await loaded.fleetWithRemoteSets()
+        let store = FailoverStore(loaded)
         let isRehearsal = loaded.options.environment[LineageActions.rehearsalVariable] != nil
         let start = loaded.options.at == nil && !isRehearsal ? store.read { Round.Start($0, endpoints: []) } : .atCommit
         var evidence = Evidence()

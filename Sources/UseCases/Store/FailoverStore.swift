@@ -1,4 +1,5 @@
 import Alerting
+import Loading
 import Model
 import State
 import Support
@@ -30,6 +31,10 @@ package final class FailoverStore: Sendable {
         let folder = (runtime ?? environment["TMPDIR"] ?? "/tmp").joining("pinwatch-\(ThisProcess.user)")
         self.path = path
         replicas = Locked(Replicas(path: path, temporaryFolder: folder))
+    }
+
+    convenience init(_ loaded: LoadedConfig) {
+        self.init(path: loaded.state.path, environment: loaded.options.environment)
     }
 
     /// Throws if the state file is damaged, another program's or from a newer release.
