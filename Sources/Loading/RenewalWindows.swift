@@ -3,7 +3,6 @@ import Documents
 import FoundationEssentials
 import Model
 import PKI
-import State
 import Support
 import System
 import Transfer
@@ -92,15 +91,7 @@ package final class RenewalWindows: Sendable {
 
     private func store(_ window: RenewalWindow, as name: String) {
         memory.withLock { $0.windows[name] = window }
-        setMark(name, to: String(decoding: (try? JSONEncoder().encode(window)) ?? Data(), as: UTF8.self))
-    }
-
-    /// A state file that cannot be written is reported where the round is stored.
-    private func setMark(_ name: String, to text: String) {
-        var gaps: [Gap] = []
-        state.withStateFile(patience: StateAccess.shortPatience, gaps: &gaps) { file throws(InputError) in
-            try file.setMark(name, to: text)
-        }
+        state.setMark(name, to: String(decoding: (try? JSONEncoder().encode(window)) ?? Data(), as: UTF8.self))
     }
 
     private func ask(_ directory: String, about identifier: String, leaf: Certificate, after earlier: RenewalWindow?)
@@ -137,7 +128,7 @@ package final class RenewalWindows: Sendable {
                     return (document, reply.retryAfter)
                 }
                 if let pause = reply.retryAfter, [429, 503].contains(reply.status) {
-                    setMark(RenewalWindows.pauseMark + directory, to: (Date() + pause).iso)
+                    state.setMark(RenewalWindows.pauseMark + directory, to: (Date() + pause).iso)
                 }
                 cause = reply.isSuccess ? "its answer is not JSON" : "it answered with status \(reply.status)"
             } catch {

@@ -41,15 +41,13 @@ package struct StateAccess: Sendable {
 
     /// None if there is no state file that can be read. It makes no file.
     package func problems() -> Problems {
-        guard let path, Files.size(path) > 0 else { return Problems() }
-        return (try? StateFile(path: path, patience: StateAccess.shortPatience).problems()) ?? Problems()
+        guard let state = openExisting() else { return Problems() }
+        return (try? state.problems()) ?? Problems()
     }
 
     /// The keys that each endpoint has been seen to serve.
     func rememberedKeys(of endpoints: [HostPort]) -> [HostPort: [SoughtKey]] {
-        guard !endpoints.isEmpty, let path, Files.size(path) > 0,
-            let state = try? StateFile(path: path, patience: StateAccess.shortPatience)
-        else { return [:] }
+        guard !endpoints.isEmpty, let state = openExisting() else { return [:] }
         let keys = endpoints.map { endpoint in
             (
                 endpoint,
@@ -63,10 +61,8 @@ package struct StateAccess: Sendable {
 
     /// What the endpoints' addresses served, and the turn that this run has. Nil if no state file is named.
     func probeMemory(of endpoints: [HostPort]) -> (turn: Int, addresses: [HostPort: AddressMemory])? {
-        guard let path else { return nil }
-        guard Files.size(path) > 0, let state = try? StateFile(path: path, patience: StateAccess.shortPatience) else {
-            return (0, [:])
-        }
+        guard path != nil else { return nil }
+        guard let state = openExisting() else { return (0, [:]) }
         var addresses: [HostPort: AddressMemory] = [:]
         for endpoint in endpoints { addresses[endpoint] = (try? state.memory(of: endpoint))?.addresses }
         return ((try? state.probeTurn()) ?? 0, addresses)
@@ -74,7 +70,20 @@ package struct StateAccess: Sendable {
 
     /// Nil if there is no such mark, or no state file that can be read. It makes no file.
     func mark(_ name: String) -> String? {
+        guard let state = openExisting() else { return nil }
+        return try? state.mark(name)
+    }
+
+    /// A failure is ignored here, since the command's own use of the state file reports it.
+    func setMark(_ name: String, to text: String) {
+        var unreported: [Gap] = []
+        withStateFile(patience: StateAccess.shortPatience, gaps: &unreported) { state throws(InputError) in
+            try state.setMark(name, to: text)
+        }
+    }
+
+    private func openExisting() -> StateFile? {
         guard let path, Files.size(path) > 0 else { return nil }
-        return try? StateFile(path: path, patience: StateAccess.shortPatience).mark(name)
+        return try? StateFile(path: path, patience: StateAccess.shortPatience)
     }
 }

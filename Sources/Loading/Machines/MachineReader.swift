@@ -1,7 +1,6 @@
 import Config
 import FoundationEssentials
 import Model
-import State
 import Support
 import System
 
@@ -51,12 +50,8 @@ package struct MachineReader: Sendable {
             survey.keep(earlier, retired: settings.retired, failure: "\(error)")
             return survey
         }
-        // The command's own use of the state file reports one that cannot be written.
-        var unreported: [Gap] = []
         let text = String(decoding: (try? JSONEncoder().encode(survey)) ?? Data(), as: UTF8.self)
-        loaded.state.withStateFile(patience: StateAccess.shortPatience, gaps: &unreported) { state throws(InputError) in
-            try state.setMark(MachineReader.mark, to: text)
-        }
+        loaded.state.setMark(MachineReader.mark, to: text)
         return survey
     }
 
