@@ -1,6 +1,7 @@
 import Config
 import Documents
 import Model
+import Servers
 import Support
 import System
 import Transfer
@@ -100,7 +101,7 @@ struct ClusterAPI {
             throw Failure.usage("pinwatch is not in a Pod; give `kubernetes` a `url` and a `token_file`")
         }
         let server = HostPort(host, port: environment["KUBERNETES_SERVICE_PORT"].flatMap { Int($0) } ?? 443)
-        let folder = (environment["PINWATCH_ROOT"] ?? "") + ClusterAPI.accountFolder
+        let folder = ServerMachine(environment: environment).path(ClusterAPI.accountFolder)
         return try HTTPRequest.get(
             "https://\(server)\(path)", query: query, token: try Files.read(folder.joining("token")).text().trimmed,
             caFile: folder.joining("ca.crt"), timeout: options.timeout)

@@ -92,9 +92,7 @@ package struct DiskSurvey {
         files.lineages = lineages.map { lineage in
             var own = lineage
             if let folder = lineage.installTo, !endpoint.installTargets.isEmpty {
-                own.lacksHook = !endpoint.installTargets.contains {
-                    Files.resolved($0.path) ?? $0.path == Files.resolved(folder) ?? folder
-                }
+                own.lacksHook = !endpoint.installTargets.contains { isSameFile($0.path, folder) }
             }
             return own
         }

@@ -100,6 +100,7 @@ final class Machine {
     }()
 }
 
-func isSameFile(_ path: String, _ other: String) -> Bool {
+/// Links are followed. A path that does not exist is compared as it is written.
+package func isSameFile(_ path: String, _ other: String) -> Bool {
     (Files.resolved(path) ?? path) == (Files.resolved(other) ?? other)
 }

@@ -11,6 +11,11 @@ package struct CertificateUse: Sendable {
         package let place: Place
     }
 
+    /// Ends a circle of links.
+    private static let mostLinks: Int = 16
+    /// A path stands within this many lines from the start of its directive.
+    private static let longestDirective: Int = 3
+
     package let certificate: Mention
     /// Nil if the key is in the certificate's file.
     package var key: Mention?
@@ -24,11 +29,12 @@ package struct CertificateUse: Sendable {
 
     /// Whether the server gets to its certificate by way of one of `paths`.
     package func reads(oneOf paths: [String]) -> Bool {
-        let wanted = Set(paths.map { (Files.resolved($0.folder.joining(".")) ?? $0.folder).joining($0.fileName) })
-        let links = sequence(first: certificate.path) { path in Files.linkTarget(path).map(path.folder.joining) }
-        return links.prefix(Directive.deepestInclude).contains {
-            wanted.contains((Files.resolved($0.folder.joining(".")) ?? $0.folder).joining($0.fileName))
+        func inRealFolder(_ path: String) -> String {
+            (Files.resolved(path.folder.joining(".")) ?? path.folder).joining(path.fileName)
         }
+        let wanted = Set(paths.map(inRealFolder))
+        let links = sequence(first: certificate.path) { path in Files.linkTarget(path).map(path.folder.joining) }
+        return links.prefix(CertificateUse.mostLinks).contains { wanted.contains(inRealFolder($0)) }
     }
 
     package func point(at target: InstallTarget, in edits: inout TextEdits) throws {
@@ -48,7 +54,7 @@ package struct CertificateUse: Sendable {
                 file: path, "has a character that a server's config would misread; choose another `install_to`")
         }
         try edits.edit(mention.place.file) { lines in
-            for index in lines.indices.dropFirst(start - 1).prefix(3) {
+            for index in lines.indices.dropFirst(start - 1).prefix(CertificateUse.longestDirective) {
                 let line = lines[index]
                 let whole = line.ranges(of: written).first { range in
                     [line[..<range.lowerBound].last, line[range.upperBound...].first].allSatisfy {

@@ -77,8 +77,7 @@ package final class InstallFolder {
     private func writePair(_ contents: [[UInt8]], like model: String?) throws(InputError) -> String {
         let pairs = path.joining("pairs")
         try Files.makeFolder(pairs)
-        let number = (Files.names(in: pairs).compactMap { Int($0.prefix { $0 != "-" }) }.max() ?? 0) + 1
-        let name = "pairs/\(String(number).zeroPadded(to: 6))-\(Date().day)"
+        let name = "pairs/\(Files.nextSerialNumber(in: pairs))-\(Date().day)"
         let folder = path.joining(name)
         let files = target.format.fileNames.map(folder.joining)
         do throws(InputError) {
@@ -103,6 +102,14 @@ package final class InstallFolder {
     }
 
     private func point(_ link: String, at target: String) throws(InputError) { try Files.link(link, to: target) }
+}
+
+extension Files {
+    /// For a new `NUMBER-…` entry of `folder`. It is padded, so that the entries sort by age.
+    static func nextSerialNumber(in folder: String) -> String {
+        let number = (Files.names(in: folder).compactMap { Int($0.prefix { $0 != "-" }) }.max() ?? 0) + 1
+        return String(number).zeroPadded(to: 6)
+    }
 }
 
 extension InstallTarget.Format {

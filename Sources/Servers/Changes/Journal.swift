@@ -68,8 +68,7 @@ package final class Journal {
     /// This action's own folder.
     package func workFolder() throws(InputError) -> String {
         if let folder { return folder }
-        let number = (Files.names(in: home).compactMap { Int($0.prefix { $0 != "-" }) }.max() ?? 0) + 1
-        let made = home.joining("\(String(number).zeroPadded(to: 6))-\(record.action.replacing(" ", with: "-"))")
+        let made = home.joining("\(Files.nextSerialNumber(in: home))-\(record.action.replacing(" ", with: "-"))")
         try Files.makeFolder(made, mode: 0o700)
         folder = made
         return made
