@@ -5,8 +5,6 @@ import Support
 import System
 
 extension Certbot: ChangeableClient {
-    private static let kinds: [String] = ["cert", "chain", "fullchain", "privkey"]
-
     static func keepKey(of lineage: Lineage, kind: PublicKey.Kind, in edits: inout TextEdits, on machine: Machine)
         throws
     {
@@ -41,7 +39,9 @@ extension Certbot: ChangeableClient {
         ([], ["RENEWED_LINEAGE": lineage.keyFolder, "RENEWED_DOMAINS": lineage.hostNames.joined(separator: " ")])
     }
 
-    static func livePaths(of lineage: Lineage) -> [String] { kinds.map { lineage.keyFolder.joining($0 + ".pem") } }
+    static func livePaths(of lineage: Lineage) -> [String] {
+        PairBytes.partNames.map { lineage.keyFolder.joining($0 + ".pem") }
+    }
 
     /// As the next version in the archive. certbot moves its links to the newest version at every run, so an older one
     /// would not last.
@@ -52,8 +52,8 @@ extension Certbot: ChangeableClient {
         }
         let archive = Files.resolved(lineage.keyFolder.joining(linked)) ?? linked
         let number = (Files.names(in: archive).compactMap { Int($0.filter(\.isNumber)) }.max() ?? 0) + 1
-        let names = kinds.map { "\($0)\(number).pem" }
-        let files = zip(zip(names, live), [pair.leafPEM, pair.issuersPEM, pair.chain, pair.key]).map { file, bytes in
+        let names = PairBytes.partNames.map { "\($0)\(number).pem" }
+        let files = zip(zip(names, live), pair.parts).map { file, bytes in
             FileState(archive.joining(file.0), bytes: bytes, mode: file.0 == names.last ? 0o600 : 0o644, like: file.1)
         }
         return [files, zip(live, names).map { FileState($0, linkTo: linked.joining($1)) }]
@@ -69,15 +69,17 @@ extension Certbot: ChangeableClient {
         for setting in ["installer", "renew_hook", "deploy_hook", "autorenew"] {
             if let index = position(of: setting, in: lines) { lines.remove(at: index) }
         }
-        lines.removeAll { line in (kinds + ["archive_dir"]).contains(line.prefix { $0 != "=" }.trimmed) }
-        let places = ["archive_dir = \(work)/archive/\(name)"] + kinds.map { "\($0) = \(work)/live/\(name)/\($0).pem" }
+        lines.removeAll { line in (PairBytes.partNames + ["archive_dir"]).contains(line.prefix { $0 != "=" }.trimmed) }
+        let places =
+            ["archive_dir = \(work)/archive/\(name)"]
+            + PairBytes.partNames.map { "\($0) = \(work)/live/\(name)/\($0).pem" }
         for folder in ["renewal", "renewal-hooks", "archive/" + name, "live/" + name] {
             try Files.makeFolder(work.joining(folder))
         }
         try Files.write(
             Array((places + lines).map { $0 + "\n" }.joined().utf8), to: work.joining("renewal/\(name).conf"))
         let pair = PairBytes(lineage.certificates, key: key.pem)
-        for (kind, bytes) in zip(kinds, [pair.leafPEM, pair.issuersPEM, pair.chain, pair.key]) {
+        for (kind, bytes) in zip(PairBytes.partNames, pair.parts) {
             try Files.write(bytes, to: work.joining("archive/\(name)/\(kind)1.pem"), mode: 0o600)
             try Files.link(work.joining("live/\(name)/\(kind).pem"), to: "../../archive/\(name)/\(kind)1.pem")
         }

@@ -88,8 +88,12 @@ extension Lineage {
 }
 
 extension PairBytes {
+    /// What certbot and dehydrated call the four files of a pair, in the order of `parts`.
+    static let partNames: [String] = ["cert", "chain", "fullchain", "privkey"]
+
+    var parts: [[UInt8]] { [leafPEM, issuersPEM, chain, key] }
     var leafPEM: [UInt8] { Array(leaf.pem.utf8) }
-    var issuersPEM: [UInt8] { Array(certificates.dropFirst().map(\.pem).joined().utf8) }
+    package var issuersPEM: [UInt8] { Array(certificates.dropFirst().map(\.pem).joined().utf8) }
 }
 
 /// The line of a hook script that runs the hook which the client had before. A rehearsal leaves that out.

@@ -8,8 +8,6 @@ import System
 
 /// Its settings go in the certificate's own config, so that the others stay as they are.
 extension Dehydrated: ChangeableClient {
-    private static let kinds: [String] = ["cert", "chain", "fullchain", "privkey"]
-
     static func keepKey(of lineage: Lineage, kind: PublicKey.Kind, in edits: inout TextEdits, on machine: Machine)
         throws
     {
@@ -43,15 +41,17 @@ extension Dehydrated: ChangeableClient {
         )
     }
 
-    static func livePaths(of lineage: Lineage) -> [String] { kinds.map { lineage.keyFolder.joining($0 + ".pem") } }
+    static func livePaths(of lineage: Lineage) -> [String] {
+        PairBytes.partNames.map { lineage.keyFolder.joining($0 + ".pem") }
+    }
 
     /// Its versions are named by the second.
     static func adopt(_ pair: PairBytes, into lineage: Lineage) throws -> [[FileState]] {
         let live = livePaths(of: lineage)
         let last = Files.names(in: lineage.keyFolder).compactMap { Int($0.filter(\.isNumber)) }.max() ?? 0
         let second = max(last + 1, Int(Date().timeIntervalSince1970))
-        let names = kinds.map { "\($0)-\(second).pem" }
-        let files = zip(zip(names, live), [pair.leafPEM, pair.issuersPEM, pair.chain, pair.key]).map { file, bytes in
+        let names = PairBytes.partNames.map { "\($0)-\(second).pem" }
+        let files = zip(zip(names, live), pair.parts).map { file, bytes in
             FileState(lineage.keyFolder.joining(file.0), bytes: bytes, mode: 0o600, like: file.1)
         }
         return [files, zip(live, names).map { FileState($0, linkTo: $1) }]

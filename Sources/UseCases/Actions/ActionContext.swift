@@ -37,6 +37,8 @@ struct ActionContext: Sendable {
     var statePath: String { loaded.state.path ?? ActionContext.usualStatePath(environment: options.environment) }
     /// Where actions save what they replace.
     var journalFolder: String { Files.absolute(statePath).folder.joining("actions") }
+    /// The flags with which a suggested command judges by the same releases.
+    var fleetFlags: String { fleet.settings.flags.map(\.shellWord).joined(separator: " ") }
     private var person: String { ThisProcess.operatorName(environment: options.environment) }
 
     func endpoint(_ host: TypedHost) -> Endpoint { loaded.endpoints(for: [host], in: fleet)[0] }

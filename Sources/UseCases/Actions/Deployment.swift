@@ -13,7 +13,9 @@ import Verdicts
 /// files, which then renews with that key.
 struct Deployment {
     /// Seconds that a server gets to take up a pair, unless the endpoint's `wait` says more.
-    private static let usualWait: Double = 10
+    static let usualWait: Double = 10
+    /// Seconds between two probes while it waits.
+    static let probePause: Double = 0.25
 
     let context: ActionContext
     let endpoint: Endpoint
@@ -22,7 +24,8 @@ struct Deployment {
 
     /// Returns what it did, and what is left to do by hand.
     func put(_ pair: PairBytes, inPlaceOf served: ServedPair) throws -> (done: [String], left: [String]) {
-        var (done, left) = ([String](), [String]())
+        var done: [String] = []
+        var left: [String] = []
         let actions = try served.lineage.map { try LineageActions($0, finder: finder) }
         let managed = (actions?.livePaths ?? []) + served.targets.map(\.chainPath)
         let copies = served.readers.map(\.use).filter { !$0.reads(oneOf: managed) }
@@ -57,17 +60,15 @@ struct Deployment {
 
     /// Probes until every address serves these certificates, or the wait is over.
     func verify(_ leaves: [Certificate]) async throws -> (seen: EndpointEvidence, behind: [String]) {
-        var sampled = endpoint
-        sampled.samples = max(endpoint.samples, Endpoint.samplesAfterChange)
         let observer = try Observer(context.loaded)
         let deadline = steadySeconds() + max(endpoint.wait ?? 0, Deployment.usualWait)
         while true {
-            let seen = await observer.observe([sampled])[0]
+            let seen = await observer.observe([endpoint.sampledAfterChange])[0]
             let failed = seen.observations.filter { $0.chain == nil }.map(\.address)
             let behind = (leaves.flatMap(seen.addresses(notServing:)) + failed).map { $0 ?? endpoint.name.label }
                 .distinct
             guard !behind.isEmpty, steadySeconds() < deadline else { return (seen, behind) }
-            await rest(seconds: 0.25)
+            await rest(seconds: Deployment.probePause)
         }
     }
 
@@ -98,8 +99,17 @@ struct Deployment {
             FileState(Files.resolved(path) ?? path, bytes: bytes)
         }
         guard use.keyPath != use.certificate.path else { return [state(use.keyPath, pair.combined)] }
-        let issuers = use.issuers.map { state($0.path, Array(pair.certificates.dropFirst().map(\.pem).joined().utf8)) }
+        let issuers = use.issuers.map { state($0.path, pair.issuersPEM) }
         return [state(use.certificate.path, pair.chain), state(use.keyPath, pair.key)] + [issuers].compactMap(\.self)
+    }
+}
+
+extension Endpoint {
+    /// One address may stand for several servers, and each must have been reloaded.
+    var sampledAfterChange: Endpoint {
+        var sampled = self
+        sampled.samples = max(samples, Endpoint.samplesAfterChange)
+        return sampled
     }
 }
 

@@ -75,21 +75,22 @@ package struct Guard {
         let last = applied.lastIndex { isEveryHost || !labels.isDisjoint(with: $0.record.hosts) }
         var report = ActionReport(journal.record.action)
         guard let last else { return report.ending(as: .unchanged, "There is no guard to take back.") }
-        let others = applied[...last].flatMap(\.record.hosts).filter { !labels.contains($0) }.distinct
+        let guards = applied[...last]
+        let others = guards.flatMap(\.record.hosts).filter { !labels.contains($0) }.distinct
         guard isEveryHost || others.isEmpty else {
             throw Failure.usage("\(listed(others)) was guarded with it or after it; name that too, or give no HOST")
         }
         var files = try HostFiles(context.loaded, renewals: renewals)
         report.steps = try endpoints.flatMap {
-            try objections(toUnguarding: $0, by: applied[...last].map(\.record), files: &files)
+            try objections(toUnguarding: $0, by: guards.map(\.record), files: &files)
         }
         guard report.steps.isEmpty else {
             return report.ending(
                 as: .refused, "The files that the server read before are not safe now. Nothing was changed.")
         }
         report = try await context.changing(journal, of: endpoints) {
-            journal.record.reloads = applied[...last].flatMap(\.record.reloads).distinct
-            for (_, record) in applied[...last] {
+            journal.record.reloads = guards.flatMap(\.record.reloads).distinct
+            for (_, record) in guards {
                 for state in try Journal.reversal(of: record) {
                     guard try FileState(at: state.path).content != state.content else { continue }
                     try journal.write([state])
@@ -98,8 +99,8 @@ package struct Guard {
             }
             try Guard.requireUnused(
                 journal.record.steps.flatMap(\.after).filter { $0.content == .absent }.map(\.path),
-                by: applied[...last].map(\.record))
-            let made = applied[...last].flatMap(\.record.madeFolders)
+                by: guards.map(\.record))
+            let made = guards.flatMap(\.record.madeFolders)
             if let use = try context.machine.servers().flatMap(\.certificates).first(where: {
                 made.contains($0.certificate.path.folder)
             }) {
@@ -111,7 +112,7 @@ package struct Guard {
                 "The next renewal may make a new key again, and nothing would stop it. `pinwatch renewal` tells.")
             return report.ending(as: .done, "The guard is taken back, and the server reads its earlier files.")
         }
-        for (folder, record) in applied[...last] { try Journal.markUndone(record, in: folder) }
+        for (folder, record) in guards { try Journal.markUndone(record, in: folder) }
         return report
     }
 

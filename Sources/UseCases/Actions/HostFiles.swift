@@ -65,8 +65,9 @@ struct HostFiles {
                 }
                 ?? lineages.firstIndex { $0.leaf.map(target.takes) == true }
             if index == nil { pairs.append(ServedPair(lineage: nil)) }
-            pairs[index ?? pairs.count - 1].targets.append(target)
-            pairs[index ?? pairs.count - 1].chain = pairs[index ?? pairs.count - 1].chain ?? installed
+            let position = index ?? pairs.count - 1
+            pairs[position].targets.append(target)
+            pairs[position].chain = pairs[position].chain ?? installed
         }
         for server in servers {
             for use in server.certificates {

@@ -78,7 +78,7 @@ struct PairArchive {
             let chain = HypotheticalChain(present, leaf: .key(file.key)).chain(at: Date())
             return context.judge(chain, inPlaceOf: present, at: endpoint).faultsOfKeyOrChain.isEmpty
         }
-        let flags = context.fleet.settings.flags.map(\.shellWord).joined(separator: " ")
+        let flags = context.fleetFlags
         let ways = sound.prefix(3).map { file in
             "The key \(file.key.pin) would be accepted, with a new certificate: `pinwatch rotate switch \(endpoint.name.label) --key \(file.isPrivate ? file.path.shellWord : "PRIVATE-KEY.pem") \(flags)`."
                 + (file.isPrivate ? "" : " Its public half is in \(file.path).")

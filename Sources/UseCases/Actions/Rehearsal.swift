@@ -25,9 +25,6 @@ struct Rehearsal {
         let newKey: NewKey
     }
 
-    /// Seconds that a server gets to serve the pair after its reload.
-    private static let wait: Double = 10
-
     private let plan: GuardPlan
     private let renewals: [String]
     private let context: ActionContext
@@ -125,13 +122,13 @@ struct Rehearsal {
         var options = loaded.options
         options.environment["NO_PROXY"] = local.connect == endpoint.connect ? options.environment["NO_PROXY"] : "*"
         let observer = try Observer(try LoadedConfig(options))
-        let deadline = steadySeconds() + Rehearsal.wait
+        let deadline = steadySeconds() + Deployment.usualWait
         repeat {
             for place in [local, endpoint].distinct(by: \.connect) {
                 let seen = await observer.observe([place], timeout: min(3, options.timeout))[0]
                 if let address = seen.observations.first(where: { $0.chain?.leaf == leaf })?.address { return address }
             }
-            await rest(seconds: 0.25)
+            await rest(seconds: Deployment.probePause)
         } while steadySeconds() < deadline
         throw Failure.system("after the reload, no address of \(endpoint.name.label) serves the installed pair")
     }

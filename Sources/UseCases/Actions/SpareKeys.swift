@@ -26,7 +26,7 @@ package enum SpareKeys {
         try Files.write(key.pem, to: keyPath, mode: 0o600)
         var report = ActionReport("rotate start").ending(
             as: .done, "The next key of \(endpoint.name.label) is \(key.publicKey.pin).")
-        let flags = context.fleet.settings.flags.map(\.shellWord).joined(separator: " ")
+        let flags = context.fleetFlags
         report.keys = [key.publicKey.pin]
         report.steps = [
             "It is in \(keyPath). Keep a copy away from this machine.",

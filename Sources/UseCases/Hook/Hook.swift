@@ -90,11 +90,7 @@ package struct Hook {
         else { return }
         let leaf = first.chain.leaf
         let real = first.endpoints.filter { $0.isWatched && !$0.host.name.hasPrefix(Fleet.standInLabel + ".") }.map {
-            endpoint in
-            // One address may stand for several servers, and each must have been reloaded.
-            var sampled = loaded.connected(endpoint)
-            sampled.samples = max(endpoint.samples, Endpoint.samplesAfterChange)
-            return sampled
+            loaded.connected($0).sampledAfterChange
         }
         guard !real.isEmpty else { return }
         let observer: Observer
