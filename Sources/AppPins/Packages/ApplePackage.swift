@@ -69,16 +69,10 @@ enum ApplePackage {
             "what its compiled code does with \(hasTrustKit ? "TrustKit" : "the certificates that it bundles")")
         var nearby = NearbyPins()
         nearby.path = files.name.fileName
-        nearby.certificates =
-            hasTrustKit
-            ? []
-            : certificates.flatMap { (try? KeyMaterial(try files.read($0)))?.certificates ?? [] }.map(
-                NearbyPins.Bundled.init)
-        nearby.hosts =
-            nearby.certificates.isEmpty
-            ? []
-            : certificates.flatMap { (try? KeyMaterial(try files.read($0)))?.certificates.flatMap(\.hostNames) ?? [] }
-                .distinct
+        let bundled: [Certificate] =
+            hasTrustKit ? [] : certificates.flatMap { (try? KeyMaterial(try files.read($0)))?.certificates ?? [] }
+        nearby.certificates = bundled.map(NearbyPins.Bundled.init)
+        nearby.hosts = bundled.flatMap(\.hostNames).distinct
         draft.describeGap(by: nearby)
         return [draft.finish()]
     }

@@ -52,17 +52,12 @@ struct CertbotOverrides {
             if turnsOn("reuse-key")?.file == path { reusingInis.append(path) }
         }
         if !isReusedByAll {
-            orderWithoutReuse =
-                commands.first {
-                    !$0.words.contains("renew") && !$0.words.contains("--reuse-key")
-                        && !inis($0).contains(where: reusingInis.contains)
-                }?.place
+            let withoutReuse = commands.filter {
+                !$0.words.contains("--reuse-key") && !inis($0).contains(where: reusingInis.contains)
+            }
+            orderWithoutReuse = withoutReuse.first { !$0.words.contains("renew") }?.place
             let idle = CertbotOverrides.idleFiles(beside: commands, on: machine)
-            commandWithoutReuse =
-                commands.first {
-                    !idle.contains($0.place.file) && !$0.words.contains("--reuse-key")
-                        && !inis($0).contains(where: reusingInis.contains)
-                }?.place
+            commandWithoutReuse = withoutReuse.first { !idle.contains($0.place.file) }?.place
         }
         for (words, place) in commands {
             for name in CertbotOverrides.switches where words.contains("--" + name) {
