@@ -46,13 +46,13 @@ package struct SourceReader: Hashable {
         }
         for index in contents.packages.indices { contents.packages[index].ignored += ignored }
         contents.builds = (contents.builds + contents.sources.compactMap(\.draft.build)).joined
-        let telling = contents.sources.filter {
+        let relevant = contents.sources.filter {
             $0.constrainsAnything || !$0.problems.isEmpty || !$0.policies.isEmpty || $0.baseAnchors != nil
                 || $0.draft.baseNeedsTransparency != nil
         }
         contents.sources =
-            telling.isEmpty
-            ? [SourceDraft(file: path, client: contents.sources.first?.client ?? .generic).finish()] : telling
+            relevant.isEmpty
+            ? [SourceDraft(file: path, client: contents.sources.first?.client ?? .generic).finish()] : relevant
         return contents
     }
 

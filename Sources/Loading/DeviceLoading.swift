@@ -7,8 +7,8 @@ import Verdicts
 
 extension FleetLoader {
     /// `release` on those devices of `entry` that it can run on. An app's list is for all its releases, so with
-    /// `isApps` the versions that are too old for this one are left out too.
-    mutating func placing(_ release: Release, on entry: DevicesEntry, isApps: Bool) -> Release {
+    /// `isAppWide` the versions that are too old for this one are left out too.
+    mutating func placing(_ release: Release, on entry: DevicesEntry, isAppWide: Bool) -> Release {
         do throws(InputError) {
             let platforms = release.ownPlatforms
             let all = try shares(of: entry, on: platforms.count == 1 ? platforms[0] : nil)
@@ -22,7 +22,7 @@ extension FleetLoader {
             let installable = fitting.keeping {
                 $0.level >= release.devices.build(for: $0.platform)?.oldest?.level ?? 0
             }
-            return release.on(isApps && !installable.isEmpty ? installable : fitting)
+            return release.on(isAppWide && !installable.isEmpty ? installable : fitting)
         } catch {
             // With its devices not known, neither are its verdicts.
             settings.hasUnknownDevices = true

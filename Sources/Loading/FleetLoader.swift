@@ -60,14 +60,14 @@ struct FleetLoader {
         for entry in app.releases {
             let read = release(entry, of: app, after: releases)
             releases.append(
-                (entry.devices ?? app.devices).map { placing(read, on: $0, isApps: entry.devices == nil) } ?? read)
+                (entry.devices ?? app.devices).map { placing(read, on: $0, isAppWide: entry.devices == nil) } ?? read)
         }
         let listed = Set(releases.map(\.info.version))
         for read in saved(app.savedFiles).filter({ !listed.contains($0.info.version) }).grouped(by: \.info.version)
             .compactMap(\.last)
         {
             let own = read.negotiating(app.negotiates)
-            releases.append(app.devices.map { placing(own, on: $0, isApps: true) } ?? own)
+            releases.append(app.devices.map { placing(own, on: $0, isAppWide: true) } ?? own)
         }
         if let table = app.adoption { releases = adopt(releases, of: app.name, from: table) }
         if let entry = app.devices {

@@ -62,8 +62,8 @@ package final class KeySearcher: Sendable {
 
     private func hits(of subjects: [(endpoints: [Endpoint], chains: [Chain], files: EndpointFiles)]) -> [[KeyHit]] {
         memory.withLock { memory in
-            let strangers = subjects.flatMap(\.endpoints).map(\.name).filter { memory.earlier[$0] == nil }
-            memory.earlier.merge(state.rememberedKeys(of: strangers)) { own, _ in own }
+            let newEndpoints = subjects.flatMap(\.endpoints).map(\.name).filter { memory.earlier[$0] == nil }
+            memory.earlier.merge(state.rememberedKeys(of: newEndpoints)) { own, _ in own }
             let sought = subjects.map { endpoints, chains, files in
                 let keys =
                     (KeySearcher.keys(of: endpoints, chains: chains, files: files)

@@ -37,7 +37,7 @@ package struct HistoryCommands {
     }
 
     /// Whether the state file remembers other hosts, and not this one.
-    package func isStranger(_ target: TypedHost) throws -> Bool {
+    package func isUnknownHost(_ target: TypedHost) throws -> Bool {
         let names = try state.rememberedEndpoints().compactMap { try? TypedHost($0).host }
         return !names.isEmpty && !names.contains(target.host)
     }

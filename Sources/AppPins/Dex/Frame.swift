@@ -49,9 +49,9 @@ struct Frame: Hashable {
         case 0x22: self[step.wide] = heap.make(.instance(type: file.type(step[1]), fields: [:]))
         case 0x23:
             let count = self[step.high].number.flatMap { (0...Heap.mostItems).contains($0) ? $0 : nil }
-            self[step.low] = heap.make(count.map { .items(Array(repeating: .number(0), count: $0)) } ?? .spoilt)
+            self[step.low] = heap.make(count.map { .items(Array(repeating: .number(0), count: $0)) } ?? .forgotten)
         case 0x24, 0x25: result = heap.make(.items(step.arguments.map { self[$0] }))
-        case 0x26: heap.spoil(self[step.wide])
+        case 0x26: heap.forget(self[step.wide])
         case 0x44...0x51: accessArray(step)
         case 0x52...0x5F: accessField(step)
         case 0x90, 0x91:
@@ -76,7 +76,7 @@ struct Frame: Hashable {
         let array = self[step[1] & 0xFF]
         let isRead = step.opcode <= 0x4A
         guard var items = heap.items(array), let index = self[step[1] >> 8].number, items.indices.contains(index) else {
-            if isRead { self[step.wide] = .unknown } else { heap.spoil(array) }
+            if isRead { self[step.wide] = .unknown } else { heap.forget(array) }
             return
         }
         guard !isRead else { return self[step.wide] = items[index] }

@@ -36,7 +36,7 @@ struct Heap: Hashable {
         /// A position among `pins`.
         case pin(Int)
         /// Code that was not run may have changed it.
-        case spoilt
+        case forgotten
     }
 
     /// No list of hosts or pins is longer, and no host or pin.
@@ -48,7 +48,7 @@ struct Heap: Hashable {
     var size: Int { objects.count + pins.count }
 
     subscript(value: DexValue) -> Object {
-        get { value.position.flatMap { objects.indices.contains($0) ? objects[$0] : nil } ?? .spoilt }
+        get { value.position.flatMap { objects.indices.contains($0) ? objects[$0] : nil } ?? .forgotten }
         set { if let position = value.position, objects.indices.contains(position) { objects[position] = newValue } }
     }
 
@@ -60,7 +60,7 @@ struct Heap: Hashable {
     func items(_ value: DexValue) -> [DexValue]? { if case .items(let items) = self[value] { items } else { nil } }
 
     /// Forgets what an object and those that it holds contain.
-    mutating func spoil(_ value: DexValue) {
+    mutating func forget(_ value: DexValue) {
         var pending = [value]
         while let next = pending.popLast() {
             switch self[next] {
@@ -69,7 +69,7 @@ struct Heap: Hashable {
             case .pin: continue
             default: break
             }
-            self[next] = .spoilt
+            self[next] = .forgotten
         }
     }
 

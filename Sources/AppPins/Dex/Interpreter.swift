@@ -128,7 +128,7 @@ final class Interpreter {
         {
             return outcomes
         }
-        for argument in arguments { heap.spoil(argument) }
+        for argument in arguments { heap.forget(argument) }
         return [Outcome(value: .unknown, heap: heap)]
     }
 

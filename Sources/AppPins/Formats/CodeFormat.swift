@@ -44,7 +44,7 @@ enum CodeFormat: AppFormat {
         sources = Alternatives.settle(sources, in: reader.code)
         return AppContents(
             sources: context.tree == nil
-                ? Accounting(tree: tree, literals: PinLiteral.all(in: reader.code, tree: tree)).closing(sources)
+                ? Accounting(tree: tree, literals: PinLiteral.all(in: reader.code, tree: tree)).addingGaps(to: sources)
                 : sources)
     }
 }

@@ -18,8 +18,8 @@ enum SettingsFormat: AppFormat {
         guard isSettings(file.name) || file.opens(with: "{") || file.mentions("<resources") else { return nil }
         let settings = SettingsFile(file)
         let tree = SourceTree(only: file.name)
-        let sources = Accounting(tree: tree, literals: settings.literals).closing(
-            [settings.source].compactMap(\.self))
+        let sources = Accounting(tree: tree, literals: settings.literals).addingGaps(
+            to: [settings.source].compactMap(\.self))
         return sources.isEmpty ? nil : AppContents(sources: sources)
     }
 }

@@ -16,7 +16,7 @@ struct Accounting {
     let tree: SourceTree
     let literals: [PinLiteral]
 
-    func closing(_ sources: [PinSource]) -> [PinSource] {
+    func addingGaps(to sources: [PinSource]) -> [PinSource] {
         let signFiles = Set(sources.filter { $0.hasUnreadPinning || $0.constrainsAnything }.map(\.file))
         let readFiles = Set(sources.flatMap(\.policies).flatMap(\.pins).map(\.place.file))
         let crashing = Set(sources.filter { $0.crash != nil }.map(\.file))

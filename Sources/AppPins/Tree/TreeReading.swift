@@ -66,7 +66,7 @@ extension SourceTree {
         let literals =
             code.flatMap { PinLiteral.all(in: $0, tree: self) }
             + unreadSettings.flatMap(\.literals).filter(isReferredTo)
-        return Accounting(tree: self, literals: literals).closing(sources + pinningElsewhere(beside: sources))
+        return Accounting(tree: self, literals: literals).addingGaps(to: sources + pinningElsewhere(beside: sources))
     }
 
     /// A string resource counts only if some code names it.

@@ -70,9 +70,9 @@ extension Lego: ChangeableClient {
                 command.place, "this command takes words from the shell, so it cannot be run for another key")
         }
         words[0] = Files.program(words[0].removingPrefix("ExecStart=") ?? words[0], environment: machine.environment)
-        let isFourth = words.contains("renew")
-        words.insert(contentsOf: ["--path", work], at: isFourth ? 1 : words.count)
-        words += ["--reuse-key", "--no-random-sleep", isFourth ? "--days" : "--renew-days", "9999"]
+        let isVersion4 = words.contains("renew")
+        words.insert(contentsOf: ["--path", work], at: isVersion4 ? 1 : words.count)
+        words += ["--reuse-key", "--no-random-sleep", isVersion4 ? "--days" : "--renew-days", "9999"]
         let copy = work.joining("certificates/" + stem(of: lineage).fileName)
         try Files.makeFolder(copy.folder)
         try Files.link(work.joining("accounts"), to: lineage.keyFolder.folder.joining("accounts"))

@@ -58,9 +58,11 @@ struct HostFiles {
         }
         for target in DiskSurvey.targets(of: endpoint, lineages: lineages) {
             let installed = survey.lastChain(in: target)
-            let heir = pairs.indices.first { pairs[$0].family == installed?.leaf.key.kind.family && installed != nil }
+            let ofSameType = pairs.indices.first {
+                pairs[$0].family == installed?.leaf.key.kind.family && installed != nil
+            }
             let index =
-                installed.flatMap { owner(of: $0.leaf) } ?? heir ?? lineages.firstIndex {
+                installed.flatMap { owner(of: $0.leaf) } ?? ofSameType ?? lineages.firstIndex {
                     $0.leaf.map(target.takes) == true && $0.hostNames.contains(endpoint.host.name)
                 }
                 ?? lineages.firstIndex { $0.leaf.map(target.takes) == true }

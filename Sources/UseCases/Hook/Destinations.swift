@@ -63,8 +63,8 @@ struct Destinations {
     {
         func isSameType(_ old: Certificate?) -> Bool { old?.key.kind.family == leaf.key.kind.family }
         let isSure = all.allSatisfy { place in place.installed.map { lineage?.hasIssued($0.leaf) == true } ?? true }
-        let rivals = isSure ? [] : others()
-        let own = lineage ?? rivals.first { $0.leaf == leaf }
+        let otherLineages = isSure ? [] : others()
+        let own = lineage ?? otherLineages.first { $0.leaf == leaf }
         let hasSameType = all.contains { isSameType($0.installed?.leaf) || $0.target?.keyType != nil }
         let typedFormats = all.compactMap(\.target).filter { $0.keyType != nil }.map(\.format)
         let related = all.filter { place in
@@ -73,7 +73,8 @@ struct Destinations {
             }
             guard old.sharesName(with: leaf), isSameType(old) || !hasSameType else { return false }
             // A pair that is given by hand may follow one of any lineage, if it has the same type of key.
-            return own?.mayHaveIssued(old, among: rivals) ?? (isSameType(old) || !rivals.contains { $0.claims(old) })
+            return own?.mayHaveIssued(old, among: otherLineages)
+                ?? (isSameType(old) || !otherLineages.contains { $0.claims(old) })
         }
         guard related.isEmpty else { return all = related }
         for index in all.indices {

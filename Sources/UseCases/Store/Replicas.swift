@@ -103,7 +103,7 @@ struct Replicas {
         _ state: StateFile, of main: Replica, mirror: Replica,
         _ body: (Transaction, inout Problems) throws(InputError) -> Value
     ) throws(InputError) -> Value {
-        try mend(state, of: main, mirror: mirror)
+        try bringUpToDate(state, of: main, mirror: mirror)
         let value = try body(Transaction(state: state, trouble: trouble, knowsPast: true), &problems)
         let new = nextEdition()
         try state.save(problems, as: new, after: edition)
@@ -123,7 +123,7 @@ struct Replicas {
 
     /// Gives the state file what it has missed. That is committed by itself, since only a write shows that a full disk
     /// has room again.
-    private mutating func mend(_ state: StateFile, of main: Replica, mirror: Replica) throws(InputError) {
+    private mutating func bringUpToDate(_ state: StateFile, of main: Replica, mirror: Replica) throws(InputError) {
         let standIns = spares.filter { $0.exists && (try? $0.file?.standIn()) != nil }
         let stored = try state.edition()
         guard main.failure != nil || main.orphan != nil || !standIns.isEmpty || stored.clock < edition.clock else {

@@ -23,7 +23,7 @@ enum SilenceCommand: Command {
         let end = try invocation.moment(until, example: "2h") ?? Date()
         let commands = try HistoryCommands(try invocation.options(console), mayCreate: true)
         try commands.silence(host, until: end, reason: reason)
-        if try commands.isStranger(host) {
+        if try commands.isUnknownHost(host) {
             console.complain("note: no valid chain has been seen at \(host.host); check its spelling")
         }
         try console.print(

@@ -71,7 +71,7 @@ struct BuilderWalk {
     ) {
         let code = scope.code
         guard scope.evaluator.depth < Evaluator.deepest, scope.evaluator.tree.spend(BuilderWalk.roundCost) else {
-            return lose(at: start, in: scope)
+            return addUnknown(at: start, in: scope)
         }
         var inner = scope
         inner.evaluator = scope.evaluator.deeper
@@ -103,13 +103,13 @@ struct BuilderWalk {
                 other.file != code.file
                     && other.uses[name, default: []].contains { other[$0 - 1].is(".") || other[$0 + 2].is("add") }
             }
-            if isShared || !isBuilt { lose(at: target, in: scope) }
+            if isShared || !isBuilt { addUnknown(at: target, in: scope) }
         } else if let open = code.parent[start], code[open].is("("), code[start - 1].is("(", ",") {
             followArgument(at: start, of: open, in: inner)
         } else if !isGivenBack, code[start - 1].is("return") || name == nil {
             followResult(at: start, in: inner)
         } else if !isGivenBack, next == end {
-            lose(at: start, in: scope)
+            addUnknown(at: start, in: scope)
         }
     }
 
@@ -126,7 +126,7 @@ struct BuilderWalk {
                 scope: scope)
         default:
             guard let helper = extensionFunction(named: code[position].text, in: scope) else {
-                return lose(at: position, in: scope)
+                return addUnknown(at: position, in: scope)
             }
             for called in entering(helper, at: position, from: scope) { followThis(in: helper.body, scope: called) }
         }
@@ -184,7 +184,7 @@ struct BuilderWalk {
         guard helpers.count == 1, let position = code.arguments(at: open).firstIndex(where: { $0.contains(start) }),
             position < helpers[0].parameters.count
         else {
-            return lose(at: start, in: scope)
+            return addUnknown(at: start, in: scope)
         }
         for called in entering(helpers[0], at: open - 1, from: scope) {
             followUses(of: helpers[0].parameters[position].name, in: helpers[0].body, isGivenBack: true, scope: called)
@@ -195,7 +195,7 @@ struct BuilderWalk {
     /// The builder is returned unbuilt, so each caller may add to it.
     private mutating func followResult(at start: Int, in scope: Scope) {
         let callers = scope.code.functions(around: start).first.map(scope.evaluator.tree.callers) ?? []
-        guard callers.count == 1, let (code, position) = callers.first else { return lose(at: start, in: scope) }
+        guard callers.count == 1, let (code, position) = callers.first else { return addUnknown(at: start, in: scope) }
         let evaluator = Evaluator(code: code, tree: scope.evaluator.tree, depth: scope.evaluator.depth + 1)
         let whole = code[position - 1].is(".") ? code.receiverStart(before: position - 1) : position
         follow(from: whole, to: code.after(position + 1), as: nil, in: Scope(evaluator: evaluator))
@@ -203,7 +203,7 @@ struct BuilderWalk {
 
     private mutating func entering(_ function: Function, at position: Int, from scope: Scope) -> [Scope] {
         guard let rounds = BuilderWalk.scopes(at: position, in: scope), scope.evaluator.depth < Evaluator.deepest else {
-            lose(at: position, in: scope)
+            addUnknown(at: position, in: scope)
             return []
         }
         return rounds.map {
@@ -220,7 +220,7 @@ struct BuilderWalk {
     }
 
     private mutating func add(at call: Int, in scope: Scope) {
-        guard let rounds = BuilderWalk.scopes(at: call, in: scope) else { return lose(at: call, in: scope) }
+        guard let rounds = BuilderWalk.scopes(at: call, in: scope) else { return addUnknown(at: call, in: scope) }
         let code = scope.code
         additions += rounds.map { round in
             let values = code.arguments(at: call + 1).map {
@@ -233,7 +233,8 @@ struct BuilderWalk {
         }
     }
 
-    private mutating func lose(at position: Int, in scope: Scope) {
+    /// The builder cannot be followed past `position`, so it may get any host and any pins there.
+    private mutating func addUnknown(at position: Int, in scope: Scope) {
         if !scope.evaluator.isDead(position) { additions.append(Addition(place: scope.code.place(position))) }
     }
 
