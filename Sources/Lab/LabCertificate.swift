@@ -14,7 +14,6 @@ package struct LabCertificate: Sendable {
         package var extensions: [String: String]
         package var notBefore: Date = Date() - .hour
         package var notAfter: Date
-        package var digest: String = "SHA256"
 
         package static func authority(_ name: String) -> Request {
             Request(
@@ -75,7 +74,7 @@ package struct LabCertificate: Sendable {
             X509_add_ext(certificate, made, -1)
             X509_EXTENSION_free(made)
         }
-        let digest = EVP_PKEY_is_a(signer.pointer, "ED25519") == 1 ? nil : EVP_get_digestbyname(request.digest)
+        let digest = EVP_PKEY_is_a(signer.pointer, "ED25519") == 1 ? nil : EVP_get_digestbyname("SHA256")
         guard X509_sign(certificate, signer.pointer, digest) > 0 else { throw .openSSL("sign a certificate") }
         self.name = request.name
         self.key = key
