@@ -6,11 +6,12 @@ extension Settings {
 
     /// Ends a file that sources itself.
     private static let mostSourced: Int = 32
+    /// No more variables are filled in once a value has this many bytes.
+    private static let longestValue: Int = 4096
 
     /// Takes in the `NAME=value` lines of a shell file. A variable set earlier is filled in; any other stays as written.
     /// A value that is set in a branch, a loop or a function, after another command on its line or after the start of a
-    /// here-document, is known only
-    /// when it runs.
+    /// here-document, is known only when it runs.
     package mutating func readShell(_ file: InputFile, open: Opener = { _, _ in nil }) throws(InputError) {
         var opened = 0
         try readShell(file, inBranch: false) { path, mayBeAbsent in
@@ -83,7 +84,9 @@ extension Settings {
     private func filledIn(_ written: String) -> String {
         var text = written
         for match in text.matches(of: /\$\{(\w+)\}|\$(\w+)/).reversed() {
-            guard let known = self[String(match.1 ?? match.2 ?? "")], text.utf8.count < 4096 else { continue }
+            guard let known = self[String(match.1 ?? match.2 ?? "")], text.utf8.count < Settings.longestValue else {
+                continue
+            }
             text.replaceSubrange(match.range, with: known)
         }
         return text

@@ -6,6 +6,10 @@ import Support
 /// What a device says of a connection that it refused. Anyone can send one. Nothing that names a device is read.
 package struct FailureReport: Sendable {
     package static let mostBytes: Int = 64 << 10
+    private static let longestIssuer: Int = 100
+    /// Values of TrustKit's `validation-result`.
+    private static let success: Int = 0
+    private static let chainNotTrusted: Int = 2
 
     package let host: Host
     package let app: String?
@@ -43,7 +47,7 @@ package struct FailureReport: Sendable {
     /// Nil for what is no report of a failure, or is about a host that `isKnown` does not know.
     package init?(_ bytes: [UInt8], isKnown: (Host) -> Bool) {
         guard bytes.count(where: { $0 == UInt8(ascii: "[") || $0 == UInt8(ascii: "{") }) <= Limits.nesting,
-            let body = try? JSONDecoder().decode(Body.self, from: Data(bytes)), body.result != 0,
+            let body = try? JSONDecoder().decode(Body.self, from: Data(bytes)), body.result != FailureReport.success,
             let host = (body.hostname ?? body.host).flatMap({ Host(canonical: $0.lowercased()) }), isKnown(host)
         else { return nil }
         let pem = [body.served, body.validated, body.chain].lazy.compactMap { $0?.first }.first
@@ -52,11 +56,10 @@ package struct FailureReport: Sendable {
         self.host = host
         app = body.app ?? body.bundle
         version = body.release ?? body.version
-        isTrusted = body.trusted ?? (body.result != 2)
+        isTrusted = body.trusted ?? (body.result != FailureReport.chainNotTrusted)
         leaf = certificate?.pin ?? pins.first
-        issuer = String(
-            String.UnicodeScalarView(
-                (certificate?.names.issuer ?? pins.dropFirst().first?.base64 ?? "unknown").unicodeScalars.prefix(100)))
+        let issuerName: String = certificate?.names.issuer ?? pins.dropFirst().first?.base64 ?? "unknown"
+        issuer = String(String.UnicodeScalarView(issuerName.unicodeScalars.prefix(FailureReport.longestIssuer)))
         guard leaf != nil || !isTrusted else { return nil }
     }
 }

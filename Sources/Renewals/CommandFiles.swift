@@ -4,6 +4,9 @@ import System
 
 /// The lines of the crontabs, units or server configs under some paths.
 struct CommandFiles {
+    /// How many levels of folders are listed at each place.
+    private static let deepestSearch: Int = 2
+
     private(set) var commands: [Machine.Command] = []
     /// Files and folders that this user may not read.
     private(set) var skipped: [String] = []
@@ -25,7 +28,7 @@ struct CommandFiles {
             // cron passes over a package's or an editor's old copy.
             let isCrons = place.fileName.hasPrefix("cron.")
             for name in Files.names(in: place)
-            where depth < 2 && !(isCrons && (name.contains(".dpkg-") || name.hasSuffix("~"))) {
+            where depth < CommandFiles.deepestSearch && !(isCrons && (name.contains(".dpkg-") || name.hasSuffix("~"))) {
                 read(place.joining(name), mentioning: words, depth: depth + 1)
             }
         } else if let text = try? Files.read(place).text() {

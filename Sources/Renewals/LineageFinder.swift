@@ -10,6 +10,9 @@ package struct LineageFinder {
         package let errors: [InputError]
     }
 
+    /// How many levels of folders are searched below a path.
+    private static let deepestSearch: Int = 3
+
     let machine: Machine
 
     /// Any of `paths` that is a crontab, a unit or a script adds to the machine's own scheduled commands.
@@ -67,7 +70,7 @@ package struct LineageFinder {
         }
         let endings = [".conf", ".json", ".yaml", ".yml", "Caddyfile"]
         return Files.names(in: path).filter { $0 != ".git" }.map(path.joining)
-            .filter { Files.isFolder($0) ? depth < 3 : endings.contains(where: $0.hasSuffix) }
+            .filter { Files.isFolder($0) ? depth < LineageFinder.deepestSearch : endings.contains(where: $0.hasSuffix) }
             .flatMap { child in machine.attempt { try search(child, depth: depth + 1) } ?? [] }
     }
 

@@ -8,6 +8,14 @@ protocol Command: SendableMetatype {
     static func run(_ invocation: Invocation, console: Console) async throws -> Int32
 }
 
+/// For the results that are no evaluation. An evaluation has its own code.
+enum ExitCode {
+    static let warning: Int32 = 1
+    static let critical: Int32 = 2
+    /// The job could not be done.
+    static let failed: Int32 = 3
+}
+
 @main
 enum Pinwatch {
     static let version: String = "0.2.0"
@@ -67,7 +75,7 @@ enum Pinwatch {
             where CommandLine.arguments.contains(where: [format.name, "--format=" + format.name].contains) {
                 if let text = format.failure?("\(error)") { try? console.print(text) }
             }
-            ThisProcess.exit(3)
+            ThisProcess.exit(ExitCode.failed)
         }
     }
 

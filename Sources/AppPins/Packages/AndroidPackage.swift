@@ -2,6 +2,7 @@ import Documents
 import Model
 import Support
 
+/// The compiled XML and the resource table of an APK or an app bundle.
 protocol CompiledResources {
     func xml(_ file: InputFile) throws(InputError) -> Element
     /// One value for each qualifier that the resource has.
@@ -16,6 +17,9 @@ let manifestAttributes: [Int: String] = [
 
 /// An APK or an app bundle, followed from its manifest through its resource table.
 struct AndroidPackage: AndroidResources {
+    private static let deepestAlias: Int = 8
+    private static let mostVariants: Int = 64
+
     private let archive: Archive
     private let resources: any CompiledResources
     private let prefix: String
@@ -69,9 +73,9 @@ struct AndroidPackage: AndroidResources {
     /// Follows aliases, of which a sound package has few.
     private func resolve(_ value: String?) throws(InputError) -> [String] {
         var values = [value].compactMap(\.self)
-        for _ in 0..<8 {
+        for _ in 0..<AndroidPackage.deepestAlias {
             guard values.contains(where: { $0.hasPrefix("@") && Int($0.dropFirst()) != nil }) else { return values }
-            guard values.count <= 64 else { break }
+            guard values.count <= AndroidPackage.mostVariants else { break }
             values = try values.map { text throws(InputError) in
                 try text.removingPrefix("@").flatMap { Int($0) }.map(resources.values) ?? [text]
             }.flatMap(\.self).distinct

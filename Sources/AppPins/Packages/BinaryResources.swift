@@ -10,15 +10,16 @@ struct BinaryResources: CompiledResources {
     func xml(_ file: InputFile) throws(InputError) -> Element {
         let document = try Chunk(file)
         let chunks = try document.children()
-        guard document.type == 3, let pool = chunks.first(where: { $0.type == 1 }) else {
+        guard document.type == Chunk.Kind.xml, let pool = chunks.first(where: { $0.type == Chunk.Kind.stringPool })
+        else {
             throw document.damaged(at: 0)
         }
-        let ids = chunks.first { $0.type == 0x180 }
+        let ids = chunks.first { $0.type == Chunk.Kind.attributeIDs }
         var open: [Element] = []
         var work = 0
         for chunk in chunks {
             let body = chunk.headerSize
-            if chunk.type == 0x102 {
+            if chunk.type == Chunk.Kind.startElement {
                 var element = Element(
                     name: try pool.string(try chunk.number(at: body + 4)),
                     place: Place(file.name, line: try chunk.number(at: 8)))
@@ -37,10 +38,10 @@ struct BinaryResources: CompiledResources {
                 }
                 work += element.name.utf8.count
                 open.append(element)
-            } else if chunk.type == 0x104, !open.isEmpty {
+            } else if chunk.type == Chunk.Kind.text, !open.isEmpty {
                 open[open.count - 1].texts.append(try pool.string(try chunk.number(at: body)))
                 work += open[open.count - 1].texts.last?.utf8.count ?? 0
-            } else if chunk.type == 0x103, let done = open.popLast() {
+            } else if chunk.type == Chunk.Kind.endElement, let done = open.popLast() {
                 if open.isEmpty { return done }
                 open[open.count - 1].children.append(done)
             }
@@ -50,11 +51,13 @@ struct BinaryResources: CompiledResources {
     }
 
     func values(of id: Int) throws(InputError) -> [String] {
-        guard let chunks = try table?.children(), let pool = chunks.first(where: { $0.type == 1 }) else { return [] }
+        guard let chunks = try table?.children(), let pool = chunks.first(where: { $0.type == Chunk.Kind.stringPool })
+        else { return [] }
         var values: [String] = []
-        for package in chunks where package.type == 0x200 && (try? package.number(at: 8)) == id >> 24 {
+        for package in chunks where package.type == Chunk.Kind.tablePackage && (try? package.number(at: 8)) == id >> 24
+        {
             for variant in try package.children()
-            where variant.type == 0x201 && (try? variant.number(at: 8, size: 1)) == id >> 16 & 0xff {
+            where variant.type == Chunk.Kind.tableType && (try? variant.number(at: 8, size: 1)) == id >> 16 & 0xff {
                 guard let offset = try offset(of: id & 0xffff, in: variant) else { continue }
                 let entry = try variant.number(at: 16) + offset
                 let flags = try variant.number(at: entry + 2, size: 2)

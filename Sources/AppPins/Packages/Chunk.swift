@@ -2,6 +2,24 @@ import Support
 
 /// A piece of Android's compiled resources: little-endian, with its type and sizes first. Every read is checked.
 struct Chunk {
+    /// The values of `type`, from Android's `ResourceTypes.h`.
+    enum Kind {
+        static let stringPool: Int = 0x001
+        static let xml: Int = 0x003
+        static let startElement: Int = 0x102
+        static let endElement: Int = 0x103
+        static let text: Int = 0x104
+        static let attributeIDs: Int = 0x180
+        static let tablePackage: Int = 0x200
+        static let tableType: Int = 0x201
+    }
+
+    private enum ValueKind {
+        static let reference: Int = 0x01
+        static let string: Int = 0x03
+        static let boolean: Int = 0x12
+    }
+
     private let file: InputFile
     private let range: Range<Int>
     let type: Int
@@ -46,7 +64,7 @@ struct Chunk {
 
     /// One string of a pool. A length has one unit, or two if its top bit is set.
     func string(_ index: Int) throws(InputError) -> String {
-        guard type == 1, index < (try number(at: 8)) else { throw damaged(at: 8) }
+        guard type == Kind.stringPool, index < (try number(at: 8)) else { throw damaged(at: 8) }
         var offset = try number(at: 20) + number(at: headerSize + 4 * index)
         func length(unit: Int) throws(InputError) -> Int {
             let first = try number(at: offset, size: unit)
@@ -68,7 +86,12 @@ struct Chunk {
 
     /// A typed value as source XML would spell it. A reference is `@` and its id.
     func value(type: Int, data: Int) throws(InputError) -> String {
-        type == 3 ? try string(data) : type == 1 ? "@\(data)" : type == 0x12 ? String(data != 0) : String(data)
+        switch type {
+        case ValueKind.string: return try string(data)
+        case ValueKind.reference: return "@\(data)"
+        case ValueKind.boolean: return String(data != 0)
+        default: return String(data)
+        }
     }
 
     func damaged(at offset: Int) -> InputError {

@@ -8,8 +8,10 @@ import System
 package enum PackageSearch {
     /// Keys for one pass, which bounds the memory for their forms.
     private static let keysInPass: Int = 250
-    /// Of hashes to keep in a saved release.
+    /// A saved release keeps about this many hashes at most.
     private static let mostKept: Int = 2000
+    /// An entry of this many bytes or more is not tried as a key or a certificate.
+    private static let keyFileLimit: Int = 1 << 16
     /// `BEGIN CERTIFICATE`, and the version field of a DER certificate.
     private static let certificateMarks: [[UInt8]] = [
         Array("BEGIN CERTIFICATE".utf8), [0xA0, 0x03, 0x02, 0x01, 0x02, 0x02],
@@ -47,7 +49,7 @@ package enum PackageSearch {
         var hasPEM = false
         try? PackageFiles(path: code.package).forEachEntry { files, entry, reported throws(InputError) in
             guard "\(code.package)!\(reported)".ends(withPath: name) else { return }
-            if files.size(of: entry) < 1 << 16, let material = try? KeyMaterial(try files.read(entry)) {
+            if files.size(of: entry) < keyFileLimit, let material = try? KeyMaterial(try files.read(entry)) {
                 held.formUnion(material.items.map(\.key.pin) + material.certificates.flatMap { SoughtKey($0).hashes })
                 return
             }
@@ -72,7 +74,7 @@ package enum PackageSearch {
             try files.stream(entry, overlapping: 44) {
                 found += base64Hashes(in: $0).prefix(max(0, mostKept - found.count))
             }
-            if files.size(of: entry) < 1 << 16, case let file = try files.read(entry),
+            if files.size(of: entry) < keyFileLimit, case let file = try files.read(entry),
                 file.mentions("BEGIN CERTIFICATE") || KeyMaterial.looksLikeDER(file),
                 let certificates = (try? KeyMaterial(file))?.certificates, certificates.count < Limits.fewestInBundle
             {

@@ -10,6 +10,7 @@ struct SettingsFile {
     /// How many lines above a literal its key may stand.
     private static let keyDistance: Int = 12
     private static let mostLiterals: Int = 1000
+    private static let longestKey: Int = 60
 
     private(set) var literals: [PinLiteral] = []
     /// Where it turns on a Cordova or Capacitor plug-in that pins.
@@ -70,9 +71,12 @@ struct SettingsFile {
 
     /// The name that a piece is, or that it sets.
     private static func key(in piece: String) -> String? {
-        let name = piece.prefix(61).prefix { $0.isASCII && ($0.isLetter || $0.isNumber || "_.-".contains($0)) }
+        let name = piece.prefix(longestKey + 1).prefix {
+            $0.isASCII && ($0.isLetter || $0.isNumber || "_.-".contains($0))
+        }
         let isKey =
-            (3...60).contains(name.count) && piece.dropFirst(name.count).first { $0 != " " }.map("=:".contains) != false
+            (3...longestKey).contains(name.count)
+            && piece.dropFirst(name.count).first { $0 != " " }.map("=:".contains) != false
         return isKey && !PinLiteral.mayBeIn(piece.prefix(name.count + 1).utf8)
             && !["string", "item", "name", "key", "array", "false", "translatable"].contains(name) ? String(name) : nil
     }

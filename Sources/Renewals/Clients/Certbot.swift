@@ -33,7 +33,9 @@ enum Certbot: ACMEClient {
 
     /// The versions in an `archive/NAME` folder, oldest first.
     static func versions(in archive: String) -> [(number: Int, chain: String, key: String)] {
-        Files.names(in: archive).compactMap { $0.removingPrefix("fullchain").flatMap { Int($0.dropLast(4)) } }.sorted()
+        Files.names(in: archive).compactMap {
+            $0.removingPrefix("fullchain").flatMap { Int($0.dropLast(".pem".count)) }
+        }.sorted()
             .map {
                 ($0, archive.joining("fullchain\($0).pem"), archive.joining("privkey\($0).pem"))
             }
@@ -48,7 +50,7 @@ enum Certbot: ACMEClient {
         if let place = conf.strayLine {
             throw InputError(place, "is no setting or heading, so certbot skips the file: it may be truncated")
         }
-        let name = String(file.name.fileName.dropLast(file.name.hasSuffix(".conf") ? 5 : 0))
+        let name = String(file.name.fileName.dropLast(file.name.hasSuffix(".conf") ? ".conf".count : 0))
         let folder = (Files.resolved(file.name.folder.joining(".")) ?? file.name.folder).folder
         // A tree that was copied or mounted elsewhere still has its files beside the conf.
         func path(_ setting: String, _ usual: String) -> String {

@@ -92,7 +92,9 @@ enum Dehydrated: ACMEClient {
 
     /// The versions in a `certs/NAME` folder, oldest first. With key reuse, a version has no key file of its own.
     static func versions(in folder: String) -> [(chain: String, key: String)] {
-        Files.names(in: folder).compactMap { $0.removingPrefix("fullchain-").flatMap { Int($0.dropLast(4)) } }.sorted()
+        Files.names(in: folder).compactMap {
+            $0.removingPrefix("fullchain-").flatMap { Int($0.dropLast(".pem".count)) }
+        }.sorted()
             .map {
                 (folder.joining("fullchain-\($0).pem"), folder.joining("privkey-\($0).pem"))
             }

@@ -20,7 +20,7 @@ enum Lego: ACMEClient {
         let chains = Files.names(in: folder).filter { $0.hasSuffix(".crt") && !$0.hasSuffix(".issuer.crt") }
         guard !chains.isEmpty else { return nil }
         return chains.compactMap { name in
-            machine.attempt { try lineage(folder.joining(String(name.dropLast(4))), on: machine) }
+            machine.attempt { try lineage(folder.joining(String(name.dropLast(".crt".count))), on: machine) }
         }
     }
 

@@ -15,6 +15,8 @@ package enum KeySwitch {
     private static let action: String = "rotate switch"
     /// Seconds for an order, which may wait for DNS.
     private static let orderPatience: Double = 900
+    /// How much of the client's output an error quotes.
+    private static let quotedOutput: Int = 1500
 
     package static func run(_ host: TypedHost, keyPath: String, renewals: [String], with loaded: LoadedConfig)
         async throws -> ActionReport
@@ -76,7 +78,7 @@ package enum KeySwitch {
         let order = try LineageActions(lineage, finder: files.survey.finder).order(for: key, in: work)
         let environment = context.options.environment.merging(order.variables) { $1 }
         if let failure = await offPool({
-            Child.run(order.command, environment: environment, timeout: orderPatience, quoting: 1500)
+            Child.run(order.command, environment: environment, timeout: orderPatience, quoting: quotedOutput)
         }) {
             throw Failure.system(
                 "\(lineage.client) \(failure.hasSuffix(".") ? failure : failure + ".") Nothing was changed")

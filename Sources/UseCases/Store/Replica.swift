@@ -16,6 +16,9 @@ final class Replica {
     /// A file that has failed is tried again this often, and is then hardly waited for.
     private static let retryPeriod: Double = 1
     private static let retryPatience: Double = 0.05
+    /// Seconds to wait for a lock.
+    private static let stateFilePatience: Double = 3
+    private static let sparePatience: Double = 10
 
     let role: Role
     let path: String?
@@ -33,7 +36,10 @@ final class Replica {
     }
 
     /// Only pinwatch locks a spare, and its holder is worth waiting for: it may be waiting for the state file.
-    private var patience: Double { failure != nil ? Replica.retryPatience : role == .stateFile ? 3 : 10 }
+    private var patience: Double {
+        guard failure == nil else { return Replica.retryPatience }
+        return role == .stateFile ? Replica.stateFilePatience : Replica.sparePatience
+    }
 
     var exists: Bool { path.map(Files.exists) ?? (file != nil) }
     var isDue: Bool { failure == nil || steadySeconds() >= nextTry }

@@ -24,6 +24,6 @@ enum AlertsTestCommand: Command {
                 ]
             })
         try console.print(invocation.wantsJSON ? json.pretty : rows.asLines)
-        return results.contains { $0.cause != nil } ? 2 : 0
+        return results.contains { $0.cause != nil } ? ExitCode.critical : 0
     }
 }

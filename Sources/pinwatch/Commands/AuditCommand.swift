@@ -23,6 +23,6 @@ enum AuditCommand: Command {
         if let path { try console.write(isJSON ? audit.json.pretty : audit.page, to: path) }
         for error in audit.errors { console.complain(error.description) }
         if path != "-" { try console.print(invocation.wantsJSON ? audit.json.pretty : audit.summary + "\n") }
-        return audit.errors.isEmpty ? 0 : 3
+        return audit.errors.isEmpty ? 0 : ExitCode.failed
     }
 }

@@ -52,6 +52,6 @@ enum DemoCommand: Command {
             await daemon.run()
             withExtendedLifetime((demo, shop)) {}
         }
-        return evaluation.isUndecided || byDevice.isUndecided ? 3 : 0
+        return evaluation.isUndecided || byDevice.isUndecided ? ExitCode.failed : 0
     }
 }

@@ -30,6 +30,7 @@ enum DevicesCommand: Command {
         let (survey, advice) = try SurveyDevices.run(try ChainFile(path: path, options: options), options: options)
         try console.print(
             invocation.wantsJSON ? survey.json(advice: advice).pretty : survey.text(advice: advice, console.style))
-        return survey.failing.isEmpty ? 0 : survey.rows.allSatisfy { $0.result.outcome == .refused } ? 2 : 1
+        guard !survey.failing.isEmpty else { return 0 }
+        return survey.rows.allSatisfy { $0.result.outcome == .refused } ? ExitCode.critical : ExitCode.warning
     }
 }

@@ -33,13 +33,13 @@ enum PinCommand: Command {
             try console.print(listings.json.pretty)
         } else if let snippet = invocation[form].flatMap(Snippet.init) {
             // A snippet that lacks a pin which was asked for could be pasted unnoticed.
-            guard problems.isEmpty else { return 3 }
+            guard problems.isEmpty else { return ExitCode.failed }
             let (text, advice) = snippet.render(listings, host: name)
             try console.print(text)
             for line in advice { console.complain("note: " + line) }
         } else {
             try console.print(listings.text(console.style))
         }
-        return !problems.isEmpty ? 3 : faults.isEmpty ? 0 : 1
+        return !problems.isEmpty ? ExitCode.failed : faults.isEmpty ? 0 : ExitCode.warning
     }
 }

@@ -35,6 +35,6 @@ enum PinSetVerifyCommand: Command {
                 : console.style(
                     refusal.map { "An app would refuse this set: \($0)." }
                         ?? "An app would take this set: \(contents ?? "").") + "\n")
-        return refusal == nil ? 0 : 2
+        return refusal == nil ? 0 : ExitCode.critical
     }
 }

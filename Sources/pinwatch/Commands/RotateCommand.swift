@@ -25,6 +25,6 @@ enum RotateCommand: Command {
             rotation.evaluation, invocation, failOn: .warning,
             json: { rotation.evaluation.envelope.adding(["rotation": rotation]) },
             text: { rotation.text(console.style) })
-        return rotation.isSafe ? code : max(1, code)
+        return rotation.isSafe ? code : max(ExitCode.warning, code)
     }
 }
