@@ -244,7 +244,7 @@ struct FleetLoader {
         ]
     }
 
-    /// Pins found loose in compiled code are no mystery once the app's source or the config gives them their hosts.
+    /// Drops the gap for pins found in compiled code with no host, if the app's source or the config gives their hosts.
     private static func joined(_ sources: [PinSource]) -> [PinSource] {
         sources.filter { source in
             guard !source.loosePins.isEmpty else { return true }

@@ -18,7 +18,7 @@ package struct LoadedConfig: Sendable {
     package let keySearcher: KeySearcher
     /// The first error in a file that is not an app's own, for which the daemon refuses a config.
     package let supportFileError: InputError?
-    /// That of `fleetFiles` just before they were read, if they are watched.
+    /// The signature of `fleetFiles` just before they were read. Nil unless they are watched.
     package private(set) var signature: Int?
     private(set) var centreIdentities: [[String?]] = []
     /// What the config's cluster holds. Nil until it has been listed, which an offline command never does.

@@ -70,7 +70,7 @@ package struct Check {
 
     private func remember(_ round: Round) -> Evaluation {
         var gaps: [Gap] = []
-        // A node that is only being tried must not become the news of the next run that sends alerts.
+        // What a node behind --connect serves is not stored, or the next run that sends alerts would report a change.
         let isTrial = !loaded.options.connect.isEmpty && !loaded.config.channels.isEmpty
         let outcome = (isTrial ? loaded.state.dryRun : loaded.state).withStateFile(gaps: &gaps, round.remember(in:))
         return (outcome?.evaluation ?? round.evaluateAlone()).amended(

@@ -11,7 +11,6 @@ struct Callback {
 
     private(set) var comparesKeys: Bool = false
     private(set) var comparesCertificates: Bool = false
-
     /// The files that its code is in.
     private(set) var files: Set<String> = []
 

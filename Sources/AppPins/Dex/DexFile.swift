@@ -21,7 +21,7 @@ final class DexFile {
         let index: Int
         let flags: Int
         let isClassFinal: Bool
-        /// Of its code item.
+        /// Where its code item starts.
         let offset: Int
 
         var method: Method { file.method(index) }
@@ -43,7 +43,7 @@ final class DexFile {
         var bodies: [Body] = []
         /// Its static fields in order, each with whether it is final.
         var statics: [(index: Int, isFinal: Bool)] = []
-        /// Of the array of their first values.
+        /// Where the array of their first values starts.
         var valuesOffset: Int = 0
         /// How many fields and methods were read.
         var members: Int = 0

@@ -4,9 +4,9 @@ final class DexProgram {
     static let marker: String = "pins must start with"
 
     let files: [DexFile]
-    /// For steps of the interpreter.
+    /// How many more steps the interpreter may take.
     private var steps: Int = 1_000_000
-    /// For instructions that are looked at in search of callers. Sound files need a few passes.
+    /// How many more instructions may be looked at in search of callers. Sound files need a few passes.
     private var scanning: Int
     private var definitions: [String: DexFile.Definition?] = [:]
 

@@ -2,7 +2,7 @@
 struct Frame: Hashable {
     var position: Int = 0
     var registers: [Int: DexValue] = [:]
-    /// Of the last call.
+    /// What the last call returned.
     var result: DexValue = .unknown
     var heap: Heap
 
@@ -15,9 +15,11 @@ struct Frame: Hashable {
     func targets(of step: Instruction) -> [Int] {
         func rank(_ value: DexValue) -> Int? { value == .unknown ? nil : value.number ?? 1 }
         switch step.opcode {
+        // packed-switch, sparse-switch
         case 0x2B, 0x2C:
             guard let value = self[step.wide].number else { break }
             return [step.cases.first { $0.value == value }?.target ?? step.next]
+        // if-eq to if-le, and from 0x38 the same tests against zero
         case 0x32...0x3D:
             let isWithZero = step.opcode >= 0x38
             guard let left = isWithZero ? rank(self[step.wide]) : self[step.low].number,
@@ -36,15 +38,18 @@ struct Frame: Hashable {
     mutating func apply(_ step: Instruction) {
         let file = step.body.file
         switch step.opcode {
+        // move, move-result
         case 0x01, 0x07: self[step.low] = self[step.high]
         case 0x02, 0x08: self[step.wide] = self[step[1]]
         case 0x03, 0x09: self[step[1]] = self[step[2]]
         case 0x06: self[step[1]] = .unknown
         case 0x0A, 0x0C: self[step.wide] = result
+        // const, const-string
         case 0x12: self[step.low] = .number(Int(Int8(truncatingIfNeeded: step.wide)) >> 4)
         case 0x13: self[step.wide] = .number(step.signedShort)
         case 0x14: self[step.wide] = .number(step.signedWord)
         case 0x1A, 0x1B: self[step.wide] = .text(file.string(step.stringIndex ?? 0))
+        // array-length, new-instance, new-array, filled-new-array, fill-array-data
         case 0x21: self[step.low] = heap.items(self[step.high]).map { .number($0.count) } ?? .unknown
         case 0x22: self[step.wide] = heap.make(.instance(type: file.type(step[1]), fields: [:]))
         case 0x23:
@@ -52,15 +57,19 @@ struct Frame: Hashable {
             self[step.low] = heap.make(count.map { .items(Array(repeating: .number(0), count: $0)) } ?? .forgotten)
         case 0x24, 0x25: result = heap.make(.items(step.arguments.map { self[$0] }))
         case 0x26: heap.forget(self[step.wide])
+        // aget and aput, iget and iput
         case 0x44...0x51: accessArray(step)
         case 0x52...0x5F: accessField(step)
+        // add-int, sub-int and xor-int, as loops count with them
         case 0x90, 0x91:
             self[step.wide] = sum(self[step[1] & 0xFF], self[step[1] >> 8], subtracting: step.opcode == 0x91)
         case 0xB0, 0xB1: self[step.low] = sum(self[step.low], self[step.high], subtracting: step.opcode == 0xB1)
         case 0xD0: self[step.low] = sum(self[step.high], .number(step.signedShort))
         case 0xD8: self[step.wide] = sum(self[step[1] & 0xFF], .number(step.signedShort >> 8))
         case 0xDF: self[step.wide] = self[step[1] & 0xFF].number.map { .number($0 ^ step.signedShort >> 8) } ?? .unknown
+        // invoke-polymorphic, invoke-custom
         case 0xFA...0xFD: result = .unknown
+        // The rest write a register that is then unknown, or write none.
         case 0x04, 0x20, 0x7B...0x8F, 0xB2...0xD7: self[step.low] = .unknown
         case 0x00, 0x1D...0x1F, 0x28...0x2C, 0x32...0x43, 0x67...0x6D: break
         default: self[step.wide] = .unknown

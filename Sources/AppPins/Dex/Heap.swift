@@ -39,7 +39,7 @@ struct Heap: Hashable {
         case forgotten
     }
 
-    /// No list of hosts or pins is longer, and no host or pin.
+    /// The longest list, and the longest string that is added to. Real hosts, pins and lists of them are shorter.
     static let mostItems: Int = 1024
 
     private var objects: [Object] = []

@@ -69,10 +69,13 @@ struct Instruction {
     /// Where it may go on, exceptions aside.
     var successors: [Int] {
         switch opcode {
+        // return, throw
         case 0x0E...0x11, 0x27: []
+        // goto
         case 0x28: [position + Int(Int8(truncatingIfNeeded: wide))]
         case 0x29: [position + signedShort]
         case 0x2A: [position + signedWord]
+        // switch, if
         case 0x2B, 0x2C: [next] + cases.map(\.target)
         case 0x32...0x3D: [next, position + signedShort]
         default: [next]

@@ -1,7 +1,7 @@
 import Documents
 import Support
 
-/// An app bundle's compiled XML and resource table.
+/// An app bundle's compiled XML and resource table. The field numbers are those of aapt2's `Resources.proto`.
 struct ProtoResources: CompiledResources {
     private let table: ProtoMessage?
 

@@ -13,7 +13,7 @@ struct PinLiteral {
     var name: String?
     /// Its prefix or its name says that it is a pin. Any other is just a hash, unless it stands near a sign.
     var isCalledPin: Bool
-    /// It is code's, with its prefix, so a reader that took it has its very line.
+    /// It stands in code with its `sha256/` or `sha1/` prefix, so a reader that took it reports exactly this line.
     var isWhole: Bool = false
     /// The host that a map gives it to.
     var host: String?

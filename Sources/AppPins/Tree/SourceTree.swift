@@ -19,7 +19,7 @@ final class SourceTree {
     /// The files that are not empty.
     private(set) var paths: [String]
     private(set) var emptyPaths: [String] = []
-    /// Their hashes only let in a chain that the system refuses, or go to a pinner that no client is given.
+    /// Files whose hashes only let in a chain that the system refuses, or go to a pinner that no client is given.
     var filesThatRefuseNothing: Set<String> = []
     private var parsedFiles: [String: Code] = [:]
     private var mentions: [String: [InputFile]] = [:]

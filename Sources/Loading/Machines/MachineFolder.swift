@@ -30,7 +30,7 @@ extension MachineReading {
     private mutating func add(_ name: String, from path: String) {
         do throws(InputError) {
             let file = try Files.read(path)
-            // So little is left of a file that was cut in its first line, that it could be anybody's.
+            // A file that was cut in its first line may have been pinwatch's, so it is not passed over.
             guard file.mentions("pinwatch_") || !file.bytes.contains(UInt8(ascii: "\n")) else { return }
             let families = try Exposition.families(in: file)
             served += families.samples(MachineReport.servedMetric).map { (name, name, $0) }

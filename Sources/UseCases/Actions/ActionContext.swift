@@ -99,7 +99,7 @@ struct ActionContext: Sendable {
         }
     }
 
-    /// Adds it to the history. Returns a sentence if that could not be done.
+    /// Adds the report to the history. Returns a sentence if that could not be done.
     func record(_ report: ActionReport, of endpoints: [Endpoint]) -> [String] {
         let entries = endpoints.map { endpoint in
             var entry = HistoryEntry(

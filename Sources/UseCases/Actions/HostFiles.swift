@@ -29,7 +29,7 @@ struct ServedPair {
 struct HostFiles {
     private(set) var survey: DiskSurvey
     private let servers: [ServerConfig]
-    /// Those that the command line or the usual places have.
+    /// The lineages at the paths from the command line, or else in the usual places.
     private let found: LineageFinder.Found
     private let isNamed: Bool
 

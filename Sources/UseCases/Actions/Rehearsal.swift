@@ -90,7 +90,7 @@ struct Rehearsal {
         defer { Files.remove(work) }
         var (arguments, variables) = try LineageActions(lineage, finder: finder).hookInput
         variables[LineageActions.rehearsalVariable] = work.joining("result.json")
-        // Its exit code also tells of faults that are no business of the guard, so what it did is asked of it.
+        // The exit code also covers faults that the guard did not cause, so the hook's result file decides.
         var failure: Failure?
         do { try await context.run(hook, as: "the hook", variables: variables, arguments: arguments) } catch {
             failure = error

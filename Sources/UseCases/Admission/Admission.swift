@@ -72,7 +72,7 @@ package final class Admission: Sendable {
         return reply(to: request, outcome, denying: reasons, findings: evaluation.findings)
     }
 
-    /// Of a Certificate, an Ingress or a Gateway whose renewal will bring a refused key. None is denied.
+    /// Warns of a Certificate, an Ingress or a Gateway whose renewal will bring a refused key. None is denied.
     private func warnings(about object: Node, replacing old: Node?) -> AdmissionReply {
         let time = Date()
         let found = CertManagerObjects([object]).lineages()

@@ -6,7 +6,7 @@ import Output
 import Support
 import System
 
-/// One queue's way out of the outbox. Everything here blocks.
+/// Sends the alerts that wait in one queue to its channel. Everything here blocks.
 package struct ChannelSender: Sendable {
     /// A message that is refused for its size is halved until it is this many times smaller.
     private static let mostShrinking: Int = 16
@@ -20,7 +20,8 @@ package struct ChannelSender: Sendable {
     private var outbox: Outbox { Outbox(queue) }
 
     /// Sends what waits, the most pressing first, until nothing does or the service fails. An alert leaves the outbox
-    /// only after it was taken, or refused for good. `refreshes` then tells a forgetful service of all that is open.
+    /// only after it was taken, or refused for good. With `refreshes`, a service whose alerts expire is then sent all
+    /// that is open again.
     package func drain(_ store: FailoverStore, refreshes: Bool, sendsEnds: Bool = true) -> [Undelivered] {
         let mustRefresh = refreshes && channel.needsResending
         let lock = store.path.map { FileLock(path: "\($0).\(fingerprint(of: [queue.name])).lock") }
@@ -79,7 +80,7 @@ package struct ChannelSender: Sendable {
                     return problems.queueVersion
                 }
                 if mayRetry { return }
-                // News has come, which may be more pressing than the rest, or make it untrue.
+                // A new alert was queued, which may be more pressing than the rest, or make it untrue.
                 if latest != version { break }
             }
         }

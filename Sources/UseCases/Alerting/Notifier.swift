@@ -13,7 +13,7 @@ import System
 /// The config's alert channels, with their secrets fetched.
 package struct Notifier: Sendable {
     package private(set) var senders: [ChannelSender] = []
-    /// Those of all channels. One that cannot be used still gets its alerts queued.
+    /// The queues of all channels. A channel that cannot be used still gets its alerts queued.
     package private(set) var queues: [AlertQueue] = []
     /// Why some channel cannot be used. The others work all the same.
     package private(set) var errors: [InputError] = []

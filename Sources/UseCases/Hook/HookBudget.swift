@@ -21,7 +21,7 @@ struct HookBudget {
     /// For the reload after the earlier pair has been put back.
     var secondReload: Double { max(HookBudget.leastStep, left + HookBudget.rollbackReload) }
 
-    /// Other clients let the hook wait as long as it is told to, unless an alert is waiting.
+    /// The wait is cut short under lego, and when an alert is waiting to be sent.
     func wait(_ wanted: Double, hasNews: Bool) -> Double { isUnderLego || hasNews ? min(wanted, max(0, left)) : wanted }
 
     func probeTimeout(_ wanted: Double) -> Double {

@@ -13,7 +13,7 @@ final class Replica {
         case memory
     }
 
-    /// A file that has failed is tried again this often, and is then hardly waited for.
+    /// Seconds between two tries of a file that has failed, and seconds to wait for its lock on such a try.
     private static let retryPeriod: Double = 1
     private static let retryPatience: Double = 0.05
     /// Seconds to wait for a lock.
@@ -75,7 +75,7 @@ final class Replica {
         failure = error
         nextTry = steadySeconds() + Replica.retryPeriod
         file?.wait(forLocks: patience)
-        // A spare holds nothing that is worth more than a sound one.
+        // A damaged spare is deleted, so that a sound one can take its place.
         if role != .stateFile, error.isDamagedStateFile { discard() }
     }
 

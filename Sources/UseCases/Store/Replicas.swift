@@ -6,7 +6,7 @@ import System
 
 /// The state file and its spares, with the newest problems that any of them holds. It is for one thread at a time.
 struct Replicas {
-    /// A loss is over as soon as it is noticed. It stays open this long, so that it is told.
+    /// A lost state file is made again at once. Its problem stays open for this many seconds, so that an alert is sent.
     private static let lossLasts: Double = 5
 
     private(set) var problems: Problems = Problems()
