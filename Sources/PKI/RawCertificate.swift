@@ -3,7 +3,7 @@ import Model
 
 /// A certificate's bytes, before any value is read from them.
 package struct RawCertificate {
-    let der: [UInt8]
+    package let der: [UInt8]
     package let fingerprint: Pin
     /// OpenSSL's parse of `der`, if a handshake has already paid for one.
     let handle: Handle?
@@ -13,6 +13,9 @@ package struct RawCertificate {
         fingerprint = Pin(digest: Digest.sha256(der))
         self.handle = handle
     }
+
+    /// The `X509`, which lasts as long as this value.
+    package var parsed: OpaquePointer? { handle?.pointer }
 
     /// Takes a reference of its own to an `X509`.
     package init(sharing certificate: OpaquePointer) {

@@ -8,6 +8,7 @@ import System
 final class ChainReader: Sendable {
     private static let mostRemembered: Int = 2 * Limits.endpoints
 
+    let known: KnownCertificates = KnownCertificates()
     private let state: Locked<(builder: ChainBuilder, chains: [[Pin]: Chain])>
 
     /// Nobody else may use `builder` afterwards.
@@ -15,8 +16,14 @@ final class ChainReader: Sendable {
 
     func chain(of certificates: [RawCertificate]) throws(Failure) -> Chain {
         let key = certificates.map(\.fingerprint)
+        if let chain = state.withLock({ $0.chains[key] }) {
+            known.add(certificates[...])
+            return chain
+        }
+        // Most leaves that are seen once are never seen again, since `check` makes one pass.
+        known.add(certificates.dropFirst())
         return try state.withLock { state throws(Failure) in
-            if let known = state.chains[key] { return known }
+            if let chain = state.chains[key] { return chain }
             if state.chains.count > ChainReader.mostRemembered { state.chains = [:] }
             let chain = try state.builder.chain(of: certificates)
             state.chains[key] = chain

@@ -31,7 +31,15 @@ final class Handshake {
     private static let largestUsualCurve: Int32 = 384
     private static let phonesECDHE: String = "ECDHE+AES:ECDHE+CHACHA20:!AESCCM:!aNULL:!PSK"
 
+    /// The bulk ciphers that phones offer.
+    private static let usualCiphers: [Int32] = [
+        NID_aes_128_gcm, NID_aes_256_gcm, NID_chacha20_poly1305, NID_aes_128_cbc, NID_aes_256_cbc,
+    ]
+
     private let connection: OpaquePointer
+    private let known: KnownCertificates
+    /// Those of `known` that the server has sent.
+    private var recognised: [RawCertificate] = []
     /// What the server sent, leaf first. Believed only once the handshake is complete.
     private(set) var certificates: [RawCertificate] = []
     private var family: Hello.Family = .edwards
@@ -42,16 +50,16 @@ final class Handshake {
     /// The server has signed the key exchange and asked for a client certificate.
     private var wasAskedForCertificate: Bool = false
 
-    init(host: Host, hello: Hello, offersHTTP: Bool) throws(Failure) {
+    init(host: Host, hello: Hello, offersHTTP: Bool, known: KnownCertificates) throws(Failure) {
         guard let connection = SSL_new(hello.isPhones ? Handshake.phoneContext : Handshake.wideContext) else {
             throw .system("OpenSSL could not start a handshake")
         }
         self.connection = connection
+        self.known = known
         SSL_set_bio(connection, BIO_new(BIO_s_mem()), BIO_new(BIO_s_mem()))
         SSL_set_ex_data(connection, 0, Unmanaged.passUnretained(self).toOpaque())
         SSL_set_connect_state(connection)
         guard pw_set_signatures(connection, hello.signatures) == 1,
-
             !hello.isTLS12Only || pw_limit_version(connection, TLS1_2_VERSION) == 1,
             !hello.isECDHEOnly || SSL_set_cipher_list(connection, Handshake.phonesECDHE) == 1,
             host.isAddress || pw_set_server_name(connection, host.name) == 1,
@@ -82,7 +90,12 @@ final class Handshake {
             ERR_clear_error()
         }
         input.withUnsafeBytes { _ = BIO_write(SSL_get_rbio(connection), $0.baseAddress, Int32($0.count)) }
-        let status = SSL_do_handshake(connection)
+        let status = pw_do_handshake(
+            connection,
+            { connection, der, size in
+                Handshake.owner(of: OpaquePointer(connection))?.recognise(
+                    Array(UnsafeBufferPointer(start: der, count: size)))
+            }, UnsafeMutableRawPointer(connection))
         if status == 1 {
             SSL_shutdown(connection)
             return .complete
@@ -103,7 +116,6 @@ final class Handshake {
     private static func describe(_ error: UInt) -> String {
         switch pw_error_reason(error) {
         case SSL_R_WRONG_VERSION_NUMBER, SSL_R_PACKET_LENGTH_TOO_LONG: "the server does not speak TLS"
-
         case SSL_R_BAD_SIGNATURE: "the server's signature is wrong: it does not hold its certificate's key"
         default:
             "the TLS handshake failed: \(ERR_reason_error_string(error).map { String(cString: $0) } ?? "no reason given")"
@@ -114,21 +126,25 @@ final class Handshake {
         SSL_get_ex_data(connection, 0).map { Unmanaged<Handshake>.fromOpaque($0).takeUnretainedValue() }
     }
 
+    private func recognise(_ der: [UInt8]) -> OpaquePointer? {
+        guard let certificate = known.find(der) else { return nil }
+        recognised.append(certificate)
+        return certificate.parsed
+    }
+
     private func keep(_ store: OpaquePointer?) {
         let sent = X509_STORE_CTX_get0_untrusted(store)
         certificates = (0..<pw_certificates_count(sent)).compactMap { pw_certificates_at(sent, $0) }
-            .map(RawCertificate.init(sharing:))
+            .map { parsed in recognised.first { $0.parsed == parsed } ?? RawCertificate(sharing: parsed) }
         guard let key = X509_get0_pubkey(X509_STORE_CTX_get0_cert(store)) else { return }
         let isRSA = EVP_PKEY_is_a(key, "RSA") == 1 || EVP_PKEY_is_a(key, "RSA-PSS") == 1
         family = isRSA ? .rsa : EVP_PKEY_is_a(key, "EC") == 1 ? .ecdsa : .edwards
-
         hasUsualKey =
             family == .ecdsa ? EVP_PKEY_get_bits(key) <= Handshake.largestUsualCurve : EVP_PKEY_is_a(key, "RSA") == 1
-        let cipher = String(cString: SSL_CIPHER_get_name(SSL_get_pending_cipher(connection)))
-        hasUsualCipher = !cipher.hasPrefix("DHE") && !["ARIA", "CAMELLIA", "CCM"].contains(where: cipher.contains)
-        isECDHE =
-            SSL_version(connection) == TLS1_3_VERSION
-            || SSL_get_pending_cipher(connection).map(SSL_CIPHER_get_kx_nid) == NID_kx_ecdhe
+        guard let cipher = SSL_get_pending_cipher(connection) else { return }
+        let keyExchange = SSL_CIPHER_get_kx_nid(cipher)
+        hasUsualCipher = keyExchange != NID_kx_dhe && Handshake.usualCiphers.contains(SSL_CIPHER_get_cipher_nid(cipher))
+        isECDHE = SSL_version(connection) == TLS1_3_VERSION || keyExchange == NID_kx_ecdhe
     }
 
     // Never changed once made, and OpenSSL lets threads share them.

@@ -17,7 +17,7 @@ package struct Proxy: Sendable {
         guard let written = setting("HTTPS_PROXY")?.trimmed else { return nil }
         // The value may hold a password, so no message quotes it.
         guard let parts = URLComponents(string: written.contains("://") ? written : "http://" + written),
-            parts.scheme?.lowercased() == "http", (1...65_535).contains(parts.port ?? 80),
+            parts.scheme?.lowercased() == "http", HostPort.validPorts.contains(parts.port ?? 80),
             let host = Host(typed: (parts.host ?? "").filter { $0 != "[" && $0 != "]" })
         else { throw .usage("HTTPS_PROXY must be http://[USER:PASSWORD@]HOST[:PORT]") }
         address = HostPort(host, port: parts.port ?? 80)

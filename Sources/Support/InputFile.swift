@@ -26,7 +26,7 @@ package struct InputFile: Sendable {
         return text
     }
 
-    /// The bytes for libxml2 and libyaml, which tell UTF-16 from UTF-8 themselves. Both refuse a whole file for one
+    /// The bytes for Expat and libyaml, which tell UTF-16 from UTF-8 themselves. Both refuse a whole file for one
     /// stray byte in a comment, so in 8-bit text such a byte is replaced.
     package var parserInput: [UInt8] { bytes.contains(0) ? bytes : Array(decoded.utf8) }
 

@@ -2,7 +2,9 @@ import FoundationEssentials
 
 extension StringProtocol {
     package var trimmed: String {
-        var rest = self[...].drop(while: \.isWhitespace)
+        let whole = String(self)
+        if [whole.utf8.first, whole.utf8.last].allSatisfy({ (33..<127).contains($0 ?? 0) }) { return whole }
+        var rest = whole.drop(while: \.isWhitespace)
         while rest.last?.isWhitespace == true { rest = rest.dropLast() }
         return String(rest)
     }
