@@ -51,6 +51,13 @@ package final class KeySearcher: Sendable {
         return own
     }
 
+    package func searched(_ request: RequestedKey, files: EndpointFiles = EndpointFiles()) -> RequestedKey {
+        guard hasPackages else { return request }
+        var own = request
+        own.keyHits = hits(of: [(request.endpoints, [request.replaced].compactMap(\.self), files)])[0]
+        return own
+    }
+
     /// The keys that are known of these endpoints with no probe.
     package func keys(of endpoints: [Endpoint], files: [HostPort: EndpointFiles]) -> [SoughtKey] {
         let remembered = state.rememberedKeys(of: endpoints.map(\.name))

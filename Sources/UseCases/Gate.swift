@@ -56,13 +56,12 @@ package struct Gate {
         }) {
             throw InputError(file: request.name, "is for \(listed(names)), and not for \(stray.host)")
         }
+        let wanted = RequestedKey(
+            request.request,
+            for: (endpoints + fleet.pinnedEndpoints(named: old?.leaf.hostNames ?? [])).distinct(by: \.name),
+            replacing: try old?.chain(from: try loaded.chainBuilder()))
         var evidence = Evidence()
-        evidence.requestedKeys = [
-            RequestedKey(
-                request.request,
-                for: (endpoints + fleet.pinnedEndpoints(named: old?.leaf.hostNames ?? [])).distinct(by: \.name),
-                replacing: try old?.chain(from: try loaded.chainBuilder()))
-        ]
+        evidence.requestedKeys = [loaded.keySearcher.searched(wanted, files: files(of: wanted.endpoints))]
         return evaluate(evidence, fleet: fleet, purpose: .key, at: loaded.options.time)
     }
 
@@ -73,11 +72,16 @@ package struct Gate {
         )
     }
 
-    /// Without --replaces, the endpoint's files may still tell which keys are in use.
+    /// Without --replaces, the endpoint's files may still tell which keys to search the packages for.
+    private func files(of endpoints: [Endpoint]) -> EndpointFiles {
+        let found = loaded.keySearcher.hasPackages ? try? DiskSurvey.files(of: endpoints, with: loaded) : nil
+        return found?.values.first ?? EndpointFiles()
+    }
+
     private func searched(_ candidate: Candidate) -> Candidate {
         guard loaded.keySearcher.hasPackages else { return candidate }
         var known = candidate
-        known.files = (try? DiskSurvey.files(of: candidate.endpoints, with: loaded))?.values.first ?? known.files
+        known.files = files(of: candidate.endpoints)
         var found = candidate
         found.files.keyHits = loaded.keySearcher.searched(known).files.keyHits
         return found

@@ -41,8 +41,10 @@ extension JudgedEndpoint {
     {
         let lists = policies.filter { !$0.lists.isDisjoint(with: levels) }
         let pins = lists.flatMap(\.pins).filter { levels.contains($0.level) }
+        let isHashed = key.flatMap { lists.first?.keyTypes?.contains($0.kind.description) } ?? true
         let isMatched = pins.contains { pin in
-            pin.level != .ca && pin.isWholeCertificate != true && [key?.pin, key?.sha1Pin].contains(pin.pin)
+            isHashed && pin.level != .ca && pin.isWholeCertificate != true
+                && [key?.pin, key?.sha1Pin].contains(pin.pin)
                 || pin.level != .leaf && issuers.contains(pin.pin)
         }
         let ofAuthorities = pins.filter {
@@ -57,9 +59,11 @@ extension JudgedEndpoint {
         guard let authority = ofAuthorities.first else {
             let isGuess = issuers.isEmpty && pins.contains { $0.level == .any }
             let detail =
-                !pins.isEmpty && pins.allSatisfy { $0.isWholeCertificate == true }
-                ? "Whole certificates are pinned, so no new one is accepted."
-                : "The key is not among its pins\(isGuess ? ", and none of them is a known CA's" : "")."
+                !isHashed
+                ? "The app's pinning code cannot hash this type of key."
+                : !pins.isEmpty && pins.allSatisfy { $0.isWholeCertificate == true }
+                    ? "Whole certificates are pinned, so no new one is accepted."
+                    : "The key is not among its pins\(isGuess ? ", and none of them is a known CA's" : "")."
             return .refused(.pinMismatch, stage: .pins, detail, at: place)
         }
         let name = fleet.authorityName(of: authority.pin) ?? "a CA that it pins"

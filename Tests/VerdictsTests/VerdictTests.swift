@@ -77,3 +77,10 @@ func anAppsLossesAreToleratedOnlyTogether(shares: [Double?], accepted: Int) {
         served(chain(for: "current"), nil, chain(for: "new")), fleet: fleet(soundRelease), at: now)
     #expect(endpoint.worstVerdicts.map(\.outcome) == [.refused])
 }
+
+@Test(arguments: [("EC P-256", Outcome.connects), ("RSA 2048", .refused)])
+func aRequestedKeyMustBeOfATypeThatTheAppHashes(type: String, outcome: Outcome) {
+    let app = fleet(release("1", source(["current", "backup"], level: .leaf) { $0.keyTypes = [type] }))
+    let judged = JudgedEndpoint(served(), fleet: app, at: now)
+    #expect(judged.verdict(of: app.cohorts[0], onRequestFor: key("backup"), replacing: nil).outcome == outcome)
+}

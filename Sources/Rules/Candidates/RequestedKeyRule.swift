@@ -9,13 +9,16 @@ enum RequestedKeyRule: FleetRule {
     static func findings(in run: Run) -> [Finding] {
         run.evidence.requestedKeys.flatMap { request in
             request.endpoints.flatMap { endpoint in
-                let judged = JudgedEndpoint(EndpointEvidence(endpoint, at: run.time), fleet: run.fleet, at: run.time)
+                var seen = EndpointEvidence(endpoint, at: run.time)
+                seen.files.keyHits = request.keyHits
+                let judged = JudgedEndpoint(seen, fleet: run.fleet, at: run.time)
                 guard request.names.isEmpty || request.names.contains(where: endpoint.host.matches(certificateName:))
                 else {
                     return DroppedNameRule.finding(for: endpoint.host, in: run.fleet, what: "The request").map { [$0] }
                         ?? []
                 }
                 return faults(of: request, at: judged) + refusals(of: request, at: judged)
+                    + PackageHitRule.findings(for: judged)
             }
         }
     }

@@ -39,6 +39,9 @@ extension Run {
             (evidence.endpoints + evidence.otherEndpoints).map { ($0.files.keyHits, $0.endpoint.host) }
             + evidence.candidates.flatMap { candidate in candidate.endpoints.map { (candidate.files.keyHits, $0.host) }
             }
-        return found.contains { !release.unexplained(among: $0, at: $1, matched: nil).isEmpty }
+        let ofRequests = evidence.requestedKeys.flatMap { request in
+            request.endpoints.map { (request.keyHits, $0.host) }
+        }
+        return (found + ofRequests).contains { !release.unexplained(among: $0, at: $1, matched: nil).isEmpty }
     }
 }

@@ -61,7 +61,7 @@ package final class Admission: Sendable {
         guard let first = endpoints.first else { return .admit }
         let inUse = lineage.flatMap { try? chain(of: $0.certificates) } ?? chainInUse(at: endpoints, like: wanted.key)
         var evidence = Evidence()
-        evidence.requestedKeys = [RequestedKey(wanted, for: endpoints, replacing: inUse)]
+        evidence.requestedKeys = [searcher.searched(RequestedKey(wanted, for: endpoints, replacing: inUse))]
         let evaluation = evaluate(evidence, fleet: fleet, purpose: .key, at: Date())
         var outcome = AdmissionOutcome(
             request.name, user: request.user, endpoints: endpoints.map(\.name), key: wanted.key.pin,

@@ -139,4 +139,12 @@ struct PackageSearchTests {
         try build(Array(code.utf8), entry: "Frameworks/App.framework/App")
         #expect(try site.scratch.json("lint Shop.ipa").findings("pinning-bypassed").count == warnings)
     }
+
+    @Test func aRequestIsJudgedByThePackagesCodeToo() throws {
+        try site.scratch.shell("openssl req -new -key backup.key -subj /CN=api.test -out request.pem")
+        try build(Array("nothing".utf8), pinning: "api.test")
+        #expect(try gate("request").code == 0)
+        try build(Array(site.issuer.pin.base64.utf8), pinning: "api.test")
+        #expect(try gate("request").problems == ["warning pins-unreadable"])
+    }
 }
