@@ -12,10 +12,6 @@ package struct AlertFilter: Sendable {
 
     package static let matchKeys: [String] = ["owner", "app", "code", "host", "state"]
 
-    private static let gapCodes: Set<FindingCode> = [
-        .pinsUnreadable, .pinsMissing, .renewalUnknown, .fileUnreadable, .hookFailed,
-    ]
-
     package init(channel: String) { self.channel = channel }
 
     /// A finding about a whole host names no app and hits them all. One about the monitor hits everyone, and so does a
@@ -25,7 +21,7 @@ package struct AlertFilter: Sendable {
         let host = finding.host ?? finding.gap?.endpoint?.host.name
         let isGeneral =
             [.massFailure, .monitorBehind, .reloadRefused, .stateUnusable, .alertNotSent].contains(finding.code)
-            || (host == nil && AlertFilter.gapCodes.contains(finding.code))
+            || (host == nil && finding.code.isBlind)
         // A mass failure stands for findings that may be outages, and goes wherever they would have gone.
         let isMassFailure = finding.code == .massFailure
         let states = [finding.state] + (isMassFailure ? [.outage] : [])

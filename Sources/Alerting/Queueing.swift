@@ -74,10 +74,9 @@ package struct Queueing {
             !notice.told.contains { $0.id == told.id } && notice.told.count < Queueing.mostUpdates && !isFlapping
         let devices = finding.release?.part?.devices
         let hasSpread = notice.devices.map { told in devices?.allSatisfy(told.contains) != true } ?? false
-        if isUpdate || hasSpread || notice.state != problem.state || (isFlapping && !notice.saysFlapping)
-            || notice.told.allSatisfy({ $0.severity < told.severity })
-        {
-            if notice.state != problem.state { notice.startIncident() }
+        let mustPage = notice.state != problem.state || notice.told.allSatisfy { $0.severity < told.severity }
+        if isUpdate || hasSpread || mustPage || (isFlapping && !notice.saysFlapping) {
+            if mustPage { notice.startIncident() }
             notice.queue(.news, clock: clock, at: time)
         } else if notice.due == nil, let period = queue.filter.reminder,
             abs(time.timeIntervalSince(notice.time)) > period,

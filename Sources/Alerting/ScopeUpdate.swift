@@ -46,7 +46,7 @@ package struct ScopeUpdate: Sendable {
             + evaluation.endpoints.map { result in
                 ScopeUpdate(
                     scope: .endpoint(result.judged.name.description),
-                    findings: result.findings.filter { !muted.contains($0.code) },
+                    findings: result.findings.filter { !muted.contains($0.code) || result.judged.isOwnFault($0) },
                     fleet: fleet, gaps: result.gaps + fleetGaps + result.judged.untriedPins, silentOn: muted,
                     knowsChanges: knowsChanges, result: result)
             }
@@ -200,6 +200,7 @@ package struct ScopeUpdate: Sendable {
         }
         if isAccepted(finding) { return .waived }
         guard let result else { return .recovered }
+        if finding.isAboutRenewalFiles, result.judged.mayHideLineage { return nil }
         if fleet.settings.hasRootsFromFlag, problem.roots.map({ $0 != roots.label }) == true { return nil }
         let probed = ProbedAddresses(result.judged.evidence)
         // A name that did not resolve is not looked up by a run with --connect.
@@ -254,6 +255,19 @@ extension Fleet {
 }
 
 extension JudgedEndpoint {
+    /// It was seen at an address that has no part in a mass failure.
+    fileprivate func isOwnFault(_ finding: Finding) -> Bool {
+        evidence.observations.contains {
+            finding.code != .unreachable && $0.address.map(finding.addresses.contains) == true
+                && $0.suspectFailure(in: fleet) == nil
+        }
+    }
+
+    /// Of several lineages, only those of the chains that were seen are judged.
+    fileprivate var mayHideLineage: Bool {
+        files.lineages.count > 1 && !chains.isEmpty && evidence.observations.contains { $0.chain == nil }
+    }
+
     /// A client that refuses the chain itself never tries its pins, so that shows nothing about them.
     fileprivate var untriedPins: [Gap] {
         let refused = chains.flatMap { $0.verdicts.having { $0.outcome == .refused && $0.stage == .chain } }

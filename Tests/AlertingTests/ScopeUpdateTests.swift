@@ -83,4 +83,46 @@ struct ScopeUpdateTests {
             check(served(current), with: fleet(release("1", sourceWithoutPins))).findings.map(filter.takes) == [true])
         #expect(lockout.findings.map(filter.takes) == [false])
     }
+
+    @Test func aComingNewKeyOutlastsTheHandshakeForItsCertificate() {
+        let rsa = chain(leaf(key("backup", .rsa(bits: 2048))), issuer)
+        var both = files(issued: current, nextKey: .kept(key("current")))
+        both.lineages += files(issued: rsa, nextKey: .fresh) { $0.name = "api.test-rsa" }.lineages
+        both.issued[rsa.leaf] = rsa
+        let before = check(served(current, rsa, files: both), with: fleet(soundRelease))
+        #expect(!before.findings(.renewalWillRekey).isEmpty)
+        let after = check(served(current, nil, files: both), with: fleet(soundRelease))
+        #expect(!ended(before, by: after).contains(.renewalWillRekey))
+    }
+
+    @Test func aMassFailureDoesNotSpeakForAnExpiredCertificate() {
+        let down = (1...9).map { served(nil, at: Endpoint(HostPort(Host(canonical: "h\($0).test")!))) }
+        let evidence = Evidence(endpoints: down + [served(chain(for: "current", days: -90...(-1)))])
+        let evaluation = evaluate(evidence, fleet: fleet(soundRelease), purpose: .checkAll, at: now)
+        var problems = Problems()
+        let changes = Tracker.track(
+            ScopeUpdate.all(in: evaluation), in: &problems, startClock: 0, interval: 300, at: now)
+        #expect(Set(changes.started.filter { $0.severity == .critical }.map(\.code)) == [.massFailure, .invalidChain])
+    }
+
+    @Test(arguments: [FindingCode.machineSilent, .fleetUnavailable, .centreUnavailable, .listenerCertificate])
+    func aBlindMonitorPassesAHostsFilter(code: FindingCode) {
+        var filter = AlertFilter(channel: "pager")
+        filter.match = ["host": ["api.test"]]
+        #expect(filter.takes(Finding(code, "It is blind.", fix: "")))
+    }
+
+    @Test func aWarningThatTurnsCriticalPagesAgain() {
+        var monitor = Monitor()
+        let seen = served(current, files: files(issued: current, nextKey: .fresh))
+        func incidents(after days: Double) -> Set<String> {
+            monitor.time = now + days * .day
+            monitor.check([seen], with: fleet(soundRelease))
+            let entries = monitor.drain(Monitor.pager).filter { $0.kind == .firing }.flatMap(\.entries)
+            return Set(entries.filter { $0.finding.code == .renewalWillRekey }.flatMap(\.incidents))
+        }
+        let first = incidents(after: 0)
+        #expect(first.count == 1)
+        #expect(!incidents(after: 58).isSubset(of: first))
+    }
 }

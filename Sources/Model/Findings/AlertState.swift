@@ -16,7 +16,7 @@ package enum AlertState: String, Codable, CaseIterable, Comparable, Sendable {
 }
 
 extension Finding {
-    private static let blindCodes: Set<FindingCode> = [
+    fileprivate static let blindCodes: Set<FindingCode> = [
         .unreachable, .massFailure, .pinsMissing, .pinsUnreadable, .renewalUnknown, .fileUnreadable, .stateUnusable,
         .hookFailed, .reloadRefused, .alertNotSent, .pathDependent, .unwatchedPattern, .ctUnavailable, .monitorBehind,
         .noLineage, .fileNotWritten, .listenerCertificate, .centreUnavailable, .fleetUnavailable, .machineSilent,
@@ -29,7 +29,7 @@ extension Finding {
         if severity == .info { return .notice }
         if code == .renewalBlocked || isHeldBack == true { return .held }
         if code == .reportSurge || isRefusal && isLive { return .outage }
-        return Finding.blindCodes.contains(code) ? .blind : Finding.noticeCodes.contains(code) ? .notice : .atRisk
+        return code.isBlind ? .blind : Finding.noticeCodes.contains(code) ? .notice : .atRisk
     }
 
     /// It says that a chain is refused, or would be.
@@ -45,6 +45,9 @@ extension Finding {
 }
 
 extension FindingCode {
+    /// It says that something could not be read, reached or decided.
+    package var isBlind: Bool { Finding.blindCodes.contains(self) }
+
     /// One chain has followed another, with a new key or new issuers.
     package static let chainChanges: Set<FindingCode> = [.keyChanged, .keyNotReused, .intermediateChanged, .caChanged]
 }
