@@ -21,6 +21,8 @@ package enum Child {
         }
         writeAll(Array(input.utf8), to: source)
         lseek(source, 0, SEEK_SET)
+        // If the parent process ignored SIGCHLD, the kernel would throw the exit status away.
+        signal(SIGCHLD, SIG_DFL)
         var child: pid_t = 0
         let problem = spawn(command, environment: environment, input: source, output: sink, child: &child)
         guard problem == 0 else { return "could not be started: \(systemError(problem))" }

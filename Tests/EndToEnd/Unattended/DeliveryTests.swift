@@ -111,4 +111,11 @@ struct DeliveryTests {
         #expect(try timer().err == "")
         #expect(taken.map { $0["json"]["data"]["state"] } == ["outage"])
     }
+
+    @Test func aFailedCommandIsNoDeliveryUnderAParentThatIgnoresItsChildren() throws {
+        let own = try Site()
+        try own.configure("alerts: [{ type: command, command: \"exit 7\" }]")
+        let result = try own.scratch.run(["env", "--ignore-signal=CHLD", pinwatchPath, "alerts", "test"])
+        #expect((result.out + result.err).contains("exited 7"))
+    }
 }
