@@ -70,7 +70,7 @@ extension Finding {
         switch other {
         case .pinsUnreadable, .pinsMissing, .configRejected:
             return gap.release.map { release == nil || isAbout($0) } ?? true
-        case .fileUnreadable, .stateUnusable:
+        case .fileUnreadable, .stateUnusable, .fileNotWritten:
             return true
         case .renewalUnknown:
             return gap.endpoint == nil

@@ -120,6 +120,13 @@ package struct ScopeUpdate: Sendable {
         }
     }
 
+    /// It opens and updates the same problems.
+    package var endingNothing: ScopeUpdate {
+        var update = self
+        update.silentOn = nil
+        return update
+    }
+
     var roots: Roots { fleet.roots }
 
     /// Nil unless the finding is a refusal on some devices, or on all that are declared.

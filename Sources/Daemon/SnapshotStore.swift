@@ -65,6 +65,7 @@ final class SnapshotStore: Sendable {
     /// Only one thread at a time works out a whole overview, which for many endpoints is large.
     private let rendering: Locked<Void> = Locked(())
     let isStateless: Bool
+    let started: Double = steadySeconds()
     /// The last answer of `/probe` for each endpoint.
     let probeAnswers: Locked<[HostPort: ProbeAnswer]> = Locked([:])
 

@@ -166,7 +166,9 @@ actor Watcher {
             var evidence = Evidence()
             evidence.failureReports = Evidence.FailureReports(
                 watcher.store.now.tally, threshold: settings.threshold, window: settings.window)
-            await watcher.commit(evidence, purpose: .failureReports)
+            // The counts start afresh with the process, so a surge cannot be seen to end until a whole window has passed.
+            let hasWholeWindow = steadySeconds() - watcher.store.started >= settings.window
+            await watcher.commit(evidence, purpose: .failureReports, mayEndProblems: hasWholeWindow)
         }
     }
 
@@ -240,10 +242,11 @@ actor Watcher {
     @discardableResult
     private func commit(
         _ evidence: Evidence, purpose: Purpose, positions: [Int] = [], start: Round.Start = .atCommit,
-        reviewsAll: Bool = false
+        reviewsAll: Bool = false, mayEndProblems: Bool = true
     ) async -> Evaluation {
         var round = Round(evidence, fleet: fleet, config: loaded.config, purpose: purpose, start: start, at: Date())
         round.reviewsAll = reviewsAll
+        round.mayEndProblems = mayEndProblems
         let outcome = await offPool { [store, queues, round] in
             do throws(InputError) { return try round.commit(to: store.state, queues: queues) } catch {
                 return Round.Outcome(evaluation: round.evaluateAlone(), trouble: Gap(.unreadable(.stateFile, error)))

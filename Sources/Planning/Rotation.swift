@@ -30,7 +30,7 @@ package struct Rotation: Sendable {
             case .ship: "Ship the release that has the new pin."
             case .wait: "Wait until few enough users are on releases without the new pin."
             case .switchKey: "Switch the server, watch for failures, and keep the old key."
-            case .dropOldPin: "In the next release, drop the old pin and add a fresh backup."
+            case .dropOldPin: "In the next release, add a fresh backup. Drop the old pin once no host serves that key."
             }
         }
 

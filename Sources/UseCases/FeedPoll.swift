@@ -93,8 +93,12 @@ package struct FeedPoll: Sendable {
             let state = transaction.state
             var news: [Issuance] = []
             // One key is one event, whichever source shows it, and whether as certificate or precertificate.
-            for issuance in page.issuances where try state.mark("ct key \(host) \(issuance.key)") == nil {
-                try state.setMark("ct key \(host) \(issuance.key)", to: "seen")
+            for issuance in page.issuances {
+                // A new source's baseline must not hide a key that another source has yet to report.
+                let keyMark = "ct key \(host) \(issuance.key)"
+                let ownMark = "\(keyMark) in the baseline of \(feed.name)"
+                guard try state.mark(keyMark) == nil, try state.mark(ownMark) == nil else { continue }
+                try state.setMark(page.isBaseline ? ownMark : keyMark, to: "seen")
                 guard !page.isBaseline, !seen.ownKeys.contains(issuance.key),
                     try !state.knows(issuance.key, at: endpoint.name),
                     let finding = LoggedCertificateRule.finding(for: issuance, at: endpoint)

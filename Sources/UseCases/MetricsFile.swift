@@ -49,7 +49,7 @@ package struct MetricsFile {
     func writeAfterHook() -> [Gap] {
         write(keeping: { _ in true }) {
             var families = (try? Exposition.families(in: try Files.read(path))) ?? []
-            guard let earlier = MachineReport(name: "", families: families) else { return ([], []) }
+            guard let earlier = MachineReport(name: "", families: families) else { return ([], storedProbeProblems()) }
             let outdated = MetricFamily(
                 counting: zip(earlier.problems, earlier.findings).filter { $0.0.source == .files }.map(\.1))
             for index in families.indices where families[index].name == outdated.name {
@@ -60,6 +60,14 @@ package struct MetricsFile {
                 earlier.problems.filter { $0.source == .probe }
             )
         }
+    }
+
+    /// Stands in for a file that is lost. The centre would take the absence of these problems for a recovery.
+    private func storedProbeProblems() -> [MachineReport.Problem] {
+        let open = store.read { $0 }.all.filter { problem in
+            if case .endpoint = problem.scope { problem.isOpen } else { false }
+        }
+        return open.map(\.finding).problemsForCentre(from: .probe)
     }
 
     /// `isOpen` tells which of the hook's stored problems still stand.

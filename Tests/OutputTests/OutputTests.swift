@@ -1,4 +1,5 @@
 import Fixtures
+import FoundationEssentials
 import Model
 import Output
 import Planning
@@ -41,4 +42,11 @@ struct OutputTests {
         #expect(!page.contains("{{"))
     }
 
+    @Test(arguments: [(500, FindingCode.lockout), (700, .fileNotWritten)])
+    func aMetricsFileSaysWhenItLeavesFindingsOut(count: Int, last: FindingCode) {
+        let findings = (0..<count).map { Finding(.lockout, subject: "\($0)", "Users are locked out.", fix: "") }
+        var report = MachineReport(name: "web-1", hostname: "", heard: now, interval: nil)
+        report.problems = findings.problemsForCentre(from: .probe)
+        #expect(report.findings.last?.code == last)
+    }
 }

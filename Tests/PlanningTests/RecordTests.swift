@@ -34,4 +34,15 @@ struct RecordTests {
         #expect(outages.map(\.ending) == ["recovered"])
         #expect(outages[0].summary.contains("(3% of users)") && outages[0].summary.contains("(100% of users)"))
     }
+
+    @Test func aLookAtAChosenAddressEndsNoOutage() {
+        var condition = EndpointCondition()
+        var redirected = endpoint
+        redirected.isRedirected = true
+        let looks = [served(chain(for: "new")), served(chain(for: "current"), at: redirected)]
+        let entries = looks.flatMap {
+            condition.see(check($0, with: fleet(soundRelease)).endpoints[0], isScheduled: false, at: now)
+        }
+        #expect(entries.filter { $0.kind == .period }.map(\.code) == ["outage"])
+    }
 }

@@ -100,7 +100,7 @@ extension [Finding] {
     /// Those that a centre may not see for itself, which advice on the apps' pins is not. One that was waived is among
     /// them, so that the centre does not take it for mended. What another machine reported is not passed on.
     package func problemsForCentre(from source: MachineReport.Problem.Source) -> [MachineReport.Problem] {
-        filter { finding in
+        let all = filter { finding in
             var unwaived = finding
             unwaived.severity = finding.waiver == nil ? finding.severity : finding.code.usualSeverity
             let matters =
@@ -109,8 +109,15 @@ extension [Finding] {
                 && ![.fleetUnavailable, .unwatchedPattern].contains(finding.code)
                 && (finding.isHeldBack != true || finding.code == .renewalBlocked)
         }
-        .gravestFirst.lazy.flatMap(\.unfolded).prefix(Limits.machineFindings).map {
-            MachineReport.Problem($0, source: source)
+        .gravestFirst.lazy.flatMap(\.unfolded)
+        var kept = [Finding](all.prefix(Limits.machineFindings + 1))
+        if kept.count > Limits.machineFindings {
+            // While this is reported, the centre takes no absent finding for mended.
+            kept[Limits.machineFindings] = Finding(
+                .fileNotWritten, subject: "too many findings from the " + source.rawValue,
+                "Only the \(Limits.machineFindings) gravest findings fit in the metrics file.",
+                fix: "Run `pinwatch check` on that machine to see them all.")
         }
+        return kept.map { MachineReport.Problem($0, source: source) }
     }
 }

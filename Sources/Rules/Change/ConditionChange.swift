@@ -16,6 +16,8 @@ extension EndpointCondition {
                     time: time, kind: .period, code: turn.rawValue, endpoint: result.judged.name, message: message))
         }
         let outages = result.findings.filter { $0.state == .outage }
+        // With --connect, the servers that were at fault may not have been asked.
+        let isPartial = result.judged.settings.isRedirected
         let isOpen = result.gaps.contains { $0.kind == .unknownVerdict }
         if isScheduled, !isWatched { record(.watched) }
         if isOpen != isBlind {
@@ -27,7 +29,7 @@ extension EndpointCondition {
         let (before, users) = (usersOut ?? [], outages.userNames)
         if !outages.isEmpty, !isOut || !Set(users).isSubset(of: before) {
             record(.outage, outages.account)
-        } else if outages.isEmpty, isOut, !isOpen {
+        } else if outages.isEmpty, isOut, !isOpen, !isPartial {
             let isStillRefused =
                 tolerated.contains { $0.waiver != nil } || tolerated.userNames.contains(where: before.contains)
             record(isStillRefused ? .waived : .recovered)
@@ -48,7 +50,7 @@ extension EndpointCondition {
             keys = (keys + [leaf.pin]).suffix(EndpointCondition.mostKeys)
         }
         isWatched = isWatched || isScheduled
-        isOut = !outages.isEmpty || isOut && isOpen
+        isOut = !outages.isEmpty || isOut && (isOpen || isPartial)
         usersOut = isOut ? (before + users).distinct : nil
         isBlind = isOpen
         return entries

@@ -60,6 +60,8 @@ package struct Round: Sendable {
     var renewedFiles: String = ""
     /// False if it queues only the news of the scopes that it looked at, and lists no unseen problems.
     package var reviewsAll: Bool = true
+    /// False if its evidence can show a problem, but not the absence of one.
+    package var mayEndProblems: Bool = true
 
     package init(_ evidence: Evidence, fleet: Fleet, config: Config, purpose: Purpose, start: Start, at time: Date) {
         self.evidence = evidence
@@ -181,6 +183,7 @@ package struct Round: Sendable {
         guard purpose != .hook else { return ScopeUpdate.ofHook(evaluation, files: renewedFiles) }
         if let admission = evidence.admission { return ScopeUpdate.of(admission, evaluation) }
         var updates = ScopeUpdate.all(in: evaluation, knowsChanges: knowsPast)
+        guard mayEndProblems else { return updates.map(\.endingNothing) }
         if purpose == .checkAll || purpose == .machines || purpose == .daemonReview && config.machines == nil {
             let heard = Set(updates.map(\.scope))
             let gone = evidence.machines?.failure == nil ? scopes.filter { $0.isOfMachines && !heard.contains($0) } : []

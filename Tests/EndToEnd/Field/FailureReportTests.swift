@@ -81,4 +81,16 @@ struct FailureReportTests: WatchedSite {
             receiver.alerts() == [] && daemon.status.json["status"] == "ok"
                 && !daemon.process.err.contains("monitor-behind"))
     }
+
+    @Test func aRestartDoesNotEndASurge() throws {
+        try configure("reports: { listen: \"127.0.0.1:\(port)\" }")
+        var daemon: RunningDaemon? = try RunningDaemon(in: site.scratch)
+        try daemon?.waitFor(status: "ok")
+        try post(["host": "api.test", "pins": [site.leaf.pin]], times: 40)
+        try eventually("the surge is told") { receiver.alerts() == ["firing report-surge"] }
+        daemon = nil
+        try eventually("the port is free") { !isListening(port) }
+        try RunningDaemon(in: site.scratch).waitForProbes(4)
+        #expect(Set(receiver.alerts()) == ["firing report-surge"])
+    }
 }

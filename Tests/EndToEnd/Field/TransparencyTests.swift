@@ -111,4 +111,18 @@ struct TransparencyTests: WatchedSite {
         let asked = receiver.requests("/").count
         #expect(try poll(rows) == ["warning ct-unavailable"] && receiver.requests("/").count == asked)
     }
+
+    @Test func aNewSourcesBaselineHidesNoKeyFromAnother() throws {
+        let crtsh = "{ type: crtsh, url: \"\(receiver.url)\" }"
+        let query = "?q=api.test&output=json&exclude=expired&deduplicate=Y"
+        try configure("ct: [\(crtsh)]")
+        try receiver.reply(to: query, with: #"{"body": [{"id": 5, "name_value": "api.test"}]}"#)
+        #expect(try site.scratch.json("ct").problems == [])
+        let logged = try site.renewed()[0]
+        try log([logged.pin], after: nil, from: 1)
+        try receiver.reply(to: query, with: #"{"body": [{"id": 6, "name_value": "api.test"}]}"#)
+        try receiver.reply(to: "?d=6", with: JSON(["body": logged.pem]).compact)
+        try configure("ct: [{ type: certspotter, url: \"\(receiver.url)\" }, \(crtsh)]")
+        #expect(try site.scratch.json("ct").problems == ["warning ct-would-lock-out"])
+    }
 }

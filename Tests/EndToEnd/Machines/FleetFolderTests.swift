@@ -177,4 +177,21 @@ struct FleetFolderTests: WatchedSite {
             #expect(try scratch.run(["promtool", "check", "metrics"], input: out).code == 0)
         }
     }
+
+    @Test func aHookThatFindsNoFileStillReportsTheOutage() throws {
+        let machine = try ReportingServer(
+            "web-1", of: site, address: "\(server.address)",
+            config: """
+                releases_from: ../pins.json
+                metrics_file: ../metrics/web-1.prom
+                state: state.db
+                alerts: [{ type: command, command: "true" }]
+                """)
+        try machine.renew(to: site.chain)
+        try server.serve(try site.renewed())
+        try machine.run("check --notify")
+        try scratch.shell("rm metrics/web-1.prom")
+        try machine.renew(to: try site.renewed(key: site.leaf.key))
+        #expect(try scratch.json("fleet").problems.contains("critical lockout"))
+    }
 }
