@@ -22,7 +22,13 @@ package struct CertificateUse: Sendable {
     /// Apache's own file of intermediates.
     package var issuers: Mention?
 
-    package var keyPath: String { key?.path ?? certificate.path }
+    /// HAProxy looks beside a certificate's file for a key that is not in it.
+    package var keyPath: String {
+        if let key { return key.path }
+        let beside = certificate.path + ".key"
+        return Files.exists(beside) && !Files.holdsPrivateKey(certificate.path) ? beside : certificate.path
+    }
+
     package var format: InstallTarget.Format { key == nil ? .combined : .pair }
     /// The config has no line for this file alone.
     package var isInFolder: Bool { certificate.written == nil }
@@ -86,4 +92,8 @@ extension [Directive] {
             }
         }.distinct(by: \.certificate)
     }
+}
+
+extension Files {
+    package static func holdsPrivateKey(_ path: String) -> Bool { (try? read(path))?.mentions("PRIVATE KEY") == true }
 }

@@ -125,13 +125,17 @@ package final class Journal {
         }
     }
 
-    /// Notes that an action has been undone. The folders that it made move beside its record, so that no key is lost.
-    package static func markUndone(_ undone: Record, in folder: String) throws(InputError) {
+    /// Notes that an action has been undone. The folders that it made move beside its record, so that no key is lost,
+    /// except those in `keeping`.
+    package static func markUndone(_ undone: Record, in folder: String, keeping: [String] = []) throws(InputError) {
         var record = undone
         record.isUndone = true
         // With no room for the new record, the old one must not stand.
-        do { try save(record, in: folder) } catch { Files.remove(folder.joining(recordName)) }
-        for made in record.madeFolders where Files.exists(made) {
+        do { try save(record, in: folder) } catch {
+            Files.remove(folder.joining(recordName))
+            if Files.exists(folder.joining(recordName)) { throw error }
+        }
+        for made in record.madeFolders where Files.exists(made) && !keeping.contains(made) {
             try? FileManager.default.moveItem(atPath: made, toPath: folder.joining(made.fileName))
             rmdir(made.folder)
         }

@@ -39,8 +39,17 @@ extension FileState {
             return present
         }
         var lines = try TextEdits.lines(of: bytes, file: new.path)
-        for hunk in try FileDifference(from: old, to: new).hunks where !hunk.new.isEmpty {
-            if let range = lines.firstRange(of: hunk.new) { lines.replaceSubrange(range, with: hunk.old) }
+        let original = try TextEdits.lines(of: old.bytes ?? [], file: old.path)
+        for hunk in try FileDifference(from: old, to: new).hunks {
+            if !hunk.new.isEmpty {
+                if let range = lines.firstRange(of: hunk.new) { lines.replaceSubrange(range, with: hunk.old) }
+            } else if lines.firstRange(of: hunk.old) == nil {
+                // Lines that were only taken out go back below the nearest line that stood above them.
+                let above = original[..<(hunk.oldLine - 1)].reversed().lazy.compactMap { [lines] line in
+                    lines.count { $0 == line } == 1 ? lines.firstIndex(of: line) : nil
+                }
+                lines.insert(contentsOf: hunk.old, at: above.first.map { $0 + 1 } ?? 0)
+            }
         }
         return FileState(new.path, bytes: TextEdits.bytes(of: lines, like: bytes))
     }

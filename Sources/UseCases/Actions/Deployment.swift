@@ -34,7 +34,7 @@ struct Deployment {
             try journal.install(pair, to: target, password: context.options.password, like: nil)
             done.append("It is in \(target.path).")
         }
-        try journal.write(copies.flatMap { Deployment.files(of: $0, holding: pair) }.distinct(by: \.path))
+        try journal.write(copies.flatMap { try Deployment.files(of: $0, holding: pair) }.distinct(by: \.path))
         done += copies.map(\.certificate.path).distinct.map { "It is in \($0)." }
         guard let actions, let lineage = served.lineage else { return (done, left) }
         for step in try actions.adopt(pair) { try journal.write(step) }
@@ -94,11 +94,18 @@ struct Deployment {
         }
     }
 
-    private static func files(of use: CertificateUse, holding pair: PairBytes) -> [FileState] {
+    private static func files(of use: CertificateUse, holding pair: PairBytes) throws(InputError) -> [FileState] {
         func state(_ path: String, _ bytes: [UInt8]) -> FileState {
-            FileState(Files.resolved(path) ?? path, bytes: bytes)
+            FileState(Files.resolved(path) ?? path, bytes: bytes, mode: path == use.keyPath ? 0o600 : 0o644)
         }
-        guard use.keyPath != use.certificate.path else { return [state(use.keyPath, pair.combined)] }
+        guard use.keyPath != use.certificate.path else {
+            // Anybody may be able to read a file that holds only certificates.
+            guard Files.size(use.keyPath) <= 0 || Files.holdsPrivateKey(use.keyPath) else {
+                throw InputError(
+                    use.certificate.place, "the key of this certificate is not named in the same block; move it there")
+            }
+            return [state(use.keyPath, pair.combined)]
+        }
         let issuers = use.issuers.map { state($0.path, pair.issuersPEM) }
         return [state(use.certificate.path, pair.chain), state(use.keyPath, pair.key)] + [issuers].compactMap(\.self)
     }

@@ -112,7 +112,14 @@ package struct Guard {
                 "The next renewal may make a new key again, and nothing would stop it. `pinwatch renewal` tells.")
             return report.ending(as: .done, "The guard is taken back, and the server reads its earlier files.")
         }
-        for (folder, record) in guards { try Journal.markUndone(record, in: folder) }
+        // A folder that the config named before the guard may be read by a server that pinwatch does not know.
+        let named = try LoadedConfig(context.options).fleet.settings.endpoints.flatMap(\.installTargets).map {
+            Files.absolute($0.folder)
+        }
+        for (folder, record) in guards { try Journal.markUndone(record, in: folder, keeping: named) }
+        report.steps += guards.flatMap(\.record.madeFolders).filter(named.contains).map {
+            "\($0) stays, since the config names it. Nothing renews it any more."
+        }
         return report
     }
 

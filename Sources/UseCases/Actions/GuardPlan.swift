@@ -131,10 +131,7 @@ struct GuardPlan {
     private func newTarget(for use: CertificateUse, of item: Item, isAlone: Bool) throws -> InstallTarget {
         let type: Endpoint.KeyType =
             item.pair.leaf.key.kind.family == Endpoint.KeyType.rsa.usualKind.family ? .rsa : .ecdsa
-        guard
-            use.key != nil
-                || [use.keyPath, use.keyPath + ".key"].contains(where: { (try? PrivateKey(try Files.read($0))) != nil })
-        else {
+        guard use.key != nil || (try? PrivateKey(try Files.read(use.keyPath))) != nil else {
             throw InputError(
                 use.certificate.place, "the key of this certificate is not named in the same block; move it there")
         }

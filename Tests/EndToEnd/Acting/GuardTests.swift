@@ -28,7 +28,7 @@ struct GuardTests {
         let first = try host.served()
         #expect(try host.renew().code == 0)
         try eventually("the renewal is served") { try host.served() == host.clientsLeaf() }
-        #expect(try host.served() != first && host.servedPin() == host.pins[0])
+        #expect(try host.clientsLeaf() != first && host.servedPin() == host.pins[0])
     }
 
     @Test func aNewKeyIsHeldBackAndItsFixWorksWithTheCADown() throws {
@@ -90,5 +90,26 @@ struct GuardTests {
         try host.renew()
         let result = try host.pinwatch("guard --apply")
         #expect(result.code == 2 && result.out.contains("pinwatch rollback api.test"))
+    }
+
+    @Test func undoPutsBackALineThatWasTakenOutOfAFileThatHasChangedSince() throws {
+        let host = try UnguardedHost()
+        let conf = "etc/letsencrypt/renewal/api.test.conf"
+        try host.scratch.shell("sed -i 's/^authenticator.*/&\\ninstaller = nginx/' \(conf)")
+        let before = try host.scratch.read(conf)
+        try host.succeed("guard --apply")
+        #expect(try !host.scratch.read(conf).lines.contains("installer = nginx"))
+        try host.scratch.shell("echo '# later' >>\(conf)")
+        try host.succeed("guard --undo")
+        #expect(try host.scratch.read(conf) == before + "# later\n")
+    }
+
+    @Test func undoLeavesAFolderThatTheConfigNamedBefore() throws {
+        let host = try UnguardedHost()
+        try host.scratch.shell(
+            "sed -i 's#^    renewal:.*#&\\n    install_to: \(host.scratch["envoy"])#' etc/pinwatch/pinwatch.yaml")
+        try host.succeed("guard --apply")
+        #expect(try host.succeed("guard --undo").out.contains("envoy stays"))
+        #expect(try host.pin("envoy/privkey.pem") == host.pins[0])
     }
 }

@@ -15,7 +15,7 @@ struct KeySwitchTests {
         try host.succeed("drill api.test --key backup.key" + host.connect)
         try host.succeed("rotate api.test --to backup.key" + host.connect)
         try host.succeed("rotate switch api.test --key backup.key" + host.connect)
-        #expect(try host.servedPin() == host.pins[1])
+        try host.waitUntilServing(host.pins[1])
         let switched = try host.clientsLeaf()
         #expect(try host.renew().code == 0)
         #expect(try host.clientsLeaf() != switched && host.pin(host.files.chain) == host.pins[1])
@@ -27,7 +27,7 @@ struct KeySwitchTests {
         try host.scratch.write(
             "app.sh", "curl --pinnedpubkey 'sha256//\(host.pins[0]);sha256//\(strayPin())' https://api.test/\n")
         try host.succeed("rollback api.test" + host.connect)
-        #expect(try host.servedPin() == host.pins[0])
+        try host.waitUntilServing(host.pins[0])
     }
 
     @Test func aKeyOfAnotherTypeIsKeptByCertbot() throws {

@@ -21,7 +21,8 @@ struct PrintedFixTests {
         let finding = try #require(try host.json("check").findings(code).first)
         try host.scratch.shell(finding.command, environment: host.environment.merging(onPath) { $1 })
         #expect(try host.json("check").problems == [])
-        #expect(try host.canRestart() && host.servedPin() == host.pins[0])
+        #expect(try host.canRestart())
+        try host.waitUntilServing(host.pins[0])
     }
 
     @Test func certbotKeepsTheKeyAfterItsFix() throws {

@@ -31,7 +31,8 @@ struct RollbackTests {
         #expect(try host.snapshot() == before)
 
         try host.succeed(command)
-        #expect(try host.servedPin() == host.pins[0] && host.canRestart())
+        try host.waitUntilServing(host.pins[0])
+        #expect(try host.canRestart())
         #expect(try host.json("check" + host.connect).problems == [])
         #expect(try host.json("renewal").json["renewals"][0]["nextPin"].text == host.pins[0])
         #expect(try host.json(command).json["result"] == "unchanged")
@@ -58,7 +59,7 @@ struct RollbackTests {
         #expect(try result.code == 2 && host.snapshot() == before)
         let way = try #require(result.out.firstMatch(of: /`pinwatch (rotate switch .*)`/)?.1)
         try host.succeed(String(way) + host.connect)
-        #expect(try host.servedPin() == host.pins[1])
+        try host.waitUntilServing(host.pins[1])
     }
 
     @Test func anAddressThatIsStillWrongIsNamed() throws {
@@ -66,7 +67,7 @@ struct RollbackTests {
         let other = try LabServer([try LabCertificate(.server(["api.test"]))])
         let result = try host.pinwatch("rollback api.test --connect \(other.address)" + host.connect)
         #expect(result.code == 1 && result.out.contains("\(other.address) was not seen to serve it"))
-        #expect(try host.servedPin() == host.pins[0])
+        try host.waitUntilServing(host.pins[0])
     }
 
     /// strace kills it at its Nth rename, which is how every file and link is put in place.
@@ -117,5 +118,14 @@ struct RollbackTests {
         let environment = ["PINWATCH_ROOT": site.scratch.path, "SSL_CERT_FILE": site.scratch["roots.pem"]]
         let result = try site.scratch.json("rollback api.test --renewal le --dry-run", environment: environment)
         #expect(result.code == 1 && result.json["pins"][0].text == site.leaf.pin.base64)
+    }
+
+    @Test func aKeyThatHAProxyKeepsBesideItsCertificateStaysThere() throws {
+        let host = try rekeyed(.certbot, .haproxy)
+        try host.scratch.shell(
+            "cd etc/haproxy; cat \(host.files.chain) >api.pem; install -m 600 \(host.files.key) api.pem.key")
+        try host.succeed("rollback api.test" + host.connect)
+        #expect(try !host.scratch.read("etc/haproxy/api.pem").contains("PRIVATE KEY"))
+        #expect(try host.pin("etc/haproxy/api.pem.key") == host.pins[0])
     }
 }

@@ -91,6 +91,13 @@ final class UnguardedHost {
         return try pin("served.pem")
     }
 
+    /// For a moment after a reload, the old workers take connections too.
+    func waitUntilServing(_ pin: String, sourceLocation: SourceLocation = #_sourceLocation) throws {
+        try eventually("\(pin) is served", sourceLocation: sourceLocation) {
+            try (0..<4).allSatisfy { _ in try servedPin() == pin }
+        }
+    }
+
     func clientsLeaf() throws -> String { try scratch.shell("openssl x509 -in \(files.chain)") }
 
     /// Every file under /etc, with its mode and what it holds.
