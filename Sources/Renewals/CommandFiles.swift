@@ -64,9 +64,11 @@ struct CommandFiles {
     /// A wrapper around a client. The clients that are shell scripts themselves are passed over.
     private mutating func readScript(named word: String, isForShell: Bool, mentioning words: [String]) {
         guard let root, case let name = word.removingPrefix("ExecStart=") ?? word, name.hasPrefix("/"),
-            !words.contains(name.fileName), scripts.insert(name).inserted,
-            case let path = Files.exists(root + name) ? root + name : name,
-            Files.starts(path, with: isForShell ? "" : "#!"), let text = try? Files.read(path).text(),
+            !words.contains(name.fileName), scripts.insert(name).inserted
+        else { return }
+        let path = Files.exists(root + name) ? root + name : name
+        if Files.isDenied(path), isForShell || Files.isProgram(path) { skipped.append(path) }
+        guard Files.starts(path, with: isForShell ? "" : "#!"), let text = try? Files.read(path).text(),
             isForShell || text.prefix(while: { !$0.isNewline }).contains("sh"),
             words.contains(where: { text.utf8.contains($0.utf8) })
         else { return }

@@ -67,7 +67,8 @@ final class Machine {
 
     /// Lines of nginx, Apache or HAProxy configs that name one of `paths`.
     func serversReading(_ paths: [String]) -> [SourceProblem] {
-        servers.commands.compactMap { line in
+        guard !paths.isEmpty else { return [] }
+        return (servers.commands + includedLines).compactMap { line in
             guard let path = paths.first(where: { path in line.words.contains { $0.hasPrefix(path) } }) else {
                 return nil
             }
@@ -89,6 +90,13 @@ final class Machine {
         ]
         return CommandFiles(
             under: places.map(path) + given, mentioning: Machine.programs + ["letsencrypt"], scriptsUnder: path(""))
+    }()
+
+    /// The certificates that are named in files which the configs include from other places.
+    private lazy var includedLines: [Command] = {
+        let read = Set(servers.commands.map { Files.resolved($0.place.file) })
+        return ServerMachine(environment: environment).readableServers().flatMap(\.certificates).map(\.certificate)
+            .filter { !read.contains(Files.resolved($0.place.file)) }.map { ([$0.path], $0.place) }
     }()
 
     private lazy var servers: CommandFiles = {

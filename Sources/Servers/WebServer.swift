@@ -37,6 +37,13 @@ package struct ServerMachine {
         }
         return found
     }
+
+    /// Those of `servers` that can be read.
+    package func readableServers() -> [ServerConfig] {
+        webServers.compactMap { server in
+            server.usualConfigs.map(path).first(where: Files.exists).flatMap { try? server.read($0, on: self) }
+        }
+    }
 }
 
 /// What one server's config says about TLS.

@@ -78,6 +78,12 @@ package enum Files {
         access(path, isFolder(path) ? R_OK | X_OK : R_OK) != 0 && errno == EACCES
     }
 
+    /// A plain file that somebody may run.
+    package static func isProgram(_ path: String) -> Bool {
+        var status = stat()
+        return stat(path, &status) == 0 && status.st_mode & S_IFMT == S_IFREG && status.st_mode & 0o111 != 0
+    }
+
     /// Tells a folder that this user may not list from an empty one.
     package static func requireListable(_ folder: String) throws(InputError) {
         guard access(folder, R_OK | X_OK) == 0 else {

@@ -62,4 +62,11 @@ struct ClosedFileTests {
         let result = try renewal("", closing: "root")
         #expect(result.code == 3 && result.err.lines.count == 2 && result.err.contains("/root: is closed to this user"))
     }
+
+    @Test func aClosedScriptThatCronRunsIsNamed() throws {
+        try site.certbot(versions: [site.chain], "key_type = ecdsa\nreuse_key = True")
+        try site.scratch.write("etc/crontab", "0 0 * * * root sh /opt/renew\n")
+        try site.scratch.write("opt/renew", "certbot renew --new-key\n")
+        #expect(try renewal("le", closing: "opt/renew").findings("files-skipped").count == 1)
+    }
 }

@@ -102,6 +102,10 @@ struct RenewalFileTests {
         try site.scratch.write(
             "etc/nginx/conf.d/api.conf", "ssl_certificate \(site.scratch["le/live/api.test/fullchain.pem"]);\n")
         #expect(try verdict("le") == "hook-ineffective")
+        try site.scratch.shell("mv etc/nginx/conf.d etc/nginx/snippets")
+        #expect(try verdict("le") == "fine")
+        try site.scratch.write("etc/nginx/nginx.conf", "http { server { include snippets/api.conf; } }\n")
+        #expect(try verdict("le") == "hook-ineffective")
     }
 
     @Test func acmeShIsJudgedByItsComingKey() throws {
