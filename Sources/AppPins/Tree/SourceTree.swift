@@ -7,10 +7,12 @@ import Verdicts
 /// The files of a repository that go into a release build, and the constants that they share.
 final class SourceTree {
     private static let skipped: Set<String> = [
-        "build", "out", "dist", "target", "deriveddata", "node_modules", "pods", "carthage", "vendor", "third_party",
-        "thirdparty", "test", "tests",
+        "build", "deriveddata", "node_modules", "pods", "carthage", "vendor", "third_party", "thirdparty", "test",
+        "tests",
         "__tests__", "testdata", "fixtures", "debug",
     ]
+    /// With a capital, these are ordinary names for an app's own code.
+    private static let skippedInLowerCase: Set<String> = ["out", "dist", "target"]
     private static let shared: Set<String> = ["main", "release"]
 
     /// Empty for a file that was given alone.
@@ -47,7 +49,7 @@ final class SourceTree {
             let isPackage = ["/java/", "/kotlin/"].contains(where: folder.dropFirst(root.count).contains)
             return isPackage
                 || !(name.hasPrefix(".") || name.hasPrefix("bazel-") || name.hasSuffix("Tests")
-                    || SourceTree.skipped.contains(name.lowercased())
+                    || SourceTree.skipped.contains(name.lowercased()) || SourceTree.skippedInLowerCase.contains(name)
                     || isSourceSet || isOtherFlavor)
         }
         .filter { !reader.ignores($0) }

@@ -162,6 +162,27 @@ struct ExactCodeTests {
                 let c = [kTSKPinnedDomains: ["a.test": [kTSKPublicKeyHashes: p]]]
                 """#
             ]),
+        CodeSample(
+            "a switch inside an include guard",
+            [
+                "A.m": #"""
+                #ifndef PINS_H
+                #define PINS_H
+                #define STAGING 1
+                #if STAGING
+                NSDictionary *c = @{kTSKPinnedDomains: @{@"a.test": @{kTSKPublicKeyHashes: @[@"ONE", @"TWO"]}}};
+                #else
+                NSDictionary *c = @{kTSKPinnedDomains: @{@"a.test": @{kTSKPublicKeyHashes: @[@"ONE", @"OTHER"]}}};
+                #endif
+                #endif
+                """#
+            ]),
+        CodeSample(
+            "a folder of Moya targets",
+            [
+                "Network/Target/A.swift":
+                    #"let c = [kTSKPinnedDomains: ["a.test": [kTSKPublicKeyHashes: ["ONE", "TWO"]]]]"#
+            ]),
         CodeSample("JSON from hosts to pins", ["net.json": #"{"pins": {"a.test": ["sha256/ONE", "sha256/TWO"]}}"#]),
         CodeSample(
             "JSON from pins to hosts",

@@ -122,4 +122,12 @@ struct PackageTests {
         let result = try site.scratch.pinwatch("inspect bad.zip")
         #expect(result.code == 3 && result.err.contains(cause), "\(result.err)")
     }
+
+    @Test func everySplitOfABundleIsRead() throws {
+        try build(AppFiles.android(AppFiles.androidDomain("api.test", site.pins)))
+        try site.scratch.shell(
+            "zip -q part.apk site.pem; for n in {10..80}; do cp part.apk a$n.apk; done; cp short.apk remoteconfig.apk; zip -q app.apks a??.apk remoteconfig.apk"
+        )
+        #expect(try essentials("app.apks") == essentials("short.apk"))
+    }
 }

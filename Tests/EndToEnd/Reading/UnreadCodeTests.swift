@@ -43,6 +43,20 @@ struct UnreadCodeTests {
                 """#
             ]),
         CodeSample(
+            "a switch that an open #if sets",
+            [
+                "A.m": #"""
+                #ifdef BRAND
+                #define STAGING 1
+                #endif
+                #if STAGING
+                NSDictionary *c = @{kTSKPinnedDomains: @{@"a.test": @{kTSKPublicKeyHashes: @[@"ONE", @"TWO"]}}};
+                #else
+                NSDictionary *c = @{kTSKPinnedDomains: @{@"a.test": @{kTSKPublicKeyHashes: @[@"ONE", @"OTHER"]}}};
+                #endif
+                """#
+            ]),
+        CodeSample(
             "a pinner from a library",
             ["A.kt": #"val c = OkHttpClient.Builder().certificatePinner(Sdk.pinner).build()"#]),
         CodeSample(

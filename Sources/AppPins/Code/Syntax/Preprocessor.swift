@@ -16,6 +16,8 @@ struct Preprocessor {
         var isTaken: Bool?
         /// Whether an earlier arm was.
         var wasTaken: Bool? = false
+        /// What an `#ifndef` asks about.
+        var absentName: String?
     }
 
     private static let unset: Set<String> = [
@@ -33,6 +35,8 @@ struct Preprocessor {
     private let flavor: String?
     private var open: [Open] = []
     private var defined: [String: String] = [:]
+    /// Those that are defined only under a condition that the build decides.
+    private var maybeDefined: Set<String> = []
 
     /// A condition that is named as `flavor` holds.
     init(_ source: String, flavor: String?) {
@@ -63,6 +67,7 @@ struct Preprocessor {
             guard open.count < Limits.nesting else { return "" }
             let isSet = word == "if" ? truth(of: condition) : truth(of: "defined \(condition)")
             open.append(Open(line: number, isTaken: word == "ifndef" ? isSet.map(!) : isSet))
+            if word == "ifndef" { open[open.count - 1].absentName = condition.trimmed }
         case "elseif", "elif", "else":
             guard var last = open.popLast() else { return "" }
             last.wasTaken = either([last.wasTaken, last.isTaken])
@@ -74,9 +79,15 @@ struct Preprocessor {
         case "define":
             let name = String(rest.prefix { $0.isLetter || $0.isNumber || $0 == "_" })
             let value = rest.dropFirst(name.count)
+            let isIncludeGuard = open.count == 1 && open[0].absentName == name && open[0].arm == 0 && value.isEmpty
+            if isIncludeGuard, open[0].isTaken == nil, name.uppercased().contains(/(^|_)(H|HPP|INCLUDED)_*$/) {
+                open[0].isTaken = true
+            }
             // What is defined only under an open condition, or as a default, may be set otherwise.
             if !isLeftOut, open.count(where: { $0.isTaken == nil || $0.wasTaken == nil }) == 0 {
                 defined[name] = value.prefix { $0 != "/" }.trimmed
+            } else if !isLeftOut {
+                maybeDefined.insert(name)
             }
             return value.first == "(" || (value.isEmpty && !line.hasSuffix(" ")) ? "" : "let \(name) = \(value)"
         default:
@@ -103,6 +114,7 @@ struct Preprocessor {
         }
         let asked = term.removingPrefix("defined ")?.trimmed
         if asked.flatMap({ defined[$0] }) != nil { return true }
+        if maybeDefined.contains(asked ?? term) { return nil }
         let name = (asked ?? defined[term] ?? term).uppercased()
         if name == flavor { return true }
         if Preprocessor.set.contains(name) {
