@@ -1,4 +1,5 @@
 import Fixtures
+import FoundationEssentials
 import Model
 import Rules
 import Testing
@@ -114,5 +115,14 @@ struct RuleTests {
                 == "hold")
         #expect(check(served(current), with: fleet(soundRelease), purpose: .pinSet).decision?.name == "safe")
         #expect(check(served(nil), with: fleet(soundRelease), purpose: .pinSet).decision?.name == "unknown")
+    }
+
+    @Test(arguments: [(60.0, true), (0.02, false)])
+    func aResultHoldsUntilADateChangesIt(daysLeft: Double, holds: Bool) {
+        let evidence = Evidence(endpoints: [served(chain(for: "current", days: -20...daysLeft))])
+        func judged(after seconds: Double) -> Evaluation {
+            evaluate(evidence, fleet: fleet(soundRelease), purpose: .checkHosts, at: now + seconds)
+        }
+        #expect(judged(after: 0).holds(until: judged(after: .hour)) == holds)
     }
 }

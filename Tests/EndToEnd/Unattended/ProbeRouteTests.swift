@@ -1,0 +1,44 @@
+import Foundation
+import Lab
+import Support
+import Testing
+
+/// `/probe` reuses what it can of its last answer, and never at the cost of a change.
+struct ProbeRouteTests: WatchedSite {
+    let site = try! Site()
+    let server: LabServer
+    let receiver: Receiver
+
+    init() throws { (server, receiver) = (try LabServer(site.chain), try Receiver(in: site.scratch)) }
+
+    /// Asks often enough for everything to be remembered.
+    func successes(_ daemon: RunningDaemon) throws -> Set<Bool> {
+        Set(try (0..<4).map { _ in try daemon.get("/probe?target=api.test").body.contains("probe_success 1\n") })
+    }
+
+    @Test func theSameLeafWithoutItsIssuerFails() throws {
+        try configure()
+        let daemon = try RunningDaemon(in: site.scratch, "--stateless")
+        #expect(try successes(daemon) == [true])
+        try server.serve([site.leaf])
+        #expect(try successes(daemon) == [false])
+    }
+
+    @Test func aChangeOfPinsShowsOnTheSameChain() throws {
+        try configure()
+        let daemon = try RunningDaemon(in: site.scratch, "--stateless")
+        #expect(try successes(daemon) == [true])
+        try configure(apps: "  - { name: shop, pins: [\(inline([strayPin(1), strayPin(2)]))] }")
+        daemon.process.send(SIGHUP)
+        try eventually("the new pins are used") { try successes(daemon) == [false] }
+    }
+
+    @Test func itsTimesMoveOn() throws {
+        try configure()
+        let daemon = try RunningDaemon(in: site.scratch, "--stateless")
+        func lastSuccess() throws -> String? {
+            try daemon.get("/probe?target=api.test").body.lines.first { $0.hasPrefix("pinwatch_last_success") }
+        }
+        #expect(try #require(try lastSuccess()) != lastSuccess())
+    }
+}
