@@ -1,5 +1,6 @@
 import Alerting
 import Fixtures
+import FoundationEssentials
 import Model
 import Rules
 import Support
@@ -87,7 +88,7 @@ struct ScopeUpdateTests {
     @Test func aComingNewKeyOutlastsTheHandshakeForItsCertificate() {
         let rsa = chain(leaf(key("backup", .rsa(bits: 2048))), issuer)
         var both = files(issued: current, nextKey: .kept(key("current")))
-        both.lineages += files(issued: rsa, nextKey: .fresh) { $0.name = "api.test-rsa" }.lineages
+        both.lineages += files(issued: rsa, nextKey: .fresh, name: "api.test-rsa").lineages
         both.issued[rsa.leaf] = rsa
         let before = check(served(current, rsa, files: both), with: fleet(soundRelease))
         #expect(!before.findings(.renewalWillRekey).isEmpty)

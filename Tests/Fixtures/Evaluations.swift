@@ -19,9 +19,10 @@ package func served(_ chains: Chain?..., at endpoint: Endpoint = endpoint, files
 
 /// A client's files, whose newest certificate is `issued`.
 package func files(
-    issued: Chain, nextKey: Lineage.NextKey, installed: Chain? = nil, adjust: (inout Lineage) -> Void = { _ in }
+    issued: Chain, nextKey: Lineage.NextKey, installed: Chain? = nil, name: String = "api.test",
+    adjust: (inout Lineage) -> Void = { _ in }
 ) -> EndpointFiles {
-    var lineage = Lineage(client: "certbot", name: "api.test", place: Place("api.test.conf"))
+    var lineage = Lineage(client: "certbot", name: name, place: Place(name + ".conf"))
     lineage.certificates = issued.served
     lineage.key = KeyFile(path: "privkey.pem", key: issued.leaf.key, isPrivate: true)
     lineage.nextKey = nextKey

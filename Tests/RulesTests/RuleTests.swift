@@ -2,6 +2,7 @@ import Fixtures
 import FoundationEssentials
 import Model
 import Rules
+import Support
 import Testing
 import Verdicts
 

@@ -39,6 +39,8 @@ struct ProbeRouteTests: WatchedSite {
         func lastSuccess() throws -> String? {
             try daemon.get("/probe?target=api.test").body.lines.first { $0.hasPrefix("pinwatch_last_success") }
         }
-        #expect(try #require(try lastSuccess()) != lastSuccess())
+        let first = try lastSuccess()
+        #expect(first != nil)
+        try eventually("the time moves on") { try lastSuccess() != first }
     }
 }
