@@ -31,8 +31,6 @@ struct Listener {
     private static let warningTime: Double = 30 * .day
     private static let warningPart: Double = 0.1
 
-    private static let clockSkew: Double = 60
-
     private let socket: ListeningSocket
     private let settings: HTTPServer.Settings
     private let files: TLSFiles?
@@ -77,7 +75,8 @@ struct Listener {
         guard let files, !watch.changes().isEmpty else { return false }
         do {
             let identity = try TLSIdentity(files)
-            guard identity.leaf.isCurrent(at: Date() + Listener.clockSkew) || leaf?.isCurrent(at: Date()) != true else {
+            guard identity.leaf.isCurrent(at: Date() + Certificate.clockSkew) || leaf?.isCurrent(at: Date()) != true
+            else {
                 throw InputError(file: files.certificate, "is not valid now")
             }
             let next = try HTTPServer(on: socket, settings, identity: identity, handler: handler)

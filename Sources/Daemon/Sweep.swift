@@ -23,39 +23,31 @@ struct Sweep: Sendable {
     let wideSweep: Locked<Int?>
     /// The latest status of every endpoint.
     let statuses: @Sendable () -> [EndpointStatus]
+    let endpoints: [Endpoint]
+    /// The evidence so far, by its endpoints' positions.
+    var results: [Int: EndpointEvidence] = [:]
 
-    /// The evidence by its endpoints' positions.
-    func run(_ indices: [Int], endpoints: [Endpoint], earlier: [EndpointEvidence], wasMassFailure: Bool) async -> [Int:
-        EndpointEvidence]
-    {
-        var results: [Int: EndpointEvidence] = [:]
-        func probe(_ chosen: [Int], putsOffSamples: Bool = false) async {
-            guard !chosen.isEmpty else { return }
-            for (index, result) in zip(
-                chosen,
-                await observer.observe(
-                    chosen.map { endpoints[$0] }, files: files, also: faultyAddresses, putsOffSamples: putsOffSamples))
-            {
-                results[index] = result
-            }
-        }
-        func others(_ isWanted: (EndpointEvidence) -> Bool) -> [Int] {
-            zip(endpoints.indices, statuses()).filter { results[$0] == nil && isWanted($1.evidence) }.map(\.0)
-        }
-        func isFailing(_ seen: EndpointEvidence) -> Bool { seen.isFailing(in: fleet) }
-
+    /// `earlier` is what the endpoints at `indices` showed last time.
+    mutating func run(_ indices: [Int], earlier: [EndpointEvidence], wasMassFailure: Bool) async {
         await probe(indices)
         let pairs = zip(indices, earlier).compactMap { index, old in
             results[index].map { (index: index, old: old, new: $0) }
         }
         let failing = pairs.filter { isFailing($0.new) && (!isFailing($0.old) || $0.old.isPending) }.map(\.index)
-        let leaving = Set(
-            pairs.flatMap { $0.new.chains.isEmpty ? [] : $0.old.servedKeys.subtracting($0.new.servedKeys) })
-        func sharing() -> [Int] { leaving.isEmpty ? [] : others { !$0.servedKeys.isDisjoint(with: leaving) } }
-        var affected = sharing()
-        while affected.count > Sweep.widestUsual, !becomeWide(as: indices[0]) {
+        let leaving = pairs.flatMap { $0.new.chains.isEmpty ? [] : $0.old.servedKeys.subtracting($0.new.servedKeys) }
+        if !leaving.isEmpty { await probeOthers(serving: Set(leaving), as: indices[0]) }
+        if !failing.isEmpty { await confirm(failing) }
+        if wasMassFailure, pairs.contains(where: { isFailing($0.old) && !isFailing($0.new) }) {
+            await probe(others(isFailing))
+        }
+    }
+
+    /// A key that has left one endpoint may have left all that served it.
+    private mutating func probeOthers(serving keys: Set<Pin>, as name: Int) async {
+        var affected = others { !$0.servedKeys.isDisjoint(with: keys) }
+        while affected.count > Sweep.widestUsual, !becomeWide(as: name) {
             while wideSweep.withLock({ $0 != nil }) { await rest(seconds: 0.1) }
-            affected = sharing()
+            affected = others { !$0.servedKeys.isDisjoint(with: keys) }
         }
         if affected.count > Sweep.widestUsual {
             // Extra samples of thousands of hosts would delay the alert by many rounds, so they are put off. A host with
@@ -70,20 +62,32 @@ struct Sweep: Sendable {
             affected.removeAll { untroubled.contains($0) }
         }
         await probe(affected)
-        if !failing.isEmpty {
-            let sample = Array(others { !isFailing($0) }.shuffled().prefix(Sweep.sampleSize))
-            let doubtful = failing.filter { results[$0]?.needsConfirming(in: fleet) == true }
-            if !doubtful.isEmpty { await rest(seconds: 1) }
-            await probe(doubtful + sample)
-            if sample.compactMap({ results[$0] }).count(where: isFailing) * 2 > sample.count {
-                await probe(others { !isFailing($0) })
-            }
-        }
-        if wasMassFailure, pairs.contains(where: { isFailing($0.old) && !isFailing($0.new) }) {
-            await probe(others(isFailing))
-        }
-        return results
     }
+
+    /// Probes new failures again, beside a sample of the other endpoints, and all of those if most of the sample fails.
+    private mutating func confirm(_ failing: [Int]) async {
+        let sample = Array(others { !isFailing($0) }.shuffled().prefix(Sweep.sampleSize))
+        let doubtful = failing.filter { results[$0]?.needsConfirming(in: fleet) == true }
+        if !doubtful.isEmpty { await rest(seconds: 1) }
+        await probe(doubtful + sample)
+        if sample.compactMap({ results[$0] }).count(where: isFailing) * 2 > sample.count {
+            await probe(others { !isFailing($0) })
+        }
+    }
+
+    private mutating func probe(_ chosen: [Int], putsOffSamples: Bool = false) async {
+        guard !chosen.isEmpty else { return }
+        let seen = await observer.observe(
+            chosen.map { endpoints[$0] }, files: files, also: faultyAddresses, putsOffSamples: putsOffSamples)
+        for (index, evidence) in zip(chosen, seen) { results[index] = evidence }
+    }
+
+    /// The positions of the endpoints that this sweep has not probed, by what they showed last.
+    private func others(_ isWanted: (EndpointEvidence) -> Bool) -> [Int] {
+        zip(endpoints.indices, statuses()).filter { results[$0] == nil && isWanted($1.evidence) }.map(\.0)
+    }
+
+    private func isFailing(_ seen: EndpointEvidence) -> Bool { seen.isFailing(in: fleet) }
 
     private func becomeWide(as name: Int) -> Bool {
         wideSweep.withLock { wide in

@@ -97,14 +97,11 @@ actor Watcher {
         let files = disk.files(at: steadySeconds())
         Task { [endpoints, isMassFailure, store] in
             let start = await offPool { store.state.read { Round.Start($0, endpoints: endpoints) } }
-            let sweep = Sweep(
+            var sweep = Sweep(
                 observer: observer, fleet: fleet, files: files, faultyAddresses: start.faultyAddresses,
-                wideSweep: wideSweep
-            ) {
-                store.now.statuses
-            }
-            let results = await sweep.run(
-                indices, endpoints: endpoints, earlier: earlier, wasMassFailure: isMassFailure)
+                wideSweep: wideSweep, statuses: { store.now.statuses }, endpoints: endpoints)
+            await sweep.run(indices, earlier: earlier, wasMassFailure: isMassFailure)
+            let results = sweep.results
             let hasNewHits = zip(indices, earlier).contains {
                 results[$0]?.files.keyHits.count != $1.files.keyHits.count
             }

@@ -100,7 +100,8 @@ struct ClusterAPI {
         guard let host = environment["KUBERNETES_SERVICE_HOST"].flatMap(Host.init(typed:)) else {
             throw Failure.usage("pinwatch is not in a Pod; give `kubernetes` a `url` and a `token_file`")
         }
-        let server = HostPort(host, port: environment["KUBERNETES_SERVICE_PORT"].flatMap { Int($0) } ?? 443)
+        let server = HostPort(
+            host, port: environment["KUBERNETES_SERVICE_PORT"].flatMap { Int($0) } ?? HostPort.httpsPort)
         let folder = ServerMachine(environment: environment).path(ClusterAPI.accountFolder)
         return try HTTPRequest.get(
             "https://\(server)\(path)", query: query, token: try Files.read(folder.joining("token")).text().trimmed,

@@ -92,7 +92,7 @@ package struct DiskSurvey {
         files.lineages = lineages.map { lineage in
             var own = lineage
             if let folder = lineage.installTo, !endpoint.installTargets.isEmpty {
-                own.lacksHook = !endpoint.installTargets.contains { isSameFile($0.path, folder) }
+                own.lacksHook = !endpoint.installTargets.contains { Files.isSame($0.path, folder) }
             }
             return own
         }

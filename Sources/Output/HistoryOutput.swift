@@ -19,7 +19,8 @@ extension [HistoryEntry] {
             let what = entry.kind == .change ? entry.code : "\(entry.kind.rawValue) \(entry.code)"
             let id = entry.id.map { " [\(entry.isOpen ? "open " : "")\($0)]" } ?? ""
             return [
-                (entry.time.iso, .dim), ((entry.port == 443 ? nil : entry.endpoint?.label) ?? entry.host ?? "", .bold),
+                (entry.time.iso, .dim),
+                ((entry.port == HostPort.httpsPort ? nil : entry.endpoint?.label) ?? entry.host ?? "", .bold),
                 (what + id, entry.isOpen ? .yellow : .plain),
                 (
                     entry.message

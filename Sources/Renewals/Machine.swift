@@ -107,8 +107,3 @@ final class Machine {
         return CommandFiles(under: places.map(path), mentioning: ["ssl", "SSL"])
     }()
 }
-
-/// Links are followed. A path that does not exist is compared as it is written.
-package func isSameFile(_ path: String, _ other: String) -> Bool {
-    (Files.resolved(path) ?? path) == (Files.resolved(other) ?? other)
-}

@@ -78,6 +78,11 @@ package enum Files {
         access(path, isFolder(path) ? R_OK | X_OK : R_OK) != 0 && errno == EACCES
     }
 
+    /// Links are followed. A path that does not exist is compared as it is written.
+    package static func isSame(_ path: String, _ other: String) -> Bool {
+        (resolved(path) ?? path) == (resolved(other) ?? other)
+    }
+
     /// A plain file that somebody may run.
     package static func isProgram(_ path: String) -> Bool {
         var status = stat()

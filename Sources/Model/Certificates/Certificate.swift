@@ -69,6 +69,9 @@ package final class Certificate: Hashable, Sendable {
     package var lifetime: Double { notAfter.timeIntervalSince(notBefore) + 1 }
     package var lifetimeDays: Int { Int((lifetime / .day).rounded(.up)) }
 
+    /// A new certificate may start this many seconds from now, since its CA's clock may be ahead.
+    package static let clockSkew: Double = 60
+
     package func hasExpired(at time: Date) -> Bool { time >= notAfter + 1 }
     package func isCurrent(at time: Date) -> Bool { time >= notBefore && !hasExpired(at: time) }
 

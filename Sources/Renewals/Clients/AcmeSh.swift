@@ -58,7 +58,7 @@ enum AcmeSh: ACMEClient {
         lineage.livePaths =
             [keyPath] + ["Le_RealKeyPath", "Le_RealFullChainPath"].compactMap { conf[$0] }.filter { !$0.isEmpty }
         if let guarded = lineage.installTo,
-            let copy = lineage.livePaths.first(where: { isSameFile($0.folder, guarded) })
+            let copy = lineage.livePaths.first(where: { Files.isSame($0.folder, guarded) })
         {
             lineage.bypasses.append(
                 SourceProblem(

@@ -24,7 +24,8 @@ struct CertbotOverrides {
         let commands = machine.commands(of: "certbot").map { CertbotOverrides.spelledOut($0.command) }.filter {
             command in
             CertbotOverrides.renews(command.words, name: name, hosts: hosts)
-                && isSameFile(command.words.values(of: "--config-dir").last ?? machine.path("/etc/letsencrypt"), folder)
+                && Files.isSame(
+                    command.words.values(of: "--config-dir").last ?? machine.path("/etc/letsencrypt"), folder)
         }
         commandWithUnknownFlags =
             commands.first { command in
@@ -34,7 +35,7 @@ struct CertbotOverrides {
             }?.place
         let home = machine.environment["XDG_CONFIG_HOME"] ?? machine.homes[0].joining(".config")
         // A tree that is mounted from another machine has that machine's own file.
-        let isUsual = folder.hasSuffix("/etc/letsencrypt") || isSameFile(folder, machine.path("/etc/letsencrypt"))
+        let isUsual = folder.hasSuffix("/etc/letsencrypt") || Files.isSame(folder, machine.path("/etc/letsencrypt"))
         let own = isUsual || commands.isEmpty ? [folder.joining("cli.ini")] : []
         let files = [machine.path("/etc/letsencrypt/cli.ini")] + own + [home.joining("letsencrypt/cli.ini")]
         skipped = files.filter { Files.closedFolder(above: $0) != nil }.distinct

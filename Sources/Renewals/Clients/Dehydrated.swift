@@ -26,7 +26,7 @@ enum Dehydrated: ACMEClient {
                 let config = words.values(of: "-f", "--config").last.map(machine.reach)
                     ?? defaultConfig(on: machine).first,
                 var settings = try? read(config: try Files.read(config, mayBeEmpty: true)),
-                isSameFile(words.values(of: "-o", "--out").last ?? certificatesFolder(in: settings), certs)
+                Files.isSame(words.values(of: "-o", "--out").last ?? certificatesFolder(in: settings), certs)
             else { return nil }
             if let hook = words.values(of: "-k", "--hook").last { settings.set("HOOK", to: hook, at: place) }
             return settings
@@ -64,7 +64,7 @@ enum Dehydrated: ACMEClient {
         var settings = try (own ?? defaultConfig(on: machine).first).map {
             try read(config: try Files.read($0, mayBeEmpty: true))
         }
-        if own == nil, settings?["BASEDIR"].map({ isSameFile($0, base) }) != true { settings = nil }
+        if own == nil, settings?["BASEDIR"].map({ Files.isSame($0, base) }) != true { settings = nil }
         let folders = isLineage ? [path] : Files.names(in: base.joining("certs")).map(base.joining("certs").joining)
         return folders.filter(Files.isFolder).compactMap { folder in
             machine.attempt {

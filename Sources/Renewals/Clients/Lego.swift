@@ -90,7 +90,7 @@ enum Lego: ACMEClient {
             let names = domains(of: command) + command.words.values(of: "--cert.name")
             return command.words.contains { $0 == "renew" || $0 == "run" } && names.contains(name)
                 && command.words.values(of: "--path").allSatisfy {
-                    !$0.hasPrefix("/") || $0.contains("$") || isSameFile($0, storage)
+                    !$0.hasPrefix("/") || $0.contains("$") || Files.isSame($0, storage)
                 }
         }
     }

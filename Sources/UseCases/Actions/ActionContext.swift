@@ -52,7 +52,7 @@ struct ActionContext: Sendable {
         var candidate = Candidate(chain, for: fleet.endpoints(serving: chain.leaf, beside: [endpoint]))
         candidate.namesInUse = present?.leaf.hostNames ?? []
         candidate.key = key
-        let time = max(Date(), min(chain.leaf.notBefore, Date() + Installation.clockSkew))
+        let time = max(Date(), min(chain.leaf.notBefore, Date() + Certificate.clockSkew))
         let evidence = Evidence(candidates: [loaded.keySearcher.searched(candidate)])
         let result = evaluate(evidence, fleet: fleet, purpose: .gate, at: time)
         guard result.findings.contains(where: \.isLockoutByDevices), result.faultsOfKeyOrChain.isEmpty else {

@@ -75,7 +75,7 @@ struct Deployment {
     /// The refusals of what the addresses serve now.
     func refusals(in seen: EndpointEvidence) -> [Finding] {
         let time = max(
-            Date(), seen.chains.map(\.leaf.notBefore).filter { $0 < Date() + Installation.clockSkew }.max() ?? Date())
+            Date(), seen.chains.map(\.leaf.notBefore).filter { $0 < Date() + Certificate.clockSkew }.max() ?? Date())
         return evaluate(Evidence(endpoints: [seen]), fleet: context.fleet, purpose: .checkHosts, at: time).findings
             .filter {
                 $0.isRefusal && $0.severity == .critical

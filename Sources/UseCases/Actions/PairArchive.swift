@@ -32,7 +32,7 @@ struct PairArchive {
         }
         let all = (lineages + onDisk.archivedChains + more.map(\.leafFirst)).distinct.filter { certificates in
             certificates.first.map {
-                $0.isCurrent(at: Date() + Installation.clockSkew)
+                $0.isCurrent(at: Date() + Certificate.clockSkew)
                     && served.contains { [leaf = $0] in $0.chain?.leaf.sharesName(with: leaf) != false }
             } == true
         }

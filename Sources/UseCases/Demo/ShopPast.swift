@@ -76,7 +76,8 @@ struct ShopPast {
         by person: String? = nil, because reason: String? = nil
     ) {
         var entry = HistoryEntry(
-            time: time, kind: kind, code: code, host: site?.host, port: site.map { _ in 443 }, message: message)
+            time: time, kind: kind, code: code, host: site?.host, port: site.map { _ in HostPort.httpsPort },
+            message: message)
         entry.person = person
         entry.reason = reason
         all.append(entry)

@@ -29,7 +29,7 @@ struct Destinations {
         let served = listed.filter { own in endpoints.contains { $0.name == own.name } }
         let then = settings.then ?? served.lazy.compactMap(\.then).first
         if let path = settings.installTo {
-            let known = listed.flatMap(\.installTargets).first { isSameFile($0.path, path) }
+            let known = listed.flatMap(\.installTargets).first { Files.isSame($0.path, path) }
             let target = InstallTarget(path).like(known)
             all = [Destination(target: target, then: then, installed: survey.lastChain(in: target))]
         } else {

@@ -11,9 +11,6 @@ import Verdicts
 
 /// Decides on one renewed pair for each folder that it belongs in, and puts it in service there.
 struct Installation {
-    /// A CA's clock may run this far ahead of this machine's.
-    static let clockSkew: Double = 60
-
     let time: Date
     private let call: HookCall
     private let settings: HookSettings
@@ -50,7 +47,7 @@ struct Installation {
 
     /// Now, or the start of a certificate that has only just been issued.
     static func time(ofJudging leaf: Certificate) -> Date {
-        leaf.notBefore.timeIntervalSinceNow < clockSkew ? max(leaf.notBefore, Date()) : Date()
+        leaf.notBefore.timeIntervalSinceNow < Certificate.clockSkew ? max(leaf.notBefore, Date()) : Date()
     }
 
     /// Where pins take the place of validation, a certificate need not name its host. It is then that host's if it, or the

@@ -190,6 +190,7 @@ struct DaemonTests {
         try site.certbot(versions: [site.chain, renewed], "key_type = ecdsa\nreuse_key = True")
         try daemon.waitForProbes(1)
         try eventually("the wait runs out") { daemon.status.problems == ["warning not-deployed"] }
+        try eventually("/probe agrees") { try daemon.get("/probe?target=api.test").body.contains("not-deployed") }
         try site.scratch.write(
             "app.xml", AppFiles.android(AppFiles.androidDomain("api.test", [strayPin(1), strayPin(2)])))
         try daemon.waitFor(status: "critical")
