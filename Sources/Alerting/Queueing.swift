@@ -74,8 +74,14 @@ package struct Queueing {
             !notice.told.contains { $0.id == told.id } && notice.told.count < Queueing.mostUpdates && !isFlapping
         let devices = finding.release?.part?.devices
         let hasSpread = notice.devices.map { told in devices?.allSatisfy(told.contains) != true } ?? false
-        let mustPage = notice.state != problem.state || notice.told.allSatisfy { $0.severity < told.severity }
-        if isUpdate || hasSpread || mustPage || (isFlapping && !notice.saysFlapping) {
+        // A folded lockout may return to a form that was told before, and so be news with no new id.
+        let last = problem.earlier.first { $0.id == notice.told.last?.id }
+        let hasOtherReleases =
+            last.map { $0.unfoldedCount + finding.unfoldedCount > 2 && $0.releases != finding.releases } ?? false
+        let hasMoreReleases = hasOtherReleases && !finding.releases.allSatisfy { last?.isAbout($0) == true }
+        let mustPage =
+            notice.state != problem.state || hasMoreReleases || notice.told.allSatisfy { $0.severity < told.severity }
+        if isUpdate || hasSpread || hasOtherReleases || mustPage || (isFlapping && !notice.saysFlapping) {
             if mustPage { notice.startIncident() }
             notice.queue(.news, clock: clock, at: time)
         } else if notice.due == nil, let period = queue.filter.reminder,

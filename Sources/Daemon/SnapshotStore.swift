@@ -41,6 +41,8 @@ struct DaemonSnapshot {
     var stateTrouble: Gap?
     /// The open problems that no probe shows.
     var unseen: [Finding] = []
+    /// What was critical before a reload, by the endpoint's position. It is shown until that endpoint is probed again.
+    var carriedOver: [Int: [Finding]] = [:]
     var queues: [AlertQueue] = []
     /// As last read from the state file, for when it is busy.
     var stored: StoredView?
@@ -56,6 +58,18 @@ struct DaemonSnapshot {
 
     var reloadGap: Gap? { (configRefusal ?? rereadRefusal).map { Gap(.reloadRefused(cause: $0)) } }
     var isStarting: Bool { statuses.contains(where: \.evidence.isPending) }
+
+    /// Takes the statuses of endpoints that have yet to be probed.
+    mutating func startOver(with pending: [EndpointStatus]) {
+        var critical: [HostPort: [Finding]] = [:]
+        for (index, status) in statuses.enumerated() {
+            let own = carriedOver[index] ?? status.result.findings.filter { $0.severity == .critical }
+            if !own.isEmpty { critical[status.judged.name] = own }
+        }
+        statuses = pending
+        carriedOver = [:]
+        for (index, status) in pending.enumerated() { carriedOver[index] = critical[status.judged.name] }
+    }
 }
 
 /// Holds the snapshot. The watcher writes it, and the routes read it from their own threads.
@@ -94,7 +108,9 @@ final class SnapshotStore: Sendable {
             joining: seen.statuses.map(\.result), general: general, machines: seen.machines, fleet: seen.fleet,
             at: Date()
         )
-        .amended(open: seen.unseen, gaps: gaps.compactMap(\.self))
+        .amended(
+            open: seen.unseen + seen.carriedOver.sorted { $0.key < $1.key }.flatMap(\.value),
+            gaps: gaps.compactMap(\.self))
     }
 
     /// Nil if there is no such listener. One outlasts a reload that drops it from the config.

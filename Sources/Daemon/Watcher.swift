@@ -68,7 +68,7 @@ actor Watcher {
                 snapshot.machines = nil
                 snapshot.general = snapshot.general.filter { !$0.key.isOfMachines }
             }
-            snapshot.statuses = pending.endpoints.map { EndpointStatus($0) }
+            snapshot.startOver(with: pending.endpoints.map { EndpointStatus($0) })
             snapshot.positions = Dictionary(grouping: endpoints.indices) { endpoints[$0].host }
             snapshot.files = disk.files(at: 0)
             for part in review.general { snapshot.general[part.scope] = part }
@@ -277,6 +277,9 @@ actor Watcher {
     private func publish(_ result: EndpointResult, at index: Int) {
         let earlier = store.snapshot.withLock { $0.statuses[index] }
         let status = EndpointStatus(result, lastSuccess: earlier.lastSuccess, outlook: earlier.outlook)
-        store.snapshot.withLock { $0.statuses[index] = status }
+        store.snapshot.withLock { snapshot in
+            snapshot.statuses[index] = status
+            snapshot.carriedOver[index] = nil
+        }
     }
 }

@@ -72,4 +72,16 @@ struct FoldedLockoutTests {
         let changes = monitor.check([served(chain(for: "current"))], with: fleet(releases), purpose: .daemonRound)
         #expect(changes.ended.filter { $0.finding.code == .lockout }.map(\.ending) == [.unwatched])
     }
+
+    @Test func aLockoutThatShrinksAndGrowsAgainIsNewsEachTime() {
+        var monitor = Monitor()
+        let apps = fleet(
+            (1...4).map { release("\($0)", source(["current", $0 == 4 ? "spare" : "backup"]), share: 25) })
+        let told = ["stranger", "backup", "stranger", "backup"].map { key in
+            monitor.check([served(chain(for: key))], with: apps, purpose: .daemonRound)
+            let entries = monitor.drain().filter { $0.kind == .firing }.flatMap(\.entries)
+            return entries.flatMap(\.unfolded).count(where: \.isLockout)
+        }
+        #expect(told == [4, 1, 4, 1])
+    }
 }

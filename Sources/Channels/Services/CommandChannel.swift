@@ -1,5 +1,6 @@
 import Alerting
 import Model
+import Output
 import Support
 import System
 
@@ -8,6 +9,7 @@ struct CommandChannel: Channel {
     static let form: ServiceForm = ServiceForm(type: "command", required: ["command"], command: "command")
 
     private static let mostTextBytes: Int = 60_000
+    private static let mostUnfoldedBytes: Int = 4 << 20
     private static let timeout: Double = 30
 
     private let settings: ChannelSettings
@@ -21,10 +23,15 @@ struct CommandChannel: Channel {
             "PINWATCH_ENDING": message.alert.ending?.rawValue ?? "",
             "PINWATCH_SUMMARY": message.title, "PINWATCH_TEXT": message.text(limit: CommandChannel.mostTextBytes),
         ]
+        var unfolded = message
+        if message.alert.findings.contains(where: { $0.unfoldedCount > 1 }) {
+            unfolded.alert =
+                message.alert.parts(ofBytes: CommandChannel.mostUnfoldedBytes, atMost: 1, at: message.time)[0]
+        }
         let environment = settings.environment.merging(variables) { $1 }
         guard
             let failure = Child.run(
-                settings.values["command"] ?? [], environment: environment, input: message.json.compact + "\n",
+                settings.values["command"] ?? [], environment: environment, input: unfolded.json.compact + "\n",
                 timeout: CommandChannel.timeout)
         else { return }
         // What it printed may hold its own secrets.

@@ -282,4 +282,31 @@ struct DaemonTests {
         }
         #expect(schedule.overdue(at: 300, grace: 5) == 0 && schedule.overdue(at: 320, grace: 5) == 1)
     }
+
+    @Test func aCommandGetsEachReleaseOfAFoldedLockout() throws {
+        let releases = (0..<80).map {
+            "{ version: '\($0)', pins: { hosts: h0.api.test, sha256: ['\(strayPin(1))', '\(strayPin(2))'] } }"
+        }
+        try configure(
+            apps: "  - { name: shop, releases: [\(releases.joined(separator: ", "))] }", interval: "1d",
+            hosts: (0..<130).map { "h\($0).api.test" },
+            alerts: "{ type: command, command: 'cat >new && mv new told', match: { code: lockout } }")
+        let daemon = try RunningDaemon(in: site.scratch)
+        try eventually("the command has run") { Files.exists(site.scratch["told"]) }
+        #expect(Tree(parsing: try site.scratch.read("told"))["data"]["findings"].list.count == 80)
+        withExtendedLifetime(daemon) {}
+    }
+
+    @Test func anOutageStaysInSightWhileAReloadWaitsForItsProbes() throws {
+        try server.serve(try site.renewed())
+        try configure(interval: "1d")
+        let daemon = try RunningDaemon(in: site.scratch)
+        try daemon.waitFor(status: "critical")
+        let silent = try ListeningSocket(HostPort(listening: "127.0.0.1:0")!)
+        try site.scratch.shell("sed -i 's/\(server.address)/\(silent.address)/' pinwatch.yaml")
+        daemon.process.send(SIGHUP)
+        try eventually("it has reloaded") { daemon.process.err.contains("reloaded the config") }
+        #expect(try daemon.get("/metrics").body.contains("code=\"lockout\""))
+        withExtendedLifetime(silent) {}
+    }
 }
