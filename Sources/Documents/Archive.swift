@@ -1,4 +1,5 @@
 import CZip
+import Glibc
 import Support
 
 /// Owns an open ZIP file. Only the entries that are asked for are read, and nothing is written to disk.
@@ -9,6 +10,9 @@ package final class Archive {
         let method: UInt
         let isEncrypted: Bool
     }
+
+    /// A record of the directory, less its name, extra fields and comment.
+    private static let recordBytes: UInt64 = 46
 
     package let name: String
     package private(set) var entries: [String] = []
@@ -21,20 +25,23 @@ package final class Archive {
         guard size <= Limits.archiveBytes else {
             throw InputError(file: path, "is over the limit of \(Limits.archiveBytes >> 30) GiB")
         }
-        try self.init(name: path, opened: pw_zip_open(path), memory: nil)
+        try self.init(name: path, stream: fopen(path, "rbe"), memory: nil)
     }
 
     package convenience init(_ file: InputFile) throws(InputError) {
         let memory = UnsafeMutableRawBufferPointer.allocate(byteCount: file.bytes.count, alignment: 1)
         memory.copyBytes(from: file.bytes)
-        let opened = pw_zip_open_memory(memory.baseAddress, memory.count)
-        if opened == nil { memory.deallocate() }
-        try self.init(name: file.name, opened: opened, memory: memory)
+        try self.init(name: file.name, stream: fmemopen(memory.baseAddress, memory.count, "rb"), memory: memory)
     }
 
-    private init(name: String, opened: unzFile?, memory: UnsafeMutableRawBufferPointer?) throws(InputError) {
+    private init(name: String, stream: UnsafeMutablePointer<FILE>?, memory: UnsafeMutableRawBufferPointer?)
+        throws(InputError)
+    {
         let damaged = InputError(file: name, "is a truncated or damaged archive: its directory cannot be read")
-        guard let opened else { throw damaged }
+        guard let stream, let opened = pw_zip_open_stream(stream) else {
+            memory?.deallocate()
+            throw damaged
+        }
         self.name = name
         pointer = opened
         self.memory = memory
@@ -42,6 +49,9 @@ package final class Archive {
         unzGetGlobalInfo64(opened, &whole)
         var text = [UInt8](repeating: 0, count: 1 << 16)
         var status = whole.number_entry == 0 ? UNZ_END_OF_LIST_OF_FILE : unzGoToFirstFile(opened)
+        // Where the file's end is cut off, minizip may find the directory of an archive inside it, and shift its offsets.
+        var nextRecord = unzGetOffset64(opened)
+        guard status != UNZ_OK || pw_zip_has_record_at(stream, nextRecord) != 0 else { throw damaged }
         while status == UNZ_OK {
             var facts = unz_file_info64()
             var position = unz64_file_pos()
@@ -58,12 +68,17 @@ package final class Archive {
                 throw InputError(file: name, "holds two entries with one name")
             }
             entries.append(path)
+            nextRecord =
+                position.pos_in_zip_directory + Archive.recordBytes
+                + UInt64(facts.size_filename + facts.size_file_extra + facts.size_file_comment)
             status = unzGoToNextFile(opened)
         }
         // For a count of 65,535, minizip reads on until it meets something that is no entry.
         guard status == UNZ_END_OF_LIST_OF_FILE || whole.number_entry == 0xffff && entries.count >= 0xffff else {
             throw damaged
         }
+        // The directory has more entries than it counts.
+        guard entries.isEmpty || pw_zip_has_record_at(stream, nextRecord) == 0 else { throw damaged }
     }
 
     deinit {

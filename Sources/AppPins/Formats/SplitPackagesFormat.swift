@@ -1,4 +1,5 @@
 import Documents
+import Model
 import Support
 import System
 import Verdicts
@@ -24,13 +25,32 @@ enum SplitPackagesFormat: AppFormat {
                     file: file.name, "is past the limit of \(mostPackages) split APKs or \(mostBytes >> 30) GiB in all")
             }
             let inner = try Archive(file)
-            if whole == nil, let base = try AndroidPackage(inner)?.contents() {
+            guard let base = try AndroidPackage(inner)?.contents() else {
+                code += try DexPins.sources(in: inner)
+                continue
+            }
+            // A bundle may have a base for each range of devices. Most repeat the first.
+            let known = (whole?.sources ?? []).map(\.essentials)
+            if whole == nil {
                 whole = base
             } else {
-                code += try DexPins.sources(in: inner)
+                whole?.sources += base.sources.filter { !known.contains($0.essentials) }
             }
         }
         whole?.sources += code
         return whole
+    }
+}
+
+extension PinSource {
+    /// What it asks of a chain, less the places where it says so.
+    fileprivate var essentials: [String] {
+        let rules = policies.map {
+            "\($0.pattern) \($0.pins.map(\.pin)) \(String(describing: $0.expires)) \($0.enforcement) \($0.anchors != nil)"
+        }
+        let anchors = statedAnchors.map {
+            "\($0.trustsDevice) \($0.deviceOverridesPins) \($0.bundled.map { "\($0.fingerprint) \($1)" }.sorted())"
+        }
+        return ["\(client)"] + rules + anchors + problems.map(\.message)
     }
 }

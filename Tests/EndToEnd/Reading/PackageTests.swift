@@ -130,4 +130,23 @@ struct PackageTests {
         )
         #expect(try essentials("app.apks") == essentials("short.apk"))
     }
+
+    @Test func everyBaseOfABundleMustAccept() throws {
+        try build(AppFiles.android(AppFiles.androidDomain("api.test", site.pins)))
+        try site.scratch.shell("cp short.apk a.apk; cp short.apk b.apk; zip -q same.apks a.apk b.apk")
+        #expect(try essentials("same.apks") == essentials("a.apk"))
+        try build(AppFiles.android(AppFiles.androidDomain("api.test", [strayPin(1), strayPin(2)])))
+        try site.scratch.shell("zip -q two.apks a.apk short.apk")
+        #expect(try site.scratch.json("gate --chain site.pem --ca-file roots.pem --app two.apks").code == 2)
+    }
+
+    @Test(arguments: [
+        "cp short.apk a.apk; head -c 9000 /dev/urandom >rest; zip -0q all.zip a.apk rest; head -c -4000 all.zip >bad.apk",
+        "python3 -c \"b = bytearray(open('short.apk', 'rb').read()); b[-14] -= 1; b[-12] -= 1; open('bad.apk', 'wb').write(b)\"",
+    ])
+    func aPartOfAnArchiveIsNotTakenForTheWhole(damage: String) throws {
+        try build(AppFiles.android(AppFiles.androidDomain("api.test", site.pins)))
+        try site.scratch.shell(damage)
+        #expect(try site.scratch.pinwatch("inspect bad.apk").err.contains("is a truncated or damaged archive"))
+    }
 }
