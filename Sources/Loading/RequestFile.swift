@@ -17,15 +17,19 @@ package struct RequestFile: Sendable {
             return
         }
         guard file.mentions("REQUEST") || !file.mentions("-----BEGIN"), let material = try? KeyMaterial(file),
-            material.certificates.isEmpty, let request = material.request
+            material.certificates.isEmpty, let request = material.requests.first
         else { return nil }
+        guard material.requests.count == 1 else {
+            throw InputError(
+                file: file.name, "holds \(material.requests.count) certificate requests; give one at a time")
+        }
         self.init(name: file.name, request: request)
     }
 
     package init(object: Node) throws(InputError) {
         let name = object.place.file
         guard let bytes = object["spec"]?["request"]?.text.flatMap(Base64.tolerant),
-            let request = try KeyMaterial(InputFile(name: name, bytes: bytes)).request
+            let request = try KeyMaterial(InputFile(name: name, bytes: bytes)).requests.first
         else { throw object.error("spec.request holds no certificate request") }
         self.init(name: name, request: request)
     }

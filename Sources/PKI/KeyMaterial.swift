@@ -91,8 +91,8 @@ package struct KeyMaterial: Sendable {
         items.compactMap { if case .certificate(let certificate) = $0 { certificate } else { nil } }.distinct
     }
 
-    package var request: CertificateRequest? {
-        items.lazy.compactMap { if case .request(let request) = $0 { request } else { nil } }.first
+    package var requests: [CertificateRequest] {
+        items.compactMap { if case .request(let request) = $0 { request } else { nil } }
     }
 
     package var privateKey: PublicKey? {

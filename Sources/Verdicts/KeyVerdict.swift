@@ -29,11 +29,32 @@ extension JudgedEndpoint {
                 result(of: $0, levels: levels, key: key, issuers: issuers)
             }
         }
+        results += sources.compactMap { source in
+            let anchors = source.policies(for: host).first.map(\.anchors) ?? source.baseAnchors
+            guard let anchors, anchors.restricts else { return nil }
+            guard anchors.missing.isEmpty else {
+                return .unknown(
+                    .pinsUnreadable, stage: .setUp, "It depends on \(listed(anchors.missing)), which was not found.")
+            }
+            return refusal(of: key, byAnchors: Array(anchors.bundled.keys), at: anchors.place)
+        }
+        if release.roots.isReleasesOwn, !release.roots.includesSystem, release.roots.error == nil {
+            results += [refusal(of: key, byAnchors: Array(release.roots.certificates), at: nil)].compactMap(\.self)
+        }
         if release.hasUnknownPins(for: host) {
             results.append(.unknown(.pinsUnreadable, stage: .setUp, "Its pins are not known."))
         }
         let worst = results.first { $0.outcome == .refused } ?? results.first { $0.outcome == .unknown }
         return Verdict(cohort: cohort, client: sources[0].client, result: worst ?? .notPinned)
+    }
+
+    /// An app that trusts only servers' own certificates has pinned their keys.
+    private func refusal(of key: PublicKey?, byAnchors anchors: [Certificate], at place: Place?) -> ClientResult? {
+        let areLeaves = anchors.allSatisfy { !$0.traits.contains(.authority) || $0.covers(host) }
+        guard !anchors.isEmpty, areLeaves, !anchors.contains(where: { $0.key == key }) else { return nil }
+        return .refused(
+            .pinMismatch, stage: .pins, "It trusts only the server's own certificates, and none has this key.",
+            at: place)
     }
 
     private func result(of policies: [Policy], levels: Set<DeclaredPin.Level>, key: PublicKey?, issuers: Set<Pin>)

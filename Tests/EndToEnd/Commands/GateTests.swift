@@ -93,4 +93,20 @@ struct GateTests {
                 "critical invalid-chain", "warning incomplete-chain",
             ])
     }
+
+    @Test(arguments: [("site.key", Int32(0)), ("other.key", 2)])
+    func aRequestNeedsTheKeyOfALeafThatIsTheOnlyAnchor(key: String, code: Int32) throws {
+        let own = try Site()
+        try own.scratch.write("other.key", own.backup.pem)
+        try own.scratch.write("res/raw/own.pem", own.leaf.pem)
+        let anchors = "<trust-anchors><certificates src=\"@raw/own\"/></trust-anchors>"
+        try own.scratch.write(
+            "res/xml/app.xml", AppFiles.android(AppFiles.androidDomain("api.test", nil, more: anchors)))
+        try own.scratch.shell(
+            "openssl req -new -key \(key) -subj /CN=api.test -out new.csr; cat new.csr new.csr >two.csr")
+        #expect(try own.scratch.pinwatch("gate api.test --app res/xml/app.xml --chain new.csr").code == code)
+        #expect(
+            try own.scratch.pinwatch("gate api.test --app res/xml/app.xml --chain two.csr").err.contains(
+                "one at a time"))
+    }
 }
