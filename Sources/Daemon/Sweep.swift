@@ -11,8 +11,11 @@ struct Sweep: Sendable {
     /// This many other endpoints show whether a failure is the start of a mass failure.
     private static let sampleSize: Int = 10
 
-    /// A change that calls for more probes than this is probed by one sweep, which the schedule waits for.
-    private static let widestUsual: Int = 100
+    /// A change that calls for more probes than this is probed by one sweep, which the schedule waits for. Otherwise each
+    /// endpoint that falls due meanwhile would see the same change, and probe all the others again.
+    private static let widestUsual: Int = 10
+    /// With more endpoints than this, their extra samples are put off.
+    private static let mostSampled: Int = 100
 
     let observer: Observer
     let fleet: Fleet
@@ -49,7 +52,7 @@ struct Sweep: Sendable {
             while wideSweep.withLock({ $0 != nil }) { await rest(seconds: 0.1) }
             affected = others { !$0.servedKeys.isDisjoint(with: keys) }
         }
-        if affected.count > Sweep.widestUsual {
+        if affected.count > Sweep.mostSampled {
             // Extra samples of thousands of hosts would delay the alert by many rounds, so they are put off. A host with
             // a problem still gets them, since one look at a pool could wrongly end it.
             let untroubled = Set(
