@@ -1,5 +1,6 @@
 import Arguments
 import Output
+import Support
 import System
 
 /// A command: its declaration, and what it does. It returns the exit code.
@@ -71,8 +72,8 @@ enum Pinwatch {
             ThisProcess.exit(try await run(implied + CommandLine.arguments.dropFirst(), console: console))
         } catch {
             console.complain("\(error)")
-            for format in OutputFormat.all
-            where CommandLine.arguments.contains(where: [format.name, "--format=" + format.name].contains) {
+            let words = CommandLine.arguments.map { $0.removingPrefix("--format=") ?? $0 }
+            for format in OutputFormat.all where words.contains(format.name) {
                 if let text = format.failure?("\(error)") { try? console.print(text) }
             }
             ThisProcess.exit(ExitCode.failed)
