@@ -75,12 +75,15 @@ struct RollbackTests {
     func aKillAtAnyStepLeavesAServerThatCanRestart(command: String) throws {
         let host = command.hasPrefix("guard") ? try UnguardedHost() : try rekeyed()
         try host.scratch.shell("mkdir var; cp -a etc etc.before")
+        // LeakSanitizer does not work under strace.
+        let noLeakCheck = "ASAN_OPTIONS=\"$ASAN_OPTIONS detect_leaks=0\""
         var kills = 0
         for step in 1... {
             try host.scratch.shell("rm -rf etc var/*; cp -a etc.before etc")
             let trace = "strace -f -b execve -o /dev/null -e trace=/^rename -e inject=/^rename:signal=KILL:when=\(step)"
             let killed = try host.scratch.run(
-                ["sh", "-c", "\(trace) \(pinwatchPath) \(command)\(host.connect)"], environment: host.environment)
+                ["sh", "-c", "\(noLeakCheck) \(trace) \(pinwatchPath) \(command)\(host.connect)"],
+                environment: host.environment)
             guard killed.code != 0 else { break }
             try #require(killed.out.isEmpty && step < 100, "\(killed.out)\(killed.err)")
             kills += 1
