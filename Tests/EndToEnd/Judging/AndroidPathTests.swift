@@ -29,6 +29,8 @@ struct AndroidPathTests {
     func onlyAnAnchorsNameAndKeyCount(name: String, value: String, asAnchor: String, asIntermediate: String) throws {
         var request = LabCertificate.Request.authority("Odd CA")
         request.extensions[name] = value
+        // OpenSSL 3.0 leaks the policy constraints of a certificate that names no policy.
+        request.extensions["certificatePolicies"] = "DER:30:06:30:04:06:02:2A:03"
         let odd = try site.root.issue(request)
         let chain = [try odd.issue(.server(["api.test"])), odd]
         #expect(try outcomes(chain, anchor: odd) == [asAnchor])
