@@ -82,10 +82,12 @@ package struct Adoption {
         throws(InputError) -> [Row]
     {
         let version = header.versions[0]
+        // A regex literal is compiled each time that it is reached, which costs more than all else in a row.
+        let (wordForAll, wholeNumber) = (/(all|overall|sum)\b/, /(\d+)\.0+/)
         var kept: [Row] = []
         for var row in rows where row.cells.joined().contains(where: \.isNumber) && row.cells != names {
             let cell = row.cells.dropFirst(version).first ?? ""
-            let isOfAll = cell.lowercased().prefixMatch(of: /(all|overall|sum)\b/) != nil
+            let isOfAll = cell.lowercased().prefixMatch(of: wordForAll) != nil
             guard cell.contains(where: \.isNumber) || !(isOfAll || row.cells.contains(where: isTotal)) else { continue }
             guard row.cells.count > max(version, header.users[0], header.date ?? 0),
                 !cell.isEmpty || header.isFromStore,
@@ -93,7 +95,7 @@ package struct Adoption {
             else { throw InputError(row.place, "the row does not fit the header; quote any number that holds a comma") }
             // A spreadsheet may give a version code decimals.
             let isCode = names[version].lowercased().contains("code")
-            let code = isCode ? cell.wholeMatch(of: /(\d+)\.0+/).map { String($0.1) } : nil
+            let code = isCode ? cell.wholeMatch(of: wholeNumber).map { String($0.1) } : nil
             row.cells[version] = code ?? (cell.isEmpty ? "unknown" : bareVersion(cell))
             if let system = header.system, row.cells.indices.contains(system), cell.first?.isNumber == true {
                 row.cells[version] = "\(row.cells[system]) \(row.cells[version])"
