@@ -9,17 +9,19 @@ func library(_ name: String, pkgConfig: String, debian: String) -> Target {
 
 func named(_ names: [String]) -> [Target.Dependency] { names.map { .target(name: $0) } }
 
-func module(_ name: String, _ dependencies: [String] = [], resources: [Resource]? = nil) -> Target {
-    .target(name: name, dependencies: named(dependencies), resources: resources, swiftSettings: strict)
+func module(_ name: String, _ dependencies: [String], path: String? = nil, resources: [Resource]? = nil) -> Target {
+    .target(name: name, dependencies: named(dependencies), path: path, resources: resources, swiftSettings: strict)
+}
+
+func program(_ name: String, _ dependencies: [String], path: String? = nil, exclude: [String] = []) -> Target {
+    .executableTarget(
+        name: name, dependencies: named(dependencies), path: path, exclude: exclude, swiftSettings: strict)
 }
 
 func tests(_ name: String, _ dependencies: [String], exclude: [String] = []) -> Target {
     .testTarget(name: name, dependencies: named(dependencies), exclude: exclude, swiftSettings: strict)
 }
 
-let model: [String] = ["Support", "Model"]
-let verdicts: [String] = model + ["Verdicts"]
-let rules: [String] = verdicts + ["Rules"]
 let pageFiles: [Resource] = [
     "base.css", "dashboard.html", "dashboard.css", "timeline.css", "wall.css", "audit.html", "audit.css", "nodes.js",
     "summary.js",
@@ -28,75 +30,123 @@ let pageFiles: [Resource] = [
 
 /// These do no I/O, read no clock and need no C library.
 let pureTargets: [Target] = [
-    module("Support"),
-    module("Model", ["Support"]),
-    module("Verdicts", model),
-    module("Rules", verdicts),
-    module("Planning", rules),
-    module("Alerting", rules),
-    module("Output", rules + ["Planning", "Alerting"], resources: pageFiles),
+    module("Support", []),
     module("Arguments", ["Support"]),
+    module("Model", ["Support"]),
+    module("Verdicts", ["Model", "Support"]),
+    module("Checks", ["Model", "Support", "Verdicts"]),
+    module("Wording", ["Checks", "Model", "Support", "Verdicts"]),
+    module("Planning", ["Checks", "Model", "Support", "Verdicts", "Wording"]),
+    module("Alerting", ["Checks", "Model", "Support", "Verdicts", "Wording"]),
+    module("Output", ["Alerting", "Checks", "Model", "Planning", "Support", "Verdicts", "Wording"]),
+    module(
+        "Dashboard", ["Checks", "Model", "Output", "Planning", "Support", "Verdicts", "Wording"], resources: pageFiles),
 
-    .target(name: "Fixtures", dependencies: named(rules), path: "Tests/Fixtures", swiftSettings: strict),
+    module("Fixtures", ["Checks", "Model", "Support", "Verdicts"], path: "Tests/Fixtures"),
     tests("SupportTests", ["Support"]),
-    tests("ModelTests", model + ["Fixtures"]),
-    tests("VerdictsTests", verdicts + ["Fixtures"]),
-    tests("RulesTests", rules + ["Fixtures"]),
-    tests("PlanningTests", rules + ["Planning", "Fixtures"]),
-    tests("AlertingTests", rules + ["Alerting", "Fixtures"]),
-    tests("OutputTests", rules + ["Planning", "Alerting", "Output", "Fixtures"]),
-    tests("ArgumentsTests", ["Support", "Arguments"]),
+    tests("ArgumentsTests", ["Arguments", "Support"]),
+    tests("ModelTests", ["Fixtures", "Model", "Support"]),
+    tests("VerdictsTests", ["Fixtures", "Model", "Support", "Verdicts"]),
+    tests("ChecksTests", ["Checks", "Fixtures", "Model", "Support", "Verdicts", "Wording"]),
+    tests("PlanningTests", ["Checks", "Fixtures", "Model", "Planning", "Support", "Verdicts", "Wording"]),
+    tests("AlertingTests", ["Alerting", "Checks", "Fixtures", "Model", "Support", "Verdicts", "Wording"]),
+    tests(
+        "OutputTests",
+        [
+            "Alerting", "Checks", "Dashboard", "Fixtures", "Model", "Output", "Planning", "Support", "Verdicts",
+            "Wording",
+        ]),
 ]
 
 let otherTargets: [Target] = [
-    module("System", model + ["CIDN", "CLinux"]),
-    module("Documents", model + ["CCSV", "CXML", "CYAML", "CZip"]),
-    module("PKI", model + ["COpenSSL", "CTuning"]),
-    module("Transfer", ["Support", "CCurl"]),
-    module("AppPins", verdicts + ["Documents", "System", "PKI"]),
-    module("Renewals", model + ["Documents", "Servers", "System", "PKI"]),
-    module("Probe", model + ["System", "PKI", "COpenSSL", "CTuning", "CAres", "CLinux"]),
-    module("Field", verdicts + ["AppPins", "PKI", "Transfer"]),
-    module("Lab", model + ["System", "PKI", "COpenSSL"]),
-    module("Servers", model + ["CLinux", "Documents", "PKI", "System"]),
-    module("State", rules + ["Alerting", "CSQLite"]),
-    module("Channels", model + ["Alerting", "Output", "System", "PKI", "Transfer"]),
-    module("Config", verdicts + ["Alerting", "AppPins", "Channels", "Documents", "System"]),
+    // The system and its libraries.
+    module("System", ["CIDN", "CLinux", "Support"]),
+    module("Documents", ["CCSV", "CXML", "CYAML", "CZip", "Support"]),
+    module("Transfer", ["CCurl", "Support"]),
+
+    // These collect.
+    module("PKI", ["COpenSSL", "CTuning", "Model", "Support", "System"]),
+    module("Probe", ["CAres", "CLinux", "COpenSSL", "CTuning", "Model", "PKI", "Support", "System"]),
+    module("PinReading", ["Model", "PKI", "Support", "System", "Verdicts"]),
+    module("SourceScan", ["Documents", "Model", "PKI", "PinReading", "Support", "System", "Verdicts"]),
+    module("AppPins", ["Documents", "Model", "PKI", "PinReading", "SourceScan", "Support", "System", "Verdicts"]),
+    module("Servers", ["CLinux", "Documents", "Model", "PKI", "Support", "System"]),
+    module("Renewals", ["Documents", "Model", "PKI", "Servers", "Support", "System"]),
+    module("Field", ["Model", "PKI", "PinReading", "Support", "Transfer", "Verdicts"]),
+    module("Config", ["Documents", "Model", "PinReading", "Support", "System", "Transfer", "Verdicts"]),
+    module("State", ["Alerting", "CSQLite", "Checks", "Model", "Planning", "Support", "Verdicts", "Wording"]),
+    module(
+        "Kubernetes",
+        ["Config", "Documents", "Model", "Renewals", "Servers", "Support", "System", "Transfer", "Verdicts"]),
     module(
         "Loading",
-        verdicts + [
-            "Alerting", "AppPins", "Config", "Documents", "Field", "PKI", "Probe", "Renewals", "Servers", "State",
-            "System", "Transfer",
+        [
+            "Alerting", "AppPins", "Checks", "Config", "Field", "Kubernetes", "Model", "PKI", "PinReading", "Servers",
+            "State", "Support", "System", "Transfer", "Verdicts", "Wording",
+        ]),
+    module("Machines", ["Checks", "Config", "Documents", "Loading", "Support", "System", "Transfer"]),
+    module(
+        "Surveying",
+        [
+            "Config", "Documents", "Kubernetes", "Loading", "Model", "PKI", "Probe", "Renewals", "Servers", "Support",
+            "System", "Transfer", "Verdicts",
+        ]),
+
+    // These decide, act and alert.
+    module(
+        "Review",
+        [
+            "AppPins", "Checks", "Config", "Documents", "Field", "Kubernetes", "Loading", "Machines", "Model", "Output",
+            "PKI", "Planning", "Renewals", "Support", "Surveying", "System", "Verdicts", "Wording",
         ]),
     module(
-        "UseCases",
-        rules + [
-            "Alerting", "AppPins", "Channels", "Config", "Documents", "Field", "Lab", "Loading", "Output", "PKI",
-            "Planning",
-            "Renewals", "Servers", "State", "System",
+        "Channels",
+        ["Alerting", "Checks", "Config", "Model", "Output", "PKI", "Support", "System", "Transfer", "Wording"]),
+    module(
+        "Monitor",
+        [
+            "Alerting", "Channels", "Checks", "Config", "Documents", "Field", "Kubernetes", "Loading", "Machines",
+            "Model", "Output", "Planning", "Renewals", "State", "Support", "Surveying", "System", "Verdicts", "Wording",
         ]),
+    module(
+        "Deploy",
+        [
+            "Alerting", "Checks", "Config", "Lab", "Loading", "Model", "Monitor", "Output", "PKI", "Renewals",
+            "Servers", "State", "Support", "Surveying", "System", "Verdicts", "Wording",
+        ]),
+
+    // The front.
+    module("Lab", ["COpenSSL", "Model", "PKI", "Support", "System"]),
+    module(
+        "Demo",
+        ["Channels", "Checks", "Lab", "Loading", "Model", "Monitor", "Output", "State", "Support", "System", "Wording"]),
     module(
         "Daemon",
-        rules + [
-            "Alerting", "Channels", "CLinux", "CMicroHTTPD", "Config", "Documents", "Field", "Loading", "Output", "PKI",
-            "Planning", "State",
-            "System", "UseCases",
+        [
+            "Alerting", "CLinux", "CMicroHTTPD", "Channels", "Checks", "Config", "Dashboard", "Deploy", "Documents",
+            "Field", "Kubernetes", "Loading", "Machines", "Model", "Monitor", "Output", "PKI", "Planning", "Review",
+            "State", "Support", "Surveying", "System", "Verdicts", "Wording",
         ]),
-    .executableTarget(
-        name: "pinwatch",
-        dependencies: named(
-            rules + [
-                "AppPins", "Arguments", "Daemon", "Documents", "Field", "Loading", "Output", "Planning", "Renewals",
-                "System",
-                "UseCases",
-            ]),
-        swiftSettings: strict),
+    program(
+        "pinwatch",
+        [
+            "Arguments", "Channels", "Checks", "Config", "Daemon", "Dashboard", "Demo", "Deploy", "Documents", "Field",
+            "Loading", "Model", "Monitor", "Output", "PinReading", "Planning", "Renewals", "Review", "Support",
+            "Surveying", "System", "Verdicts",
+        ]),
 
+    module("Samples", ["Fixtures", "Lab", "Model", "Support", "System"], path: "Tests/Samples"),
+    tests("PKITests", ["Lab", "Model", "PKI", "Samples", "Support"]),
+    tests("AppPinsTests", ["AppPins", "Model", "Samples", "Support", "Verdicts"]),
+    tests("RenewalsTests", ["Lab", "Model", "Renewals", "Samples", "Support"]),
+    tests("ConfigTests", ["Config", "Model", "Support"]),
+    tests("StateTests", ["Alerting", "Checks", "Model", "Samples", "State", "Support", "System", "Wording"]),
+    tests("MachinesTests", ["Machines", "Support"]),
     tests(
         "EndToEnd",
-        verdicts + [
-            "pinwatch", "Alerting", "AppPins", "Channels", "Config", "Daemon", "Documents", "Fixtures", "Lab", "PKI",
-            "System",
+        [
+            "Channels", "Daemon", "Documents", "Fixtures", "Lab", "Model", "PKI", "Samples", "Support", "System",
+            "pinwatch",
         ],
         exclude: ["Peers", "Stored"]),
 
@@ -117,14 +167,21 @@ let otherTargets: [Target] = [
 ]
 
 /// Only scripts/fuzz builds this, since it has no entry point without libFuzzer.
-let fuzzer: Target = .executableTarget(
-    name: "Fuzz",
-    dependencies: named(model + ["AppPins", "Config", "Documents", "PKI", "Renewals", "Servers", "UseCases"]),
-    path: "Tests/Fuzz", exclude: ["Pinner.smali"],
-    swiftSettings: strict)
+let fuzzer: Target = program(
+    "Fuzz",
+    [
+        "AppPins", "Checks", "Config", "Documents", "Kubernetes", "Model", "PKI", "Renewals", "Servers", "SourceScan",
+        "Support",
+    ], path: "Tests/Fuzz", exclude: ["Pinner.smali"])
 
 // `scripts/test --pure` leaves out everything that needs a Debian package.
 let package = Package(
     name: "pinwatch", targets: pureTargets + (Context.environment["PINWATCH_PURE"] == nil ? otherTargets : []))
+
+/// A run spends no time to speak of in these, and the optimiser would take several times as long to build them.
+let cold: Set<String> = ["Arguments", "Kubernetes", "Machines", "Review", "Deploy", "Lab", "Demo", "pinwatch"]
+for target in package.targets where cold.contains(target.name) {
+    target.swiftSettings = strict + [.unsafeFlags(["-Onone"])]
+}
 
 if Context.environment["PINWATCH_FUZZ"] != nil { package.targets.append(fuzzer) }

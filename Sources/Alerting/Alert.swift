@@ -1,6 +1,8 @@
+import Checks
 import FoundationEssentials
 import Model
 import Support
+import Wording
 
 /// One message for one channel, or one part of it.
 package struct Alert: Sendable {
@@ -32,20 +34,20 @@ package struct Alert: Sendable {
         package var time: Date
         package var isFlapping: Bool = false
         /// It ended because the pins on file changed, and not the server.
-        package var isMendedByPins: Bool = false
+        package var isFixedByPins: Bool = false
         /// The incidents that it triggers or resolves.
         package var incidents: [String] = []
         /// The problem and the revision that arrive with it. Nil for a finding whose place another has taken.
         var problem: (id: String, revision: Int)?
 
         /// One for each release that its finding stands for. The problem has arrived with the last.
-        package var unfolded: [Entry] {
-            let findings = finding.unfolded
+        package var perRelease: [Entry] {
+            let findings = finding.perRelease
             return findings.indices.map { index in
-                var own = self
-                own.finding = findings[index]
-                own.problem = index == findings.count - 1 ? problem : nil
-                return own
+                var single = self
+                single.finding = findings[index]
+                single.problem = index == findings.count - 1 ? problem : nil
+                return single
             }
         }
     }

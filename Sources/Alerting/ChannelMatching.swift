@@ -1,4 +1,5 @@
 import FoundationEssentials
+import Model
 import Support
 
 /// Finds each of the config's channels among those that the state remembers, however it was renamed or moved.

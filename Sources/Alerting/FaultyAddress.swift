@@ -1,3 +1,4 @@
+import Checks
 import FoundationEssentials
 import Model
 import Support

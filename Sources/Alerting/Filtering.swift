@@ -1,19 +1,8 @@
+import Checks
 import Model
 import Support
 
-/// Which findings a channel takes.
-package struct AlertFilter: Sendable {
-    package let channel: String
-    package var minSeverity: Severity = .warning
-    /// For `owner`, `app`, `code`, `host` or `state`, the values that pass. Every key must be met.
-    package var match: [String: [String]] = [:]
-    /// Seconds between reminders; nil for none.
-    package var reminder: Double? = .day
-
-    package static let matchKeys: [String] = ["owner", "app", "code", "host", "state"]
-
-    package init(channel: String) { self.channel = channel }
-
+extension AlertFilter {
     /// A finding about a whole host names no app and hits them all. One about the monitor hits everyone, and so does a
     /// gap that names no host.
     package func takes(_ finding: Finding) -> Bool {
@@ -21,11 +10,13 @@ package struct AlertFilter: Sendable {
         let host = finding.host ?? finding.gap?.endpoint?.host.name
         let isGeneral =
             [.massFailure, .monitorBehind, .reloadRefused, .stateUnusable, .alertNotSent].contains(finding.code)
-            || (host == nil && finding.code.isBlind)
+            || (host == nil && finding.code.descriptor.state == .blind)
         // A mass failure stands for findings that may be outages, and goes wherever they would have gone.
         let isMassFailure = finding.code == .massFailure
         let states = [finding.state] + (isMassFailure ? [.outage] : [])
-        let codes = [finding.code] + (isMassFailure ? ScopeUpdate.massFailureCodes : [])
+        let codes =
+            [finding.code]
+            + (isMassFailure ? FindingCode.allCases.filter { $0.descriptor.needs.contains(.network) } : [])
         return match.allSatisfy { key, wanted in
             switch key {
             case "owner": isGeneral || finding.owner.map(wanted.contains) == true

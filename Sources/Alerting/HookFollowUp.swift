@@ -1,6 +1,6 @@
+import Checks
 import FoundationEssentials
 import Model
-import Rules
 import Support
 import Verdicts
 
@@ -32,6 +32,10 @@ extension RenewedCertificate {
             replaced: replaced.fingerprint.base64, notBefore: replaced.notBefore, family: replaced.key.kind.family)
     }
 
+    init(admitted leaf: Certificate) {
+        self.init(issued: leaf.fingerprint.base64, notBefore: leaf.notBefore, family: leaf.key.kind.family)
+    }
+
     init(_ candidate: Candidate) {
         let leaf = candidate.chain.leaf
         self.init(
@@ -54,7 +58,7 @@ extension Problem {
 struct HookFollowUp {
     enum Outcome {
         case stands
-        case mended
+        case fixed
         /// The probes see it for themselves now.
         case becomes(Problem)
     }
@@ -89,14 +93,14 @@ struct HookFollowUp {
         guard !isReported || finding.isRefusal && problem.state != .held else { return .stands }
         // A way round the hook shows only in the client's files.
         if finding.code == .hookIneffective, finding.place != nil {
-            return seen.files.lineages.isEmpty ? .stands : .mended
+            return seen.files.lineages.isEmpty ? .stands : .fixed
         }
         if let change = finding.change, problem.state != .held,
             result.judged.chains.flatMap(\.path).contains(where: { $0.pin.base64 == change.new })
         {
             return .stands
         }
-        return served.allSatisfy(renewal.isReached) || (!isIssuedServed && isWithdrawn(renewal)) ? .mended : .stands
+        return served.allSatisfy(renewal.isReached) || (!isIssuedServed && isWithdrawn(renewal)) ? .fixed : .stands
     }
 
     private var successor: Problem? {

@@ -1,5 +1,7 @@
+import Checks
 import Model
 import Support
+import Wording
 
 /// Gives a pager's news its incident keys. A trigger under the key of an open incident pages nobody, so what breaks
 /// together shares a key, and what breaks later gets a new one.

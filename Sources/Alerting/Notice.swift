@@ -13,7 +13,7 @@ struct Notice: Codable, Sendable {
         case reminder
     }
 
-    struct Told: Codable, Hashable, Sendable {
+    struct Sent: Codable, Hashable, Sendable {
         let id: String
         let severity: Severity
     }
@@ -22,7 +22,7 @@ struct Notice: Codable, Sendable {
     private static let mostIncidents: Int = 16
 
     /// Oldest first.
-    var told: [Told] = []
+    var sent: [Sent] = []
     var state: AlertState
     var saysFlapping: Bool = false
     /// The devices that it has heard of. Nil if it has heard of the whole release.
@@ -40,6 +40,11 @@ struct Notice: Codable, Sendable {
     var revision: Int
     /// When it was last queued.
     var time: Date
+
+    private enum CodingKeys: String, CodingKey {
+        case state, saysFlapping, devices, incident, earlierIncidents, due, hasArrived, wasRefused, revision, time
+        case sent = "told"
+    }
 
     var incidents: [String] { earlierIncidents + [incident].compactMap(\.self) }
 
@@ -65,7 +70,7 @@ struct Notice: Codable, Sendable {
     /// With what the channel heard of an earlier form of the problem.
     func joined(with old: Notice) -> Notice {
         var joined = self
-        joined.told = (old.told + told).distinct
+        joined.sent = (old.sent + sent).distinct
         joined.earlierIncidents = (old.incidents + earlierIncidents).distinct.filter { $0 != incident }
         return joined
     }

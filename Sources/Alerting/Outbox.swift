@@ -1,3 +1,4 @@
+import Checks
 import FoundationEssentials
 import Model
 import Support
@@ -124,13 +125,13 @@ package struct Outbox {
     /// An end lists every finding that the channel has heard of, so that a program can close each by its id.
     private func entries(of problem: Problem, isEnd: Bool, keeping kept: Set<String>) -> [Alert.Entry] {
         guard let notice = problem.notices[name] else { return [] }
-        let told = toldFindings(of: problem)
-        let findings = isEnd ? Array(told.reversed().distinct(by: \.id).reversed()) : told.suffix(1)
+        let sent = toldFindings(of: problem)
+        let findings = isEnd ? Array(sent.reversed().distinct(by: \.id).reversed()) : sent.suffix(1)
         let incidents = isEnd ? notice.incidents.filter { !kept.contains($0) } : [notice.incident].compactMap(\.self)
         var entries = (findings.isEmpty ? [problem.finding] : findings).map {
             Alert.Entry(
                 finding: $0, state: notice.state, time: problem.end?.time ?? notice.time,
-                isFlapping: problem.flapping.isFlapping, isMendedByPins: isEnd && problem.end?.isByPins == true,
+                isFlapping: problem.flapping.isFlapping, isFixedByPins: isEnd && problem.end?.isByPins == true,
                 incidents: incidents)
         }
         entries[entries.count - 1].problem = (problem.id, notice.revision)
@@ -140,9 +141,9 @@ package struct Outbox {
     /// Each at the severity at which it was told.
     private func toldFindings(of problem: Problem) -> [Finding] {
         let known = [problem.finding] + problem.earlier
-        return (problem.notices[name]?.told ?? []).compactMap { told in
-            var finding = known.first { $0.id == told.id }
-            finding?.severity = told.severity
+        return (problem.notices[name]?.sent ?? []).compactMap { sent in
+            var finding = known.first { $0.id == sent.id }
+            finding?.severity = sent.severity
             return finding
         }
     }

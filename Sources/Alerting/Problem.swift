@@ -1,3 +1,4 @@
+import Checks
 import FoundationEssentials
 import Model
 import Support
@@ -33,6 +34,8 @@ package struct Problem: Codable, Sendable {
     /// The devices on which it was seen.
     var devices: [Device]?
     var flapping: Flapping = Flapping()
+    /// A silence covered it in the last round.
+    var isSilenced: Bool?
     /// The clock of the round that last saw it, and that round's time.
     package var seenClock: Int
     package var seenTime: Date
@@ -59,8 +62,8 @@ package struct Problem: Codable, Sendable {
     /// Goes on as `old` too: its end is told with this one's, under the ids and incidents that the channels know.
     mutating func absorb(_ old: Problem) {
         notices.merge(old.notices) { own, other in own.joined(with: other) }
-        let told = Set(notices.values.flatMap(\.told).map(\.id)).subtracting([id])
-        earlier = (old.earlier + [old.finding] + earlier).distinct(by: \.id).filter { told.contains($0.id) }
+        let sent = Set(notices.values.flatMap(\.sent).map(\.id)).subtracting([id])
+        earlier = (old.earlier + [old.finding] + earlier).distinct(by: \.id).filter { sent.contains($0.id) }
     }
 }
 

@@ -1,6 +1,8 @@
+import Checks
 import FoundationEssentials
 import Model
 import Support
+import Wording
 
 /// Every problem that is open, or whose end has yet to be told or remembered. It notes what changes, so that storage
 /// writes only that.
@@ -92,5 +94,19 @@ package struct Problems: Sendable {
             problem.addresses.filter { !$1.isConfigured && (problem.isOutage || !$1.isPastGrace(at: time)) }.keys
                 .sorted()
         }.distinct
+    }
+}
+
+extension Problems {
+    /// State files of format 2 know a flaw in pins by its sentence. Such a problem keeps its id until it ends.
+    package func keepingIDs(in evaluation: Evaluation) -> Evaluation {
+        func stored(_ finding: Finding) -> Finding? {
+            guard case .pins = finding.fact, let file = finding.place?.file, self[finding.id] == nil else { return nil }
+            var worded = finding
+            worded.subject = "\(file) \(finding.headline)"
+            return self[worded.id]?.isOpen == true ? worded : nil
+        }
+        let hasAny = evaluation.general.contains { $0.findings.contains { stored($0) != nil } }
+        return hasAny ? evaluation.mapGeneralFindings { stored($0) ?? $0 } : evaluation
     }
 }

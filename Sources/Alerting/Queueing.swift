@@ -1,6 +1,8 @@
+import Checks
 import FoundationEssentials
 import Model
 import Support
+import Wording
 
 /// Decides which channels have news of which open problems, and in which incident each belongs.
 package struct Queueing {
@@ -15,7 +17,7 @@ package struct Queueing {
 
     package init(_ queues: [AlertQueue], silences: [Silence], at time: Date) {
         self.queues = queues
-        self.silences = silences
+        self.silences = silences.filter { $0.until.map { $0 > time } ?? true }
         self.time = time
     }
 
@@ -23,6 +25,12 @@ package struct Queueing {
     package func queue(_ scopes: [Scope], in problems: inout Problems) {
         let holds = problems.scopes.filter(\.isHook).flatMap { problems.open(in: $0) }.filter {
             $0.finding.code == .renewalBlocked
+        }
+        for var problem in scopes.flatMap({ problems.open(in: $0) }) {
+            let isSilenced: Bool? = silences.contains { $0.covers(problem.finding) } ? true : nil
+            guard problem.isSilenced != isSilenced else { continue }
+            problem.isSilenced = isSilenced
+            problems[problem.id] = problem
         }
         for queue in queues {
             for scope in scopes { self.queue(scope, for: queue, holds: holds.map(\.id), in: &problems) }
@@ -43,9 +51,7 @@ package struct Queueing {
 
     private func queue(_ scope: Scope, for queue: AlertQueue, holds: [String], in problems: inout Problems) {
         let open = problems.open(in: scope).filter { scope != .channels || $0.finding.subject != queue.name }
-        let taken = open.filter { problem in
-            queue.filter.takes(problem.finding) && !silences.contains { $0.covers(problem.finding) }
-        }
+        let taken = open.filter { queue.filter.takes($0.finding) && $0.isSilenced != true }
         guard !taken.isEmpty else { return }
         let leads = (taken + holds.compactMap { problems[$0] }.filter { $0.notices[queue.name] != nil })
             .filter { $0.isOutage || $0.finding.code == .renewalBlocked }
@@ -65,23 +71,17 @@ package struct Queueing {
     /// Nil if the channel has nothing new to hear of it. `leads` are the outages and holds that it may be part of.
     private func notice(of problem: Problem, for queue: AlertQueue, leads: [Problem], clock: Int) -> Notice? {
         let finding = problem.finding
-        let told = Notice.Told(id: finding.id, severity: finding.severity)
+        let sent = Notice.Sent(id: finding.id, severity: finding.severity)
         guard var notice = problem.notices[queue.name] else {
-            return firstNotice(of: problem, told: told, for: queue, leads: leads, clock: clock)
+            return firstNotice(of: problem, sent: sent, for: queue, leads: leads, clock: clock)
         }
         let isFlapping = problem.flapping.isFlapping
         let isUpdate =
-            !notice.told.contains { $0.id == told.id } && notice.told.count < Queueing.mostUpdates && !isFlapping
+            !notice.sent.contains { $0.id == sent.id } && notice.sent.count < Queueing.mostUpdates && !isFlapping
         let devices = finding.release?.part?.devices
-        let hasSpread = notice.devices.map { told in devices?.allSatisfy(told.contains) != true } ?? false
-        // A folded lockout may return to a form that was told before, and so be news with no new id.
-        let last = problem.earlier.first { $0.id == notice.told.last?.id }
-        let hasOtherReleases =
-            last.map { $0.unfoldedCount + finding.unfoldedCount > 2 && $0.releases != finding.releases } ?? false
-        let hasMoreReleases = hasOtherReleases && !finding.releases.allSatisfy { last?.isAbout($0) == true }
-        let mustPage =
-            notice.state != problem.state || hasMoreReleases || notice.told.allSatisfy { $0.severity < told.severity }
-        if isUpdate || hasSpread || hasOtherReleases || mustPage || (isFlapping && !notice.saysFlapping) {
+        let hasSpread = notice.devices.map { sent in devices?.allSatisfy(sent.contains) != true } ?? false
+        let mustPage = notice.state != problem.state || notice.sent.allSatisfy { $0.severity < sent.severity }
+        if isUpdate || hasSpread || mustPage || (isFlapping && !notice.saysFlapping) {
             if mustPage { notice.startIncident() }
             notice.queue(.news, clock: clock, at: time)
         } else if notice.due == nil, let period = queue.filter.reminder,
@@ -90,10 +90,10 @@ package struct Queueing {
         {
             // A hook's warnings tell of one moment, so they are not repeated.
             notice.queue(.reminder, clock: clock, at: time)
-        } else if notice.due == nil || notice.told.last == told || notice.told.count >= Queueing.mostUpdates {
+        } else if notice.due == nil || notice.sent.last == sent || notice.sent.count >= Queueing.mostUpdates {
             return nil
         }
-        notice.told = notice.told.filter { $0 != told } + [told]
+        notice.sent = notice.sent.filter { $0 != sent } + [sent]
         notice.state = problem.state
         notice.saysFlapping = isFlapping
         notice.devices = devices.flatMap { own in notice.devices.map { ($0 + own).distinct } }
@@ -101,25 +101,25 @@ package struct Queueing {
     }
 
     private func firstNotice(
-        of problem: Problem, told: Notice.Told, for queue: AlertQueue, leads: [Problem], clock: Int
+        of problem: Problem, sent: Notice.Sent, for queue: AlertQueue, leads: [Problem], clock: Int
     ) -> Notice? {
         let finding = problem.finding
         var notice = Notice(
-            told: [told], state: problem.state, saysFlapping: problem.flapping.isFlapping, due: .news, revision: clock,
+            sent: [sent], state: problem.state, saysFlapping: problem.flapping.isFlapping, due: .news, revision: clock,
             time: time)
         notice.devices = finding.release?.part?.devices
         let isHold = finding.code == .renewalBlocked
-        let own =
+        let partOf =
             problem.isOutage
             ? []
             : leads.filter { lead in
                 lead.id != problem.id
                     && (isHold ? lead.finding.cause == finding.cause : finding.isPart(of: lead.finding))
-                    && (finding.isHeldBack != true || isHold || lead.scope == problem.scope)
+                    && (!finding.isHeldBack || isHold || lead.scope == problem.scope)
             }
-        guard !own.isEmpty else { return notice }
+        guard !partOf.isEmpty else { return notice }
         // A further finding of a hold that has been told sends no message. It joins that incident, and ends with it.
-        let arrived = own.compactMap { $0.notices[queue.name] }.first { $0.state == .held && $0.due != .news }
+        let arrived = partOf.compactMap { $0.notices[queue.name] }.first { $0.state == .held && $0.due != .news }
         if problem.state == .held {
             guard let arrived else { return notice }
             notice.due = nil
@@ -135,7 +135,9 @@ package struct Queueing {
 extension Problems {
     mutating func restateOutages(in scope: Scope, for queue: String, at time: Date) {
         for var problem in open(in: scope)
-        where problem.isOutage && problem.notices[queue] != nil && problem.notices[queue]?.due != .news {
+        where problem.isOutage && problem.isSilenced != true && problem.notices[queue] != nil
+            && problem.notices[queue]?.due != .news
+        {
             problem.notices[queue]?.queue(.restatement, clock: nextClock, at: time)
             self[problem.id] = problem
         }

@@ -1,5 +1,7 @@
+import Checks
 import FoundationEssentials
 import Model
+import Support
 
 /// While it lasts, a host's problems send no alert. Those still open at its end are told then.
 package struct Silence: Sendable {

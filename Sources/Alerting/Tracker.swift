@@ -1,6 +1,9 @@
+import Checks
 import FoundationEssentials
 import Model
 import Support
+import Verdicts
+import Wording
 
 /// What one round changed.
 package struct ProblemChanges: Sendable {
@@ -8,6 +11,8 @@ package struct ProblemChanges: Sendable {
     package var ended: [(finding: Finding, ending: Ending)] = []
     /// When each problem that it saw began, by its id.
     package var since: [String: Date] = [:]
+    /// The open problems whose files it had to skip. That gap is only `info`, so they must count in the status.
+    package var hidden: [Finding] = []
 
     package init() {}
 }
@@ -34,13 +39,15 @@ package struct Tracker {
     }
 
     private mutating func apply(_ update: ScopeUpdate, to problems: inout Problems) {
+        let findings = problems.align(with: update, at: time)
         let known = problems.ids(in: update.scope)
         let ended = Dictionary(
             grouping: known.compactMap { problems[$0] }.filter { !$0.isOpen }, by: \.finding.placeAndCause)
         var seen: Set<String> = []
         var opened: [String] = []
-        for finding in update.findings where finding.severity >= lowest && finding.waiver == nil {
+        for finding in findings where finding.severity >= lowest && finding.waiver == nil {
             let id = finding.id
+
             let before = problems[id]
             // What has become `info` is waived first, for the channels that take no `info`.
             if finding.severity == .info, let before, before.finding.severity > .info, before.isOpen || before.isWaiting
@@ -59,6 +66,9 @@ package struct Tracker {
                     ?? alike.lazy.compactMap { [problems] in problems[$0.id] }.first { $0.end?.ending == .recovered }
                 if open(finding, after: past, by: update, in: &problems) { opened.append(id) }
             }
+        }
+        for whole in update.findings where whole.group != nil && !seen.contains(whole.id) {
+            changes.since[whole.id] = whole.perRelease.compactMap { changes.since[$0.id] }.min()
         }
         for id in known where !seen.contains(id) {
             guard let problem = problems[id], problem.isOpen, problem.seenClock <= startClock else { continue }
@@ -99,7 +109,7 @@ package struct Tracker {
         problem.finding.since = finding.since ?? Date(iso: time.iso)
         problem.renewal = update.renewal
         problem.devices = update.devices(of: finding)
-        if finding.code == .invalidChain { problem.roots = update.roots.label }
+        if finding.code == .invalidChain { problem.roots = update.catalog.roots.label }
         if var past, let end = past.end {
             let isKnown = past.id == finding.id || past.earlier.contains { $0.id == finding.id }
             guard end.clock <= startClock || !isKnown || update.scope.isHook else { return false }
@@ -124,7 +134,10 @@ package struct Tracker {
     {
         var problem = before
         guard let ending = update.ending(of: &problem, at: time) else {
-            if problem.addresses != before.addresses { problems[problem.id] = problem }
+            if update.isHiddenBySkippedFiles(problem.finding) { changes.hidden.append(problem.finding) }
+            if problem.addresses != before.addresses || problem.renewal != before.renewal {
+                problems[problem.id] = problem
+            }
             return
         }
         if let next = successor(of: problem, opened: ending == .recovered ? opened : [], in: problems) {
@@ -138,7 +151,7 @@ package struct Tracker {
             return
         }
         end(problem, as: ending, in: &problems)
-        if ending == .recovered, update.isMendedByPins(problem.finding) { problems[problem.id]?.end?.isByPins = true }
+        if ending == .recovered, update.isFixedByPins(problem.finding) { problems[problem.id]?.end?.isByPins = true }
     }
 
     /// The open problem that `problem` has turned into: the same users refused in another way, the same fault with
@@ -196,7 +209,7 @@ package struct Tracker {
             }
             switch HookFollowUp(problem, result: result, open: problems.open(in: scope)).outcome {
             case .becomes(let next): merge(problem, into: next, in: &problems)
-            case .mended: end(problem, as: .recovered, in: &problems)
+            case .fixed: end(problem, as: .recovered, in: &problems)
             case .stands: break
             }
         }
@@ -215,12 +228,10 @@ extension Problems {
 
 extension Problem {
     fileprivate func isStoredAlike(_ other: Problem) -> Bool {
-        devices == other.devices
-            && (finding.headline, finding.detail, finding.fix, finding.severity, finding.addresses, finding.release)
-                == (
-                    other.finding.headline, other.finding.detail, other.finding.fix, other.finding.severity,
-                    other.finding.addresses, other.finding.release
-                )
+        devices == other.devices && finding.isSeenHarmless == other.finding.isSeenHarmless
+            && (finding.words, finding.severity, finding.addresses, finding.release) == (
+                other.finding.words, other.finding.severity, other.finding.addresses, other.finding.release
+            )
             && (state, scope, addresses, flapping, renewal, finding.owner)
                 == (other.state, other.scope, other.addresses, other.flapping, other.renewal, other.finding.owner)
     }

@@ -1,7 +1,8 @@
+import Checks
 import FoundationEssentials
 import Model
-import Rules
 import Support
+import Wording
 
 /// The open problems that no probe shows: what the hook found, and faults at addresses that have gone. They count in
 /// a check, and `ack` can end them.
@@ -9,7 +10,7 @@ package enum UnseenProblems {
     /// As findings. With `hosts`, only those that bear on them.
     package static func findings(in problems: Problems, hosts: Set<String>? = nil) -> [Finding] {
         let open = problems.all.filter {
-            $0.isOpen && ($0.scope.isHook || $0.scope == .channels || $0.isAtMissingAddresses)
+            $0.isOpen && $0.isUnseen
         }
         .filter { problem in hosts.map { problem.finding.host.map($0.contains) ?? false } ?? true }
         // The faults of a held renewal hurt nobody, so the hold speaks for them.
@@ -23,24 +24,35 @@ package enum UnseenProblems {
                 $0.state == .held && $0.finding.severity == .critical && $0.id != problem.id
             }
             if finding.code == .renewalBlocked, finding.detail == nil, !reasons.isEmpty {
-                finding.detail = FindingGroup.groups(of: reasons.map(\.finding)).map(\.headline).joined(separator: " ")
+                finding.words.detail = FindingGroup.groups(of: reasons.map(\.finding)).map(\.headline).joined(
+                    separator: " ")
             }
-            finding.fix += " To accept it as it is, run `pinwatch ack \(problem.id)`."
+            finding.words.fix += " To accept it as it is, run `pinwatch ack \(problem.id)`."
             return finding
         }
     }
 
-    /// The reasons given for the held renewals that have been acknowledged, by their ids.
+    /// Every open problem, as a finding. One that a run has not seen stays in the metrics and the status until a look
+    /// shows that it has ended.
+    package static func allFindings(in problems: Problems) -> [Finding] {
+        let seen = problems.all.filter { $0.isOpen && !$0.isUnseen && $0.finding.severity > .info }
+        return findings(in: problems)
+            + seen.map { (id: $0.id, finding: $0.finding) }.sorted { $0.id < $1.id }.map(\.finding)
+    }
+
+    /// The reasons given for the held renewals that have been acknowledged, by their ids and by their causes: one hold
+    /// shows at every host of its certificate.
     package static func acknowledgements(in problems: Problems) -> [String: String] {
         let ended = problems.scopes.filter(\.isHook).flatMap(problems.ids).compactMap { problems[$0] }
-        return Dictionary(ended.compactMap { problem in problem.end?.reason.map { (problem.id, $0) } }) { first, _ in
-            first
+        let reasons = ended.flatMap { problem in
+            problem.end?.reason.map { [(problem.id, $0), (problem.finding.causeKey, $0)] } ?? []
         }
+        return Dictionary(reasons) { first, _ in first }
     }
 
     /// The problems that have ended with no recovery, as `info`: the hook's that were accepted, and others from `since`
     /// on.
-    package static func unmended(in problems: Problems, since: Date) -> [Finding] {
+    package static func unfixed(in problems: Problems, since: Date) -> [Finding] {
         problems.all.sorted { $0.id < $1.id }.compactMap { problem in
             guard let end = problem.end, end.ending != .recovered,
                 end.time >= since || problem.scope.isHook && end.reason != nil
@@ -96,16 +108,15 @@ package enum UnseenProblems {
             addresses: addresses, release: finding.release,
             subject: problem.id,
             cause: finding.code.rawValue + addresses.joined(),
-            "DNS no longer gives \(listed(addresses)), so the \(finding.code.rawValue) that was seen there stays open.",
-            fix:
-                "It ends when that node is mended, or has been out of DNS for an hour and no longer answers. If it has left for good, run `pinwatch ack \(problem.id)`."
-        )
+            .outside(.addressesLeftDNS(open: finding.code, id: problem.id)))
     }
 }
 
 extension Problem {
     /// Added to the subject of the hook's findings, so that "would be locked out" never stands in for "is locked out".
     static let hookMark: String = " in the hook"
+
+    fileprivate var isUnseen: Bool { scope.isHook || scope == .channels || isAtMissingAddresses }
 
     fileprivate var isAtMissingAddresses: Bool {
         !addresses.isEmpty && addresses.values.allSatisfy { $0.missingSince != nil && !$0.answersUnlisted }

@@ -1,6 +1,8 @@
+import Checks
 import FoundationEssentials
 import Model
 import Support
+import Wording
 
 /// The problems and the outbox of a state file of version 1, which stored worded messages.
 package struct Version1 {
@@ -40,11 +42,11 @@ package struct Version1 {
     }
 
     /// Call it when all open problems have been added. `incident` is the key that PagerDuty was given.
-    package mutating func add(told id: String, channel: String, severity: Severity, incident: String, at time: Date) {
+    package mutating func add(sent id: String, channel: String, severity: Severity, incident: String, at time: Date) {
         guard let problem = problems[id] else { return }
         channels[channel] = ChannelRecord()
         problems[id]?.notices[channel] = Notice(
-            told: [Notice.Told(id: id, severity: severity)], state: problem.state, incident: incident, hasArrived: true,
+            sent: [Notice.Sent(id: id, severity: severity)], state: problem.state, incident: incident, hasArrived: true,
             revision: 0, time: time)
     }
 
@@ -55,7 +57,7 @@ package struct Version1 {
             var problem =
                 problems[finding.id]
                 ?? Problem(
-                    finding, scope: finding.endpoint.map { .endpoint($0.description) } ?? .fleet, clock: 0,
+                    finding, scope: finding.endpoint.map { .endpoint($0.description) } ?? .catalog, clock: 0,
                     time: message.time)
             if problems[finding.id] == nil || !problem.isOpen {
                 problem.end = Problem.End(ending: .recovered, time: message.time, clock: 0)
@@ -63,7 +65,7 @@ package struct Version1 {
             var notice =
                 problem.notices[channel]
                 ?? Notice(
-                    told: [Notice.Told(id: finding.id, severity: finding.severity)], state: problem.state,
+                    sent: [Notice.Sent(id: finding.id, severity: finding.severity)], state: problem.state,
                     incident: finding.causeKey,
                     hasArrived: true, revision: 0, time: message.time)
             if message.kind == Alert.Kind.firing.rawValue {

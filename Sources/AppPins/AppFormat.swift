@@ -1,4 +1,5 @@
 import Documents
+import SourceScan
 import Support
 
 /// One kind of file, package or folder that can hold an app's pins. Each reader gives nil for what is not its kind.

@@ -1,4 +1,5 @@
 import Model
+import SourceScan
 import Support
 import Verdicts
 

@@ -26,9 +26,9 @@ package struct SavedPins: Codable, Sendable {
         /// `file` is the one that it was saved in.
         package func packages(savedIn file: String) -> [CompiledCode] {
             (compiled ?? []).map { code in
-                var own = code
-                own.identity = "\(file) \(info.name) \(code.identity)"
-                return own
+                var adjusted = code
+                adjusted.identity = "\(file) \(info.name) \(code.identity)"
+                return adjusted
             }
         }
 
@@ -57,9 +57,9 @@ package struct SavedPins: Codable, Sendable {
         saved = time.iso
         self.isWholeConfig = isWholeConfig
         self.releases = try releases.map { release throws(InputError) in
-            let own = release.roots.isReleasesOwn ? release.roots.certificates.map { Data($0.der) } : []
+            let releaseRoots = release.roots.isReleasesOwn ? release.roots.certificates.map { Data($0.der) } : []
             return Entry(
-                info: release.info, tolerate: release.tolerate, roots: own,
+                info: release.info, tolerate: release.tolerate, roots: releaseRoots,
                 sources: release.sources.map(\.draft),
                 compiled: release.packages.isEmpty
                     ? nil

@@ -1,5 +1,6 @@
 import Documents
 import Model
+import SourceScan
 import Support
 import System
 import Verdicts
@@ -68,10 +69,12 @@ package struct SourceReader: Hashable {
         guard Files.isFolder(path) else {
             return [path] + (path.hasSuffix(".xml") ? ResourceFolder(config: path).paths : [])
         }
-        let all =
-            ApplePackageFormat.isPackage(path)
-            ? try? Files.walk(path) { _ in true } : try? SourceTree.paths(of: self)
-        return all ?? [path]
+        // `read` reports a folder that cannot be walked.
+        do {
+            return ApplePackageFormat.isPackage(path)
+                ? try Files.walk(path) { _ in true }
+                : try SourceTree.paths(under: path, flavor: flavor, ignoring: ignores)
+        } catch { return [path] }
     }
 
     private func contents() throws(InputError) -> AppContents {

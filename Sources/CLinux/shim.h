@@ -1,4 +1,5 @@
 // Linux interfaces that Swift's Glibc module leaves out.
+#include <fcntl.h>
 #include <malloc.h>
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
@@ -35,3 +36,17 @@ static inline void pw_report_leaks(void) {
 
 extern char **environ;
 static inline char **pw_environment(void) { return environ; }
+
+// The C library's own setgroups changes every thread. These system calls change only the one that makes them.
+static inline long pw_set_thread_groups(const unsigned *groups, size_t count) {
+    return syscall(SYS_setgroups, count, groups);
+}
+// Returns the user that this thread then has for files.
+static inline long pw_set_file_identity(unsigned user, unsigned group) {
+    syscall(SYS_setfsgid, group);
+    syscall(SYS_setfsuid, user);
+    return syscall(SYS_setfsuid, -1);
+}
+
+// A pipe whose ends are closed on exec.
+static inline int pw_pipe(int ends[2]) { return (int)syscall(SYS_pipe2, ends, O_CLOEXEC); }

@@ -1,7 +1,6 @@
 // For every certificate that it parses, OpenSSL 3.0 walks through every algorithm that it has, and that costs more
 // than a signature check. This provider is the default one, less what neither certificates nor TLS 1.2 and 1.3 use.
 #define OPENSSL_NO_DEPRECATED
-#include "key_share.h"
 #include "tuning.h"
 
 #include <openssl/core_dispatch.h>
@@ -44,11 +43,8 @@ static void fill(int list) {
     int no_cache = 0, count = 0;
     for (const OSSL_ALGORITHM *next = OSSL_PROVIDER_query_operation(whole, lists[list].operation, &no_cache);
          next && next->algorithm_names && count < most_algorithms - 1; next++) {
-        if (!is_named(next, lists[list].names) || !strstr(next->property_definition, lists[list].property)) continue;
-        OSSL_ALGORITHM *kept = &lists[list].kept[count++];
-        *kept = *next;
-        if (lists[list].operation == OSSL_OP_KEYMGMT && is_named(next, (const char *[]){"X25519", NULL}))
-            kept->implementation = pw_with_one_key(next->implementation);
+        if (is_named(next, lists[list].names) && strstr(next->property_definition, lists[list].property))
+            lists[list].kept[count++] = *next;
     }
 }
 
@@ -78,6 +74,8 @@ static int start(const OSSL_CORE_HANDLE *core, const OSSL_DISPATCH *in, const OS
 }
 
 static void make(void) {
+    // Later versions have algorithms that these lists lack, such as ML-DSA.
+    if (OPENSSL_version_major() != 3 || OPENSSL_version_minor() != 0) return;
     if (!(whole = OSSL_PROVIDER_try_load(NULL, "default", 1))) return;
     for (int list = 0; list < list_count; list++) fill(list);
     OSSL_LIB_CTX *made = OSSL_LIB_CTX_new();

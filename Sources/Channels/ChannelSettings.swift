@@ -1,3 +1,4 @@
+import Config
 import FoundationEssentials
 import PKI
 import Support

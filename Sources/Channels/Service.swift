@@ -1,3 +1,4 @@
+import Config
 import Support
 
 /// Something that can be listed under `alerts`.
@@ -7,7 +8,7 @@ package protocol Service: Sendable {
 }
 
 /// Every service. A new one is a file and a line here.
-package let services: [any Service.Type] = [
+private let services: [any Service.Type] = [
     Webhook.self,
     Slack.self,
     PagerDuty.self,
@@ -18,17 +19,22 @@ package let services: [any Service.Type] = [
     Heartbeat.self,
 ]
 
-/// How the config writes a service.
-package struct ServiceForm: Sendable {
-    package let type: String
-    /// The keys whose values are never printed. The first is required.
-    package var secrets: [String] = []
-    package var required: [String] = []
-    package var optional: [String] = []
-    /// The key that holds a command: a list of words, or one string for the shell.
-    package var command: String?
-    /// The key that lists recipients. Each has a queue of its own, so that one's refusal concerns no other.
-    package var recipients: String?
-    /// The service keeps incidents, and each new one pages.
-    package var keepsIncidents: Bool = false
+package let serviceForms: [ServiceForm] = services.map { $0.form }
+
+extension ChannelEntry {
+    /// Nil only if the config was read with other forms than `serviceForms`.
+    package var service: (any Service.Type)? { services.first { $0.form.type == form.type } }
+
+    /// Fetches its secrets. `interval` is the time between two looks at an endpoint.
+    package func settings(for recipient: String?, interval: Double, environment: [String: String]) throws(InputError)
+        -> ChannelSettings
+    {
+        ChannelSettings(
+            values: try values(for: recipient, environment: environment), interval: interval, environment: environment)
+    }
+
+    package func makeService(_ settings: ChannelSettings) throws(InputError) -> any Service {
+        guard let service else { throw InputError(place, "there is no channel of the type \(form.type)") }
+        do { return try service.init(settings) } catch { throw InputError(place, error.description) }
+    }
 }

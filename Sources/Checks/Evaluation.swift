@@ -3,79 +3,106 @@ import Model
 import Support
 import Verdicts
 
-/// All that one run found, and the status and exit code that follow. Its parts come only from `evaluate`.
+/// All that one run found, and the status and exit code that follow.
 package struct Evaluation: Sendable {
     package enum Status: String, Sendable { case ok, warning, critical, unknown }
 
-    package let purpose: Purpose
+    /// What was judged, which decides what there is to show.
+    package enum Subject: Sendable {
+        /// What servers send, with their renewals.
+        case servers
+        /// A renewed chain, with what the hook did.
+        case hook
+        case chains
+        /// ACME clients' files, and no chain.
+        case renewals
+        /// A key that has no certificate yet.
+        case key
+        case other
+    }
+
+    package let subject: Subject
     package let time: Date
-    package let fleet: Fleet
+    package let catalog: ReleaseCatalog
     package let endpoints: [EndpointResult]
     package let candidates: [CandidateResult]
     package let general: [ScopeFindings]
     /// What the state file should now remember, for the endpoints whose history was in the evidence.
     package let drifts: [HostPort: Drift]
-    /// Set for `gate`, `hook`, `rotate` and `pinset sign`.
-    package let decision: Decision?
     /// What other machines reported, if they were read.
     package let machines: MachineSurvey?
-    /// Gravest first, with waivers applied. Only those of the daemon may stand for several releases.
+    /// Most severe first, with waivers applied. Only those of the daemon may stand for several releases.
     package let findings: [Finding]
     package let gaps: [Gap]
-    private let isJoined: Bool
+    private let keepsGroups: Bool
 
     init(
-        purpose: Purpose, time: Date, fleet: Fleet, endpoints: [EndpointResult], candidates: [CandidateResult],
-        general: [ScopeFindings], drifts: [HostPort: Drift], decision: Decision?, machines: MachineSurvey?,
-        isJoined: Bool = false
+        _ subject: Subject, catalog: ReleaseCatalog, time: Date, endpoints: [EndpointResult] = [],
+        candidates: [CandidateResult] = [],
+        general: [ScopeFindings], drifts: [HostPort: Drift] = [:], machines: MachineSurvey? = nil,
+        keepsGroups: Bool = false
     ) {
-        self.isJoined = isJoined
-        self.machines = machines
-        self.purpose = purpose
+        self.subject = subject
+        self.catalog = catalog
         self.time = time
-        self.fleet = fleet
         self.endpoints = endpoints
         self.candidates = candidates
         self.general = general
         self.drifts = drifts
-        self.decision = decision
+        self.machines = machines
+        self.keepsGroups = keepsGroups
         let ofEndpoints = endpoints.flatMap {
-            purpose == .daemonRound || isJoined || !$0.judged.foldsReleases
-                ? $0.findings : $0.findings.flatMap(\.unfolded).merged
+            keepsGroups || !$0.judged.groupsReleases
+                ? $0.findings : $0.findings.flatMap(\.perRelease).merged
         }
-        findings = (candidates.flatMap(\.findings).merged + general.flatMap(\.findings) + ofEndpoints).gravestFirst
+        findings = (candidates.flatMap(\.findings).merged + general.flatMap(\.findings) + ofEndpoints).mostSevereFirst
         gaps = candidates.flatMap(\.gaps) + general.flatMap(\.gaps) + endpoints.flatMap(\.gaps)
     }
 
     /// The daemon's latest results, which come from many rounds, as one.
     package init(
-        joining endpoints: [EndpointResult], general: [ScopeFindings], machines: MachineSurvey? = nil, fleet: Fleet,
+        joining endpoints: [EndpointResult], general: [ScopeFindings], machines: MachineSurvey? = nil,
+        catalog: ReleaseCatalog,
         at time: Date
     ) {
         self.init(
-            purpose: .checkAll, time: time, fleet: fleet, endpoints: endpoints, candidates: [], general: general,
-            drifts: [:], decision: nil, machines: machines, isJoined: true)
+            .servers, catalog: catalog, time: time, endpoints: endpoints, general: general, machines: machines,
+            keepsGroups: true)
     }
 
     /// With what was learnt while storing and telling it: when its problems began, which others are open, and what went
     /// wrong.
     package func amended(since: [String: Date] = [:], open: [Finding] = [], gaps: [Gap]) -> Evaluation {
         guard !since.isEmpty || !open.isEmpty || !gaps.isEmpty else { return self }
-        var evidence = Evidence(gaps: gaps)
-        let own = open.isEmpty ? [] : Set(findings.map(\.id))
-        evidence.openProblems = open.filter { !own.contains($0.id) }
-        let more = evaluate(
-            evidence, fleet: Fleet(releases: [], settings: fleet.settings.onlyWaiversAndOwners),
-            purpose: .gaps, at: time)
+        let more = evaluate(.trouble(gaps, open: notAmongFindings(open)), catalog: catalog, at: time)
         return Evaluation(
-            purpose: purpose, time: time, fleet: fleet, endpoints: endpoints.map { $0.dated(since) },
-            candidates: candidates, general: general + more.general, drifts: drifts, decision: decision,
-            machines: machines, isJoined: isJoined)
+            subject, catalog: catalog, time: time, endpoints: endpoints.map { $0.dated(since) }, candidates: candidates,
+            general: general + more.general, drifts: drifts, machines: machines, keepsGroups: keepsGroups)
+    }
+
+    /// A lockout may be grouped on one side and not on the other.
+    private func notAmongFindings(_ open: [Finding]) -> [Finding] {
+        guard !open.isEmpty else { return [] }
+        let ids = Set((findings + endpoints.flatMap(\.findings)).map(\.id))
+        let refusals = Dictionary(grouping: findings.filter(\.isRefusal), by: \.endpoint)
+        return open.filter { !ids.contains($0.id) }.flatMap { finding in
+            guard finding.isRefusal, let seen = refusals[finding.endpoint] else { return [finding] }
+            let singles = Set(seen.flatMap(\.perRelease).map(\.id))
+            return finding.perRelease.filter { !singles.contains($0.id) }
+        }
+    }
+
+    /// With `transform` applied to the findings that are about no single endpoint.
+    package func mapGeneralFindings(_ transform: (Finding) -> Finding) -> Evaluation {
+        Evaluation(
+            subject, catalog: catalog, time: time, endpoints: endpoints, candidates: candidates,
+            general: general.map { $0.mapFindings(transform) }, drifts: drifts, machines: machines,
+            keepsGroups: keepsGroups)
     }
 
     /// What was served; with nothing served, the candidates. Empty if no verdict on a chain was asked for.
     package var observations: [JudgedObservation] {
-        guard purpose.decides || purpose.questions.contains(.validity) else { return [] }
+        guard [.servers, .hook, .chains].contains(subject) else { return [] }
         return (endpoints.isEmpty ? candidates.flatMap(\.endpoints) : endpoints.map(\.judged)).flatMap(\.observations)
     }
 
@@ -97,24 +124,16 @@ package struct Evaluation: Sendable {
             }
     }
 
-    /// Whether this result holds all the way to `later`, which is that of the same evidence at a later time.
-    ///
-    /// Each date that a rule reads is passed only once, and then shows in a finding or a verdict. The exception is a
-    /// certificate that ends before another on a second path begins.
-    package func holds(until later: Evaluation) -> Bool {
-        let onPaths = endpoints.flatMap(\.judged.evidence.chains).flatMap(\.signers.keys)
-        return !onPaths.contains { time <= $0.notBefore && $0.notBefore <= later.time }
-            && gaps == later.gaps
-            && findings.elementsEqual(later.findings) {
-                $0.id == $1.id && $0.severity == $1.severity && $0.message == $1.message
-            }
-            && observations.elementsEqual(later.observations) { $0.verdicts.outcomes == $1.verdicts.outcomes }
-    }
-
     package func status(failOn threshold: Severity = .warning) -> Status {
         if worst == .critical { return .critical }
         if !errors.isEmpty { return .unknown }
-        return isUndecided || (worst == .warning && threshold <= .warning) ? .warning : .ok
+        return isUndecided || ((worst == .warning || hasUnreportedGap) && threshold <= .warning) ? .warning : .ok
+    }
+
+    /// A gap that no finding reports has not been waived either.
+    private var hasUnreportedGap: Bool {
+        let reported = Set(findings.compactMap(\.gap?.cause))
+        return gaps.contains { $0.kind == .openQuestion && !reported.contains($0.cause) }
     }
 
     /// 0 fine, 1 warning or unknown verdict, 2 critical, 3 could not do the job.
@@ -125,14 +144,5 @@ package struct Evaluation: Sendable {
         case .critical: 2
         case .unknown: 3
         }
-    }
-}
-
-extension Fleet.Settings {
-    package var onlyWaiversAndOwners: Fleet.Settings {
-        var settings = Fleet.Settings(roots: roots)
-        settings.waivers = waivers
-        settings.endpoints = endpoints
-        return settings
     }
 }

@@ -37,8 +37,10 @@ package struct ScopeFindings: Sendable {
     package let scope: Scope
     package let findings: [Finding]
     package let gaps: [Gap]
+    /// What the run does not look at in this scope.
+    package internal(set) var unseen: Inputs = []
 
     func mapFindings(_ transform: (Finding) -> Finding) -> ScopeFindings {
-        ScopeFindings(scope: scope, findings: findings.map(transform), gaps: gaps)
+        ScopeFindings(scope: scope, findings: findings.map(transform), gaps: gaps, unseen: unseen)
     }
 }

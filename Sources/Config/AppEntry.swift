@@ -1,4 +1,3 @@
-import AppPins
 import Documents
 import Model
 import Support
@@ -50,9 +49,10 @@ package struct AppEntry: Sendable {
         releases = []
         var versions: Set<String> = []
         for item in fields.items("releases") {
-            let own = try Fields(item, of: "a release", keys: ReleaseEntry.keys)
+            let releaseFields = try Fields(item, of: "a release", keys: ReleaseEntry.keys)
             let roots = try fields.texts("ca_files").map(folder.joining)
-            let release = try ReleaseEntry(own, version: try own.text("version"), appRoots: roots, folder: folder)
+            let release = try ReleaseEntry(
+                releaseFields, version: try releaseFields.text("version"), appRoots: roots, folder: folder)
             if let version = release.version, !versions.insert(version).inserted {
                 throw item.error("the release \(version.quoted) is listed twice")
             }

@@ -1,5 +1,3 @@
-import Alerting
-import Channels
 import Documents
 import Model
 import Support
@@ -7,33 +5,28 @@ import System
 
 /// One entry under `alerts`.
 package struct ChannelEntry: Sendable {
-    package let service: any Service.Type
+    package let form: ServiceForm
     package let place: Place
     package var filter: AlertFilter
     private var secrets: [String: Secret] = [:]
     private var values: [String: [String]] = [:]
 
     /// One for each of its queues. Nil stands for a channel that has no recipients.
-    package var recipients: [String?] { service.form.recipients.flatMap { values[$0]?.distinct } ?? [nil] }
+    package var recipients: [String?] { form.recipients.flatMap { values[$0]?.distinct } ?? [nil] }
 
-    /// Fetches its secrets. `interval` is the time between two looks at an endpoint.
-    package func settings(for recipient: String?, interval: Double, environment: [String: String]) throws(InputError)
-        -> ChannelSettings
+    /// With its secrets fetched.
+    package func values(for recipient: String?, environment: [String: String]) throws(InputError) -> [String: [String]]
     {
         var all = values
         for (name, secret) in secrets { all[name] = [try secret.value(environment: environment)] }
-        if let key = service.form.recipients, let recipient { all[key] = [recipient] }
-        return ChannelSettings(values: all, interval: interval, environment: environment)
+        if let key = form.recipients, let recipient { all[key] = [recipient] }
+        return all
     }
 
-    package func makeService(_ settings: ChannelSettings) throws(InputError) -> any Service {
-        do { return try service.init(settings) } catch { throw InputError(place, error.description) }
-    }
-
-    static func all(_ nodes: [Node], folder: String) throws(InputError) -> [ChannelEntry] {
+    static func all(_ nodes: [Node], forms: [ServiceForm], folder: String) throws(InputError) -> [ChannelEntry] {
         var entries: [ChannelEntry] = []
         for node in nodes {
-            let entry = try ChannelEntry(node, after: entries, folder: folder)
+            let entry = try ChannelEntry(node, after: entries, forms: forms, folder: folder)
             guard !entries.contains(where: { $0.filter.channel == entry.filter.channel }) else {
                 throw node.error("two channels have one name")
             }
@@ -42,15 +35,15 @@ package struct ChannelEntry: Sendable {
         return entries
     }
 
-    private init(_ node: Node, after earlier: [ChannelEntry], folder: String) throws(InputError) {
+    private init(_ node: Node, after earlier: [ChannelEntry], forms: [ServiceForm], folder: String) throws(InputError) {
         guard let type = node["type"] else { throw node.error("an alert channel needs `type`") }
-        service = try type.choice("type", among: services) { $0.form.type }
-        let form = service.form
+        let form = try type.choice("type", among: forms, named: \.type)
+        self.form = form
         let common = ["type", "name", "min_severity", "match", "remind", "ca_file"]
         let fields = try Fields(
             node, of: "a \(form.type) channel",
             keys: common + form.required + form.optional + form.secrets.flatMap(Secret.keys))
-        let ofSameType = earlier.count { $0.service.form.type == form.type }
+        let ofSameType = earlier.count { $0.form.type == form.type }
         place = node.place
         filter = AlertFilter(
             channel: try fields.text("name") ?? (ofSameType == 0 ? form.type : "\(form.type)-\(ofSameType + 1)"))

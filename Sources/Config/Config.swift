@@ -25,7 +25,7 @@ package struct Config: Sendable {
     /// The config of a run that has no file.
     package init() {}
 
-    package init(_ file: InputFile) throws(InputError) {
+    package init(_ file: InputFile, channels forms: [ServiceForm]) throws(InputError) {
         let folder = file.name.folder
         let fields = try Fields(
             try YAML.document(in: file), of: "the config",
@@ -63,7 +63,7 @@ package struct Config: Sendable {
         // Only a state file tells the timer of a hold that the client's files do not show.
         state =
             try fields.text("state").map(folder.joining) ?? metricsFile.map { $0.folder.joining(".\($0.fileName).db") }
-        channels = try ChannelEntry.all(fields.items("alerts"), folder: folder)
+        channels = try ChannelEntry.all(fields.items("alerts"), forms: forms, folder: folder)
         reports = try fields["reports"].map(ReportSettings.init)
         feeds = try fields.items("ct").map { node throws(InputError) in try FeedEntry(node, folder: folder) }
         daemon = try DaemonSettings(fields, folder: folder)

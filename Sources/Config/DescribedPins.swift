@@ -2,7 +2,7 @@ import Model
 import Support
 
 /// Pins in the config that describe a file or a package's entry whose own pinning cannot be read.
-package struct StandIn: Sendable {
+package struct DescribedPins: Sendable {
     /// As it is written, and as seen from the config's folder.
     package let path: String
     package let fromConfig: String

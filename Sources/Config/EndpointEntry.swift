@@ -78,11 +78,11 @@ package struct EndpointEntry: Sendable {
         endpoint.wait = try fields.span("wait")
         var paths: [String] = []
         for item in fields.items("backup_keys") {
-            let own = try item.entries.map { _ throws(InputError) in
+            let itemFields = try item.entries.map { _ throws(InputError) in
                 try Fields(item, of: "a backup key", keys: ["file", "holder"])
             }
-            paths.append(folder.joining(try ((try own?.required("file")) ?? item).scalar("backup_keys")))
-            endpoint.keyHolders[paths[paths.count - 1]] = try own?.text("holder")
+            paths.append(folder.joining(try ((try itemFields?.required("file")) ?? item).scalar("backup_keys")))
+            endpoint.keyHolders[paths[paths.count - 1]] = try itemFields?.text("holder")
         }
         backupKeys = paths
         nextKey = try fields.text("next_key").map(folder.joining)

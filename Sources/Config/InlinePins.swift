@@ -1,6 +1,6 @@
-import AppPins
 import Documents
 import Model
+import PinReading
 import Support
 import System
 import Verdicts
@@ -8,10 +8,10 @@ import Verdicts
 /// Pins written in the config. Entries that name one client are one source, read by that client's rules.
 enum InlinePins {
     static func read(_ entries: [Node], folder: String) throws(InputError) -> (
-        sources: [PinSource], standIns: [StandIn]
+        sources: [PinSource], describedPins: [DescribedPins]
     ) {
         var drafts: [SourceDraft] = []
-        var standIns: [StandIn] = []
+        var describedPins: [DescribedPins] = []
         for entry in entries {
             let fields = try Fields(
                 entry, of: "a set of pins",
@@ -30,14 +30,14 @@ enum InlinePins {
                 let paths = try fields.texts("stands_for")
                 let pins = drafts[index].policies.last?.pins.map(\.pin) ?? []
                 // An entry with no usable pin, such as a draft that was not filled in, describes nothing.
-                standIns += (pins.isEmpty ? [] : paths).map {
-                    StandIn(
+                describedPins += (pins.isEmpty ? [] : paths).map {
+                    DescribedPins(
                         path: $0, fromConfig: folder.joining($0), hosts: hosts, pins: pins, isShared: paths.count > 1,
                         place: entry.place)
                 }
             }
         }
-        return (drafts.map { $0.finish() }, standIns)
+        return (drafts.map { $0.finish() }, describedPins)
     }
 
     private static func add(_ fields: Fields, to draft: inout SourceDraft) throws(InputError) {

@@ -15,7 +15,7 @@ package struct ReleaseEntry: Sendable {
     package var files: [String] = []
     /// Pins written in the config itself.
     package var inline: [PinSource] = []
-    package var standIns: [StandIn] = []
+    package var describedPins: [DescribedPins] = []
     /// Paths to leave out, each as it is written and, if that exists, as seen from the config's folder.
     package var ignored: [String] = []
     package var caFiles: [String] = []
@@ -49,11 +49,11 @@ package struct ReleaseEntry: Sendable {
         }
         if pins.isEmpty { rootsOnly = fields.node.place }
         for item in pins where item.entries == nil { files.append(folder.joining(try item.scalar("pins"))) }
-        (inline, standIns) = try InlinePins.read(pins.filter { $0.entries != nil }, folder: folder)
+        (inline, describedPins) = try InlinePins.read(pins.filter { $0.entries != nil }, folder: folder)
         for item in fields.items("ignore") {
-            let own = try Fields(item, of: "a path to ignore", keys: ["path", "reason"])
-            let path = try own.requiredText("path")
-            _ = try own.requiredText("reason")
+            let itemFields = try Fields(item, of: "a path to ignore", keys: ["path", "reason"])
+            let path = try itemFields.requiredText("path")
+            _ = try itemFields.requiredText("reason")
             // Seen from the config, it must lie inside a source: a source's own folder would leave out everything.
             let resolved = Files.resolved(folder.joining(path)).flatMap { inner in
                 files.compactMap(Files.resolved).contains { $0.liesAt(inner) } ? nil : inner

@@ -1,6 +1,5 @@
 import Documents
 import FoundationEssentials
-import Model
 import Support
 import System
 

@@ -1,5 +1,4 @@
 import Documents
-import Model
 import Support
 import System
 

@@ -1,5 +1,5 @@
-import AppPins
 import Documents
+import Model
 import Support
 import System
 

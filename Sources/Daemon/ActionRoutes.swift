@@ -1,14 +1,14 @@
+import Checks
 import Config
 import Documents
 import FoundationEssentials
 import Loading
 import Model
+import Monitor
 import Planning
-import Rules
 import State
 import Support
 import System
-import UseCases
 import Verdicts
 
 /// What the dashboard can do, by its path. Each takes a JSON object.
@@ -69,11 +69,10 @@ extension Routes {
         }
         // The next look at their hosts shows them gone, and tells the channels.
         store.snapshot.withLock { snapshot in
-            let own = snapshot.statuses.indices.filter {
+            let matching = snapshot.statuses.indices.filter {
                 snapshot.statuses[$0].result.findings.contains { $0.severity > .info && ids.contains($0.id) }
             }
-            snapshot.wantedProbes.formUnion(own)
-            snapshot.unseen.removeAll { ids.contains($0.id) }
+            snapshot.wantedProbes.formUnion(matching)
         }
         return "Accepted: " + messages.joined(separator: " ")
     }

@@ -1,11 +1,13 @@
+import Checks
 import Config
 import FoundationEssentials
+import Kubernetes
 import Loading
 import Model
-import Rules
+import Monitor
+import Review
 import Support
 import System
-import UseCases
 
 /// The listener that a Kubernetes API server asks. It serves nothing else, and logs no part of a request but names.
 final class AdmissionListener: Sendable {
@@ -39,7 +41,7 @@ final class AdmissionListener: Sendable {
         }
         let asked: AdmissionRequest
         do { asked = try AdmissionRequest(request.body) } catch { return .error(400, error.description) }
-        let reply = admission.review(asked)
+        let reply = admission.answer(asked)
         if let outcome = reply.outcome, !asked.isDryRun { record(outcome) }
         return Response(type: "application/json", body: reply.json(answering: asked).compact)
     }
@@ -76,13 +78,10 @@ final class AdmissionListener: Sendable {
     }
 
     private func commit(_ outcome: AdmissionOutcome) {
-        let (fleet, config, queues) = store.snapshot.withLock { ($0.fleet, $0.loaded.config, $0.queues) }
-        var evidence = Evidence()
-        evidence.admission = outcome
-        let round = Round(evidence, fleet: fleet, config: config, purpose: .admission, start: .atCommit, at: Date())
+        let (catalog, config, queues) = store.snapshot.withLock { ($0.catalog, $0.loaded.config, $0.queues) }
+        let round = Round(.admission(outcome), catalog: catalog, config: config, start: .atCommit, at: Date())
         do {
             let done = try round.commit(to: store.state, queues: queues)
-            store.snapshot.withLock { $0.unseen = done.unseen }
             log(done.changes, in: done.evaluation)
         } catch {
             log("\(outcome.object) was \(outcome.action.rawValue), and that could not be recorded: \(error)")

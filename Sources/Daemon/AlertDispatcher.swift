@@ -1,7 +1,7 @@
 import Alerting
 import Channels
+import Monitor
 import System
-import UseCases
 
 /// Keeps each channel's outbox moving. Every channel has its own thread and its own back-off, so a dead one delays
 /// no other.
@@ -16,11 +16,11 @@ actor AlertDispatcher {
     /// Seconds. A receiver that is back must not wait long for an outage.
     private static let longestWait: Double = 60
 
-    private let store: FailoverStore
+    private let store: FallbackStore
     private let log: Log
     private var lines: [String: Line] = [:]
 
-    init(store: FailoverStore, log: Log) {
+    init(store: FallbackStore, log: Log) {
         self.store = store
         self.log = log
     }

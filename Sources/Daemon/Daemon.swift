@@ -1,11 +1,13 @@
+import Checks
 import Config
+import Deploy
 import Field
 import Loading
 import Model
-import Rules
+import Monitor
 import Support
+import Surveying
 import System
-import UseCases
 import Verdicts
 
 package struct DaemonOptions: Sendable {
@@ -19,15 +21,19 @@ package struct DaemonOptions: Sendable {
 
 /// The daemon's life: start-up, the loop that drives everything, reloads and a clean stop.
 package struct Daemon {
-    private enum Chore { case watchdog, files, certificates, monitor, fleet, heartbeat }
+    private enum Chore { case watchdog, files, certificates, monitor, catalog, heartbeat, followUp }
 
     private static let tick: Double = 0.25
+    /// Longer than the wait for an ACME client's lock, so that two runs do not overlap.
+    private static let followUpPeriod: Double = 900
     private static let defaultAddress: String = "127.0.0.1:7469"
 
     private let options: DaemonOptions
     private let log: Log
     private let manager: ServiceManager
     private let store: SnapshotStore
+    /// Held for as long as the daemon runs.
+    private let stateLock: FileLock?
     private let dispatcher: AlertDispatcher
     private let admissions: AdmissionListener
     /// The dashboard's comes first.
@@ -43,7 +49,7 @@ package struct Daemon {
         Signals.catchAll()
         Tuning.shareOneHeap()
         let loaded = options.isStateless ? given : await given.listingCluster()
-        guard !loaded.fleet.releases.isEmpty || loaded.config.machines != nil else {
+        guard !loaded.catalog.releases.isEmpty || loaded.config.machines != nil else {
             throw Failure.usage("there is nothing to watch: give --config FILE")
         }
         guard let address = options.listen ?? loaded.config.daemon.listen ?? HostPort(listening: Daemon.defaultAddress)
@@ -59,17 +65,18 @@ package struct Daemon {
         let admitted = try Daemon.admit(loaded, remote: remote, address: address, options: options)
         notifier = admitted.notifier
         let snapshot = DaemonSnapshot(
-            loaded: loaded, fleet: remote.fleet(of: loaded), observer: try Observer(loaded, asksAuthorities: true),
+            loaded: loaded, catalog: remote.catalog(of: loaded), observer: try Observer(loaded, asksAuthorities: true),
             tokens: admitted.tokens)
-        let state = FailoverStore(path: options.isStateless ? nil : loaded.state.path, environment: environment)
+        let state = FallbackStore(path: options.isStateless ? nil : loaded.state.path)
+        stateLock = try state.path.map { try Daemon.claim($0, for: loaded) }
         try state.requireKnownFormat()
         store = SnapshotStore(snapshot, state: state, isStateless: options.isStateless)
         dispatcher = AlertDispatcher(store: store.state, log: log)
         watcher = Watcher(
-            loaded: loaded, fleet: snapshot.fleet,
-            endpoints: options.isStateless ? [] : loaded.endpoints(for: [], in: snapshot.fleet),
+            loaded: loaded, catalog: snapshot.catalog,
+            endpoints: options.isStateless ? [] : loaded.endpoints(for: [], in: snapshot.catalog),
             observer: snapshot.observer, queues: notifier.queues,
-            admission: try store.admission(for: loaded, fleet: snapshot.fleet), store: store, log: log)
+            admission: try store.admission(for: loaded, catalog: snapshot.catalog), store: store, log: log)
         admissions = AdmissionListener(store: store, log: log)
         let routes = Routes(store: store, isOpenByFlag: options.mayListenWithoutToken)
         listeners = [
@@ -96,9 +103,6 @@ package struct Daemon {
     package mutating func run() async {
         log("watching \(counted(store.now.statuses.count, "endpoint")); the dashboard is at \(listeners[0].url)/")
         logErrors()
-        if loaded.state.path == nil, !notifier.senders.isEmpty {
-            log("no `state` is set, so a restart loses unsent alerts and repeats open ones")
-        }
         manager.notify("READY=1")
         while !Signals.wantsStop {
             if Signals.takeReload() { await reloadConfig() }
@@ -123,8 +127,14 @@ package struct Daemon {
         if let fetched = await feedPoller.takeRemoteSets(), fetched != remote { await rereadFiles() }
         await feedPoller.startDueJobs(for: loaded, watcher: watcher, store: store)
         await watcher.startDueProbes()
-        if isDue(.fleet, every: max(30, interval)) { Task { [watcher] in await watcher.reviewFleet() } }
+        if isDue(.catalog, every: max(30, interval)) { Task { [watcher] in await watcher.reviewCatalog() } }
         if isDue(.monitor, every: min(5, interval)) { Task { [watcher] in await watcher.reviewMonitor() } }
+        if !options.isStateless, isDue(.followUp, every: Daemon.followUpPeriod) {
+            Task { [log, flags = loaded.options] in
+                let (done, errors) = await ManualHook.followUp(options: flags, say: { log($0) })
+                for line in done + errors { log(line) }
+            }
+        }
         await dispatcher.dispatch(notifier.senders, refreshEvery: min(60, interval))
         if steadySeconds() >= nextTimes[.heartbeat, default: 0], await watcher.isKeepingUp,
             isDue(.heartbeat, every: interval)
@@ -174,7 +184,7 @@ package struct Daemon {
         }
     }
 
-    /// A file that has broken is a gap of the new fleet, so that the other files are never judged in an old form.
+    /// A file that has broken is a gap of the new catalog, so that the other files are never judged in an old form.
     private mutating func rereadFiles() async {
         let new = await offPool { [loaded] in loaded.withFilesReread() }
         do {
@@ -191,16 +201,16 @@ package struct Daemon {
     {
         let new = options.isStateless ? given : await given.listingCluster()
         let observer = try Observer(new, asksAuthorities: true)
-        let fleet = fetched.fleet(of: new)
+        let catalog = fetched.catalog(of: new)
 
-        let admission = try store.admission(for: new, fleet: fleet)
+        let admission = try store.admission(for: new, catalog: catalog)
         await watcher.retire()
         loaded = new
         remote = fetched
         notifier = channels
-        nextTimes = [:]
+        nextTimes = nextTimes.filter { $0.key == .followUp }
         watcher = Watcher(
-            loaded: new, fleet: fleet, endpoints: options.isStateless ? [] : new.endpoints(for: [], in: fleet),
+            loaded: new, catalog: catalog, endpoints: options.isStateless ? [] : new.endpoints(for: [], in: catalog),
             observer: observer,
             queues: channels.queues, admission: admission, store: store, log: log)
         store.snapshot.withLock { $0.rereadRefusal = nil }
@@ -214,7 +224,20 @@ package struct Daemon {
     }
 
     private func logErrors() {
-        for error in store.now.general[.fleet]?.gaps.compactMap(\.error).distinct ?? [] { log(error.description) }
+        for error in store.now.general[.catalog]?.gaps.compactMap(\.error).distinct ?? [] { log(error.description) }
+    }
+
+    /// Two daemons with different configs would each end the other's problems, and take its alerts.
+    private static func claim(_ state: String, for loaded: LoadedConfig) throws(InputError) -> FileLock {
+        if Files.canWrite(state) { try Files.makeFolder(state.folder) }
+        let lock = FileLock(path: (Files.resolved(state) ?? state) + ".daemon.lock")
+        if let other = lock.share(
+            as: loaded.configPath.map(Files.absolute) ?? loaded.catalog.settings.flags.joined(separator: " "))
+        {
+            throw InputError(
+                file: state, "is in use by a daemon with the config \(other); give this one its own `state`")
+        }
+        return lock
     }
 
     /// For the links in alerts, if the config has no `dashboard_url`.

@@ -1,7 +1,9 @@
 import Config
+import Kubernetes
 import Loading
 import Model
 import Support
+import Surveying
 import System
 
 /// The files that the daemon's verdicts rest on, kept up to date. Its work blocks.
@@ -10,8 +12,10 @@ struct DiskWatch: Sendable {
     private static let rereadPeriod: Double = 600
 
     private var loaded: LoadedConfig
-    private let local: [(index: Int, endpoint: Endpoint)]
-    private var fleet: FleetWatch
+    private let endpoints: [Endpoint]
+    /// Those that have files here.
+    private var local: [(index: Int, endpoint: Endpoint)] = []
+    private var catalog: CatalogWatch
     private var brokenPaths: [String] = []
     private var watch: FileWatch = FileWatch()
     private var current: [HostPort: EndpointFiles] = [:]
@@ -20,8 +24,8 @@ struct DiskWatch: Sendable {
 
     init(loaded: LoadedConfig, endpoints: [Endpoint]) {
         self.loaded = loaded
-        local = endpoints.enumerated().filter { $1.hasFiles || loaded.config.cluster != nil }.map { ($0, $1) }
-        fleet = FleetWatch(loaded)
+        self.endpoints = endpoints
+        catalog = CatalogWatch(loaded)
         read()
     }
 
@@ -42,13 +46,14 @@ struct DiskWatch: Sendable {
         return settling.count < before
     }
 
-    /// The positions of the endpoints whose files have changed, and whether a file of the fleet has. `cluster` is
+    /// The positions of the endpoints whose files have changed, and whether a file of the catalog has. `cluster` is
     /// a new listing, if there is one.
-    mutating func look(cluster: ClusterListing?) -> (endpoints: [Int], fleet: Bool) {
+    mutating func look(cluster: ClusterListing?) -> (endpoints: [Int], catalog: Bool) {
         let changed = watch.changes()
-        let fleetChanged = fleet.hasChanged()
+        let catalogChanged = catalog.hasChanged()
         loaded.cluster = cluster ?? loaded.cluster
-        guard cluster != nil || !changed.isEmpty || fleetChanged || steadySeconds() - lastRead > DiskWatch.rereadPeriod
+        guard
+            cluster != nil || !changed.isEmpty || catalogChanged || steadySeconds() - lastRead > DiskWatch.rereadPeriod
         else {
             return ([], false)
         }
@@ -63,18 +68,20 @@ struct DiskWatch: Sendable {
                 || current[$0.endpoint.name]?.clusterFacts != before[$0.endpoint.name]?.clusterFacts
                 || current[$0.endpoint.name]?.gaps != before[$0.endpoint.name]?.gaps
         }
-        return (affected.map(\.index), fleetChanged)
+        return (affected.map(\.index), catalogChanged)
     }
 
     private mutating func read() {
         let watched = local.flatMap { paths(of: $0.endpoint) }
-        do { current = try DiskSurvey.files(of: local.map(\.endpoint), with: loaded) } catch {
-            for (_, endpoint) in local {
+        do { current = try DiskSurvey.files(of: endpoints, with: loaded) } catch {
+            for endpoint in endpoints where endpoint.hasFiles || current[endpoint.name] != nil {
                 current[endpoint.name, default: EndpointFiles()].gaps = [
                     Gap(.unreadable(.renewal, error), endpoint: endpoint.name)
                 ]
             }
         }
+        let earlier = Set(local.map(\.index))
+        local = endpoints.enumerated().filter { current[$1.name] != nil || earlier.contains($0) }.map { ($0, $1) }
         // A lineage that cannot be read no longer names its files, and they must be watched until they are mended.
         brokenPaths = gaps.isEmpty ? [] : (brokenPaths + watched + gaps.compactMap(\.error?.place.file)).distinct
         watch.watch(brokenPaths + local.flatMap { paths(of: $0.endpoint) })
@@ -83,10 +90,11 @@ struct DiskWatch: Sendable {
 
     private func paths(of endpoint: Endpoint) -> [String] {
         let files = current[endpoint.name]
-        let own = (files?.lineages ?? []).filter { !$0.origin.isEmpty }.flatMap {
-            [$0.place.file] + $0.livePaths.map { $0.hasSuffix("/") ? $0 : $0.folder }
+        let lineagePaths = (files?.lineages ?? []).filter { !$0.origin.isEmpty }.flatMap {
+            [$0.place.file] + ($0.canBeChanged ? [$0.keyPath?.folder].compactMap(\.self) : [])
         }
-        return endpoint.renewals + endpoint.installTargets.map(\.path) + (files?.installed.map(\.folder) ?? []) + own
+        return endpoint.renewals + endpoint.installTargets.map(\.path) + (files?.installed.map(\.folder) ?? [])
+            + lineagePaths
     }
 }
 

@@ -1,9 +1,10 @@
 import Config
 import FoundationEssentials
 import Loading
+import Machines
+import Monitor
 import Planning
 import System
-import UseCases
 
 /// The daemon's slow requests to outside services. Each runs by itself, and never twice at once.
 actor FeedPoller {
@@ -49,7 +50,7 @@ actor FeedPoller {
             start(.feed(position), every: entry.interval) {
                 let seen = store.now
                 let poll = FeedPoll(
-                    entry, fleet: seen.fleet, environment: loaded.options.environment, store: store.state)
+                    entry, catalog: seen.catalog, environment: loaded.options.environment, store: store.state)
                 let evidence = seen.statuses.map(\.evidence)
                 await watcher.take(await offPool { poll.run(for: evidence) }, ofFeed: position)
             }
@@ -60,7 +61,7 @@ actor FeedPoller {
     private func startReports(for loaded: LoadedConfig, watcher: Watcher, store: SnapshotStore) {
         let interval = loaded.config.daemon.interval
         if loaded.config.cluster != nil {
-            start(.cluster, every: interval) { await watcher.take(await offPool { ClusterListing(loaded) }) }
+            start(.cluster, every: interval) { await watcher.take(await loaded.listingCluster().cluster) }
         }
         if loaded.config.machines != nil {
             start(.machines, every: min(interval, FeedPoller.machinePeriod)) {
@@ -77,7 +78,7 @@ actor FeedPoller {
             start(.metricsFile, every: interval) {
                 guard await watcher.isKeepingUp else { return }
                 let gaps = await offPool {
-                    MetricsFile(store.now.loaded, store: store.state)?.write(store.overview(), since: .distantPast)
+                    MetricsFile(store.now.loaded, store: store.state)?.write(store.overview())
                         ?? []
                 }
                 store.snapshot.withLock { $0.writingGaps = gaps }

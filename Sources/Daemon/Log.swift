@@ -1,10 +1,11 @@
 import Alerting
+import Checks
 import FoundationEssentials
 import Model
 import Output
-import Rules
 import Support
 import System
+import Wording
 
 /// One line on stderr for each change, and none for a probe that shows nothing new.
 struct Log: Sendable {
@@ -29,7 +30,7 @@ struct Log: Sendable {
     func callAsFunction(_ changes: ProblemChanges, in evaluation: Evaluation) {
         let passing = evaluation.endpoints.flatMap { $0.findings.filter { $0.severity == .info && $0.change != nil } }
         for group in FindingGroup.groups(
-            of: (changes.started.filter { $0.severity > .info } + passing).gravestFirst)
+            of: (changes.started.filter { $0.severity > .info } + passing).mostSevereFirst)
         {
             self(
                 "\(group.first.severity) \(group.first.code.rawValue): \(([group.headline] + group.details.prefix(1)).joined(separator: " "))"

@@ -1,11 +1,11 @@
 import Field
 import FoundationEssentials
 import Model
+import Monitor
 import Planning
 import State
 import Support
 import System
-import UseCases
 import Verdicts
 
 /// The listener for failure reports. It faces the internet, so it serves nothing else, and it only ever counts.

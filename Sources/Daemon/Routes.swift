@@ -1,16 +1,14 @@
-import Alerting
+import Checks
 import Config
+import Dashboard
 import FoundationEssentials
 import Loading
 import Model
 import Output
-import PKI
 import Planning
-import Rules
-import State
+import Review
 import Support
 import System
-import UseCases
 
 /// The dashboard's listener. Its paths are a contract, except for `/api/dashboard` and `/api/host`, which only the page uses.
 struct Routes: Sendable {
@@ -48,7 +46,7 @@ struct Routes: Sendable {
             }
         case "/api/status":
             return store.render(for: request) {
-                Response(type: "application/json", body: "", rest: store.evaluation(of: store.now).jsonPieces)
+                Response(type: "application/json", body: "", rest: store.evaluation(of: store.current).jsonPieces)
             }
         case "/api/pins": return pins(request)
         case "/metrics": return store.render(for: request, metrics)
@@ -79,7 +77,7 @@ struct Routes: Sendable {
             }
             do {
                 let text = try Inspection.saved(
-                    seen.fleet, of: seen.loaded, chains: seen.statuses.flatMap(\.evidence.chains))
+                    seen.catalog, of: seen.loaded, chains: seen.statuses.flatMap(\.evidence.chains))
                 store.snapshot.withLock { snapshot in
                     if snapshot.observer === seen.observer { snapshot.savedPins = (text, steadySeconds()) }
                 }

@@ -1,21 +1,35 @@
 import Alerting
+import Checks
 import Config
 import FoundationEssentials
+import Kubernetes
 import Loading
 import Model
+import Monitor
 import Planning
-import Rules
-import State
+import Review
 import Support
+import Surveying
 import System
-import UseCases
 import Verdicts
+
+/// What the routes show of the stored problems.
+struct OpenProblems {
+    let findings: [Finding]
+    /// The ids of those that only `ack` or a renewal can end.
+    let acknowledgeable: Set<String>
+
+    init(_ problems: Problems) {
+        findings = UnseenProblems.allFindings(in: problems)
+        acknowledgeable = Set(UnseenProblems.findings(in: problems).filter { $0.code != .alertNotSent }.map(\.id))
+    }
+}
 
 /// What the daemon knows at one moment.
 struct DaemonSnapshot {
-    var loaded: LoadedConfig { didSet { inputsVersion += 1 } }
+    var loaded: LoadedConfig
     /// With the cohorts that took a remote set.
-    var fleet: Fleet { didSet { inputsVersion += 1 } }
+    var catalog: ReleaseCatalog
     var observer: Observer
     var tokens: Tokens
     /// Set if the config has `admission`.
@@ -31,7 +45,7 @@ struct DaemonSnapshot {
     /// In the order of the watched endpoints.
     var statuses: [EndpointStatus] = []
     var positions: [Host: [Int]] = [:]
-    var files: [HostPort: EndpointFiles] = [:] { didSet { inputsVersion += 1 } }
+    var files: [HostPort: EndpointFiles] = [:]
     /// Findings about no single endpoint.
     var general: [Scope: ScopeFindings] = [:]
     /// Why the config on disk is not the one in use.
@@ -39,10 +53,8 @@ struct DaemonSnapshot {
     /// Why the apps' files on disk are not those in use.
     var rereadRefusal: String?
     var stateTrouble: Gap?
-    /// The open problems that no probe shows.
-    var unseen: [Finding] = []
-    /// What was critical before a reload, by the endpoint's position. It is shown until that endpoint is probed again.
-    var carriedOver: [Int: [Finding]] = [:]
+    /// As last read, for when the store is busy.
+    var openProblems: OpenProblems = OpenProblems(Problems())
     var queues: [AlertQueue] = []
     /// As last read from the state file, for when it is busy.
     var stored: StoredView?
@@ -53,37 +65,21 @@ struct DaemonSnapshot {
     var droppedReports: Int = 0
     var probes: Int = 0
     var lastTick: Double = steadySeconds()
-    /// Goes up whenever the config, the releases or the endpoints' files change.
-    var inputsVersion: Int = 0
 
     var reloadGap: Gap? { (configRefusal ?? rereadRefusal).map { Gap(.reloadRefused(cause: $0)) } }
     var isStarting: Bool { statuses.contains(where: \.evidence.isPending) }
-
-    /// Takes the statuses of endpoints that have yet to be probed.
-    mutating func startOver(with pending: [EndpointStatus]) {
-        var critical: [HostPort: [Finding]] = [:]
-        for (index, status) in statuses.enumerated() {
-            let own = carriedOver[index] ?? status.result.findings.filter { $0.severity == .critical }
-            if !own.isEmpty { critical[status.judged.name] = own }
-        }
-        statuses = pending
-        carriedOver = [:]
-        for (index, status) in pending.enumerated() { carriedOver[index] = critical[status.judged.name] }
-    }
 }
 
 /// Holds the snapshot. The watcher writes it, and the routes read it from their own threads.
 final class SnapshotStore: Sendable {
     let snapshot: Locked<DaemonSnapshot>
-    let state: FailoverStore
+    let state: FallbackStore
     /// Only one thread at a time works out a whole overview, which for many endpoints is large.
     private let rendering: Locked<Void> = Locked(())
     let isStateless: Bool
     let started: Double = steadySeconds()
-    /// The last answer of `/probe` for each endpoint.
-    let probeAnswers: Locked<[HostPort: ProbeAnswer]> = Locked([:])
 
-    init(_ snapshot: DaemonSnapshot, state: FailoverStore, isStateless: Bool) {
+    init(_ snapshot: DaemonSnapshot, state: FallbackStore, isStateless: Bool) {
         self.snapshot = Locked(snapshot)
         self.state = state
         self.isStateless = isStateless
@@ -98,6 +94,15 @@ final class SnapshotStore: Sendable {
         return request.hasClientGone(10) ? gone : rendering.withLock { _ in request.hasClientGone(0) ? gone : body() }
     }
 
+    /// With the open problems as they are now. They hold from the first request after a start, until a look ends them.
+    var current: DaemonSnapshot {
+        let open = state.peekAtProblems(OpenProblems.init)
+        return snapshot.withLock { snapshot in
+            snapshot.openProblems = open ?? snapshot.openProblems
+            return snapshot
+        }
+    }
+
     func evaluation(of seen: DaemonSnapshot) -> Evaluation {
         let general = seen.general.values.sorted { $0.scope.storedName < $1.scope.storedName }
         let gaps = [
@@ -105,18 +110,18 @@ final class SnapshotStore: Sendable {
             !isStateless && seen.loaded.config.machines != nil && seen.machines == nil ? Gap(.notProbedYet) : nil,
         ]
         return Evaluation(
-            joining: seen.statuses.map(\.result), general: general, machines: seen.machines, fleet: seen.fleet,
+            joining: seen.statuses.map(\.result), general: general, machines: seen.machines, catalog: seen.catalog,
             at: Date()
         )
         .amended(
-            open: seen.unseen + seen.carriedOver.sorted { $0.key < $1.key }.flatMap(\.value),
+            open: seen.openProblems.findings,
             gaps: gaps.compactMap(\.self))
     }
 
     /// Nil if there is no such listener. One outlasts a reload that drops it from the config.
-    func admission(for loaded: LoadedConfig, fleet: Fleet) throws(InputError) -> Admission? {
+    func admission(for loaded: LoadedConfig, catalog: ReleaseCatalog) throws(InputError) -> Admission? {
         guard loaded.config.daemon.admission != nil || now.admission != nil else { return nil }
-        return try Admission(loaded, fleet: fleet) { [snapshot] host in
+        return try Admission(loaded, catalog: catalog) { [snapshot] host in
             snapshot.withLock { seen in seen.positions[host, default: []].map { seen.statuses[$0].evidence } }
         } cluster: { [snapshot] in
             snapshot.withLock { $0.loaded.cluster?.lineages ?? [] }
@@ -145,12 +150,12 @@ final class SnapshotStore: Sendable {
     }
 
     func overview(with stored: StoredView? = nil) -> Overview {
-        let seen = now
+        let seen = current
         var overview = Overview(evaluation(of: seen), statuses: seen.statuses, history: stored?.history)
         stored?.fill(&overview)
         overview.acknowledgeable =
             seen.tokens.write == nil || isStateless
-            ? nil : Set(seen.unseen.filter { $0.code != .alertNotSent }.map(\.id))
+            ? nil : seen.openProblems.acknowledgeable
         overview.reports = seen.loaded.config.reports.map { _ in
             seen.tally.totals(since: Date() - ReportTally.retention)
         }

@@ -1,7 +1,8 @@
-import Loading
+import Checks
 import Model
 import Planning
-import Rules
+import Support
+import Surveying
 import System
 import Verdicts
 
@@ -18,7 +19,7 @@ struct Sweep: Sendable {
     private static let mostSampled: Int = 100
 
     let observer: Observer
-    let fleet: Fleet
+    let catalog: ReleaseCatalog
     let files: [HostPort: EndpointFiles]
     /// Probed besides those that DNS gives.
     let faultyAddresses: [HostPort: [String]]
@@ -70,7 +71,7 @@ struct Sweep: Sendable {
     /// Probes new failures again, beside a sample of the other endpoints, and all of those if most of the sample fails.
     private mutating func confirm(_ failing: [Int]) async {
         let sample = Array(others { !isFailing($0) }.shuffled().prefix(Sweep.sampleSize))
-        let doubtful = failing.filter { results[$0]?.needsConfirming(in: fleet) == true }
+        let doubtful = failing.filter { results[$0]?.needsConfirming(in: catalog) == true }
         if !doubtful.isEmpty { await rest(seconds: 1) }
         await probe(doubtful + sample)
         if sample.compactMap({ results[$0] }).count(where: isFailing) * 2 > sample.count {
@@ -90,7 +91,7 @@ struct Sweep: Sendable {
         zip(endpoints.indices, statuses()).filter { results[$0] == nil && isWanted($1.evidence) }.map(\.0)
     }
 
-    private func isFailing(_ seen: EndpointEvidence) -> Bool { seen.isFailing(in: fleet) }
+    private func isFailing(_ seen: EndpointEvidence) -> Bool { seen.isFailing(in: catalog) }
 
     private func becomeWide(as name: Int) -> Bool {
         wideSweep.withLock { wide in
@@ -101,7 +102,9 @@ struct Sweep: Sendable {
 }
 
 extension EndpointEvidence {
-    func isFailing(in fleet: Fleet) -> Bool { observations.contains { $0.suspectFailure(in: fleet) != nil } }
+    func isFailing(in catalog: ReleaseCatalog) -> Bool {
+        observations.contains { $0.suspectFailure(in: catalog) != nil }
+    }
 
     /// The keys of its leaves and of all that signed them.
     fileprivate var servedKeys: Set<Pin> { Set(chains.flatMap(\.signers.keys).map(\.pin)) }

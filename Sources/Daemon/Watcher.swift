@@ -1,14 +1,16 @@
 import Alerting
+import Checks
 import Config
 import FoundationEssentials
+import Kubernetes
 import Loading
 import Model
+import Monitor
 import Planning
-import Rules
-import State
+import Review
 import Support
+import Surveying
 import System
-import UseCases
 import Verdicts
 
 /// Owns the daemon's work for one loaded config: probes what is due, commits rounds and publishes their results.
@@ -21,7 +23,7 @@ actor Watcher {
     private static let largestUsualRound: Int = 1000
 
     private let loaded: LoadedConfig
-    private let fleet: Fleet
+    private let catalog: ReleaseCatalog
     private let observer: Observer
     private let queues: [AlertQueue]
     private let store: SnapshotStore
@@ -39,11 +41,11 @@ actor Watcher {
     private var lastCommit: Task<Void, Never>?
 
     init(
-        loaded: LoadedConfig, fleet: Fleet, endpoints: [Endpoint], observer: Observer, queues: [AlertQueue],
+        loaded: LoadedConfig, catalog: ReleaseCatalog, endpoints: [Endpoint], observer: Observer, queues: [AlertQueue],
         admission: Admission?, store: SnapshotStore, log: Log
     ) {
         self.loaded = loaded
-        self.fleet = fleet
+        self.catalog = catalog
         self.endpoints = endpoints
         self.observer = observer
         self.queues = queues
@@ -54,12 +56,13 @@ actor Watcher {
         self.disk = disk
         let time = Date()
         let pending = evaluate(
-            Evidence(endpoints: endpoints.map { EndpointEvidence(pending: $0, at: time) }), fleet: fleet,
-            purpose: .daemonRound, at: time)
-        let review = evaluate(Evidence(gaps: disk.gaps), fleet: fleet, purpose: .daemonReview, at: time)
+            Survey(.batch, endpoints: endpoints.map { EndpointEvidence(pending: $0, at: time) }), catalog: catalog,
+            at: time
+        )
+        let review = evaluate(appsOf: catalog, searched: [], gaps: disk.gaps, at: time)
         store.snapshot.withLock { snapshot in
             snapshot.loaded = loaded
-            snapshot.fleet = fleet
+            snapshot.catalog = catalog
             snapshot.observer = observer
             snapshot.queues = queues
             snapshot.admission = admission
@@ -68,10 +71,10 @@ actor Watcher {
                 snapshot.machines = nil
                 snapshot.general = snapshot.general.filter { !$0.key.isOfMachines }
             }
-            snapshot.startOver(with: pending.endpoints.map { EndpointStatus($0) })
+            snapshot.statuses = pending.endpoints.map { EndpointStatus($0) }
             snapshot.positions = Dictionary(grouping: endpoints.indices) { endpoints[$0].host }
             snapshot.files = disk.files(at: 0)
-            for part in review.general { snapshot.general[part.scope] = part }
+            snapshot.general[.catalog] = catalog.awaitsKeys && !endpoints.isEmpty ? nil : review.general[0]
         }
     }
 
@@ -98,7 +101,7 @@ actor Watcher {
         Task { [endpoints, isMassFailure, store] in
             let start = await offPool { store.state.read { Round.Start($0, endpoints: endpoints) } }
             var sweep = Sweep(
-                observer: observer, fleet: fleet, files: files, faultyAddresses: start.faultyAddresses,
+                observer: observer, catalog: catalog, files: files, faultyAddresses: start.faultyAddresses,
                 wideSweep: wideSweep, statuses: { store.now.statuses }, endpoints: endpoints)
             await sweep.run(indices, earlier: earlier, wasMassFailure: isMassFailure)
             let results = sweep.results
@@ -119,7 +122,7 @@ actor Watcher {
         }
     }
 
-    /// Probes at once what a changed file bears on. True if a file of the fleet changed, which calls for a new watcher.
+    /// Probes at once what a changed file bears on. True if a file of the catalog changed, which calls for a new watcher.
     func noticeFiles() async -> Bool {
         let cluster = listing
         listing = nil
@@ -134,25 +137,22 @@ actor Watcher {
         if disk.endSettling(at: steadySeconds()) || !change.endpoints.isEmpty {
             store.snapshot.withLock { [disk] in $0.files = disk.files(at: steadySeconds()) }
         }
-        if gapsChanged { Task { await reviewFleet() } }
-        return change.fleet
+        if gapsChanged { Task { await reviewCatalog() } }
+        return change.catalog
     }
 
     /// Looks at the apps' files, and ends the problems of endpoints that are no longer watched.
-    func reviewFleet() async {
+    func reviewCatalog() async {
         store.snapshot.withLock { $0.tally.forget(before: Date() - ReportTally.retention) }
         await inTurn { await $0.commitReview() }
     }
 
-    /// Whether a package with no pins in its files has them in its code shows only once the endpoints' keys are known.
     private func commitReview() async {
         let snapshot = store.now
-        isReviewPutOff =
-            snapshot.isStarting && fleet.releases.contains { !$0.packages.isEmpty && !$0.filesWithoutPins.isEmpty }
+        isReviewPutOff = snapshot.isStarting && catalog.awaitsKeys
         guard !isReviewPutOff else { return }
-        var evidence = Evidence(gaps: disk.gaps + snapshot.writingGaps)
-        evidence.otherEndpoints = snapshot.statuses.map(\.evidence).filter { !$0.files.keyHits.isEmpty }
-        await commit(evidence, purpose: .daemonReview)
+        let searched = snapshot.statuses.map(\.evidence).filter { !$0.files.keyHits.isEmpty }
+        await commit(.apps(searched: searched, gaps: disk.gaps + snapshot.writingGaps))
     }
 
     /// Looks at the daemon's own health and at failure reports, and queues the reminders that are due.
@@ -160,12 +160,11 @@ actor Watcher {
         await inTurn { watcher in
             await watcher.commitProbes([:], start: .atCommit, reviewsAll: true)
             guard let settings = watcher.loaded.config.reports else { return }
-            var evidence = Evidence()
-            evidence.failureReports = Evidence.FailureReports(
+            let reports = FailureReports(
                 watcher.store.now.tally, threshold: settings.threshold, window: settings.window)
             // The counts start afresh with the process, so a surge cannot be seen to end until a whole window has passed.
             let hasWholeWindow = steadySeconds() - watcher.store.started >= settings.window
-            await watcher.commit(evidence, purpose: .failureReports, mayEndProblems: hasWholeWindow)
+            await watcher.commit(.news(.failureReports(reports)), mayEndProblems: hasWholeWindow)
         }
     }
 
@@ -174,13 +173,11 @@ actor Watcher {
         for index in endpoints.indices where poll.news[endpoints[index].name]?.isEmpty == false {
             schedule.hasten(index, to: 0)
         }
-        await inTurn { await $0.commit(Evidence(gaps: poll.gaps), purpose: .feed(position)) }
+        await inTurn { await $0.commit(.news(.feed(position, gaps: poll.gaps))) }
     }
 
     func take(_ machines: MachineSurvey, start: Round.Start) async {
-        var evidence = Evidence()
-        evidence.machines = machines
-        await inTurn { [evidence] in await $0.commit(evidence, purpose: .machines, start: start) }
+        await inTurn { await $0.commit(.news(.machines(machines)), start: start) }
     }
 
     /// The next look at the files takes it up.
@@ -193,7 +190,7 @@ actor Watcher {
     /// The server has yet to take up a certificate that has just changed on disk.
     private func awaitsDeployment(_ seen: EndpointEvidence) -> Bool {
         guard seen.files.isSettling else { return false }
-        let endpoint = JudgedEndpoint(seen, fleet: fleet, at: seen.time)
+        let endpoint = JudgedEndpoint(seen, catalog: catalog, at: seen.time)
         let passed = seen.files.lineages.filter { PendingRenewal(of: $0, at: endpoint)?.isHeldBack != true }
         let onDisk = seen.files.installed.map(\.chain.leaf) + passed.compactMap(\.leaf)
         return onDisk.contains { !seen.addresses(notServing: $0).isEmpty }
@@ -210,38 +207,38 @@ actor Watcher {
 
     /// A result that began before the one in the snapshot is dropped.
     private func commitProbes(_ results: [Int: EndpointEvidence], start: Round.Start, reviewsAll: Bool = false) async {
-        var evidence = Evidence()
+        var survey = Survey(.batch, endpoints: [])
         let indices = store.snapshot.withLock { snapshot in
             let fresh = results.filter { $0.value.sequence > snapshot.statuses[$0.key].evidence.sequence }
             let indices = fresh.keys.sorted()
             let others = snapshot.statuses.indices.lazy.filter { fresh[$0] == nil }.map {
                 [statuses = snapshot.statuses] in statuses[$0].evidence
             }
-            evidence.endpoints = indices.compactMap { fresh[$0] }
+            survey.endpoints = indices.compactMap { fresh[$0] }
             // An open mass failure from before this watcher began is not in `isMassFailure`, and rests on the gap.
             let isStarting = snapshot.isStarting
-            if isStarting || isMassFailure || fresh.values.contains(where: { $0.isFailing(in: fleet) }) {
-                evidence.otherEndpoints = Array(others)
+            if isStarting || isMassFailure || fresh.values.contains(where: { $0.isFailing(in: catalog) }) {
+                survey.others = Array(others)
             }
-            if evidence.otherEndpoints.contains(where: \.isPending) { evidence.gaps.append(Gap(.notProbedYet)) }
-            evidence.gaps += [snapshot.reloadGap].compactMap(\.self) + snapshot.listenerGaps
+            if survey.others.contains(where: \.isPending) { survey.gaps.append(Gap(.notProbedYet)) }
+            survey.gaps += [snapshot.reloadGap].compactMap(\.self) + snapshot.listenerGaps
             return indices
         }
         if case let count = overdue, count > 0 {
-            evidence.gaps.append(Gap(.behind(overdue: count, total: endpoints.count)))
+            survey.gaps.append(Gap(.behind(overdue: count, total: endpoints.count)))
         }
         let evaluation = await commit(
-            evidence, purpose: .daemonRound, positions: indices, start: start, reviewsAll: reviewsAll)
+            .survey(survey), positions: indices, start: start, reviewsAll: reviewsAll)
         isMassFailure = evaluation.general.contains { $0.findings.contains { $0.code == .massFailure } }
     }
 
-    /// `positions` are those of the evidence's endpoints.
+    /// `positions` are those of a survey's endpoints.
     @discardableResult
     private func commit(
-        _ evidence: Evidence, purpose: Purpose, positions: [Int] = [], start: Round.Start = .atCommit,
+        _ input: Round.Input, positions: [Int] = [], start: Round.Start = .atCommit,
         reviewsAll: Bool = false, mayEndProblems: Bool = true
     ) async -> Evaluation {
-        var round = Round(evidence, fleet: fleet, config: loaded.config, purpose: purpose, start: start, at: Date())
+        var round = Round(input, catalog: catalog, config: loaded.config, start: start, at: Date())
         round.reviewsAll = reviewsAll
         round.mayEndProblems = mayEndProblems
         let outcome = await offPool { [store, queues, round] in
@@ -253,12 +250,11 @@ actor Watcher {
         let isLarge = positions.count > Watcher.largestUsualRound
         if isLarge { Tuning.trimHeap() }
         let earlierTrouble = store.snapshot.withLock { snapshot in
-            if let machines = evidence.machines {
+            if let machines = evaluation.machines {
                 snapshot.machines = machines
                 snapshot.general = snapshot.general.filter { !$0.key.isOfMachines }
             }
             for part in evaluation.general { snapshot.general[part.scope] = part }
-            if reviewsAll { snapshot.unseen = outcome.unseen }
             defer { snapshot.stateTrouble = outcome.trouble }
             return snapshot.stateTrouble
         }
@@ -277,9 +273,11 @@ actor Watcher {
     private func publish(_ result: EndpointResult, at index: Int) {
         let earlier = store.snapshot.withLock { $0.statuses[index] }
         let status = EndpointStatus(result, lastSuccess: earlier.lastSuccess, outlook: earlier.outlook)
-        store.snapshot.withLock { snapshot in
-            snapshot.statuses[index] = status
-            snapshot.carriedOver[index] = nil
-        }
+        store.snapshot.withLock { $0.statuses[index] = status }
     }
+}
+
+extension ReleaseCatalog {
+    /// Whether a package with no pins in its files has them in its code shows only once the endpoints' keys are known.
+    fileprivate var awaitsKeys: Bool { releases.contains { !$0.packages.isEmpty && !$0.filesWithoutPins.isEmpty } }
 }

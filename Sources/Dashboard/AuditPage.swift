@@ -1,5 +1,7 @@
+import Checks
 import FoundationEssentials
 import Model
+import Output
 import Planning
 import Support
 

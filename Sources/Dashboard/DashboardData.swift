@@ -1,9 +1,11 @@
+import Checks
 import FoundationEssentials
 import Model
+import Output
 import Planning
-import Rules
 import Support
 import Verdicts
+import Wording
 
 /// What the dashboard's script draws. It is private to the page, and no contract.
 extension Overview {
@@ -13,27 +15,19 @@ extension Overview {
     /// An expiry that nothing is known to forestall comes before a later lockout, if it is this near.
     private static let nearDanger: Double = 14 * .day
 
-    private var outages: [Finding] {
-        evaluation.findings.filter { $0.state == .outage && $0.severity == .critical && $0.isRefusal }
-    }
-
     /// Is anyone locked out?
     var headline: (text: String, tone: String) {
-        if case let all = FindingGroup(findings: outages), !all.findings.isEmpty {
-            let users = all.findings.contains { $0.release == nil } ? "users" : counted(all.releases.count, "release")
+        switch standing {
+        case .lockedOut(let outages):
+            let all = FindingGroup(findings: outages)
+            let users = outages.contains { $0.release == nil } ? "users" : counted(all.releases.count, "release")
             return ("Yes: \(users), at \(counted(all.hosts.count, "endpoint")).", "critical")
+        case .critical: return (FindingGroup.groups(of: evaluation.findings)[0].headline, "critical")
+        case .unknown: return ("Not known: some outcomes could not be judged.", "unknown")
+        case .nothingJudged: return ("Nothing is being judged.", "unknown")
+        case .onlyAcceptedLosses: return ("Only users whose loss was accepted are locked out.", "ok")
+        case .allConnect: return ("Nobody is locked out.", "ok")
         }
-        if let first = FindingGroup.groups(of: evaluation.findings).first, first.first.severity == .critical {
-            return (first.headline, "critical")
-        }
-        if evaluation.isUndecided || !evaluation.errors.isEmpty {
-            return ("Not known: some outcomes could not be judged.", "unknown")
-        }
-        if evaluation.observations.isEmpty || evaluation.fleet.releases.isEmpty {
-            return ("Nothing is being judged.", "unknown")
-        }
-        let isClear = !evaluation.observations.contains { $0.verdicts.hasResult(where: \.isLockout) }
-        return (isClear ? "Nobody is locked out." : "Only users whose loss was accepted are locked out.", "ok")
     }
 
     /// A live page asks for the details of a large fleet's hosts as they are opened.
@@ -47,7 +41,7 @@ extension Overview {
             events.first { !$0.lockedOut.isEmpty || $0.isOpenExpiry(before: soon) }
             ?? events.first { !$0.atRisk.isEmpty }
         let hosts = hosts
-        let apps = evaluation.fleet.releases.grouped(by: \.info.app)
+        let apps = evaluation.catalog.releases.grouped(by: \.info.app)
         var rows = HostRows(overview: self, apps: apps)
         let groups = FindingGroup.groups(of: evaluation.findings)
         let details = HostDetails(overview: self)
@@ -55,9 +49,9 @@ extension Overview {
         return JSON([
             "at": evaluation.time, "interval": interval, "headline": headline.text, "tone": headline.tone,
             "who": who,
-            "next": next.map { $0.row(hosts: [$0.endpoint.label]) }, "roots": evaluation.fleet.roots.label,
+            "next": next.map { $0.row(hosts: [$0.endpoint.label]) }, "roots": evaluation.catalog.roots.label,
             "errors": evaluation.errors.map(\.description), "canAct": acknowledgeable != nil,
-            "releases": evaluation.fleet.releases.count,
+            "releases": evaluation.catalog.releases.count,
             "apps": apps.map { JSON(["name": $0[0].info.app, "releases": $0.count]) },
             "hosts": hosts.map { JSON.written(rows.row(of: $0).compact) }, "shared": rows.shared,
             "details": isLive && isLarge

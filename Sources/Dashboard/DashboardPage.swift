@@ -1,6 +1,7 @@
+import Checks
 import FoundationEssentials
+import Output
 import Planning
-import Rules
 import Support
 
 extension Overview {

@@ -1,9 +1,10 @@
+import Checks
 import FoundationEssentials
 import Model
 import Planning
-import Rules
 import Support
 import Verdicts
+import Wording
 
 /// What an opened host shows.
 struct HostDetails {
@@ -67,7 +68,8 @@ struct HostDetails {
             $0.endpoint.name != endpoint.name
         }
         let rotation = Rotation(
-            of: endpoint.evidence, others: others.distinct(by: \.endpoint.name), to: .key(key), fleet: endpoint.fleet,
+            of: endpoint.evidence, others: others.distinct(by: \.endpoint.name), to: .key(key),
+            catalog: endpoint.catalog,
             at: endpoint.time)
         let waiting = rotation.refused.filter { $0.status != .retired }
         return JSON([

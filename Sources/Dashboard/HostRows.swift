@@ -1,7 +1,8 @@
+import Checks
 import FoundationEssentials
 import Model
+import Output
 import Planning
-import Rules
 import Support
 import Verdicts
 
@@ -29,16 +30,15 @@ struct HostRows {
             "state": host.state?.rawValue ?? "ok",
             "critical": host.lead?.severity == .critical ? true : nil,
             "reason": host.lead.map { $0.state == .outage && $0.isRefusal ? nil : Headline.sentence(of: $0) }
-                ?? (host.state == nil ? nil : "some outcome is not known"),
+                ?? (host.state == nil || host.isOverdue ? nil : "some outcome is not known"),
             "seen": Int(judged.time.timeIntervalSince1970), "apps": cells,
             "silenced": overview.silencedUntil(judged.name),
             "until": judged.chains.map(\.leaf.notAfter).min()?.day,
             "danger": events.first { !$0.lockedOut.isEmpty }?.time.day,
             "due": (renewals.compactMap(\.due).min() ?? events.first { $0.kind == .renewal }?.time)?.day,
-            "key": HostRows.worst(renewals.map(\.nextKey), of: ["new", "unknown", "staged", "same"])
-                ?? (judged.settings.managedBy == nil ? nil : "new"),
-            "guard": guarding(of: host),
-            "backup": backup(of: host), "drill": drill(of: judged),
+            "key": host.nextKey, "guard": host.guarding?.rawValue, "backup": host.backup.rawValue,
+            "overdue": host.isOverdue ? true : nil,
+            "drill": drill(of: judged),
             "strip": strip.map { text in share(text) { text.json } },
         ]
         return JSON(members.filter { $0.value != nil })
@@ -57,39 +57,6 @@ struct HostRows {
         positions[value] = shared.count
         shared.append(json())
         return shared.count - 1
-    }
-
-    private static func worst(_ words: [String], of order: [String]) -> String? {
-        order.first(where: words.contains) ?? words.first
-    }
-
-    /// What a silent machine last said may no longer hold.
-    private func guarding(of host: HostSummary) -> String? {
-        let doubts = host.findings.compactMap {
-            $0.code == .hookIneffective
-                ? "ineffective" : $0.code == .machineSilent && $0.severity > .info ? "unknown" : nil
-        }
-        return HostRows.worst(
-            host.renewals.map(\.guarding.rawValue) + doubts, of: ["ineffective", "unguarded", "unknown", "guarded"])
-    }
-
-    /// Whether the releases would accept a spare key that is on file, or need none.
-    private func backup(of host: HostSummary) -> String {
-        let judged = host.status.judged
-        let isUnread = judged.fleet.releases.contains {
-            $0.hasUnknownPins(for: judged.host) && $0.sources[0].origin != .unlistedVersions
-        }
-        guard !judged.pinningCohorts.isEmpty else { return isUnread ? "unknown" : "needless" }
-        guard let outlook = host.status.outlook, let outcomes = outlook.spareKeyOutcomes else { return "unknown" }
-        if outcomes.newKey == .connects { return "needless" }
-        let hasKey = judged.settings.spareKeys.contains { spare in !judged.chains.contains { $0.leaf.key == spare.key }
-        }
-        let hasUnreadKey = judged.fleet.settings.gaps.contains {
-            if case .unreadable(.spareKey, _) = $0.cause { true } else { false }
-        }
-        return !hasKey
-            ? (hasUnreadKey ? "unknown" : "none")
-            : outcomes.backupKey == .connects ? "ready" : outcomes.backupKey == .refused ? "refused" : "unknown"
     }
 
     private func drill(of endpoint: JudgedEndpoint) -> String? {

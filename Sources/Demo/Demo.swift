@@ -1,6 +1,8 @@
+import Channels
+import Checks
 import Lab
 import Loading
-import Rules
+import Monitor
 import Support
 import System
 
@@ -15,7 +17,7 @@ package final class Demo: Sendable {
     private let isKept: Bool
 
     package init(keepIn kept: String?, environment: [String: String]) throws {
-        if let kept, !Files.names(in: kept).isEmpty {
+        if let kept, try !Files.names(in: kept).isEmpty {
             throw InputError(file: kept, "is not empty; give --keep a new or empty folder")
         }
         let lab = try PinLab()
@@ -24,7 +26,7 @@ package final class Demo: Sendable {
         isKept = kept != nil
         folder = try kept ?? Files.makeUniqueFolder(in: environment["TMPDIR"] ?? "/tmp", prefix: "pinwatch-demo.")
         // With no environment there is no proxy, so nothing leaves this machine.
-        var options = Options(environment: [:])
+        var options = Options(environment: [:], channelForms: serviceForms)
         let paths = try lab.write(to: folder, addresses: servers.map(\.address))
         options.config = paths.config
         loaded = try LoadedConfig(options)

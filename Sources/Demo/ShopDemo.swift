@@ -1,12 +1,15 @@
+import Channels
+import Checks
 import FoundationEssentials
 import Lab
 import Loading
 import Model
+import Monitor
 import Output
-import Rules
 import State
 import Support
 import System
+import Wording
 
 /// The shop's fleet, running, with a made-up past and made-up reports of its machines. What it serves is probed for real.
 package final class ShopDemo: Sendable {
@@ -15,26 +18,26 @@ package final class ShopDemo: Sendable {
     private let servers: [LabServer]
 
     package init(in folder: String) async throws {
-        let fleet = try ShopFleet()
-        servers = try fleet.sites.map { try LabServer($0.chains[0]) }
+        let shop = try Shop()
+        servers = try shop.sites.map { try LabServer($0.chains[0]) }
         // With no environment there is no proxy, so nothing leaves this machine.
-        var options = Options(environment: [:])
-        options.config = try fleet.write(to: folder, addresses: servers.map(\.address))
+        var options = Options(environment: [:], channelForms: serviceForms)
+        options.config = try shop.write(to: folder, addresses: servers.map(\.address))
         writeToken = try Files.read(folder.joining("write.token")).text().trimmed
         loaded = try LoadedConfig(options)
-        try ShopDemo.writeReports(of: fleet, to: folder.joining("machines"))
+        try ShopDemo.writeReports(of: shop, to: folder.joining("machines"))
         let state = try StateFile(path: loaded.state.path)
-        try state.transaction { () throws(InputError) in try state.record(ShopPast(fleet).entries) }
+        try state.transaction { () throws(InputError) in try state.record(ShopPast(shop).entries) }
         // One look before the last change, so that there is something to acknowledge.
         _ = try await Check(loaded).run()
-        for (server, site) in zip(servers, fleet.sites) { try server.serve(site.chains[site.chains.count - 1]) }
+        for (server, site) in zip(servers, shop.sites) { try server.serve(site.chains[site.chains.count - 1]) }
     }
 
-    private static func writeReports(of fleet: ShopFleet, to folder: String) throws {
+    private static func writeReports(of shop: Shop, to folder: String) throws {
         try Files.makeFolder(folder)
-        for name in ShopFleet.machines {
-            var report = MachineReport(name: name, hostname: name, heard: Date(), interval: 300)
-            for site in fleet.sites where site.machine == name {
+        for name in Shop.machines {
+            var report = MachineReport(name: name, hostname: name, lastSeen: Date(), interval: 300)
+            for site in shop.sites where site.machine == name {
                 guard let endpoint = Host(canonical: site.host).map({ HostPort($0) }) else { continue }
                 let keepsKey = site.hasLeafPins && !["upload", "search"].contains(site.label)
                 report.renewals.append(
@@ -51,7 +54,7 @@ package final class ShopDemo: Sendable {
         }
     }
 
-    private static func findings(of site: ShopFleet.Site, at endpoint: HostPort) -> [Finding] {
+    private static func findings(of site: Shop.Site, at endpoint: HostPort) -> [Finding] {
         switch site.label {
         case "search":
             var hold = Finding(

@@ -14,11 +14,11 @@ struct ShopPast {
     /// Oldest first.
     var entries: [HistoryEntry] { all.sorted { $0.time < $1.time } }
 
-    init(_ fleet: ShopFleet) {
+    init(_ shop: Shop) {
         let start = now - ShopPast.days * .day
         add(.began, of: nil, at: start)
         add(.resumed, of: nil, at: now - 47 * .day, (now - 47 * .day - 95 * ShopPast.minute).iso)
-        for site in fleet.sites {
+        for site in shop.sites {
             add(.watched, of: site, at: site.label == "gifts" ? now - 30 * .day : start)
             for time in [site.issued - 60 * .day, site.issued]
             where time > start && (site.label != "gifts" || time > now - 30 * .day) {
@@ -27,12 +27,13 @@ struct ShopPast {
             if site.hasLeafPins, site.label != "upload" {
                 let summary = "The private key \(site.backupPin) works, and would be accepted for \(site.host)."
                 add(.action, "drill", of: site, at: now - 24 * .day, summary, by: "the security team")
+                all[all.count - 1].key = "\(site.backupPin)"
             }
             addStory(of: site)
         }
     }
 
-    private mutating func addStory(of site: ShopFleet.Site) {
+    private mutating func addStory(of site: Shop.Site) {
         switch site.label {
         case "wallet":
             let start = now - 71 * .day
@@ -66,13 +67,13 @@ struct ShopPast {
     }
 
     private mutating func add(
-        _ turn: EndpointCondition.Turn, of site: ShopFleet.Site?, at time: Date, _ message: String = ""
+        _ turn: EndpointCondition.Turn, of site: Shop.Site?, at time: Date, _ message: String = ""
     ) {
         add(.period, turn.rawValue, of: site, at: time, message)
     }
 
     private mutating func add(
-        _ kind: HistoryEntry.Kind, _ code: String, of site: ShopFleet.Site?, at time: Date, _ message: String,
+        _ kind: HistoryEntry.Kind, _ code: String, of site: Shop.Site?, at time: Date, _ message: String,
         by person: String? = nil, because reason: String? = nil
     ) {
         var entry = HistoryEntry(

@@ -42,16 +42,16 @@ private final class Parser {
     func take(_ line: String, number: Int) throws(InputError) {
         if !isInRow { start = Place(start.file, line: number) }
         isInRow = true
-        var own = state
-        defer { state = own }
+        var updated = state
+        defer { state = updated }
         let count = csv_parse(
-            &own, line, line.utf8.count,
+            &updated, line, line.utf8.count,
             { bytes, count, parser in
                 Parser.at(parser)?.cells.append(
                     String(decoding: UnsafeRawBufferPointer(start: bytes, count: count), as: UTF8.self).trimmed)
             }, { _, parser in Parser.at(parser)?.endRow() }, Unmanaged.passUnretained(self).toOpaque())
         guard count == line.utf8.count else {
-            throw InputError(start, "the row could not be read: \(String(cString: csv_strerror(csv_error(&own))))")
+            throw InputError(start, "the row could not be read: \(String(cString: csv_strerror(csv_error(&updated))))")
         }
     }
 

@@ -1,4 +1,3 @@
-import Model
 import Support
 
 /// Reads Prometheus's text format.

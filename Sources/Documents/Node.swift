@@ -65,3 +65,8 @@ extension Node {
 
 let tooDeep: String = "is nested deeper than the limit of \(Limits.nesting)"
 let tooMany: String = "holds more than the limit of \(Limits.documentValues) values"
+
+extension Node {
+    /// Only a real boolean is true, as App Transport Security reads it.
+    package var isTrue: Bool { if case .boolean(true) = value { true } else { false } }
+}

@@ -20,6 +20,48 @@ package enum ShellText {
         return commands
     }
 
+    /// Where the simple command with these words stands in `text`: from its first word to the operator, the comment or
+    /// the line end that follows it, or to the end of the quotes that it stands in.
+    package static func range(of words: [String], in text: String) -> Range<String.Index>? {
+        guard let program = words.first else { return nil }
+        return text.ranges(of: program).lazy.map { $0.lowerBound..<end(ofCommandAt: $0.lowerBound, in: text) }.first {
+            commands(in: String(text[$0]), file: "").first?.words == words
+        }
+    }
+
+    private static func end(ofCommandAt start: String.Index, in text: String) -> String.Index {
+        var opening: String.Index?
+        var previous: Character = " "
+        var isEscaped = false
+        for (index, character) in zip(text[start...].indices, text[start...]) {
+            defer { previous = character }
+            if isEscaped || (character == "\\" && opening.map { text[$0] } != "'") {
+                isEscaped.toggle()
+            } else if character.isNewline {
+                return opening ?? index
+            } else if let quote = opening {
+                if character == text[quote] { opening = nil }
+            } else if character == "'" || character == "\"" {
+                opening = index
+            } else if ";|".contains(character) || (character == "&" && previous != ">")
+                || (character == "#" && previous.isWhitespace)
+            {
+                return index
+            }
+        }
+        return opening ?? text.endIndex
+    }
+
+    /// What runs after the command that ends at `end`, if that succeeds: the rest of its line behind `&&` or `;`.
+    package static func sequel(after end: String.Index, in text: String) -> String? {
+        let line = text[end...].replacing("\\\n", with: " ").prefix { !$0.isNewline }
+        guard let rest = (line.removingPrefix("&&") ?? line.removingPrefix(";"))?.trimmed,
+            !rest.contains(/^(then|do|done|else|elif|fi|esac)\b|^[;})]/)
+        else { return nil }
+        // The command may stand in the quotes of `sh -c`.
+        return [rest, String(rest.dropLast())].first { !$0.isEmpty && !split($0).isInQuote }
+    }
+
     /// The last line has no line end, and stops inside a quote or right after an `=`.
     package static func looksCutShort(_ text: String) -> Bool {
         guard let last = text.lines.last, last.contains("=") else { return false }

@@ -26,7 +26,7 @@ package enum YAML {
     package static func document(in file: InputFile) throws(InputError) -> Node {
         let all: [Node]
         do { all = try documents(in: file) } catch {
-            guard error.cause.hasPrefix("is not valid YAML"), let json = try? JSONDocument.root(of: file) else {
+            guard error.kind == .damaged, let json = try? JSONDocument.root(of: file) else {
                 throw error
             }
             return json
@@ -121,9 +121,9 @@ private struct Reader {
         guard yaml_parser_parse(parser, &raw) == 1 else {
             let cause = "is not valid YAML: \(parser.pointee.problem.map { String(cString: $0) } ?? "unreadable")"
             if parser.pointee.error == YAML_READER_ERROR {
-                throw InputError(file: file, byte: parser.pointee.problem_offset, cause)
+                throw InputError(file: file, byte: parser.pointee.problem_offset, kind: .damaged, cause)
             }
-            throw InputError(Place(file, line: parser.pointee.problem_mark.line + 1), cause)
+            throw InputError(Place(file, line: parser.pointee.problem_mark.line + 1), kind: .damaged, cause)
         }
         defer { yaml_event_delete(&raw) }
         var event = Event(type: raw.type, place: Place(file, line: raw.start_mark.line + 1))

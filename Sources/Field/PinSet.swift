@@ -1,7 +1,7 @@
-import AppPins
 import FoundationEssentials
 import Model
 import PKI
+import PinReading
 import Support
 import Transfer
 import Verdicts

@@ -1,5 +1,6 @@
 import Documents
 import Model
+import Renewals
 import Support
 
 /// One question of a Kubernetes API server. Its objects may hold private keys, so no error quotes a value of theirs.
@@ -7,11 +8,11 @@ package struct AdmissionRequest {
     package let uid: String
     package let apiVersion: String
     package let isDryRun: Bool
-    let name: ObjectName
-    let user: String
+    package let name: ObjectName
+    package let user: String
     /// Nil unless an object is being made or changed as a whole.
-    let object: Node?
-    let oldObject: Node?
+    package let object: Node?
+    package let oldObject: Node?
 
     package init(_ body: [UInt8]) throws(InputError) {
         let review = try JSONDocument.root(of: InputFile(name: "the request", bytes: body))
@@ -50,13 +51,13 @@ package struct AdmissionRequest {
     }
 
     /// The Certificate that cert-manager writes it for, if it says.
-    var certificate: ObjectName? {
+    package var certificate: ObjectName? {
         object?.annotation("cert-manager.io/certificate-name")?.text.map { name.sibling("Certificate", $0) }
             ?? object?.owner.flatMap { $0.kind == "Certificate" ? $0 : nil }
     }
 
     /// A request is named after its Certificate and a revision, and a Secret is most often named alike.
-    var likelyCertificate: ObjectName {
+    package var likelyCertificate: ObjectName {
         let stem = name.kind == "CertificateRequest" ? name.name.replacing(/-\d*$/, with: "") : name.name
         return certificate ?? name.sibling("Certificate", stem)
     }

@@ -1,6 +1,7 @@
 import Config
 import Documents
 import Model
+import Renewals
 import Servers
 import Support
 import System
@@ -29,11 +30,13 @@ struct ClusterAPI {
     private static let pageSize: Int = 250
 
     private let settings: ClusterSettings
-    private let options: Options
+    private let environment: [String: String]
+    private let timeout: Double
 
-    init(_ settings: ClusterSettings, options: Options) {
+    init(_ settings: ClusterSettings, environment: [String: String], timeout: Double) {
         self.settings = settings
-        self.options = options
+        self.environment = environment
+        self.timeout = timeout
     }
 
     /// All that bear on renewals, except Secrets.
@@ -93,9 +96,9 @@ struct ClusterAPI {
 
     /// The kubelet replaces the account's token every hour, so it is read each time.
     private func send(_ path: String, query: [String: String]) throws -> HTTPRequest.Reply {
-        let environment = options.environment
+
         if let address = settings.address {
-            return try address.get(path, query: query, timeout: options.timeout, environment: environment)
+            return try address.get(path, query: query, timeout: timeout, environment: environment)
         }
         guard let host = environment["KUBERNETES_SERVICE_HOST"].flatMap(Host.init(typed:)) else {
             throw Failure.usage("pinwatch is not in a Pod; give `kubernetes` a `url` and a `token_file`")
@@ -105,7 +108,7 @@ struct ClusterAPI {
         let folder = ServerMachine(environment: environment).path(ClusterAPI.accountFolder)
         return try HTTPRequest.get(
             "https://\(server)\(path)", query: query, token: try Files.read(folder.joining("token")).text().trimmed,
-            caFile: folder.joining("ca.crt"), timeout: options.timeout)
+            caFile: folder.joining("ca.crt"), timeout: timeout)
     }
 
     private func failure(_ path: String, _ cause: String) -> InputError {

@@ -1,10 +1,7 @@
 import Config
-import Documents
 import Model
 import Renewals
 import Support
-import System
-import Transfer
 import Verdicts
 
 /// The lineages that cert-manager renews in a cluster, for the hosts that are watched or pinned.
@@ -13,18 +10,18 @@ package struct ClusterListing: Sendable {
     package let errors: [InputError]
     private let byName: [String: [Lineage]]
 
-    /// Nil if the config names no cluster. It only reads, and of Secrets only those of these lineages. It blocks.
-    package init?(_ loaded: LoadedConfig) {
-        guard let settings = loaded.config.cluster else { return nil }
-        let fleet = loaded.fleet
-        let watched = Set(fleet.watchedEndpoints.flatMap { ClusterListing.names(covering: $0.host) })
+    /// It only reads, and of Secrets only those of these lineages. It blocks.
+    package init(
+        _ settings: ClusterSettings, for catalog: ReleaseCatalog, environment: [String: String], timeout: Double
+    ) {
+        let watched = Set(catalog.watchedEndpoints.flatMap { ClusterListing.names(covering: $0.host) })
         func isWanted(_ names: [String]) -> Bool {
             names.contains(where: watched.contains)
-                || names.compactMap { Host(canonical: $0.replacing("*", with: Fleet.standInLabel)) }.contains(
-                    where: fleet.pins)
+                || names.compactMap { Host(canonical: $0.replacing("*", with: ReleaseCatalog.sampleLabel)) }.contains(
+                    where: catalog.pins)
         }
         do throws(InputError) {
-            let api = ClusterAPI(settings, options: loaded.options)
+            let api = ClusterAPI(settings, environment: environment, timeout: timeout)
             let listed = try api.objects()
             let names = CertManagerObjects(listed).secrets(forNames: isWanted)
             let secrets = try names.map(api.secret)
@@ -50,15 +47,5 @@ package struct ClusterListing: Sendable {
 
     private static func names(covering host: Host) -> [String] {
         [host.name] + host.parents.prefix(1).map { "*." + $0 }
-    }
-}
-
-extension LoadedConfig {
-    /// With its cluster listed, if it has one.
-    package func listingCluster() async -> LoadedConfig {
-        guard config.cluster != nil else { return self }
-        var listed = self
-        listed.cluster = await offPool { ClusterListing(self) }
-        return listed
     }
 }

@@ -5,7 +5,7 @@ import System
 
 /// A shop with three apps of twelve releases each, thirty hosts and four servers, all made afresh. Most is well, and a few
 /// hosts each have a story.
-package struct ShopFleet: Sendable {
+package struct Shop: Sendable {
     package struct Site: Sendable {
         package let label: String
         package let owner: String
@@ -18,11 +18,11 @@ package struct ShopFleet: Sendable {
         let next: LabKey?
         package let issued: Date
 
-        package var host: String { "\(label).\(ShopFleet.domain)" }
+        package var host: String { "\(label).\(Shop.domain)" }
         package var pin: Pin { chains[chains.count - 1][0].pin }
         package var backupPin: Pin { backup.pin }
         /// Releases pin its own key. At the others they pin the CA.
-        package var hasLeafPins: Bool { ShopFleet.leafPinned.contains(label) }
+        package var hasLeafPins: Bool { Shop.leafPinned.contains(label) }
     }
 
     package static let domain: String = "shop.example"
@@ -45,18 +45,18 @@ package struct ShopFleet: Sendable {
         roots = [try LabCertificate(.authority("Example Root")), try LabCertificate(.authority("Example Spare Root"))]
         let issuer = try roots[0].issue(.authority("Example Issuing 1"))
         self.issuer = issuer
-        sites = try (ShopFleet.leafPinned + ShopFleet.others).enumerated().map { index, label throws(Failure) in
+        sites = try (Shop.leafPinned + Shop.others).enumerated().map { index, label throws(Failure) in
             let issued =
                 Date()
                 - (label == "search" ? 61 : label == "pay" ? 0.1 : label == "upload" ? 38 : Double(3 + index * 17 % 53))
                 * .day
-            let request = LabCertificate.Request.server(["\(label).\(ShopFleet.domain)"]).valid(
+            let request = LabCertificate.Request.server(["\(label).\(Shop.domain)"]).valid(
                 from: issued, to: issued + 90 * .day - 1)
             let former = try LabKey()
             let keys = (label == "media" ? [former] : []) + [try LabKey()]
             return Site(
-                label: label, owner: ShopFleet.owners[index % ShopFleet.owners.count],
-                machine: ShopFleet.machines[(index + 3) % ShopFleet.machines.count],
+                label: label, owner: Shop.owners[index % Shop.owners.count],
+                machine: Shop.machines[(index + 3) % Shop.machines.count],
                 chains: try keys.map { key throws(Failure) in [try issuer.issue(request, key: key), issuer] },
                 former: former, backup: try LabKey(),
                 next: label == "api" ? try LabKey() : nil, issued: issued)
@@ -92,7 +92,7 @@ package struct ShopFleet: Sendable {
         ].map { name, major, client, devices in
             JSON([
                 "name": name, "devices": JSON(devices),
-                "releases": ShopFleet.shares.indices.map { release($0, of: name, major: major, client: client) },
+                "releases": Shop.shares.indices.map { release($0, of: name, major: major, client: client) },
             ])
         }
         let endpoints = zip(sites, addresses).map { site, address in
@@ -124,7 +124,7 @@ package struct ShopFleet: Sendable {
             let expiry = client == "android" ? (Date() + Double(120 + 60 * (index / 4 * 4)) * .day).day : nil
             return JSON(["client": client, "hosts": hosts, "sha256": pins, "expires": expiry])
         }
-        let own = sites.filter(\.hasLeafPins).map { site in
+        let leafEntries = sites.filter(\.hasLeafPins).map { site in
             // At `pay`, one old release was forgotten. At `login`, only retired ones lack the new key.
             let isBehind =
                 site.label == "pay" && app == "shop-android" && index == 2 || site.label == "login" && index < 2
@@ -134,8 +134,8 @@ package struct ShopFleet: Sendable {
         }
         let hosts = sites.filter { !$0.hasLeafPins && (app != "courier" || $0.label.count % 2 == 0) }.map(\.host)
         return JSON([
-            "version": "\(major).\(index)", "share": ShopFleet.shares[index], "status": index < 2 ? "retired" : "live",
-            "pins": own + [set(hosts, roots.map(\.pin))],
+            "version": "\(major).\(index)", "share": Shop.shares[index], "status": index < 2 ? "retired" : "live",
+            "pins": leafEntries + [set(hosts, roots.map(\.pin))],
         ])
     }
 }

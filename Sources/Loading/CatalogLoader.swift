@@ -9,13 +9,13 @@ import Verdicts
 
 /// Turns the config's apps into releases, reading each file once however many releases name it. A file that cannot
 /// be read is a gap, and what rests on it is a release of which nothing is known.
-struct FleetLoader {
+struct CatalogLoader {
     private var contents: [SourceReader: AppContents] = [:]
     private var stores: [[String]: Roots] = [:]
     private var tables: [TableEntry: Result<Adoption, InputError>] = [:]
     private var keys: [String: Result<KeyFile, InputError>] = [:]
     /// The gaps, and what the files tell beside the releases.
-    var settings: Fleet.Settings = Fleet.Settings(roots: .system)
+    var settings: ReleaseCatalog.Settings = ReleaseCatalog.Settings(roots: .system)
     var time: Date = .distantPast
     /// The first error in a file that is not an app's own.
     private(set) var supportFileError: InputError?
@@ -43,10 +43,14 @@ struct FleetLoader {
                 keys[path]
                 ?? Result { () throws(InputError) in try KeyMaterial(try Files.read(path), password: password).keyFile }
             keys[path] = read
-            if case .failure(let error) = read { note(error, in: .spareKey, at: entry.endpoint.name) }
-            var file = try? read.get()
-            file?.written = Files.modified(path)
-            return file
+            switch read {
+            case .success(var file):
+                file.written = Files.modified(path)
+                return file
+            case .failure(let error):
+                note(error, in: .spareKey, at: entry.endpoint.name)
+                return nil
+            }
         }
         var endpoint = entry.endpoint
         endpoint.backupKeys = entry.backupKeys.compactMap(key)
@@ -66,15 +70,15 @@ struct FleetLoader {
         for read in saved(app.savedFiles).filter({ !listed.contains($0.info.version) }).grouped(by: \.info.version)
             .compactMap(\.last)
         {
-            let own = read.negotiating(app.negotiates)
-            releases.append(app.devices.map { placing(own, on: $0, isAppWide: true) } ?? own)
+            let appDevices = read.negotiating(app.negotiates)
+            releases.append(app.devices.map { placing(appDevices, on: $0, isAppWide: true) } ?? appDevices)
         }
         if let table = app.adoption { releases = adopt(releases, of: app.name, from: table) }
         if let entry = app.devices {
-            let own = app.releases.indices.filter { app.releases[$0].devices != nil }
-            releases = fitting(releases, to: entry, except: Set(own))
+            let withDevices = app.releases.indices.filter { app.releases[$0].devices != nil }
+            releases = fitting(releases, to: entry, except: Set(withDevices))
         }
-        return FleetLoader.finished(releases, name: app.name, tolerate: app.tolerate)
+        return CatalogLoader.finished(releases, name: app.name, tolerate: app.tolerate)
     }
 
     /// Reads a table of users once, and notes what was read.
@@ -127,16 +131,17 @@ struct FleetLoader {
         let liveCount = releases.count { $0.info.status == .live }
         let ordered = releases.map(\.info.version).sorted { isOlder($0, than: $1) }
         return releases.map { release in
-            let own = release.info
-            var info = ReleaseInfo(app: name, version: own.version, share: own.share, status: own.status)
-            info.position = ordered.firstIndex(of: own.version).map {
+            let named = release.info
+            var info = ReleaseInfo(app: name, version: named.version, share: named.share, status: named.status)
+            info.position = ordered.firstIndex(of: named.version).map {
                 ReleaseInfo.Position($0, of: ordered.count, isAlone: liveCount == 1)
             }
             return Release(
                 info: info,
                 sources: release.sources, packages: release.packages, roots: release.roots, devices: release.devices,
                 tolerate: tolerate,
-                canStillChange: own.status == .upcoming || own.version == newest, isMeantUnpinned: !release.hasLostPins)
+                canStillChange: named.status == .upcoming || named.version == newest,
+                isMeantUnpinned: !release.hasLostPins)
         }
     }
 
@@ -147,12 +152,12 @@ struct FleetLoader {
             read(SourceReader($0, isDebuggable: entry.isDebuggable, flavor: entry.flavor, ignored: entry.ignored))
         }
         var version = entry.version ?? files.lazy.compactMap(\.version).first ?? ReleaseInfo.soleVersion
-        let staleness = Finding(.pinsStale, release: ReleaseInfo(app: app, version: version), "", fix: "")
+        let named = ReleaseInfo(app: app, version: version)
         let described = DescribedPinning(
-            entry.standIns, sources: files.flatMap(\.sources) + entry.inline, packages: files.flatMap(\.packages),
-            acceptsDifference: settings.waivers.contains { $0.covers(staleness, at: time) })
+            entry.describedPins, sources: files.flatMap(\.sources) + entry.inline, packages: files.flatMap(\.packages),
+            acceptsDifference: settings.waivers.contains { $0.covers(.pinsStale, release: named, at: time) })
         var sources =
-            entry.rootsOnly.map { [source(trusting: entry.caFiles, at: $0)] } ?? FleetLoader.joined(described.sources)
+            entry.rootsOnly.map { [source(trusting: entry.caFiles, at: $0)] } ?? CatalogLoader.joined(described.sources)
         if earlier.contains(where: { $0.info.version == version }) {
             let error = InputError(
                 file: paths.first ?? app, "is a second release \(version.quoted) of \(app); give each its `version`")
@@ -162,20 +167,21 @@ struct FleetLoader {
         }
         let info = ReleaseInfo(app: app, version: version, share: entry.share, status: entry.status)
         settings.debuggablePackages += zip(paths, files).filter(\.1.isDebuggable).map { ($0.0, info) }
-        var own = roots(entry.caFiles)
-        own?.isReleasesOwn = true
+        var releaseRoots = roots(entry.caFiles)
+        releaseRoots?.isReleasesOwn = true
         let devices = DeviceSettings(
             builds: files.flatMap(\.builds), negotiates: entry.negotiates.isEmpty ? owner.negotiates : entry.negotiates)
         return Release(
-            info: info, sources: sources, packages: described.packages, roots: own ?? settings.roots, devices: devices)
+            info: info, sources: sources, packages: described.packages, roots: releaseRoots ?? settings.roots,
+            devices: devices)
     }
 
     /// Roots of its own restrict a release at every host, as anchors do.
     private mutating func source(trusting paths: [String], at place: Place) -> PinSource {
-        let own = roots(paths)
-        if let error = own?.error { return .unreadable(error) }
+        let readRoots = roots(paths)
+        if let error = readRoots?.error { return .unreadable(error) }
         var anchors = Anchors(place: place)
-        anchors.bundled = Dictionary(uniqueKeysWithValues: (own?.certificates ?? []).map { ($0, false) })
+        anchors.bundled = Dictionary(uniqueKeysWithValues: (readRoots?.certificates ?? []).map { ($0, false) })
         var draft = SourceDraft(file: place.file, client: .generic)
         draft.baseAnchors = anchors
         return draft.finish()
@@ -192,13 +198,13 @@ struct FleetLoader {
     private mutating func releases(in file: SavedPins, at path: String) throws(InputError) -> [Release] {
         settings.compromisedKeys.formUnion(file.compromisedKeys ?? [])
         return try file.releases.map { entry throws(InputError) in
-            let own = try entry.roots.map { der throws(InputError) in
+            let savedRoots = try entry.roots.map { der throws(InputError) in
                 try KeyMaterial(InputFile(name: path, bytes: Array(der))).certificates
             }.flatMap(\.self)
             var roots =
-                own.isEmpty
-                ? settings.roots : Roots(certificates: Set(own), label: "the roots saved for \(entry.info.name)")
-            roots.isReleasesOwn = !own.isEmpty
+                savedRoots.isEmpty
+                ? settings.roots : Roots(certificates: Set(savedRoots), label: "the roots saved for \(entry.info.name)")
+            roots.isReleasesOwn = !savedRoots.isEmpty
             return Release(
                 info: entry.info, sources: entry.pinSources, packages: entry.packages(savedIn: path), roots: roots,
                 devices: entry.devices ?? DeviceSettings(), tolerate: entry.tolerate,
@@ -218,11 +224,11 @@ struct FleetLoader {
             return codes.isEmpty ? [release.info.version] : codes
         }
         let adopted = releases.map { release in
-            let own = release.info
+            let named = release.info
             let rows = table.shares.filter { names(of: release).contains($0.version) }
-            let share = rows.isEmpty ? own.share : rows.map(\.share).reduce(0, +)
+            let share = rows.isEmpty ? named.share : rows.map(\.share).reduce(0, +)
             return Release(
-                info: ReleaseInfo(app: own.app, version: own.version, share: share, status: own.status),
+                info: ReleaseInfo(app: named.app, version: named.version, share: share, status: named.status),
                 sources: release.sources, packages: release.packages, roots: release.roots, devices: release.devices,
                 isMeantUnpinned: !release.hasLostPins)
         }

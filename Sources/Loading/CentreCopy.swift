@@ -4,14 +4,15 @@ import FoundationEssentials
 import Model
 import Support
 import System
+import Transfer
 
 /// The releases that a centre serves, or while it does not, the last that it served.
 package struct CentreCopy: Sendable {
     /// A hook is waiting, so a centre that hangs gets no longer than this.
-    private static let patience: Double = 5
+    private static let timeout: Double = 5
 
     /// Stands for a file's name in messages.
-    let name: String
+    package let name: String
     let pins: Result<SavedPins, InputError>
     /// Set if they are not the centre's present ones, or could not be kept.
     private(set) var gap: Gap?
@@ -26,13 +27,13 @@ package struct CentreCopy: Sendable {
         let fetched: SavedPins
         do {
             let reply = try address.get(
-                timeout: min(options.timeout, CentreCopy.patience), environment: options.environment)
+                timeout: min(options.timeout, CentreCopy.timeout), environment: options.environment)
             fetched = try CentreCopy.pins(in: InputFile(name: "its answer", bytes: try reply.requireSuccess()))
         } catch {
             pins = kept.mapError { [name] _ in
                 InputError(file: name, "could not be fetched (\(error)), and \(path) holds no copy of them")
             }
-            if let copy = try? kept.get() {
+            if case .success(let copy) = kept {
                 gap = Gap(.centreUnavailable(centre: address.label, cause: "\(error)", copyFrom: copy.saved))
             }
             return
@@ -42,14 +43,16 @@ package struct CentreCopy: Sendable {
             try Files.makeFolder(path.folder)
             try Files.write(Array(fetched.text.utf8), to: path)
         } catch {
-            if (try? kept.get())?.contents != fetched.contents {
-                gap = Gap(.notWritten(error, purpose: "the last good copy of \(name)"))
-            }
+            if case .success(let copy) = kept, copy.contents == fetched.contents { return }
+            gap = Gap(.notWritten(error, purpose: "the last good copy of \(name)"))
         }
     }
 
     /// Equal for two that give the same releases and the same gap.
-    package var identity: [String?] { [(try? pins.get())?.contents, gap.map { "\($0.cause)" }] }
+    package var identity: [String?] {
+        let contents: String? = if case .success(let read) = pins { read.contents } else { nil }
+        return [contents, gap.map { "\($0.cause)" }]
+    }
 
     private static func pins(in file: InputFile) throws(InputError) -> SavedPins {
         guard let pins = try SavedPins(file) else { throw InputError(file: file.name, "holds no saved pins") }

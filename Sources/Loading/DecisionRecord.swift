@@ -1,19 +1,19 @@
+import Checks
 import FoundationEssentials
-import Loading
 import Model
-import Rules
 import State
 import Support
+import Wording
 
 /// What the gate, the hook or the admission webhook decided on a certificate, as the history keeps it.
-struct DecisionRecord {
+package struct DecisionRecord {
     private static let mostReasons: Int = 3
 
     private var entries: [HistoryEntry] = []
     private var key: Pin?
 
     /// One entry for each of `codes` and each endpoint.
-    init(_ kind: HistoryEntry.Kind, codes: [String], evaluation: Evaluation) {
+    package init(_ kind: HistoryEntry.Kind, codes: [String], evaluation: Evaluation) {
         guard let candidate = evaluation.candidates.first?.candidate else { return }
         let leaf = candidate.chain.leaf
         let reasons = FindingGroup.groups(of: evaluation.findings.filter { $0.severity > .info }).prefix(
@@ -46,7 +46,7 @@ struct DecisionRecord {
             }
     }
 
-    init(_ outcome: AdmissionOutcome, at time: Date) {
+    package init(_ outcome: AdmissionOutcome, at time: Date) {
         let reasons = FindingGroup.groups(of: outcome.reasons).prefix(DecisionRecord.mostReasons).map(\.headline)
         let what = "\(outcome.object) with the key \(outcome.key), written by \(outcome.user)."
         let how =
@@ -65,11 +65,11 @@ struct DecisionRecord {
     }
 
     /// Returns the gap, if the state file cannot be used.
-    func store(in state: StateAccess) -> [Gap] {
+    package func store(in state: StateAccess) -> [Gap] {
         var gaps: [Gap] = []
         state.withStateFile(gaps: &gaps, store(in:))
         return gaps
     }
 
-    func store(in state: StateFile) throws(InputError) { try state.record(entries, key: key) }
+    package func store(in state: StateFile) throws(InputError) { try state.record(entries, key: key) }
 }

@@ -12,17 +12,19 @@ struct DescribedPinning {
     /// The user has said that a difference is known.
     private let acceptsDifference: Bool
 
-    init(_ standIns: [StandIn], sources: [PinSource], packages: [CompiledCode], acceptsDifference: Bool) {
+    init(_ describedPins: [DescribedPins], sources: [PinSource], packages: [CompiledCode], acceptsDifference: Bool) {
         self.sources = sources
         self.packages = packages
         self.acceptsDifference = acceptsDifference
-        for same in standIns.grouped(by: \.path) {
+        for same in describedPins.grouped(by: \.path) {
             closeGaps(same)
-            for index in packages.indices { describeEntry(same, in: index) }
+            for index in packages.indices {
+                do { try describeEntry(same, in: index) } catch { self.sources.append(.unreadable(error)) }
+            }
         }
     }
 
-    private mutating func closeGaps(_ entries: [StandIn]) {
+    private mutating func closeGaps(_ entries: [DescribedPins]) {
         let entry = entries[0]
         let open = sources.filter(\.hasUnreadPinning)
         let exact = open.filter {
@@ -69,16 +71,16 @@ struct DescribedPinning {
         }
     }
 
-    private mutating func describeEntry(_ entries: [StandIn], in index: Int) {
+    private mutating func describeEntry(_ entries: [DescribedPins], in index: Int) throws(InputError) {
         let entry = entries[0]
         let code = packages[index]
         let isWhole = code.package.ends(withPath: entry.path)
-        guard isWhole || PackageSearch.has(entry: entry.path, in: code) else { return }
+        if !isWhole, try !PackageSearch.has(entry: entry.path, in: code) { return }
         packages[index].described.append(entry.path)
         sources.removeAll { $0.file == code.package && $0.pinsNothing && $0.policies.isEmpty }
         guard !isWhole, !code.isEncrypted, code.saved == nil, entry.path.firstMatch(of: /(?i)trustkit|\.dex$/) == nil
         else { return }
-        let missing = PackageSearch.missing(entries.flatMap(\.pins).distinct, from: entry.path, in: code)
+        let missing = try PackageSearch.missing(entries.flatMap(\.pins).distinct, from: entry.path, in: code)
         let gone = entries.flatMap { own in
             own.isShared && !own.pins.allSatisfy(missing.contains) ? [] : own.pins.filter(missing.contains)
         }
@@ -86,7 +88,7 @@ struct DescribedPinning {
     }
 
     /// Pins that the code has lost would let a chain pass that the app refuses, so the gap is then open again.
-    private mutating func noteStale(_ entry: StandIn, _ difference: String, isUnsafe: Bool) {
+    private mutating func noteStale(_ entry: DescribedPins, _ difference: String, isUnsafe: Bool) {
         guard let index = sources.firstIndex(where: { $0.policies.contains { $0.place == entry.place } }) else {
             return
         }

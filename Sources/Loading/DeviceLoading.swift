@@ -2,10 +2,9 @@ import AppPins
 import Config
 import Model
 import Support
-import System
 import Verdicts
 
-extension FleetLoader {
+extension CatalogLoader {
     /// `release` on those devices of `entry` that it can run on. An app's list is for all its releases, so with
     /// `isAppWide` the versions that are too old for this one are left out too.
     mutating func placing(_ release: Release, on entry: DevicesEntry, isAppWide: Bool) -> Release {
@@ -37,7 +36,9 @@ extension FleetLoader {
     mutating func fitting(_ releases: [Release], to entry: DevicesEntry, except own: Set<Int>) -> [Release] {
         let live = releases.indices.filter { releases[$0].info.status == .live }
         let platforms = releases.flatMap(\.ownPlatforms).distinct
-        guard let all = try? shares(of: entry, on: platforms.count == 1 ? platforms[0] : nil) else { return releases }
+        // `placing` has reported a table that cannot be read.
+        let all: [DeviceShare]
+        do { all = try shares(of: entry, on: platforms.count == 1 ? platforms[0] : nil) } catch { return releases }
         let isPlaced = { (index: Int) in !own.contains(index) && !releases[index].devices.declared.isEmpty }
         let offered = live.map { index in
             (
@@ -64,14 +65,14 @@ extension Release {
     /// Unchanged if there are none.
     func on(flagged devices: [Device]) -> Release {
         let clients = Set(sources.map(\.client))
-        let own = devices.filter { device in
+        let matching = devices.filter { device in
             guard platforms.isEmpty else { return platforms.contains(device.platform) }
             return clients != [.curl]
                 && (device.platform == .android || clients.isDisjoint(with: [.okHttp, .okHttpLegacy]))
         }
-        guard !own.isEmpty else { return self }
+        guard !matching.isEmpty else { return self }
         return on(
-            own.map { device in self.devices.declared.first { $0.device == device } ?? DeviceShare(device) },
+            matching.map { device in self.devices.declared.first { $0.device == device } ?? DeviceShare(device) },
             isSelection: true)
     }
 }

@@ -11,6 +11,8 @@ package final class KeySearcher: Sendable {
         var hits: [Pin: [KeyHit]] = [:]
         /// The keys that each endpoint has had. A package that pins an earlier key is locked out by the present one.
         var earlier: [HostPort: [SoughtKey]] = [:]
+        /// The endpoints whose keys have been read from the state file.
+        var recalled: Set<HostPort> = []
     }
 
     private static let mostEarlierKeys: Int = 64
@@ -35,45 +37,70 @@ package final class KeySearcher: Sendable {
 
     package func searched(_ seen: [EndpointEvidence]) -> [EndpointEvidence] {
         guard hasPackages else { return seen }
-        return zip(seen, hits(of: seen.map { ([$0.endpoint], $0.chains, $0.files) })).map { evidence, hits in
-            var own = evidence
-            own.files.keyHits = hits
-            return own
+        let (all, failure) = hits(of: seen.map { ([$0.endpoint], $0.chains, [$0.files]) })
+        return zip(seen, all).map { evidence, hits in
+            var searched = evidence
+            searched.files.keyHits = hits
+            if let failure {
+                searched.files.gaps.append(Gap(.unreadable(.earlierKeys, failure), endpoint: searched.endpoint.name))
+            }
+            return searched
         }
     }
 
-    package func searched(_ candidate: Candidate) -> Candidate {
-        guard hasPackages else { return candidate }
+    /// `others` are further files of its endpoints, which may tell the keys in use.
+    package func searched(_ candidate: Candidate, beside others: [EndpointFiles] = []) -> Candidate {
         var own = candidate
-        own.files.keyHits =
-            hits(of: [(candidate.endpoints, [candidate.replaced, candidate.chain].compactMap(\.self), candidate.files)]
-            )[0]
+        own.files = searched(
+            candidate.files, beside: others, of: candidate.endpoints, new: [candidate.chain],
+            replaced: candidate.replaced)
         return own
     }
 
-    package func searched(_ request: RequestedKey, files: EndpointFiles = EndpointFiles()) -> RequestedKey {
-        guard hasPackages else { return request }
+    package func searched(_ request: RequestedKey, beside others: [EndpointFiles] = []) -> RequestedKey {
         var own = request
-        own.keyHits = hits(of: [(request.endpoints, [request.replaced].compactMap(\.self), files)])[0]
+        own.files = searched(request.files, beside: others, of: request.endpoints, new: [], replaced: request.replaced)
         return own
+    }
+
+    /// Unless the chain in use is given, whatever else tells its key must be readable.
+    private func searched(
+        _ files: EndpointFiles, beside others: [EndpointFiles], of endpoints: [Endpoint], new: [Chain], replaced: Chain?
+    ) -> EndpointFiles {
+        guard hasPackages else { return files }
+        let (all, failure) = hits(of: [(endpoints, [replaced].compactMap(\.self) + new, [files] + others)])
+        let errors = others.flatMap(\.gaps).compactMap(\.error) + [failure].compactMap(\.self)
+        var searched = files
+        searched.keyHits = all[0]
+        if replaced == nil { searched.gaps += errors.map { Gap(.unreadable(.earlierKeys, $0)) } }
+        return searched
     }
 
     /// The keys that are known of these endpoints with no probe.
-    package func keys(of endpoints: [Endpoint], files: [HostPort: EndpointFiles]) -> [SoughtKey] {
-        let remembered = state.rememberedKeys(of: endpoints.map(\.name))
+    package func keys(of endpoints: [Endpoint], files: [HostPort: EndpointFiles]) throws(InputError) -> [SoughtKey] {
+        let remembered = try state.rememberedKeys(of: endpoints.map(\.name))
         return endpoints.flatMap {
             KeySearcher.keys(of: [$0], chains: [], files: files[$0.name] ?? EndpointFiles())
                 + (remembered[$0.name] ?? [])
         }
     }
 
-    private func hits(of subjects: [(endpoints: [Endpoint], chains: [Chain], files: EndpointFiles)]) -> [[KeyHit]] {
+    /// The failure is that of the state file, which has the endpoints' earlier keys.
+    private func hits(of subjects: [(endpoints: [Endpoint], chains: [Chain], files: [EndpointFiles])]) -> (
+        hits: [[KeyHit]], failure: InputError?
+    ) {
         memory.withLock { memory in
-            let newEndpoints = subjects.flatMap(\.endpoints).map(\.name).filter { memory.earlier[$0] == nil }
-            memory.earlier.merge(state.rememberedKeys(of: newEndpoints)) { own, _ in own }
+            let names = subjects.flatMap(\.endpoints).map(\.name).filter { !memory.recalled.contains($0) }
+            var failure: InputError?
+            do throws(InputError) {
+                memory.earlier.merge(try state.rememberedKeys(of: names), uniquingKeysWith: +)
+                memory.recalled.formUnion(names)
+            } catch {
+                failure = error
+            }
             let sought = subjects.map { endpoints, chains, files in
                 let keys =
-                    (KeySearcher.keys(of: endpoints, chains: chains, files: files)
+                    (files.flatMap { KeySearcher.keys(of: endpoints, chains: chains, files: $0) }
                     + endpoints.flatMap { memory.earlier[$0.name] ?? [] }).distinct(by: \.identity)
                 for endpoint in endpoints {
                     memory.earlier[endpoint.name] = Array(keys.prefix(KeySearcher.mostEarlierKeys))
@@ -86,16 +113,19 @@ package final class KeySearcher: Sendable {
                     memory.hits[key.identity, default: []] += hits
                 }
             }
-            return sought.map { keys in
+            let hits = sought.map { keys in
                 keys.flatMap { memory.hits[$0.identity] ?? [] }.distinct {
                     [$0.code, $0.entry, $0.hashes.first?.base64]
                 }
             }
+            return (hits, failure)
         }
     }
 
     private static func keys(of endpoints: [Endpoint], chains: [Chain], files: EndpointFiles) -> [SoughtKey] {
-        let all = chains + files.installed.map(\.chain) + files.issued.values
+        let all =
+            chains + files.installed.map(\.chain)
+            + files.issued.values.sorted { $0.leaf.fingerprint.base64 < $1.leaf.fingerprint.base64 }
         let certificates =
             all.flatMap { $0.served + $0.paths.flatMap(\.certificates) }
             + files.lineages.flatMap(\.earlier).flatMap(\.certificates)

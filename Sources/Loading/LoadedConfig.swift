@@ -1,57 +1,80 @@
 import AppPins
 import Config
 import FoundationEssentials
+import Kubernetes
 import Model
 import PKI
+import PinReading
 import Support
 import System
 import Verdicts
 
 /// The config, the flags and every file that they name, read. Only the config itself must be readable: any other
-/// file that is not is a gap of the fleet.
+/// file that is not is a gap of the catalog.
 package struct LoadedConfig: Sendable {
-    package let options: Options
-    package let config: Config
+    @Boxed package private(set) var options: Options
+    @Boxed package private(set) var config: Config
     package let configPath: String?
+    /// Nil if the run has no state file.
+    private let statePath: String?
     /// With the pins that the releases ship. `RemoteSets` adds those that they fetch.
-    package let fleet: Fleet
+    package let catalog: ReleaseCatalog
     package let keySearcher: KeySearcher
     /// The first error in a file that is not an app's own, for which the daemon refuses a config.
     package let supportFileError: InputError?
-    /// The signature of `fleetFiles` just before they were read. Nil unless they are watched.
+    /// The signature of `catalogFiles` just before they were read. Nil unless they are watched.
     package private(set) var signature: Int?
     private(set) var centreIdentities: [[String?]] = []
     /// What the config's cluster holds. Nil until it has been listed, which an offline command never does.
-    package var cluster: ClusterListing?
+    @Boxed package var cluster: ClusterListing?
     /// The releases that fetch a signed pin set.
     let remotes: [(release: Release, entry: RemoteEntry)]
 
     /// `withoutApps` reads no default config, for a command that judges no release.
     package init(_ options: Options, withoutApps: Bool = false) throws(InputError) {
         let (config, path) = withoutApps ? (Config(), nil) : try LoadedConfig.config(for: options)
-        self.init(options, config: config, path: path)
-        if let stray = options.devices.first(where: { device in !fleet.cohorts.contains { $0.device == device } }) {
+        try self.init(options, config: config, path: path, failure: nil)
+    }
+
+    /// For the hook and the timer, which nobody watches. If the config no longer loads, they go by the last that did.
+    package init(unattended given: Options) throws(InputError) {
+        var options = given
+        options.needsState = true
+        let (config, path, failure) = try LoadedConfig.lastingConfig(for: options)
+        try self.init(options, config: config, path: path, failure: failure)
+    }
+
+    private init(_ options: Options, config: Config, path: String?, failure: InputError?) throws(InputError) {
+        self.init(
+            options, config: config, path: path,
+            gaps: [failure].compactMap(\.self).map { Gap(.unreadable(.config, $0)) })
+        if let stray = options.devices.first(where: { device in !catalog.cohorts.contains { $0.device == device } }) {
             throw InputError(file: "--device", "names \(stray.name), and no release is for \(stray.platform.title)")
         }
     }
 
     /// Stands for a config that could not be read: neither its releases nor its roots are known.
     package init(_ options: Options, unreadable error: InputError) {
-        var loader = FleetLoader()
+        var loader = CatalogLoader()
         loader.settings.roots = loader.roots(options.caFiles) ?? Roots(unreadable: error, label: "the config's roots")
         let release = loader.unknownRelease(error)
         self.options = options
         config = Config()
         configPath = nil
-        fleet = Fleet(releases: [release], settings: loader.settings)
+        statePath = options.state
+        catalog = ReleaseCatalog(releases: [release], settings: loader.settings)
         supportFileError = error
         remotes = []
         keySearcher = KeySearcher(releases: [], state: StateAccess(path: nil, isDryRun: true))
     }
 
-    package init(_ options: Options, config: Config, path: String?) {
-        if options.watchesFiles { signature = FleetFiles(config: config, options: options).signature }
-        var loader = FleetLoader()
+    package init(_ options: Options, config: Config, path: String?, gaps: [Gap] = []) {
+        statePath = LoadedConfig.statePath(for: options, config: config, path: path)
+        if options.watchesFiles {
+            signature = CatalogFiles(config: config, options: options, state: statePath).signature
+        }
+        var loader = CatalogLoader()
+        loader.settings.gaps = gaps
         loader.settings.roots = loader.roots(options.caFiles.isEmpty ? config.caFiles : options.caFiles) ?? .system
         loader.settings.waivers = config.waivers
         loader.time = options.time
@@ -68,7 +91,7 @@ package struct LoadedConfig: Sendable {
         centreIdentities = centres.map(\.identity)
         let saved = centres.flatMap { loader.releases(of: $0) } + loader.saved(config.savedFiles + savedConfigs)
         for app in saved.grouped(by: \.info.app) where !ownApps.contains(app[0].info.app) {
-            releases += FleetLoader.finished(
+            releases += CatalogLoader.finished(
                 app.grouped(by: \.info.version).compactMap(\.last), name: app[0].info.app, tolerate: app[0].tolerate
             ).map { $0.on(flagged: options.devices) }
         }
@@ -78,7 +101,7 @@ package struct LoadedConfig: Sendable {
         let endpoints = config.endpoints.map { loader.endpoint($0, password: options.password) }
         var settings = loader.settings
         settings.hasRootsFromFlag = !options.caFiles.isEmpty
-        settings.flags = options.fleetFlags(config: path)
+        settings.flags = options.appFlags(config: path)
         settings.endpoints = endpoints
         settings.compromisedKeys.formUnion(config.compromisedKeys)
         settings.watchesOnlyListed =
@@ -88,19 +111,19 @@ package struct LoadedConfig: Sendable {
         self.config = config
         self.remotes = remotes
         configPath = path
-        fleet = Fleet(
+        catalog = ReleaseCatalog(
             releases: releases.map { LoadedConfig.marking($0, ifUnpinnedBy: config.waivers, at: options.time) },
             settings: settings)
         supportFileError = loader.supportFileError
         keySearcher = KeySearcher(
-            releases: releases, state: StateAccess(path: options.state ?? config.state, isDryRun: true))
+            releases: releases, state: StateAccess(path: statePath, isDryRun: true))
     }
 
     /// One build by itself, with the keys, roots and waivers of the config, if there is one.
     package init(_ options: Options, build path: String) throws(InputError) {
-        var own = options
-        own.apps = []
-        var (config, configPath) = try LoadedConfig.config(for: own)
+        var withoutApps = options
+        withoutApps.apps = []
+        var (config, configPath) = try LoadedConfig.config(for: withoutApps)
         var release = ReleaseEntry(version: path)
         // A release of the config that names this build may close its gaps.
         let listed = config.apps.lazy.flatMap { app in app.releases.map { (app, $0) } }.first {
@@ -116,31 +139,74 @@ package struct LoadedConfig: Sendable {
         app.negotiates = listed?.0.negotiates ?? []
         config = config.withoutReleases
         config.apps = [app]
-        self.init(own, config: config, path: configPath)
+        self.init(withoutApps, config: config, path: configPath)
+    }
+
+    /// Nil if the run has no config.
+    package static func path(for options: Options) -> String? {
+        let isAdHoc = !options.apps.isEmpty || !options.pins.isEmpty
+        return options.config ?? (isAdHoc ? nil : Config.defaultPath(environment: options.environment))
     }
 
     package static func config(for options: Options) throws(InputError) -> (config: Config, path: String?) {
-        let isAdHoc = !options.apps.isEmpty || !options.pins.isEmpty
-        guard let path = options.config ?? (isAdHoc ? nil : Config.defaultPath(environment: options.environment)) else {
-            return (Config(), nil)
+        guard let path = path(for: options) else { return (Config(), nil) }
+        let file = try Files.read(path)
+        let config = try Config(file, channels: options.channelForms)
+        if options.needsState, options.at == nil { place(of: path, for: options)?.keepAsLastGood(file) }
+        return (config, path)
+    }
+
+    /// The config, or else the last that loaded with why this one does not.
+    package static func lastingConfig(for options: Options) throws(InputError) -> (
+        config: Config, path: String?, failure: InputError?
+    ) {
+        do {
+            let (config, path) = try config(for: options)
+            return (config, path, nil)
+        } catch {
+            guard let path = path(for: options), let copy = place(of: path, for: options)?.lastGood(named: path),
+                let config = try? Config(copy, channels: options.channelForms)
+            else { throw error }
+            return (config, path, error)
         }
-        return (try Config(try Files.read(path)), path)
+    }
+
+    /// A one-off command uses the usual state file only if it is there, and if this user may.
+    package static func statePath(for options: Options, config: Config, path: String?) -> String? {
+        if let named = options.state ?? config.state { return named }
+        guard let usual = path.flatMap({ place(of: $0, for: options) })?.stateFile else { return nil }
+        return options.needsState || (Files.size(usual) > 0 && Files.canWrite(usual)) ? usual : nil
+    }
+
+    /// Nil for a config that comes through a pipe.
+    private static func place(of path: String, for options: Options) -> StatePlace? {
+        path == "-" || path.hasPrefix("/dev/") ? nil : StatePlace(config: path, environment: options.environment)
+    }
+
+    /// With its cluster listed, if it has one.
+    package func listingCluster() async -> LoadedConfig {
+        guard let settings = config.cluster else { return self }
+        var listed = self
+        listed.cluster = await offPool {
+            ClusterListing(settings, for: catalog, environment: options.environment, timeout: options.timeout)
+        }
+        return listed
     }
 
     /// The same config, with the files that it names read again.
     package func withFilesReread() -> LoadedConfig { LoadedConfig(options, config: config, path: configPath) }
 
-    package var state: StateAccess { StateAccess(path: options.state ?? config.state, isDryRun: options.at != nil) }
+    package var state: StateAccess { StateAccess(path: statePath, isDryRun: options.at != nil) }
 
-    package var fleetFiles: FleetFiles { FleetFiles(config: config, options: options) }
+    package var catalogFiles: CatalogFiles { CatalogFiles(config: config, options: options, state: statePath) }
 
-    /// The endpoints that `hosts` name. With none, all that `fleet` watches.
-    package func endpoints(for hosts: [TypedHost], in fleet: Fleet) -> [Endpoint] {
+    /// The endpoints that `hosts` name. With none, all that `catalog` watches.
+    package func endpoints(for hosts: [TypedHost], in catalog: ReleaseCatalog) -> [Endpoint] {
         let named = hosts.flatMap { typed in
-            let known = fleet.listedEndpoints(of: typed.host).filter { (typed.port ?? $0.name.port) == $0.name.port }
+            let known = catalog.listedEndpoints(of: typed.host).filter { (typed.port ?? $0.name.port) == $0.name.port }
             return known.isEmpty ? [Endpoint(typed.with())] : known
         }
-        return (hosts.isEmpty ? fleet.watchedEndpoints : named).distinct(by: \.name).map(connected)
+        return (hosts.isEmpty ? catalog.watchedEndpoints : named).distinct(by: \.name).map(connected)
     }
 
     /// The endpoint with the addresses of `--connect`, if there are any.
@@ -156,18 +222,21 @@ package struct LoadedConfig: Sendable {
     /// A builder that knows every root that some release trusts.
     package func chainBuilder() throws(InputError) -> ChainBuilder {
         // This machine's store may have the key of a phone's root that the table lacks.
-        let hasDevices = fleet.judgesDevices
-        let system = fleet.roots.includesSystem || hasDevices ? try SystemStore(environment: options.environment) : nil
+        let hasDevices = catalog.judgesDevices
+        let system =
+            catalog.roots.includesSystem || hasDevices ? try SystemStore(environment: options.environment) : nil
         return ChainBuilder(
-            anchors: fleet.allRoots.certificates, system: system,
+            anchors: catalog.allRoots.certificates, system: system,
             deviceRoots: hasDevices ? DeviceRoot.all(subjectHash:) : nil)
     }
 
     /// A waiver of `pins-missing` that names the app says that it is meant to pin nothing, which closes the gap.
     private static func marking(_ release: Release, ifUnpinnedBy waivers: [Waiver], at time: Date) -> Release {
-        let missing = Finding(.pinsMissing, release: release.info, "", fix: "")
+
         guard release.hasLostPins,
-            waivers.contains(where: { ($0.app != nil || $0.release != nil) && $0.covers(missing, at: time) })
+            waivers.contains(where: {
+                ($0.app != nil || $0.release != nil) && $0.covers(.pinsMissing, release: release.info, at: time)
+            })
         else { return release }
         return Release(
             info: release.info, sources: release.sources, packages: release.packages, roots: release.roots,
@@ -178,7 +247,7 @@ package struct LoadedConfig: Sendable {
 
     private static func isSavedConfig(_ path: String) -> Bool {
         (1...Limits.fileBytes).contains(Files.size(path))
-            && (try? SavedPins(try Files.read(path)))?.isWholeConfig == true
+            && Files.readIfPossible(path).flatMap { try? SavedPins($0) }?.isWholeConfig == true
     }
 
     private static func flagApps(_ options: Options, except savedConfigs: [String], besideConfig: Bool) -> [AppEntry] {

@@ -1,5 +1,7 @@
+import Config
 import FoundationEssentials
 import Model
+import Support
 import System
 
 /// The flags that commands share, and the environment that they run in.
@@ -16,14 +18,22 @@ package struct Options: Sendable {
     /// Judge as of this time instead of now.
     package var at: Date?
     package var timeout: Double = 10
+    /// The command remembers, so a config that names no state file gets one in the usual place.
+    package var needsState: Bool = false
     /// The command goes on running, and must notice files that change.
     package var watchesFiles: Bool = false
     package var environment: [String: String]
 
-    package init(environment: [String: String]) { self.environment = environment }
+    /// The kinds of channel that a config may list.
+    package let channelForms: [ServiceForm]
+
+    package init(environment: [String: String], channelForms: [ServiceForm]) {
+        self.environment = environment
+        self.channelForms = channelForms
+    }
 
     /// The flags that name `config` and the apps and roots, wherever the command is run.
-    func fleetFlags(config: String?) -> [String] {
+    func appFlags(config: String?) -> [String] {
         let files = [("--config", [config].compactMap(\.self)), ("--app", apps), ("--ca-file", caFiles)]
         return files.flatMap { flag, paths in paths.flatMap { [flag, Files.absolute($0)] } }
             + pins.flatMap { ["--pin", $0.base64] }

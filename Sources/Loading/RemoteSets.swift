@@ -35,8 +35,13 @@ package struct RemoteSets: Equatable, Sendable {
     package static func stored(for loaded: LoadedConfig) -> RemoteSets {
         var remote = RemoteSets()
         for entry in loaded.remotes.map(\.entry).distinct(by: \.identity) {
-            let set = (try? entry.keyFile()).flatMap { loaded.state.mark(entry.setMark(key: $0)) }.flatMap(
-                PinSet.init(stored:))
+            let set: PinSet?
+            do {
+                set = try loaded.state.mark(entry.setMark(key: try entry.keyFile())).flatMap(PinSet.init(stored:))
+            } catch {
+                remote.sets[entry.identity] = Known(state: .notFetched)
+                continue
+            }
             let usable = set.flatMap { $0.end > loaded.options.time ? $0 : nil }
             remote.sets[entry.identity] =
                 usable.map { Known(state: .stored(contents(of: $0, at: entry)), held: [$0]) }
@@ -48,11 +53,11 @@ package struct RemoteSets: Equatable, Sendable {
     /// The first public key that could not be read.
     package var keyError: InputError? { sets.values.lazy.compactMap(\.keyError).first }
 
-    /// The config's fleet, with the cohorts that took a remote set.
-    package func fleet(of loaded: LoadedConfig) -> Fleet {
-        guard !loaded.remotes.isEmpty else { return loaded.fleet }
-        var settings = loaded.fleet.settings
-        var releases = loaded.fleet.releases
+    /// The config's catalog, with the cohorts that took a remote set.
+    package func catalog(of loaded: LoadedConfig) -> ReleaseCatalog {
+        guard !loaded.remotes.isEmpty else { return loaded.catalog }
+        var settings = loaded.catalog.settings
+        var releases = loaded.catalog.releases
         for (release, entry) in loaded.remotes {
             let known = sets[entry.identity] ?? Known(state: .notFetched)
             settings.remoteSets.append(
@@ -69,7 +74,7 @@ package struct RemoteSets: Equatable, Sendable {
                     info: info, sources: sources, roots: release.roots, devices: devices, tolerate: release.tolerate,
                     canStillChange: release.canStillChange))
         }
-        return Fleet(releases: releases, settings: settings)
+        return ReleaseCatalog(releases: releases, settings: settings)
     }
 
     /// None if devices hold only the kill switch, and so pin nothing.
@@ -103,7 +108,7 @@ package struct RemoteSets: Equatable, Sendable {
             return Known(state: .unavailable(cause: "its public key cannot be read"), keyError: error)
         }
         let options = loaded.options
-        let earlier = loaded.state.mark(entry.setMark(key: key)).flatMap(PinSet.init(stored:))
+        let earlier = loaded.state.cached(entry.setMark(key: key)).flatMap(PinSet.init(stored:))
         switch PinSet.fetch(entry.url, key: key, caFile: options.environment["SSL_CERT_FILE"], timeout: options.timeout)
         {
         case .unavailable(let cause):
@@ -114,7 +119,7 @@ package struct RemoteSets: Equatable, Sendable {
         case .signed(let set):
             // The command's own use of the state file reports one that cannot be written.
             var unreported: [Gap] = []
-            let highest = loaded.state.withStateFile(patience: StateAccess.shortPatience, gaps: &unreported) {
+            let highest = loaded.state.withStateFile(timeout: StateAccess.shortTimeout, gaps: &unreported) {
                 state throws(InputError) in
                 let highest = max(set.version, try state.mark(entry.versionMark).flatMap { Int($0) } ?? set.version)
                 try state.setMark(entry.versionMark, to: String(highest))
@@ -138,10 +143,10 @@ package struct RemoteSets: Equatable, Sendable {
 }
 
 extension LoadedConfig {
-    /// The fleet, with the cohorts that took a remote set. Unless it `fetches` the sets, it takes the stored ones.
-    package func fleetWithRemoteSets(fetches: Bool = true) async -> Fleet {
-        guard fetches else { return RemoteSets.stored(for: self).fleet(of: self) }
-        return await RemoteSets.fetch(for: self).fleet(of: self)
+    /// The catalog, with the cohorts that took a remote set. Unless it `fetches` the sets, it takes the stored ones.
+    package func catalogWithRemoteSets(fetches: Bool = true) async -> ReleaseCatalog {
+        guard fetches else { return RemoteSets.stored(for: self).catalog(of: self) }
+        return await RemoteSets.fetch(for: self).catalog(of: self)
     }
 }
 

@@ -8,7 +8,7 @@ import System
 /// The state file, as one command uses it.
 package struct StateAccess: Sendable {
     /// Seconds to wait for a lock, for work that an alert may be waiting on.
-    static let shortPatience: Double = 1
+    static let shortTimeout: Double = 1
 
     /// Nil if there is none.
     package let path: String?
@@ -26,12 +26,13 @@ package struct StateAccess: Sendable {
     /// `gaps`, since the verdicts hold without it.
     @discardableResult
     package func withStateFile<Value>(
-        patience: Double = 10, gaps: inout [Gap], _ body: (StateFile) throws(InputError) -> Value
+        timeout: Double = 10, gaps: inout [Gap], _ body: (StateFile) throws(InputError) -> Value
     ) -> Value? {
         guard let path, !isDryRun || Files.exists(path) else { return nil }
         do throws(InputError) {
             try Files.makeFolder(path.folder)
-            let state = try StateFile(path: path, patience: patience)
+            Files.makePrivateFile(path)
+            let state = try StateFile(path: path, timeout: timeout)
             return try state.transaction(isTrial: isDryRun) { () throws(InputError) in try body(state) }
         } catch {
             gaps.append(Gap(.unreadable(.stateFile, error)))
@@ -39,51 +40,53 @@ package struct StateAccess: Sendable {
         }
     }
 
-    /// None if there is no state file that can be read. It makes no file.
-    package func problems() -> Problems {
-        guard let state = openExisting() else { return Problems() }
-        return (try? state.problems()) ?? Problems()
-    }
+    /// It makes no file.
+    package func problems() throws(InputError) -> Problems { try existing()?.problems() ?? Problems() }
+
+    package func problemsIfReadable() -> Problems? { do { return try problems() } catch { return nil } }
 
     /// The keys that each endpoint has been seen to serve.
-    func rememberedKeys(of endpoints: [HostPort]) -> [HostPort: [SoughtKey]] {
-        guard !endpoints.isEmpty, let state = openExisting() else { return [:] }
-        let keys = endpoints.map { endpoint in
-            (
-                endpoint,
-                ((try? state.memory(of: endpoint))?.links ?? []).compactMap { link in
-                    Pin(pasted: link.pin).map { SoughtKey($0, label: link.name) }
-                }
-            )
+    func rememberedKeys(of endpoints: [HostPort]) throws(InputError) -> [HostPort: [SoughtKey]] {
+        guard !endpoints.isEmpty, let state = try existing() else { return [:] }
+        var keys: [HostPort: [SoughtKey]] = [:]
+        for endpoint in endpoints {
+            keys[endpoint] = try state.memory(of: endpoint).links.compactMap { link in
+                Pin(pasted: link.pin).map { SoughtKey($0, label: link.name) }
+            }
         }
-        return Dictionary(keys) { first, _ in first }
+        return keys
     }
 
-    /// What the endpoints' addresses served, and the turn that this run has. Nil if no state file is named.
-    func probeMemory(of endpoints: [HostPort]) -> (turn: Int, addresses: [HostPort: AddressMemory])? {
+    /// What the endpoints' addresses served, and the turn that this run has. Nil if that is not known, and chance must vary
+    /// the runs.
+    package func probeMemory(of endpoints: [HostPort]) -> (turn: Int, addresses: [HostPort: AddressMemory])? {
         guard path != nil else { return nil }
-        guard let state = openExisting() else { return (0, [:]) }
-        var addresses: [HostPort: AddressMemory] = [:]
-        for endpoint in endpoints { addresses[endpoint] = (try? state.memory(of: endpoint))?.addresses }
-        return ((try? state.probeTurn()) ?? 0, addresses)
+        do throws(InputError) {
+            guard let state = try existing() else { return (0, [:]) }
+            var addresses: [HostPort: AddressMemory] = [:]
+            for endpoint in endpoints { addresses[endpoint] = try state.memory(of: endpoint).addresses }
+            return (try state.probeTurn(), addresses)
+        } catch {
+            return nil
+        }
     }
 
-    /// Nil if there is no such mark, or no state file that can be read. It makes no file.
-    func mark(_ name: String) -> String? {
-        guard let state = openExisting() else { return nil }
-        return try? state.mark(name)
-    }
+    /// Nil if there is no such mark. It makes no file.
+    package func mark(_ name: String) throws(InputError) -> String? { try existing()?.mark(name) }
+
+    /// For an answer that can be asked for again. The command's own use of the state file reports one that cannot be read.
+    package func cached(_ name: String) -> String? { do { return try mark(name) } catch { return nil } }
 
     /// A failure is ignored here, since the command's own use of the state file reports it.
-    func setMark(_ name: String, to text: String) {
+    package func setMark(_ name: String, to text: String) {
         var unreported: [Gap] = []
-        withStateFile(patience: StateAccess.shortPatience, gaps: &unreported) { state throws(InputError) in
+        withStateFile(timeout: StateAccess.shortTimeout, gaps: &unreported) { state throws(InputError) in
             try state.setMark(name, to: text)
         }
     }
 
-    private func openExisting() -> StateFile? {
+    private func existing() throws(InputError) -> StateFile? {
         guard let path, Files.size(path) > 0 else { return nil }
-        return try? StateFile(path: path, patience: StateAccess.shortPatience)
+        return try StateFile(path: path, timeout: StateAccess.shortTimeout)
     }
 }

@@ -1,6 +1,6 @@
+import Checks
 import Documents
 import FoundationEssentials
-import Model
 import Support
 import System
 
@@ -11,12 +11,16 @@ extension MachineReading {
     init(folder: String) throws(InputError) {
         try Files.requireListable(folder)
         guard Files.isFolder(folder) else { throw InputError(file: folder, "is not a folder") }
-        for name in Files.names(in: folder) where !name.hasPrefix(".") {
+        for name in try Files.names(in: folder) where !name.hasPrefix(".") {
             let path = folder.joining(name)
             if Files.isFolder(path) {
-                let inner = Files.names(in: path).filter(MachineReading.isMetricsFile).map(path.joining)
-                if Files.isDenied(path) { add(unreadable: name, InputError(file: path, "is closed to this user")) }
-                for file in inner { add(MachineReport.name(name, file: file.fileName), from: file) }
+                do throws(InputError) {
+                    for file in try Files.names(in: path).filter(MachineReading.isMetricsFile) {
+                        add(MachineReport.name(name, file: file), from: path.joining(file))
+                    }
+                } catch {
+                    add(unreadable: name, error)
+                }
             } else if MachineReading.isMetricsFile(name) {
                 add(String(name.dropLast(MachineReading.ending.count)), from: path)
             }
@@ -40,7 +44,7 @@ extension MachineReading {
                     file: path, "does not end with the time of its run: it is cut short, or no `metrics_file`")
             }
             // A file cannot have been written before its run, unless the machine's clock is ahead.
-            report.heard = min(report.heard, Files.modified(path) ?? report.heard)
+            report.lastSeen = min(report.lastSeen, Files.modified(path) ?? report.lastSeen)
             reports.append(report)
         } catch {
             add(unreadable: name, error)
@@ -48,8 +52,8 @@ extension MachineReading {
     }
 
     private mutating func add(unreadable name: String, _ error: InputError) {
-        var report = MachineReport(name: name, hostname: "", heard: Date(timeIntervalSince1970: 0), interval: nil)
-        report.missingSince = report.heard
+        var report = MachineReport(name: name, hostname: "", lastSeen: Date(timeIntervalSince1970: 0), interval: nil)
+        report.missingSince = report.lastSeen
         report.failure = error.description
         reports.append(report)
     }

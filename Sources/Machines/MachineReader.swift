@@ -1,12 +1,15 @@
+import Checks
 import Config
 import FoundationEssentials
-import Model
+import Loading
 import Support
 import System
 
 /// What a folder or Prometheus holds at one moment.
 struct MachineReading {
     var reports: [MachineReport] = []
+    /// The names that have given way to longer ones.
+    var renamed: Set<String> = []
     /// Each served key, with the prober that saw it and the machine that this is, if it is one.
     var served: [(prober: String, machine: String, sample: MetricFamily.Sample)] = []
 }
@@ -28,16 +31,19 @@ package struct MachineReader: Sendable {
     /// `last` is this process's own last survey. A machine may be absent for `grace` seconds. It blocks.
     package func survey(after last: MachineSurvey? = nil, grace: Double = 0) -> MachineSurvey {
         let time = loaded.options.time
-        let stored = loaded.state.mark(MachineReader.mark).flatMap {
-            try? JSONDecoder().decode(MachineSurvey.self, from: Data($0.utf8))
-        }
-        let earlier = last ?? stored
         var survey = MachineSurvey(source: sourceName)
+        var earlier = last
+        if last == nil || last?.memoryFailure != nil {
+            do throws(InputError) { earlier = try stored() ?? last } catch { survey.memoryFailure = error.description }
+        }
         survey.silentAfter = settings.silentAfter
         survey.grace = grace
         do {
-            let reading = try read()
-            survey.take(reading.reports, after: earlier?.machines ?? [], retired: settings.retired, at: time)
+            let known = earlier?.machines ?? []
+            let reading = try read(known: Set(known.map(\.name)))
+            survey.take(
+                reading.reports, after: known.filter { !reading.renamed.contains($0.name) }, retired: settings.retired,
+                at: time)
             let fresh = Set(survey.machines.filter { !survey.isSilent($0, at: time) }.map(\.name))
             let stale = Set(reading.reports.map(\.name)).subtracting(fresh)
             var views: MachineSurvey.Views = [:]
@@ -50,9 +56,18 @@ package struct MachineReader: Sendable {
             survey.keep(earlier, retired: settings.retired, failure: "\(error)")
             return survey
         }
+        guard survey.memoryFailure == nil else { return survey }
         let text = String(decoding: (try? JSONEncoder().encode(survey)) ?? Data(), as: UTF8.self)
         loaded.state.setMark(MachineReader.mark, to: text)
         return survey
+    }
+
+    private func stored() throws(InputError) -> MachineSurvey? {
+        guard let text = try loaded.state.mark(MachineReader.mark) else { return nil }
+        do { return try JSONDecoder().decode(MachineSurvey.self, from: Data(text.utf8)) } catch {
+            throw InputError(
+                file: loaded.state.path ?? "", "has a damaged list of machines; restore it or move it away")
+        }
     }
 
     private var sourceName: String {
@@ -62,10 +77,10 @@ package struct MachineReader: Sendable {
         }
     }
 
-    private func read() throws -> MachineReading {
+    private func read(known: Set<String>) throws -> MachineReading {
         switch settings.source {
         case .folder(let path): try MachineReading(folder: path)
-        case .prometheus(let address): try MachineReading(prometheus: address, options: loaded.options)
+        case .prometheus(let address): try MachineReading(prometheus: address, known: known, options: loaded.options)
         }
     }
 }

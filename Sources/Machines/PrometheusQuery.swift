@@ -1,8 +1,8 @@
+import Checks
 import Config
 import FoundationEssentials
-import Model
+import Loading
 import Support
-import System
 import Transfer
 
 /// An instant query's answer.
@@ -33,7 +33,8 @@ extension MachineReading {
     /// How far back Prometheus is asked for machines that have vanished.
     private static let memory: String = "30d"
 
-    init(prometheus address: ServiceAddress, options: Options) throws {
+    /// `known` are the names of the machines that were read before.
+    init(prometheus address: ServiceAddress, known: Set<String>, options: Options) throws {
         func ask(_ query: String) throws -> [MetricFamily.Sample] {
             let path = address.url.hasSuffix("/api/v1/query") ? "" : "/api/v1/query"
             let reply = try address.get(
@@ -47,32 +48,25 @@ extension MachineReading {
             }
             return answer.data.result.map(\.sample)
         }
+        let lastRun = MachineReport.lastRunMetric
+        let now = try ask("{__name__=~\"\(MachineReport.metricPrefix).*\"}")
+        let past = try ask("max_over_time(\(lastRun)[\(MachineReading.memory)])")
+        let names = MachineNames(running: now.filter { $0.labels["__name__"] == lastRun }, past: past, known: known)
         func machines(in samples: [MetricFamily.Sample], metric: String? = nil) -> [MachineReport] {
-            samples.grouped(by: MachineReading.machine).compactMap { own in
+            samples.grouped(by: names.name).compactMap { own in
                 let families = own.map { MetricFamily(metric ?? $0.labels["__name__"] ?? "", "", [$0]) }
-                return MachineReport(name: MachineReading.machine(of: own[0]), families: families)
+                return MachineReport(name: names.name(of: own[0]), families: families)
             }
         }
-        let lastRun = MachineReport.lastRunMetric
-        reports = machines(in: try ask("{__name__=~\"\(MachineReport.metricPrefix).*\"}"))
+        reports = machines(in: now)
+        renamed = names.shared
         let present = Set(reports.map(\.name))
-        for var past in machines(in: try ask("max_over_time(\(lastRun)[\(MachineReading.memory)])"), metric: lastRun)
-        where !present.contains(past.name) {
-            past.missingSince = past.heard
-            reports.append(past)
+        for var gone in machines(in: past, metric: lastRun) where !present.contains(gone.name) {
+            gone.missingSince = gone.lastSeen
+            reports.append(gone)
         }
-        served = try ask(MachineReport.servedMetric).map { sample in
-            (sample.labels["region"] ?? MachineReading.machine(of: sample), MachineReading.machine(of: sample), sample)
+        served = try ask(MachineReport.servedMetric).map {
+            ($0.labels["region"] ?? names.name(of: $0), names.name(of: $0), $0)
         }
-    }
-
-    /// Agents in several regions may each call their own machine `localhost`. The target's other labels then tell them apart.
-    private static func machine(of sample: MetricFamily.Sample) -> String {
-        let instance = sample.labels["instance"] ?? sample.labels["job"] ?? "unnamed"
-        let host = try? TypedHost(instance).host.name
-        let isLocal = host == "localhost" || host.flatMap(IPAddress.init)?.isLoopback == true
-        let places = sample.labels.filter { isLocal && $0.key != "instance" && !MachineReport.isOwnLabel($0.key) }
-            .sorted { $0.key < $1.key }
-        return MachineReport.name((places.map(\.value) + [instance]).joined(separator: "/"), file: sample["file"])
     }
 }

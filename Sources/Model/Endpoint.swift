@@ -1,3 +1,5 @@
+import Support
+
 /// A host and port to watch, with what the config says of it.
 package struct Endpoint: Sendable {
     package enum Authority: String, CaseIterable, Sendable { case `public`, letsencrypt, `private` }

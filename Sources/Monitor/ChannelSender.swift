@@ -15,18 +15,18 @@ package struct ChannelSender: Sendable {
     let channel: any Channel
     let origin: AlertOrigin
     /// Seconds to wait for another process that is sending. Past that, a message may arrive twice.
-    var patience: Double = 35
+    var timeout: Double = 35
 
     private var outbox: Outbox { Outbox(queue) }
 
     /// Sends what waits, the most pressing first, until nothing does or the service fails. An alert leaves the outbox
     /// only after it was taken, or refused for good. With `refreshes`, a service whose alerts expire is then sent all
     /// that is open again.
-    package func drain(_ store: FailoverStore, refreshes: Bool, sendsEnds: Bool = true) -> [Undelivered] {
+    package func drain(_ store: FallbackStore, refreshes: Bool, sendsEnds: Bool = true) -> [Undelivered] {
         let mustRefresh = refreshes && channel.needsResending
         let lock = store.path.map { FileLock(path: "\($0).\(fingerprint(of: [queue.name])).lock") }
         defer { withExtendedLifetime(lock) {} }
-        let deadline = steadySeconds() + patience
+        let deadline = steadySeconds() + timeout
         while lock?.take() == false, steadySeconds() < deadline {
             guard store.read(outbox.hasWaiting) else { return [] }
             pause(seconds: 0.1)
@@ -54,7 +54,7 @@ package struct ChannelSender: Sendable {
         "the channel \(queue.name) \(problem.isFinal ? "refused an alert for good" : "took no alert"): \(problem.cause)"
     }
 
-    private func sendWaiting(in store: FailoverStore, sendsEnds: Bool, failures: inout [Undelivered]) throws(InputError)
+    private func sendWaiting(in store: FallbackStore, sendsEnds: Bool, failures: inout [Undelivered]) throws(InputError)
     {
         var shrinking = 1
         var nextSend = 0.0

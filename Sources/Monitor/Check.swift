@@ -1,12 +1,13 @@
 import Alerting
+import Checks
 import Config
 import FoundationEssentials
 import Loading
+import Machines
 import Model
 import Planning
-import Rules
-import State
 import Support
+import Surveying
 import System
 import Verdicts
 
@@ -25,34 +26,32 @@ package struct Check {
         guard !notifies || !loaded.config.channels.isEmpty || loaded.config.metricsFile != nil else {
             throw Failure.usage("--notify needs a config with `alerts` or `metrics_file`")
         }
-        let began = Date()
-        let fleet = await loaded.fleetWithRemoteSets()
-        let endpoints = loaded.endpoints(for: hosts, in: fleet)
+        let catalog = await loaded.catalogWithRemoteSets()
+        let endpoints = loaded.endpoints(for: hosts, in: catalog)
         let sends = notifies && loaded.options.at == nil
-        let store = sends ? FailoverStore(loaded) : nil
-        let start =
-            store?.read { Round.Start($0, endpoints: endpoints) }
-            ?? Round.Start(loaded.state.problems(), endpoints: endpoints)
+        let store = sends ? FallbackStore(loaded) : nil
+        // A state file that cannot be read is a gap of the round, which then ends no problem.
+        let earlier = store?.read { $0 } ?? loaded.state.problemsIfReadable()
+        let start = Round.Start(earlier ?? Problems(), endpoints: endpoints)
         var seen = try await Observer.survey(endpoints, with: loaded, also: start.faultyAddresses, progress: progress)
-        if sends { seen = try await confirmed(seen, in: fleet, also: start.faultyAddresses) }
-        var evidence = Evidence(endpoints: seen)
-        evidence.machines = await loaded.surveyMachines(grace: sends ? loaded.config.daemon.interval : 0)
+        if sends { seen = try await confirmed(seen, in: catalog, also: start.faultyAddresses) }
+        var survey = Survey(hosts.isEmpty ? .everything : .namedHosts, endpoints: seen)
+        survey.machines = await loaded.surveyMachines(grace: sends ? loaded.config.daemon.interval : 0)
         let round = Round(
-            evidence, fleet: fleet, config: loaded.config,
-            purpose: hosts.isEmpty ? .checkAll : .checkHosts,
-            start: start, at: loaded.options.time)
-        let evaluation =
+            .survey(survey), catalog: catalog, config: loaded.config, start: start, at: loaded.options.time)
+        let (evaluation, problems) =
             if let store { try await Notifier(loaded).tell(round, store: store, beats: hosts.isEmpty) } else {
                 remember(round)
             }
-        guard !endpoints.isEmpty || evidence.machines != nil || evaluation.status() != .ok else {
+        guard !endpoints.isEmpty || survey.machines != nil || evaluation.status() != .ok else {
             throw Failure.usage("nothing to check: give a HOST, or a config or --app that names one")
         }
         // Another node or other roots, tried by hand, say nothing of this machine.
         let isTrial = !notifies && !(loaded.options.connect.isEmpty && loaded.options.caFiles.isEmpty)
         guard hosts.isEmpty, !isTrial, loaded.config.metricsFile != nil else { return evaluation }
-        let file = MetricsFile(loaded, store: store ?? FailoverStore(loaded))
-        return evaluation.amended(gaps: file?.write(Overview(evaluation, history: nil), since: began) ?? [])
+        let file = MetricsFile(loaded, store: store ?? FallbackStore(loaded))
+        let whole = evaluation.amended(open: problems.map(UnseenProblems.allFindings) ?? [], gaps: [])
+        return evaluation.amended(gaps: file?.write(Overview(whole, history: nil), problems: problems) ?? [])
     }
 
     /// Everything that the dashboard shows.
@@ -68,20 +67,21 @@ package struct Check {
         return overview
     }
 
-    private func remember(_ round: Round) -> Evaluation {
+    private func remember(_ round: Round) -> (evaluation: Evaluation, problems: Problems?) {
         var gaps: [Gap] = []
         // What a node behind --connect serves is not stored, or the next run that sends alerts would report a change.
         let isTrial = !loaded.options.connect.isEmpty && !loaded.config.channels.isEmpty
         let outcome = (isTrial ? loaded.state.dryRun : loaded.state).withStateFile(gaps: &gaps, round.remember(in:))
-        return (outcome?.evaluation ?? round.evaluateAlone()).amended(
+        let evaluation = (outcome?.evaluation ?? round.evaluateAlone()).amended(
             since: outcome?.changes.since ?? [:], open: outcome?.unseen ?? [], gaps: gaps)
+        return (evaluation, outcome?.problems)
     }
 
     /// Nobody is woken for one lost packet: what failed is probed once more.
-    private func confirmed(_ seen: [EndpointEvidence], in fleet: Fleet, also addresses: [HostPort: [String]])
+    private func confirmed(_ seen: [EndpointEvidence], in catalog: ReleaseCatalog, also addresses: [HostPort: [String]])
         async throws -> [EndpointEvidence]
     {
-        let doubtful = seen.filter { $0.needsConfirming(in: fleet) }.map(\.endpoint)
+        let doubtful = seen.filter { $0.needsConfirming(in: catalog) }.map(\.endpoint)
         guard !doubtful.isEmpty else { return seen }
         await rest(seconds: 1)
         let second = Dictionary(

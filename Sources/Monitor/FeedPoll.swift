@@ -1,8 +1,8 @@
+import Checks
 import Config
 import Field
 import FoundationEssentials
 import Model
-import Rules
 import State
 import Support
 import Verdicts
@@ -19,20 +19,20 @@ package struct FeedPoll: Sendable {
     private static let longestPause: Double = 2 * .day
 
     private let entry: FeedEntry
-    private let fleet: Fleet
+    private let catalog: ReleaseCatalog
     private let environment: [String: String]
-    private let store: FailoverStore
+    private let store: FallbackStore
 
-    package init(_ entry: FeedEntry, fleet: Fleet, environment: [String: String], store: FailoverStore) {
+    package init(_ entry: FeedEntry, catalog: ReleaseCatalog, environment: [String: String], store: FallbackStore) {
         self.entry = entry
-        self.fleet = fleet
+        self.catalog = catalog
         self.environment = environment
         self.store = store
     }
 
-    static func looksUp(_ host: Host, in fleet: Fleet) -> Bool {
+    static func looksUp(_ host: Host, in catalog: ReleaseCatalog) -> Bool {
         !host.isAddress
-            && fleet.releases.contains {
+            && catalog.releases.contains {
                 $0.constrains(host) || ($0.hasUnknownPins(for: host) && $0.sources[0].origin == nil)
             }
     }
@@ -40,8 +40,9 @@ package struct FeedPoll: Sendable {
     /// Under a quota the hosts take turns: a poll starts with the one at which the last was stopped.
     package func run(for endpoints: [EndpointEvidence]) -> Outcome {
         var outcome = Outcome()
-        let all = endpoints.filter { FeedPoll.looksUp($0.endpoint.host, in: fleet) }.distinct(by: \.endpoint.host)
-        let turn = try? mark(turnMark)
+        let all = endpoints.filter { FeedPoll.looksUp($0.endpoint.host, in: catalog) }.distinct(by: \.endpoint.host)
+        var turn: String?
+        do { turn = try mark(turnMark) } catch { outcome.gaps.append(Gap(.unreadable(.feedInput, error))) }
         let first = all.firstIndex { $0.endpoint.host.name == turn } ?? 0
         let queue = Array(all[first...] + all[..<first])
         for (position, seen) in queue.enumerated() {
@@ -82,7 +83,7 @@ package struct FeedPoll: Sendable {
         {
             return ([], "it asked for a pause until \(pause.iso)")
         }
-        let endpoint = JudgedEndpoint(seen, fleet: fleet, at: Date())
+        let endpoint = JudgedEndpoint(seen, catalog: catalog, at: Date())
         guard !endpoint.rootedChains.isEmpty else { return ([], "the host serves no valid chain to compare with") }
         guard try store.update({ transaction, _ in transaction.knowsPast }) else {
             return ([], "the state file, which has its cursor, cannot be read")

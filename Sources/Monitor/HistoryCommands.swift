@@ -1,4 +1,3 @@
-import Alerting
 import Config
 import FoundationEssentials
 import Loading
@@ -6,6 +5,7 @@ import Model
 import Planning
 import State
 import Support
+import Surveying
 import System
 import Verdicts
 
@@ -16,15 +16,24 @@ package struct HistoryCommands {
     private let environment: [String: String]
 
     package init(_ options: Options, mayCreate: Bool = false) throws {
-        let usual = ActionContext.usualStatePath(environment: options.environment)
-        let isUsed = !mayCreate && Files.isFolder(usual.folder.joining("actions"))
-        guard let path = try options.state ?? LoadedConfig.config(for: options).config.state ?? (isUsed ? usual : nil)
-        else {
-            throw Failure.usage("there is no state file: give --state FILE, or set `state` in the config")
+        var withState = options
+        withState.needsState = false
+        let (config, configPath) = options.state == nil ? try LoadedConfig.config(for: withState) : (Config(), nil)
+        withState.needsState = true
+        let usual = LoadedConfig.statePath(for: withState, config: config, path: configPath)
+        // An action that has no config is recorded there.
+        let systems = StatePlace.systemFolder(environment: options.environment)
+        let isNamed = options.state ?? config.state != nil || usual.map(Files.exists) == true
+        let isSystems = !mayCreate && !isNamed && Files.isFolder(systems.joining("actions"))
+        guard let path = isSystems ? systems.joining("state.db") : usual else {
+            throw Failure.usage("there is no state file: give --state FILE, or a config")
         }
         guard mayCreate || Files.exists(path) else {
-            throw InputError(file: path, "does not exist yet; `pinwatch check` makes it")
+            throw InputError(
+                file: path, "does not exist yet; `pinwatch check --notify`, the daemon and the hook make it")
         }
+        try Files.makeFolder(path.folder)
+        Files.makePrivateFile(path)
         state = try StateFile(path: path)
         time = options.time
         environment = options.environment
@@ -49,13 +58,13 @@ package struct HistoryCommands {
     }
 
     package func acknowledge(_ ids: [String], reason: String?) throws -> [String] {
-        try FailoverStore(path: state.path, environment: environment).acknowledge(
+        try FallbackStore(path: state.path).acknowledge(
             ids, reason: reason ?? "No reason was given.", by: person, at: time)
     }
 
     /// With the record of who did what since `start`, and of when each endpoint was watched.
     package func audit(_ loaded: LoadedConfig, since start: Date?) throws -> Audit {
-        let endpoints = loaded.fleet.watchedEndpoints
+        let endpoints = loaded.catalog.watchedEndpoints
         let files = try DiskSurvey.files(of: endpoints, with: loaded)
         return try state.reading { () throws(InputError) in
             let seen = try endpoints.map { endpoint throws(InputError) in
@@ -65,8 +74,8 @@ package struct HistoryCommands {
             }
             return Audit(
                 try state.entries(HistoryEntry.Kind.allCases), lastLook: try state.lastLook(), holdings: seen,
-                fleet: loaded.fleet,
-                since: start, at: time)
+                catalog: loaded.catalog,
+                since: start, at: time, isOfPast: loaded.options.at != nil)
         }
     }
 }

@@ -1,4 +1,5 @@
 import Alerting
+import Checks
 import Config
 import Documents
 import FoundationEssentials
@@ -6,7 +7,6 @@ import Loading
 import Model
 import Output
 import Planning
-import Rules
 import Support
 import System
 
@@ -14,14 +14,14 @@ import System
 /// ACME clients' files and the state file afresh, and the hook takes over what the timer's probes showed.
 package struct MetricsFile {
     /// Seconds to wait for the other writer.
-    private static let patience: Double = 15
+    private static let timeout: Double = 15
 
     private let path: String
     private let loaded: LoadedConfig
-    private let store: FailoverStore
+    private let store: FallbackStore
 
     /// Nil if the config names none, or if the run asks about something else than the config as it is now.
-    package init?(_ loaded: LoadedConfig, store: FailoverStore) {
+    package init?(_ loaded: LoadedConfig, store: FallbackStore) {
         let options = loaded.options
         guard let path = loaded.config.metricsFile, options.at == nil, options.apps.isEmpty, options.pins.isEmpty,
             options.devices.isEmpty
@@ -31,13 +31,13 @@ package struct MetricsFile {
         self.store = store
     }
 
-    /// After a check of everything that began at `start`. Returns the gap, if the file could not be written. It blocks.
-    package func write(_ overview: Overview, since start: Date) -> [Gap] {
+    /// After a check of everything, which has left `problems`. With none, they are the stored ones. Returns the gap, if
+    /// the file could not be written. It blocks.
+    package func write(_ overview: Overview, problems: Problems? = nil) -> [Gap] {
         let seen = overview.evaluation.findings
-        let ids = Set(seen.map(\.id))
         var metrics = Metrics()
         metrics.add(overview)
-        return write(keeping: { ids.contains($0.id) || $0.seenTime >= start }) { () throws(InputError) in
+        return write(after: problems) { () throws(InputError) in
             (
                 try Exposition.families(in: InputFile(name: path, bytes: Array(metrics.text.utf8))),
                 seen.problemsForCentre(from: .probe)
@@ -46,9 +46,9 @@ package struct MetricsFile {
     }
 
     /// After the hook. It blocks.
-    func writeAfterHook() -> [Gap] {
-        write(keeping: { _ in true }) {
-            var families = (try? Exposition.families(in: try Files.read(path))) ?? []
+    package func writeAfterHook() -> [Gap] {
+        write(after: nil) {
+            var families = Files.readIfPossible(path).flatMap { try? Exposition.families(in: $0) } ?? []
             guard let earlier = MachineReport(name: "", families: families) else { return ([], storedProbeProblems()) }
             let outdated = MetricFamily(
                 counting: zip(earlier.problems, earlier.findings).filter { $0.0.source == .files }.map(\.1))
@@ -70,33 +70,35 @@ package struct MetricsFile {
         return open.map(\.finding).problemsForCentre(from: .probe)
     }
 
-    /// `isOpen` tells which of the hook's stored problems still stand.
     private func write(
-        keeping isOpen: (Problem) -> Bool,
+        after checked: Problems?,
         probed: () throws(InputError) -> (families: [MetricFamily], problems: [MachineReport.Problem])
     ) -> [Gap] {
         do throws(InputError) {
             try Files.makeFolder(path.folder)
             let lock = FileLock(folder: path.folder.joining("."))
-            guard lock.take(within: MetricsFile.patience) else {
+            guard lock.take(within: MetricsFile.timeout) else {
                 throw InputError(file: path, "is locked by another run")
             }
             defer { withExtendedLifetime(lock) {} }
-            let problems = store.read { $0 }
+            let stored = store.read { $0 }
+            // A check that sends no alert stores no problem, and a hook may have run since the check.
+            let problems = checked.flatMap { $0.nextClock > stored.clock ? $0 : nil } ?? stored
             let check = try RenewalCheck(
-                loaded, paths: [], installTo: nil, acknowledged: UnseenProblems.acknowledgements(in: problems))
+                loaded, paths: [], installTo: nil, acknowledged: UnseenProblems.acknowledgements(in: problems),
+                skipsClosedPlaces: true)
             let ofHook = UnseenProblems.findings(in: problems).filter {
-                problems[$0.id].map { $0.scope.isHook && isOpen($0) } ?? false
+                problems[$0.id]?.scope.isHook == true
             }
             let local = (check.evaluation.findings + ofHook).distinct(by: \.id)
             let (families, seen) = try probed()
             // The centre must see these for a while, or it would take their absence for a recovery.
-            let unmended = UnseenProblems.unmended(
+            let unfixed = UnseenProblems.unfixed(
                 in: problems, since: Date() - max(.hour, 3 * loaded.config.daemon.interval))
             var report = MachineReport(
-                name: "", hostname: ThisProcess.machineName, heard: Date(), interval: loaded.config.daemon.interval)
+                name: "", hostname: ThisProcess.machineName, lastSeen: Date(), interval: loaded.config.daemon.interval)
             report.renewals = check.evaluation.renewals
-            report.problems = (local.problemsForCentre(from: .files) + seen + unmended.problemsForCentre(from: .files))
+            report.problems = (local.problemsForCentre(from: .files) + seen + unfixed.problemsForCentre(from: .files))
                 .distinct(by: \.id)
             let reported = Set(report.problems.map(\.id))
             var counts = MetricFamily(counting: local.filter { reported.contains($0.id) })

@@ -1,14 +1,14 @@
 import Alerting
 import Channels
+import Checks
 import Config
 import FoundationEssentials
 import Loading
 import Model
 import Output
-import Rules
-import State
 import Support
 import System
+import Wording
 
 /// The config's alert channels, with their secrets fetched.
 package struct Notifier: Sendable {
@@ -35,14 +35,14 @@ package struct Notifier: Sendable {
             dashboard: config.daemon.dashboardURL ?? dashboard)
         for entry in config.channels {
             for recipient in entry.recipients {
-                var queue = AlertQueue(entry.filter, type: entry.service.form.type)
+                var queue = AlertQueue(entry.filter, type: entry.form.type)
                 queue.recipient = recipient
-                queue.keepsIncidents = entry.service.form.keepsIncidents
+                queue.keepsIncidents = entry.form.keepsIncidents
                 do throws(InputError) {
                     let settings = try entry.settings(
                         for: recipient, interval: config.daemon.interval, environment: options.environment)
                     let service = try entry.makeService(settings)
-                    queue.destination = settings.destination(of: entry.service.form)
+                    queue.destination = settings.destination(of: entry.form)
                     if let channel = service as? any Channel {
                         senders.append(ChannelSender(queue: queue, channel: channel, origin: origin))
                     }
@@ -56,16 +56,18 @@ package struct Notifier: Sendable {
     }
 
     /// Commits a round of a timer or a hook, and sends all that waits. Returns its evaluation, with what went wrong.
-    /// `beats` also fetches the heartbeats, and `patience` limits the wait for another process that is sending.
-    func tell(_ round: Round, store: FailoverStore, beats: Bool, patience: Double? = nil) async throws(InputError)
-        -> Evaluation
+    /// `beats` also fetches the heartbeats, and `timeout` limits the wait for another process that is sending.
+    package func tell(_ round: Round, store: FallbackStore, beats: Bool, timeout: Double? = nil)
+        async throws(InputError) -> (
+            evaluation: Evaluation, problems: Problems?
+        )
     {
         let outcome = try round.commit(to: store, queues: queues)
         // A later run would not know that an end was told, and would keep quiet when the problem came back.
         let sendsEnds = store.isDurable
         let failures = await sideBySide(senders) { own in
             var sender = own
-            sender.patience = patience ?? sender.patience
+            sender.timeout = timeout ?? sender.timeout
             guard store.read({ own.hasWork(in: $0, refreshes: true) }) else { return [String]() }
             return sender.drain(store, refreshes: true, sendsEnds: sendsEnds).map(sender.describe).distinct
         }
@@ -73,9 +75,10 @@ package struct Notifier: Sendable {
             outcome.stranded.map(Notifier.describe(stranded:)) + failures.joined() + (beats ? await beat() : [])
         let unsent = errors + causes.map { InputError(file: configPath ?? "alerts", $0) }
         let trouble = outcome.trouble ?? store.failure.map { Gap(.unreadable(.stateFile, $0)) }
-        return outcome.evaluation.amended(
+        let evaluation = outcome.evaluation.amended(
             since: outcome.changes.since, open: outcome.unseen,
             gaps: [trouble].compactMap(\.self) + unsent.map { Gap(.alertNotSent($0)) })
+        return (evaluation, outcome.problems)
     }
 
     package static func describe(stranded channel: String) -> String {

@@ -1,8 +1,10 @@
+import Checks
+import Kubernetes
 import Loading
 import Model
 import Renewals
-import Rules
 import Support
+import Surveying
 import System
 import Verdicts
 
@@ -14,22 +16,25 @@ package struct RenewalCheck {
     package let hasFoundNothing: Bool
 
     /// With no `paths`, the lineages that the config names, those in the clients' usual places, and those of a
-    /// cluster that has been listed.
-    package init(_ loaded: LoadedConfig, paths: [String], installTo: String?, acknowledged: [String: String] = [:])
+    /// cluster that has been listed. With `skipsClosedPlaces`, a usual place that is closed is only a note, as in `check`.
+    package init(
+        _ loaded: LoadedConfig, paths: [String], installTo: String?, acknowledged: [String: String] = [:],
+        skipsClosedPlaces: Bool = false
+    )
         throws(InputError)
     {
-        let fleet = RemoteSets.stored(for: loaded).fleet(of: loaded)
+        let catalog = RemoteSets.stored(for: loaded).catalog(of: loaded)
         let time = loaded.options.time
         var survey = try DiskSurvey(loaded, schedules: paths)
-        var evidence = Evidence()
+        var evidence = RenewalSurvey()
         let found = paths.isEmpty ? survey.finder.usual() : survey.finder.lineages(at: paths)
         var named: [Lineage] = []
-        for endpoint in fleet.settings.endpoints where !endpoint.renewals.isEmpty {
+        for endpoint in catalog.settings.endpoints where !endpoint.renewals.isEmpty {
             if paths.isEmpty {
-                let own = survey.lineages(of: endpoint)
-                named += own.lineages
-                evidence.gaps += own.gaps
-            } else if !found.lineages.contains(where: { $0.covers(endpoint.host) }), fleet.pins(endpoint.host),
+                let endpointLineages = survey.lineages(of: endpoint)
+                named += endpointLineages.lineages
+                evidence.gaps += endpointLineages.gaps
+            } else if !found.lineages.contains(where: { $0.covers(endpoint.host) }), catalog.pins(endpoint.host),
                 survey.lineages(of: endpoint).lineages.isEmpty
             {
                 evidence.gaps.append(Gap(.noLineage, endpoint: endpoint.name))
@@ -37,12 +42,24 @@ package struct RenewalCheck {
         }
         let cluster = paths.isEmpty ? loaded.cluster : nil
         named += cluster?.lineages ?? []
-        evidence.gaps += (found.errors + (cluster?.errors ?? [])).map { Gap(.unreadable(.renewal, $0)) }
+        let closed = skipsClosedPlaces ? found.errors.filter { Files.isDenied($0.place.file) } : []
+        evidence.gaps += (found.errors.filter { !closed.contains($0) } + (cluster?.errors ?? [])).map {
+            Gap(.unreadable(.renewal, $0))
+        }
+        evidence.gaps += (found.skipped + closed).map { Gap(.lineageSkipped($0)) }
         evidence.acknowledged = acknowledged
-        lineages = (named + found.lineages).distinct(by: \.identity)
+        let discovered = found.lineages.map { lineage in
+            var adjusted = lineage
+            adjusted.isDiscovered = paths.isEmpty
+            return adjusted
+        }
+        lineages = (named + discovered).distinct(by: \.identity)
         hasFoundNothing = lineages.isEmpty && !evidence.gaps.contains { $0.error != nil }
         for lineage in lineages {
-            let endpoints = RenewalCheck.endpoints(of: lineage, in: fleet)
+            // Where a provider holds the key that apps see, a certificate on this machine is only the origin's.
+            let endpoints = RenewalCheck.endpoints(of: lineage, in: catalog).filter {
+                $0.managedBy == nil || !$0.renewals.isEmpty
+            }
             let shared = installTo.map { [InstallTarget($0)] } ?? endpoints.map(\.installTargets).first { !$0.isEmpty }
             for var endpoint in endpoints {
                 if endpoint.installTargets.isEmpty { endpoint.installTargets = shared ?? [] }
@@ -53,20 +70,21 @@ package struct RenewalCheck {
                 }
                 evidence.endpoints.append(
                     EndpointEvidence(
-                        endpoint, files: survey.files(of: endpoint, lineages: [lineage], beside: lineages), at: time))
+                        catalog.sharingBackupKeys(endpoint, on: [lineage.leaf].compactMap(\.self)),
+                        files: survey.files(of: endpoint, lineages: [lineage], beside: lineages), at: time))
             }
         }
         evidence.lineages = lineages
         evidence.endpoints = RenewalWindows(loaded).addingStored(to: loaded.keySearcher.searched(evidence.endpoints))
-        evaluation = evaluate(evidence, fleet: fleet, purpose: .renewal, at: time)
+        evaluation = evaluate(evidence, catalog: catalog, at: time)
     }
 
     /// The pinned and the guarded endpoints that it covers; with none, one of its names.
-    private static func endpoints(of lineage: Lineage, in fleet: Fleet) -> [Endpoint] {
-        let pinned = fleet.pinnedEndpoints(named: lineage.hostNames)
-        let ownNames = lineage.hostNames.compactMap { Host(typed: $0.replacing("*", with: Fleet.standInLabel)) }
+    private static func endpoints(of lineage: Lineage, in catalog: ReleaseCatalog) -> [Endpoint] {
+        let pinned = catalog.pinnedEndpoints(named: lineage.hostNames)
+        let ownNames = lineage.hostNames.compactMap { Host(typed: $0.replacing("*", with: ReleaseCatalog.sampleLabel)) }
         let others =
-            fleet.settings.endpoints.filter { lineage.covers($0.host) } + ownNames.map { Endpoint(HostPort($0)) }
+            catalog.settings.endpoints.filter { lineage.covers($0.host) } + ownNames.map { Endpoint(HostPort($0)) }
         return (pinned + others.filter { !$0.installTargets.isEmpty } + (pinned.isEmpty ? others.prefix(1) : []))
             .distinct(by: \.name)
     }

@@ -1,16 +1,27 @@
 import Alerting
+import Checks
 import Config
 import FoundationEssentials
 import Loading
 import Model
-import Rules
 import State
 import Support
 import Verdicts
 
-/// Evidence on its way to being evaluated, tracked and committed. A timer and a hook make one round, and the daemon
+/// What one run has seen, on its way to being tracked and committed. A timer and a hook make one round, and the daemon
 /// many.
 package struct Round: Sendable {
+    package enum Input: Sendable {
+        /// It is compared with what the state file remembers.
+        case survey(Survey)
+        /// The daemon's look at the apps.
+        case apps(searched: [EndpointEvidence], gaps: [Gap])
+        /// With the name of the renewed files.
+        case hook(Evaluation, files: String)
+        case admission(AdmissionOutcome)
+        case news(News)
+    }
+
     /// What a round must know before it looks at anything.
     package struct Start: Sendable {
         /// Nil stands for the moment of the commit.
@@ -39,6 +50,8 @@ package struct Round: Sendable {
         package var changes: ProblemChanges = ProblemChanges()
         /// The open problems that no probe shows.
         package var unseen: [Finding] = []
+        /// As a look at everything has left them. Nil if the state file could not be used.
+        package var problems: Problems?
         /// What is wrong with the state file.
         package var trouble: Gap?
         /// The channels that have left the config with alerts unsent.
@@ -50,33 +63,42 @@ package struct Round: Sendable {
         }
     }
 
-    private let evidence: Evidence
-    private let fleet: Fleet
+    private let input: Input
+    private let catalog: ReleaseCatalog
     private let config: Config
-    private let purpose: Purpose
     private let start: Start
     private let time: Date
-    /// For the hook: the name of the renewed files.
-    var renewedFiles: String = ""
     /// False if it queues only the news of the scopes that it looked at, and lists no unseen problems.
     package var reviewsAll: Bool = true
     /// False if its evidence can show a problem, but not the absence of one.
     package var mayEndProblems: Bool = true
 
-    package init(_ evidence: Evidence, fleet: Fleet, config: Config, purpose: Purpose, start: Start, at time: Date) {
-        self.evidence = evidence
-        self.fleet = fleet
+    package init(_ input: Input, catalog: ReleaseCatalog, config: Config, start: Start, at time: Date) {
+        self.input = input
+        self.catalog = catalog
         self.config = config
-        self.purpose = purpose
         self.start = start
         self.time = time
     }
 
     /// With no state, so nothing is compared with the past.
-    package func evaluateAlone() -> Evaluation { Rules.evaluate(evidence, fleet: fleet, purpose: purpose, at: time) }
+    package func evaluateAlone() -> Evaluation {
+        switch input {
+        case .survey(let survey): evaluate(survey, catalog: catalog, at: time)
+        case .apps(let searched, let gaps): evaluate(appsOf: catalog, searched: searched, gaps: gaps, at: time)
+        case .hook(let evaluation, _): evaluation
+        case .admission(let outcome): evaluate(.admission(outcome, acknowledged: [:]), catalog: catalog, at: time)
+        case .news(let news): evaluate(news, catalog: catalog, at: time)
+        }
+    }
+
+    private var extent: Survey.Extent? { if case .survey(let survey) = input { survey.extent } else { nil } }
+    private var isOfHook: Bool { if case .hook = input { true } else { false } }
+    /// It has looked at the whole config, and so shows what is no longer watched.
+    private var readsConfig: Bool { if case .apps = input { true } else { extent == .everything } }
 
     /// Opens and ends problems, and queues the alerts that follow. It blocks.
-    package func commit(to store: FailoverStore, queues: [AlertQueue]) throws(InputError) -> Outcome {
+    package func commit(to store: FallbackStore, queues: [AlertQueue]) throws(InputError) -> Outcome {
         try store.update(reportsTrouble: true) { transaction, problems throws(InputError) in
             let now = Date()
             let stranded = ChannelMatching.adopt(queues, in: &problems, at: now)
@@ -90,13 +112,14 @@ package struct Round: Sendable {
                 }
                 track(.channels, gaps: failing, in: &problems, at: now)
             }
-            outcome.unseen = unseen(in: problems)
+            outcome.unseen = unseen(in: problems) + outcome.changes.hidden
             scopes = reviewsAll ? problems.scopes : (scopes + [.stateFile]).distinct
-            let queueing = Queueing(queues, silences: try transaction.state.silences(at: now), at: now)
+            let queueing = Queueing(queues, silences: transaction.silences, at: now)
             queueing.queue(scopes, in: &problems)
             if reviewsAll { queueing.forgetEnded(in: &problems, interval: config.daemon.interval) }
             outcome.trouble = transaction.trouble
             outcome.stranded = stranded
+            if extent == .everything { outcome.problems = problems }
             return outcome
         }
     }
@@ -108,21 +131,21 @@ package struct Round: Sendable {
         let tracked = Set(problems.all.filter(\.isOpen).map(\.id))
         var outcome = try track(in: &problems, state: state, knowsPast: true, lowest: .warning, keepingOpen: tracked)
             .outcome
-        outcome.unseen = unseen(in: problems)
+        outcome.unseen = unseen(in: problems) + outcome.changes.hidden
+        outcome.problems = problems
         return outcome
     }
 
     private func unseen(in problems: Problems) -> [Finding] {
-        guard reviewsAll, purpose != .hook else { return [] }
+        guard case .survey(let survey) = input, survey.extent != .batch else { return [] }
         return UnseenProblems.findings(
-            in: problems, hosts: purpose == .checkHosts ? Set(evidence.endpoints.map(\.endpoint.host.name)) : nil)
+            in: problems, hosts: survey.extent == .namedHosts ? Set(survey.endpoints.map(\.endpoint.host.name)) : nil)
     }
 
     /// The gaps of pinwatch's own parts are as of this moment.
     private func track(_ scope: Scope, gaps: [Gap], in problems: inout Problems, at now: Date) {
         guard !gaps.isEmpty || !problems.ids(in: scope).isEmpty else { return }
-        let bare = Fleet(releases: [], settings: fleet.settings.onlyWaiversAndOwners)
-        let evaluation = Rules.evaluate(Evidence(gaps: gaps), fleet: bare, purpose: .gaps, at: now)
+        let evaluation = evaluate(.trouble(gaps), catalog: catalog, at: now)
         _ = Tracker.track(
             [.of(scope, evaluation)], in: &problems, startClock: problems.nextClock, interval: config.daemon.interval,
             at: now)
@@ -135,61 +158,73 @@ package struct Round: Sendable {
         throws(InputError) -> (outcome: Outcome, scopes: [Scope])
     {
         let startClock = start.clock ?? problems.nextClock
-        let evaluation = try evaluate(remembering: state, problems: problems, startClock: startClock)
+        let evaluation = problems.keepingIDs(
+            in: try self.evaluation(remembering: state, problems: problems, startClock: startClock))
         try state.storeDrift(of: evaluation, keepingOpen: keepingOpen)
-        if purpose == .checkAll || purpose == .checkHosts { try state.advanceProbeTurn() }
+        if extent == .everything || extent == .namedHosts { try state.advanceProbeTurn() }
         try state.recordConditions(
-            of: evaluation, interval: purpose == .checkAll || purpose == .daemonRound ? config.daemon.interval : nil)
+            of: evaluation, interval: extent == .everything || extent == .batch ? config.daemon.interval : nil)
         // While some pins are not known, a host may have left the list only because of that.
-        if purpose == .checkAll || purpose == .daemonReview, !fleet.releases.contains(where: \.hasUnknownPins),
+        if readsConfig, !catalog.releases.contains(where: \.hasUnknownPins),
             !config.isEmpty
         {
-            try state.recordSettings(of: fleet, at: time)
+            try state.recordSettings(of: catalog, at: time)
         }
         let updates = updates(from: evaluation, knowsPast: knowsPast, scopes: problems.scopes)
         var outcome = Outcome(evaluation: evaluation)
         outcome.changes = Tracker.track(
             updates, in: &problems, startClock: startClock, lowest: lowest, interval: config.daemon.interval,
-            at: purpose == .hook ? Date() : time)
+            at: isOfHook ? Date() : time)
         try state.recordHolds(onMachines: evaluation)
         try state.recordPeriods(onMachines: evaluation)
         // A denial is recorded once, however often it is retried.
-        if let admission = evidence.admission, admission.action != .denied || !outcome.changes.started.isEmpty {
+        if case .admission(let admission) = input, admission.action != .denied || !outcome.changes.started.isEmpty {
             try DecisionRecord(admission, at: time).store(in: state)
         }
         return (outcome, updates.map(\.scope))
     }
 
     /// Compares the chains with those that `state` remembers, or records what the hook decided.
-    private func evaluate(remembering state: StateFile, problems: Problems, startClock: Int) throws(InputError)
+    private func evaluation(remembering state: StateFile, problems: Problems, startClock: Int) throws(InputError)
         -> Evaluation
     {
-        guard purpose != .hook else {
-            let evaluation = evaluateAlone()
-            let actions = evidence.candidates.compactMap(\.outcome?.decision.action.rawValue)
+        switch input {
+        case .survey(var survey):
+            survey.acknowledged = UnseenProblems.acknowledgements(in: problems)
+            survey.histories = try state.histories(of: survey.endpoints.map(\.endpoint.name))
+            for name in survey.histories.keys where problems.hasNews(of: .endpoint(name.description), since: startClock)
+            {
+                survey.histories[name]?.isLookOutdated = true
+            }
+            return evaluate(survey, catalog: catalog, at: time)
+        case .admission(let outcome):
+            return evaluate(
+                .admission(outcome, acknowledged: UnseenProblems.acknowledgements(in: problems)), catalog: catalog,
+                at: time
+            )
+        case .hook(let evaluation, _):
+            let actions = evaluation.candidates.compactMap(\.candidate.outcome?.decision.action.rawValue)
             try DecisionRecord(.hook, codes: actions, evaluation: evaluation).store(in: state)
             return evaluation
+        case .apps, .news:
+            return evaluateAlone()
         }
-        var whole = evidence
-        whole.acknowledged = UnseenProblems.acknowledgements(in: problems)
-        whole.histories = try state.histories(of: evidence.endpoints.map(\.endpoint.name))
-        for name in whole.histories.keys where problems.hasNews(of: .endpoint(name.description), since: startClock) {
-            whole.histories[name]?.isLookOutdated = true
-        }
-        return Rules.evaluate(whole, fleet: fleet, purpose: purpose, at: time)
     }
 
     private func updates(from evaluation: Evaluation, knowsPast: Bool, scopes: [Scope]) -> [ScopeUpdate] {
-        guard purpose != .hook else { return ScopeUpdate.ofHook(evaluation, files: renewedFiles) }
-        if let admission = evidence.admission { return ScopeUpdate.of(admission, evaluation) }
+        if case .hook(_, let files) = input {
+            return ScopeUpdate.ofHook(evaluation, files: files).map { mayEndProblems ? $0 : $0.endingNothing }
+        }
+        if case .admission(let outcome) = input { return ScopeUpdate.of(outcome, evaluation) }
         var updates = ScopeUpdate.all(in: evaluation, knowsChanges: knowsPast)
         guard mayEndProblems else { return updates.map(\.endingNothing) }
-        if purpose == .checkAll || purpose == .machines || purpose == .daemonReview && config.machines == nil {
-            let heard = Set(updates.map(\.scope))
-            let gone = evidence.machines?.failure == nil ? scopes.filter { $0.isOfMachines && !heard.contains($0) } : []
-            updates += gone.map { .unwatching($0, fleet: fleet) }
+        if config.machines == nil ? readsConfig : evaluation.machines != nil && extent != .namedHosts {
+            let lastSeen = Set(updates.map(\.scope))
+            let isWhole = evaluation.machines?.failure == nil && evaluation.machines?.memoryFailure == nil
+            let gone = isWhole ? scopes.filter { $0.isOfMachines && !lastSeen.contains($0) } : []
+            updates += gone.map { .unwatching($0, catalog: catalog) }
         }
-        guard purpose == .checkAll || purpose == .daemonReview else { return updates }
+        guard readsConfig else { return updates }
         let removed = scopes.filter { scope in
             if case .feed(let position) = scope {
                 position >= config.feeds.count
@@ -197,7 +232,7 @@ package struct Round: Sendable {
                 scope == .failureReports && config.reports == nil
             }
         }
-        return updates + ScopeUpdate.unwatching(among: scopes, fleet: fleet)
-            + removed.map { .unwatching($0, fleet: fleet) }
+        return updates + ScopeUpdate.unwatching(among: scopes, catalog: catalog)
+            + removed.map { .unwatching($0, catalog: catalog) }
     }
 }

@@ -1,7 +1,9 @@
 import Alerting
+import Checks
 import FoundationEssentials
 import Model
 import Support
+import Wording
 
 /// Where an alert comes from, for the command that it gives.
 package struct AlertOrigin: Sendable {
@@ -70,7 +72,7 @@ extension Alert {
         let state = stories[0].state
         var headline =
             ending.map {
-                Headline(lead, state: state, ending: $0, isMendedByPins: entries.contains(where: \.isMendedByPins))
+                Headline(lead, state: state, ending: $0, isFixedByPins: entries.contains(where: \.isFixedByPins))
             }
             ?? Headline(lead, state: state, now: now, hostsOut: hostsOut)
         let out = Set(hostsOut)
@@ -92,7 +94,7 @@ extension Alert {
                 ? "This is no recovery: nothing has shown that it is mended." : nil,
             ending == nil && entries.contains(where: \.isFlapping)
                 ? "It comes and goes. It stays open until it has been gone for a while." : nil,
-            entries.contains(where: \.isMendedByPins)
+            entries.contains(where: \.isFixedByPins)
                 ? "Apps that were installed with the earlier pins are still refused, if there are any." : nil,
             topic == .pastOutage
                 ? "This could not be delivered while it lasted. The next message tells how it ended." : nil,
@@ -117,7 +119,7 @@ extension AlertOrigin {
             return (group.command ?? "pinwatch check") + "  # on " + listed(group.machines)
         }
         if let command = group.command {
-            return command + "  # on " + (command.contains(" --") ? machine : "its server")
+            return command + "  # on " + machine
         }
         let endpoints = group.findings.compactMap(\.endpoint).distinct
         let host = endpoints.count == 1 ? [endpoints[0].label] : []

@@ -1,7 +1,9 @@
 import Alerting
+import Checks
 import FoundationEssentials
 import Model
 import Support
+import Wording
 
 extension Alert {
     /// Room for what a body holds beside its findings and its summary.
@@ -15,20 +17,25 @@ extension Alert {
         var parts: [[Entry]] = []
         var left = 0
         var placed = 0
-        for var entry in entries.lazy.flatMap(\.unfolded) {
-            let size = entry.finding.shorten(toBytes: room - 1) + 1
-            if size > left {
-                guard parts.count < max(1, most - sent) else { break }
-                parts.append([])
-                left = room
+        placing: for whole in entries {
+            var singles = whole.perRelease
+            let sizes = singles.indices.map { singles[$0].finding.shorten(toBytes: room - 1) + 1 }
+            // A problem that is split between two parts is sent again whole if only the first arrives.
+            if case let total = sizes.reduce(0, +), total > left, total <= room, parts.count < most - sent { left = 0 }
+            for (entry, size) in zip(singles, sizes) {
+                if size > left {
+                    guard parts.count < max(1, most - sent) else { break placing }
+                    parts.append([])
+                    left = room
+                }
+                parts[parts.count - 1].append(entry)
+                left -= size
+                placed += 1
             }
-            parts[parts.count - 1].append(entry)
-            left -= size
-            placed += 1
         }
-        let omittedCount = entries.reduce(0) { $0 + $1.finding.unfoldedCount } - placed
+        let omittedCount = entries.reduce(0) { $0 + $1.finding.releaseCount } - placed
         let omitted = entries.drop { entry in
-            placed -= entry.finding.unfoldedCount
+            placed -= entry.finding.releaseCount
             return placed >= 0
         }
         return parts.enumerated().map { index, own in
@@ -48,9 +55,9 @@ extension Finding {
         var size = json.compact.utf8.count
         var length = limit / 2
         while size > limit, length >= Finding.shortestText {
-            headline = headline.shortened(to: length)
-            detail = detail?.shortened(to: length)
-            fix = fix.shortened(to: length)
+            words.headline = headline.shortened(to: length)
+            words.detail = detail?.shortened(to: length)
+            words.fix = fix.shortened(to: length)
             runbook = runbook.flatMap { $0.count > length ? nil : $0 }
             owner = owner?.shortened(to: length)
             addresses = Array(addresses.prefix(length / Finding.shortestText))

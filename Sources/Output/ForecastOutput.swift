@@ -1,8 +1,9 @@
+import Checks
 import Model
 import Planning
-import Rules
 import Support
 import Verdicts
+import Wording
 
 extension Event: JSONValue {
     package var json: JSON {
@@ -15,7 +16,7 @@ extension Event: JSONValue {
     }
 
     /// Who it hits, as sentences.
-    var toll: String {
+    package var toll: String {
         let parts = [("Locks out", lockedOut), ("May lock out", atRisk)].filter { !$1.isEmpty }
         return parts.map { "\($0) \(ReleaseInfo.title(of: $1))." }.joined(separator: " ")
     }
@@ -49,7 +50,7 @@ extension [Event] {
         }
         let isWhole =
             !evaluation.isUndecided && evaluation.worst < .critical && evaluation.errors.isEmpty
-            && !evaluation.fleet.releases.isEmpty
+            && !evaluation.catalog.releases.isEmpty
         return isWhole
             ? ("No lockout is foreseen in the next three years.", true)
             : ("The forecast is incomplete: not everything could be judged.", false)
@@ -79,11 +80,11 @@ extension [Event] {
                     + (event.toll.isEmpty ? [] : [toll])
             }
             lines += [style(events[0].endpoint.label, .bold)] + style.table(rows, indent: "    ") + [""]
-            guard let own = covered[events[0].endpoint] else { continue }
+            guard let endpointCoverage = covered[events[0].endpoint] else { continue }
             let words: [Outcome: String] = [.connects: "yes", .refused: "no", .unknown: "unknown"]
             let header: [Style.Cell] =
                 [("survives", .dim)] + Coverage.Change.allCases.map { ($0.title, .dim) }
-            let cells = own.map { row -> [Style.Cell] in
+            let cells = endpointCoverage.map { row -> [Style.Cell] in
                 [(row.release.title, .plain)]
                     + Coverage.Change.allCases.map { row.outcomes[$0] ?? .unknown }.map { (words[$0] ?? "", $0.ink) }
             }

@@ -5,7 +5,7 @@ extension HookDecision: JSONValue {
     package var json: JSON {
         JSON([
             "action": action.rawValue, "name": name, "pin": key, "keyReused": keepsKey, "installTo": folder,
-            "forced": isForced,
+            "forced": isForced, "putBack": putBack,
         ])
     }
 
@@ -17,7 +17,7 @@ extension HookDecision: JSONValue {
             switch action {
             case .passed: "passed"
             case .installed: "was installed to \(folder ?? "")"
-            case .heldBack: "was held back"
+            case .heldBack: putBack == nil ? "was held back" : "was held back, and the earlier pair is in its place"
             case .notStopped: "is not safe to serve"
             case .failed: "could not be installed to \(folder ?? "")"
             case .rolledBack: "could not be put in service"

@@ -1,7 +1,7 @@
+import Checks
 import FoundationEssentials
 import Model
 import Planning
-import Rules
 import Support
 
 extension MachineReport.Renewal: JSONValue {
@@ -14,11 +14,11 @@ extension MachineReport.Renewal: JSONValue {
 }
 
 extension MachineStatus: JSONValue {
-    private var heard: Date? { report.wasHeard ? report.heard : nil }
+    private var lastSeen: Date? { report.wasSeen ? report.lastSeen : nil }
 
     package var json: JSON {
         JSON([
-            "name": report.name, "hostname": report.hostname, "state": state, "silent": isSilent, "lastHeard": heard,
+            "name": report.name, "hostname": report.hostname, "state": state, "silent": isSilent, "lastHeard": lastSeen,
             "renewals": report.renewals, "holds": holds,
         ])
     }
@@ -27,7 +27,9 @@ extension MachineStatus: JSONValue {
         let ink =
             isSilent ? Style.Ink.yellow : findings.map(\.severity).max().flatMap { $0 > .info ? $0.ink : nil } ?? .green
         let age =
-            heard.map { $0 > time + 60 ? "its clock is ahead" : "heard \(time.timeIntervalSince($0).spanInWords) ago" }
+            lastSeen.map {
+                $0 > time + 60 ? "its clock is ahead" : "heard \(time.timeIntervalSince($0).spanInWords) ago"
+            }
             ?? "never heard"
         let rows = report.renewals.map { renewal -> [Style.Cell] in
             [

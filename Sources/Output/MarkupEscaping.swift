@@ -1,6 +1,6 @@
 extension String {
     /// Safe as text or as an attribute's value, in HTML and in XML.
-    var markupEscaped: String {
+    package var markupEscaped: String {
         printable.unicodeScalars.map { ["&": "&amp;", "<": "&lt;", ">": "&gt;", "\"": "&quot;"][$0] ?? String($0) }
             .joined()
     }

@@ -1,5 +1,5 @@
+import Checks
 import Model
-import Rules
 import Support
 
 extension Lineage: JSONValue {

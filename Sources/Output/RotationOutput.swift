@@ -1,6 +1,6 @@
+import Checks
 import Model
 import Planning
-import Rules
 import Support
 
 extension Rotation: JSONValue {

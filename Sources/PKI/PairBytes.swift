@@ -18,6 +18,11 @@ package struct PairBytes: Sendable {
     package var leaf: Certificate { certificates[0] }
     package var combined: [UInt8] { chain + (chain.last == UInt8(ascii: "\n") ? [] : [UInt8(ascii: "\n")]) + key }
 
+    /// The public half of the key, which is the leaf's only if the pair is whole.
+    package func publicKey() throws(InputError) -> PublicKey {
+        try PrivateKey(InputFile(name: "the key", bytes: key)).publicKey
+    }
+
     /// The contents of the files of one form, with the key's last. A combined file keeps the DH parameters of the `old`
     /// one, and a keystore its alias.
     package func files(as format: InstallTarget.Format, password: String?, inPlaceOf old: InputFile?) throws(InputError)

@@ -14,9 +14,6 @@ package struct RawCertificate {
         self.handle = handle
     }
 
-    /// The `X509`, which lasts as long as this value.
-    package var parsed: OpaquePointer? { handle?.pointer }
-
     /// Takes a reference of its own to an `X509`.
     package init(sharing certificate: OpaquePointer) {
         self.init(

@@ -2,6 +2,7 @@ import FoundationEssentials
 import Glibc
 import Model
 import Support
+import System
 
 /// This machine's trusted roots. Only those that a chain asks for are parsed: parsing all takes 20 ms.
 package struct SystemStore {
@@ -14,21 +15,28 @@ package struct SystemStore {
     private static let mozillaFolder: String = "/usr/share/ca-certificates/mozilla"
     private var mozillas: [Certificate: Bool] = [:]
 
-    /// `SSL_CERT_DIR` and `SSL_CERT_FILE` if either is set, else the distribution's own place.
     package init(environment: [String: String]) throws(InputError) {
+        (folders, bundle) = SystemStore.places(environment: environment)
+        if let bundle, !FileManager.default.isReadableFile(atPath: bundle) {
+            let role =
+                bundle == environment["SSL_CERT_FILE"] ? "is named by SSL_CERT_FILE" : "holds this machine's roots"
+            throw InputError(file: bundle, "\(role), and cannot be read")
+        }
+    }
+
+    /// A change of the store changes one of these.
+    package static func paths(environment: [String: String]) -> [String] {
+        let (folders, bundle) = places(environment: environment)
+        return folders + [bundle].compactMap(\.self)
+    }
+
+    /// `SSL_CERT_DIR` and `SSL_CERT_FILE` if either is set, else the distribution's own place.
+    private static func places(environment: [String: String]) -> (folders: [String], bundle: String?) {
         let folders = environment["SSL_CERT_DIR"]?.split(separator: ":").map(String.init) ?? []
         let bundle = environment["SSL_CERT_FILE"].flatMap { $0.isEmpty ? nil : $0 }
-        if let bundle, !FileManager.default.isReadableFile(atPath: bundle) {
-            throw InputError(file: bundle, "is named by SSL_CERT_FILE, and cannot be read")
-        }
-        guard folders.isEmpty, bundle == nil else {
-            self.folders = folders
-            self.bundle = bundle
-            return
-        }
-        self.folders = ["/etc/ssl/certs"]
-        self.bundle = ["/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/cert.pem"]
-            .first(where: FileManager.default.fileExists(atPath:))
+        guard folders.isEmpty, bundle == nil else { return (folders, bundle) }
+        let usual = ["/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/cert.pem"]
+        return (["/etc/ssl/certs"], usual.first(where: FileManager.default.fileExists(atPath:)))
     }
 
     /// The roots whose subject is the issuer of `certificate`.
@@ -67,7 +75,7 @@ package struct SystemStore {
     private static func isInMozillaFolder(_ root: Certificate) -> Bool {
         let folder = mozillaFolder
         let base64 = root.der.count * 4 / 3
-        return ((try? FileManager.default.contentsOfDirectory(atPath: folder)) ?? []).contains { name in
+        return Files.namesIfListable(in: folder).contains { name in
             var status = stat()
             return stat("\(folder)/\(name)", &status) == 0 && (base64...base64 * 21 / 20 + 64).contains(status.st_size)
                 && certificates(in: "\(folder)/\(name)").contains(root.der)
@@ -90,6 +98,9 @@ package struct SystemStore {
 
     private static func certificates(in path: String) -> [[UInt8]] {
         guard let data = FileManager.default.contents(atPath: path) else { return [] }
-        return ((try? PEMBlock.all(in: Array(data), file: path)) ?? []).map(\.der)
+        // One damaged root does not take the others with it.
+        func blocks(_ bytes: [UInt8]) -> [[UInt8]]? { (try? PEMBlock.all(in: bytes, file: path))?.map(\.der) }
+        let mark = Array("-----BEGIN".utf8)
+        return blocks(Array(data)) ?? Array(data).split(separator: mark).flatMap { blocks(mark + $0) ?? [] }
     }
 }

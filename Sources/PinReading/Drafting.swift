@@ -5,17 +5,17 @@ import Verdicts
 
 extension String {
     /// Xcode fills in `$(NAME)` and `${NAME}` when it builds.
-    var holdsBuildVariable: Bool { contains("$(") || contains("${") }
+    package var holdsBuildVariable: Bool { contains("$(") || contains("${") }
 }
 
 /// What the readers of all kinds of source share.
 extension SourceDraft {
-    mutating func addReportURLs(_ urls: [String]) {
+    package mutating func addReportURLs(_ urls: [String]) {
         reportHosts = (reportHosts + urls.compactMap { try? TypedHost($0).host.name }).distinct
     }
 
     /// Records that something may be pinned which cannot be seen, so that no host counts as covered.
-    mutating func leaveOpen(
+    package mutating func leaveOpen(
         at place: Place, _ what: String, fix: String = "Write the pins in the config, or give the whole source tree."
     ) {
         problems.append(SourceProblem(.pinsUnreadable, at: place, "The file does not tell \(what).", fix: fix))
@@ -23,7 +23,7 @@ extension SourceDraft {
     }
 
     /// Adds one policy with these pins for each of `hosts`.
-    mutating func add(
+    package mutating func add(
         _ texts: [String], level: DeclaredPin.Level = .any, hosts: [String], at place: Place,
         adjust: (inout Policy) -> Void = { _ in }
     ) {
@@ -37,12 +37,14 @@ extension SourceDraft {
         }
     }
 
-    mutating func undecidedHost(_ text: String, at place: Place) {
+    package mutating func undecidedHost(_ text: String, at place: Place) {
         undecided(at: place, "which host \(text.quoted) stands for")
         blindSpot = "The pinned host \(text.quoted) is decided when the app is built or run."
     }
 
-    mutating func addPlistPin(_ text: String, level: DeclaredPin.Level, at place: Place, to policy: inout Policy) {
+    package mutating func addPlistPin(
+        _ text: String, level: DeclaredPin.Level, at place: Place, to policy: inout Policy
+    ) {
         if text.holdsBuildVariable {
             policy.hasUndecidedPins = true
             undecided(at: place, host: policy.pattern.name, "which pin \(text.quoted) stands for")
@@ -52,8 +54,12 @@ extension SourceDraft {
     }
 
     /// Records something that was meant to pin, and that the client passes over.
-    mutating func ignored(at place: Place, host: String?, _ what: String, fix: String) {
+    package mutating func ignored(at place: Place, host: String?, _ what: String, fix: String) {
         problems.append(
             SourceProblem(.neverMatches, at: place, host: host, "\(client.title) ignores \(what).", fix: fix))
     }
+}
+
+extension SourceDraft {
+    package static let flavorFix: String = "Name it with --flavor, or with `flavor` on the release."
 }

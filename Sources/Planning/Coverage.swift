@@ -127,7 +127,7 @@ private struct ChangeTrials {
 extension JudgedEndpoint {
     /// The backup keys and the planned one, less the key in use and any that has leaked.
     fileprivate func usableSpareKeys(besides inUse: PublicKey) -> [PublicKey] {
-        settings.spareKeys.map(\.key).filter { $0 != inUse && !fleet.hasLeaked($0.pin) }
+        settings.spareKeys.map(\.key).filter { $0 != inUse && !catalog.hasLeaked($0.pin) }
     }
 }
 

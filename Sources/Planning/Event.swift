@@ -1,6 +1,8 @@
+import Checks
 import FoundationEssentials
 import Model
 import Support
+import Wording
 
 /// Something that is coming, and who it locks out.
 package struct Event: Sendable {
@@ -31,11 +33,10 @@ package struct Event: Sendable {
     }
 }
 
-/// What a lifetime cut means for one endpoint.
-package struct CutEffect: Sendable {
-    package let maxDays: Int
-    /// The first renewal that it shortens; nil if the certificates are short enough already.
-    package let firstRenewal: Day?
-    package let renewalsPerYearBefore: Double
-    package let renewalsPerYearAfter: Double
+extension Event {
+    init(_ event: AuthorityEvent, at endpoint: HostPort) {
+        let kind: Kind = if case .announced = event.cause { .caChange } else { .expiry }
+        self.init(
+            kind: kind, time: event.time, endpoint: endpoint, message: event.cause.text, lockedOut: event.lockedOut)
+    }
 }

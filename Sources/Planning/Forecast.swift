@@ -1,6 +1,6 @@
+import Checks
 import FoundationEssentials
 import Model
-import Rules
 import Support
 import Verdicts
 
@@ -27,12 +27,12 @@ package struct Forecast {
         let perChain = endpoint.rootedChains.flatMap { served in
             let plan = RenewalPlan(of: served.chain, at: endpoint)
             return renewalEvents(of: served, plan: plan) + cutEvents(in: plan.expectedTimeline)
-                + AuthorityEvents.of(served, at: endpoint, until: end)
+                + AuthorityEvent.of(served, at: endpoint, until: end).map { Event($0, at: endpoint.name) }
         }
         return (perChain + pinSetEvents).filter { $0.time >= start.day.start && $0.time <= end }
             .grouped { EventKey(day: $0.time.day, message: $0.message) }.map { same in
                 var event = same[0]
-                event.message = endpoint.fleet.shared(event.message)
+                event.message = endpoint.catalog.shared(event.message)
                 if same.count > 1 { event.lockedOut = same.flatMap(\.lockedOut).joinedByRelease }
                 return event
             }
@@ -43,7 +43,8 @@ package struct Forecast {
         let timeline = plan.expectedTimeline
         let apps = endpoint.concernedApps
         let everyone = users(
-            endpoint.fleet.releases.filter { apps.contains($0.info.app) && $0.info.status != .retired }.map(Cohort.init)
+            endpoint.catalog.releases.filter { apps.contains($0.info.app) && $0.info.status != .retired }.map(
+                Cohort.init)
         )
         let name = "The \(served.leaf.key.kind.family) certificate"
         func expiry(at time: Date, _ message: String, lockedOut: [ReleaseInfo]) -> Event {
@@ -103,7 +104,7 @@ package struct Forecast {
     }
 
     private func users(_ cohorts: [Cohort]) -> [ReleaseInfo] {
-        cohorts.isEmpty ? [] : endpoint.fleet.group(of: cohorts).releases
+        cohorts.isEmpty ? [] : endpoint.catalog.group(of: cohorts).releases
     }
 
     private func cutEvents(in timeline: Timeline) -> [Event] {
@@ -123,7 +124,7 @@ package struct Forecast {
     }
 
     private var pinSetEvents: [Event] {
-        let expiries = endpoint.fleet.releases.filter { $0.info.status != .retired }.flatMap { release in
+        let expiries = endpoint.catalog.releases.filter { $0.info.status != .retired }.flatMap { release in
             release.policies(for: endpoint.host).filter(\.hasPinList).compactMap(\.expires).map {
                 (day: $0, release: release.info)
             }

@@ -1,6 +1,6 @@
+import Checks
 import FoundationEssentials
 import Model
-import Rules
 import Support
 import Verdicts
 
@@ -18,20 +18,23 @@ package struct HostSummary: Sendable {
     }
 
     package let status: EndpointStatus
-    /// Its own, and those of the hook, the apps and other machines that name it. Gravest first.
+    /// Its own, and those of the hook, the apps and other machines that name it. Most severe first.
     package let findings: [Finding]
     package let machines: [MachineStatus]
+
+    /// A daemon should have probed it again by now.
+    package let isOverdue: Bool
 
     private var judged: JudgedEndpoint { status.judged }
 
     /// The most pressing of its findings.
     package var lead: Finding? { findings.filter { $0.severity > .info }.min { $0.state < $1.state } }
 
-    /// Nil if it is fine. A host whose verdicts are not all known is not.
+    /// Nil if it is fine. A host whose verdicts are not all known is not, and an old look does not show that it is.
     package var state: AlertState? {
-        let isBlind = status.result.gaps.contains { $0.kind == .unknownVerdict } || judged.fleet.releases.isEmpty
+        let isBlind = status.result.gaps.contains { $0.kind == .unknownVerdict } || judged.catalog.releases.isEmpty
         let worst = lead?.state
-        return isBlind && worst.map({ $0 > .held }) != false ? .blind : worst
+        return isBlind && worst.map({ $0 > .held }) != false ? .blind : worst ?? (isOverdue ? .blind : nil)
     }
 
     /// The lineages that renew it, here and on other machines.
@@ -58,11 +61,11 @@ package struct HostSummary: Sendable {
             pinning: judged.pinningCohorts.releases.map(ObjectIdentifier.init))
     }
 
-    /// For each app of `releases`, which are the fleet's, app by app.
+    /// For each app of `releases`, which are the catalog's, app by app.
     package func outcomes(of releases: [[Release]]) -> [AppOutcome] {
         let isClear =
             judged.observations.allSatisfy { $0.chain != nil && !$0.verdicts.hasResult { $0.outcome != .connects } }
-            && !judged.fleet.releases.contains(where: \.hasLostPins)
+            && !judged.catalog.releases.contains(where: \.hasLostPins)
         let failing =
             isClear
             ? [:]
@@ -112,24 +115,27 @@ extension Overview {
         let machines = evaluation.machineStatuses
         var machinesByHost: [Host: [MachineStatus]] = [:]
         for machine in machines {
-            let own = machine.report.renewals.map(\.endpoint) + machine.findings.compactMap(\.endpoint)
-            for host in own.map(\.host).distinct { machinesByHost[host, default: []].append(machine) }
+            let reported = machine.report.renewals.map(\.endpoint) + machine.findings.compactMap(\.endpoint)
+            for host in reported.map(\.host).distinct { machinesByHost[host, default: []].append(machine) }
         }
         let general = Dictionary(grouping: evaluation.general.flatMap(\.findings), by: \.host)
         let unread = general[nil]?.filter { [.fleetUnavailable, .monitorBehind].contains($0.code) } ?? []
         return statuses.map { status in
             let name = status.judged.name
-            let own = machinesByHost[name.host] ?? []
+            let hostMachines = machinesByHost[name.host] ?? []
             let named = (general[name.host.name] ?? []).filter {
                 $0.port ?? name.port == name.port || $0.machine != nil
             }
             let shared =
-                own.flatMap(\.findings).filter { $0.host == nil }
-                + unread.filter { $0.code == .monitorBehind || !own.isEmpty }
+                hostMachines.flatMap(\.findings).filter { $0.host == nil }
+                + unread.filter { $0.code == .monitorBehind || !hostMachines.isEmpty }
             let all =
                 named.isEmpty && shared.isEmpty
                 ? status.result.findings : (status.result.findings + named + shared).distinct(by: \.id)
-            return HostSummary(status: status, findings: all.gravestFirst, machines: own)
+            let age = evaluation.time.timeIntervalSince(status.judged.time)
+            return HostSummary(
+                status: status, findings: all.mostSevereFirst, machines: hostMachines,
+                isOverdue: interval.map { age > 2 * $0 + 60 } ?? false)
         }
     }
 }

@@ -1,6 +1,6 @@
+import Checks
 import FoundationEssentials
 import Model
-import Rules
 import Support
 import Verdicts
 
@@ -20,12 +20,14 @@ package struct MachineStatus: Sendable {
     }
 
     /// Its renewals, and the ends of the certificates whose renewals it holds back.
-    func events(in fleet: Fleet, from start: Date) -> [Event] {
+    func events(in catalog: ReleaseCatalog, from start: Date) -> [Event] {
         let keyWords = ["same": "It keeps the key", "new": "It makes a new key", "staged": "It brings another key"]
         let renewals = report.renewals.compactMap { renewal -> Event? in
-            let own = findings.filter { $0.endpoint == renewal.endpoint && $0.severity > .info }
-            guard let due = renewal.due, !own.contains(where: { $0.code == .renewalBlocked }) else { return nil }
-            let refusing = own.filter { $0.code == .renewalWillRekey }.compactMap(\.release)
+            let endpointFindings = findings.filter { $0.endpoint == renewal.endpoint && $0.severity > .info }
+            guard let due = renewal.due, !endpointFindings.contains(where: { $0.code == .renewalBlocked }) else {
+                return nil
+            }
+            let refusing = endpointFindings.filter { $0.code == .renewalWillRekey }.compactMap(\.release)
             let sentences = [
                 "On \(report.name), \(renewal.client) renews \(renewal.name) by about this day",
                 keyWords[renewal.nextKey] ?? "Nothing tells whether it keeps the key",
@@ -34,15 +36,15 @@ package struct MachineStatus: Sendable {
             var event = Event(
                 kind: .renewal, time: max(due, start), endpoint: renewal.endpoint,
                 message: sentences.compactMap { $0.map { $0 + "." } }.joined(separator: " "), lockedOut: refusing)
-            event.atRisk = own.filter { $0.code == .renewalUnknown }.compactMap(\.release)
+            event.atRisk = endpointFindings.filter { $0.code == .renewalUnknown }.compactMap(\.release)
             return event
         }
         let stopped = findings.filter { [.renewalBlocked, .renewalWillFail].contains($0.code) }.compactMap {
             finding -> Event? in
             let end = finding.deadline ?? report.renewals.first { $0.endpoint == finding.endpoint }?.notAfter
             guard let endpoint = finding.endpoint, let end else { return nil }
-            let apps = Set(fleet.releases.filter { $0.constrains(endpoint.host) }.map(\.info.app))
-            let users = fleet.releases.map(\.info).filter {
+            let apps = Set(catalog.releases.filter { $0.constrains(endpoint.host) }.map(\.info.app))
+            let users = catalog.releases.map(\.info).filter {
                 $0.status != .retired && (apps.isEmpty || apps.contains($0.app))
             }
             return Event(
@@ -67,7 +69,7 @@ extension Evaluation {
 
     /// What other machines' reports put in the forecast, by host.
     package var machineEvents: [Host: [Event]] {
-        Dictionary(grouping: machineStatuses.flatMap { $0.events(in: fleet, from: time) }, by: \.endpoint.host)
+        Dictionary(grouping: machineStatuses.flatMap { $0.events(in: catalog, from: time) }, by: \.endpoint.host)
     }
 }
 

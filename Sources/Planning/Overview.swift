@@ -1,6 +1,7 @@
+import Checks
 import FoundationEssentials
 import Model
-import Rules
+import Support
 import Verdicts
 
 /// Everything that the dashboard and the metrics show.
@@ -45,5 +46,25 @@ package struct Overview: Sendable {
 
     package func events(of status: EndpointStatus) -> [Event] {
         (status.outlook?.events ?? []).adding(reported: machineEvents[status.judged.host])
+    }
+}
+
+extension Overview {
+    /// Is anyone locked out?
+    package enum Standing {
+        case lockedOut([Finding]), critical, unknown, nothingJudged, onlyAcceptedLosses, allConnect
+    }
+
+    package var outages: [Finding] {
+        evaluation.findings.filter { $0.state == .outage && $0.severity == .critical && $0.isRefusal }
+    }
+
+    package var standing: Standing {
+        if case let outages = outages, !outages.isEmpty { return .lockedOut(outages) }
+        if evaluation.worst == .critical { return .critical }
+        if evaluation.isUndecided || !evaluation.errors.isEmpty { return .unknown }
+        if evaluation.observations.isEmpty || evaluation.catalog.releases.isEmpty { return .nothingJudged }
+        return evaluation.observations.contains { $0.verdicts.hasResult(where: \.isLockout) }
+            ? .onlyAcceptedLosses : .allConnect
     }
 }

@@ -50,7 +50,7 @@ package struct ReleaseGrid: Sendable {
             cells[release, default: [:]][verdict.cohort.device] = cell
         }
         let coverage = Dictionary(grouping: Coverage.all(at: judged), by: \.release.whole)
-        return judged.fleet.releases.grouped(by: \.info.app).map { releases in
+        return judged.catalog.releases.grouped(by: \.info.app).map { releases in
             ReleaseGrid(releases, at: judged, cells: cells, coverage: coverage)
         }
     }
@@ -69,10 +69,10 @@ package struct ReleaseGrid: Sendable {
             DeviceShare($0)
         }.inOrder.map(\.device)
         let described = releases.sorted { isOlder($1.info.version, than: $0.info.version) }.map { release in
-            let own = cells[ObjectIdentifier(release)] ?? [:]
+            let row = cells[ObjectIdentifier(release)] ?? [:]
             let key = RowKey(
                 pins: Set(release.pins(for: endpoint.host, at: endpoint.time).map(\.pin)), status: release.info.status,
-                cells: devices.map { own[$0] ?? .absent },
+                cells: devices.map { row[$0] ?? .absent },
                 survives: coverage[release.info].map { parts in
                     Coverage.Change.allCases.map { change in parts.map { $0.outcomes[change] ?? .unknown }.worst }
                 })

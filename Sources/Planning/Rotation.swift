@@ -1,6 +1,6 @@
+import Checks
 import FoundationEssentials
 import Model
-import Rules
 import Support
 import Verdicts
 
@@ -43,25 +43,27 @@ package struct Rotation: Sendable {
     /// Other endpoints that serve the present key, and so would move with it.
     package let sharing: [HostPort]
     package let evaluation: Evaluation
+    package let isSafe: Bool
     /// A backup key to which the switch is safe today, where it is not to the target.
     package private(set) var readyBackup: KeyFile?
 
     /// `others` are all the other watched endpoints.
-    package init(of own: EndpointEvidence, others: [EndpointEvidence], to target: Target?, fleet: Fleet, at time: Date)
-    {
+    package init(
+        of own: EndpointEvidence, others: [EndpointEvidence], to target: Target?, catalog: ReleaseCatalog, at time: Date
+    ) {
         let present = own.chains.map(\.leaf.pin).distinct
         let sharers = others.filter { $0.chains.contains { present.contains($0.leaf.pin) } }
         // A host that was not seen whole, and for which an app pins the present key, may well share it.
         let unseen = others.filter { other in
             other.observations.contains { $0.failure != nil }
-                && fleet.releases.contains {
+                && catalog.releases.contains {
                     $0.pins(for: other.endpoint.host, at: time).contains { present.contains($0.pin) }
                 }
         }
         let probed = Set(([own] + others).map(\.endpoint.host))
         let candidates = ([own] + sharers).flatMap { seen -> [Candidate] in
             // Pinned names on the certificate move with it, also those that nothing watches.
-            let named = fleet.pinnedEndpoints(named: seen.chains.flatMap(\.leaf.hostNames))
+            let named = catalog.pinnedEndpoints(named: seen.chains.flatMap(\.leaf.hostNames))
             let unwatched = named.filter { !probed.contains($0.host) }
             return target.map { Rotation.candidates(for: $0, at: seen, and: unwatched, time: time) } ?? []
         }
@@ -69,14 +71,15 @@ package struct Rotation: Sendable {
         self.present = present
         self.target = target?.key.pin
         sharing = sharers.map(\.endpoint.name)
-        evaluation = evaluate(
-            Evidence(endpoints: [own] + unseen, candidates: candidates), fleet: fleet, purpose: .rotation, at: time)
+        let switching = review(.rotation(candidates, served: [own] + unseen), catalog: catalog, at: time)
+        evaluation = switching.evaluation
+        isSafe = !candidates.isEmpty && switching.decision.isSafe
         guard !isSafe else { return }
         var plain = own
         plain.endpoint.backupKeys = []
         readyBackup = own.endpoint.backupKeys.first { backup in
             !present.contains(backup.key.pin)
-                && Rotation(of: plain, others: others, to: .key(backup.key), fleet: fleet, at: time).isSafe
+                && Rotation(of: plain, others: others, to: .key(backup.key), catalog: catalog, at: time).isSafe
         }
     }
 
@@ -91,20 +94,18 @@ package struct Rotation: Sendable {
             guard !releases.allSatisfy({ $0.share != nil }) || releases.compactMap(\.share).reduce(0, +) > goal else {
                 return evaluation.time.day
             }
-            return evaluation.fleet.settings.shareTrends[releases[0].app]?.day(when: releases, reach: goal)
+            return evaluation.catalog.settings.shareTrends[releases[0].app]?.day(when: releases, reach: goal)
         }
         return days.contains(nil) ? nil : days.compactMap(\.self).max()
     }
-
-    package var isSafe: Bool { !evaluation.candidates.isEmpty && evaluation.decision?.isSafe == true }
 
     /// Who would be refused if the switch were made today.
     package var refused: [ReleaseInfo] { verdicts.filter { $0.outcome == .refused }.map(\.release).joinedByRelease }
 
     package var step: Step {
-        let own = evaluation.candidates.map(\.candidate).filter { $0.endpoints[0].name == endpoint }
-        guard !own.isEmpty else { return .addPin }
-        if own.allSatisfy(\.isServedAlready) { return .dropOldPin }
+        let endpointCandidates = evaluation.candidates.map(\.candidate).filter { $0.endpoints[0].name == endpoint }
+        guard !endpointCandidates.isEmpty else { return .addPin }
+        if endpointCandidates.allSatisfy(\.isServedAlready) { return .dropOldPin }
         guard !isSafe else { return .switchKey }
         let behind = Set(evaluation.candidates.flatMap(\.findings).filter { $0.severity > .info }.compactMap(\.release))
         let ready = Set(verdicts.map(\.release.whole)).subtracting(
@@ -133,12 +134,12 @@ package struct Rotation: Sendable {
         let served = seen.chains.distinct(by: \.served)
         let alike = served.filter { $0.leaf.key.kind.family == target.key.kind.family }
         return (alike.isEmpty ? served : alike).map { present in
-            var own = seen.endpoint
+            var adjusted = seen.endpoint
             // The server's certificate of the other type stays.
-            own.serves = Endpoint.KeyType.allCases.filter { type in
+            adjusted.serves = Endpoint.KeyType.allCases.filter { type in
                 served.contains { $0.leaf.key.kind.family == type.usualKind.family }
             }
-            let endpoints = [own] + unwatched.filter { present.leaf.covers($0.host) }
+            let endpoints = [adjusted] + unwatched.filter { present.leaf.covers($0.host) }
             var candidate: Candidate
             switch target {
             case .key(let key):

@@ -110,7 +110,7 @@ final class AddressProbe {
     }
 
     private func startHandshake() throws(Failure) {
-        phase = .handshaking(try Handshake(host: host, hello: plan.hello, offersHTTP: offersHTTP, known: reader.known))
+        phase = .handshaking(try Handshake(host: host, hello: plan.hello, offersHTTP: offersHTTP))
         try take([])
     }
 

@@ -8,7 +8,6 @@ import System
 final class ChainReader: Sendable {
     private static let mostRemembered: Int = 2 * Limits.endpoints
 
-    let known: KnownCertificates = KnownCertificates()
     private let state: Locked<(builder: ChainBuilder, chains: [[Pin]: Chain])>
 
     /// Nobody else may use `builder` afterwards.
@@ -16,12 +15,6 @@ final class ChainReader: Sendable {
 
     func chain(of certificates: [RawCertificate]) throws(Failure) -> Chain {
         let key = certificates.map(\.fingerprint)
-        if let chain = state.withLock({ $0.chains[key] }) {
-            known.add(certificates[...])
-            return chain
-        }
-        // Most leaves that are seen once are never seen again, since `check` makes one pass.
-        known.add(certificates.dropFirst())
         return try state.withLock { state throws(Failure) in
             if let chain = state.chains[key] { return chain }
             if state.chains.count > ChainReader.mostRemembered { state.chains = [:] }

@@ -37,9 +37,6 @@ final class Handshake {
     ]
 
     private let connection: OpaquePointer
-    private let known: KnownCertificates
-    /// Those of `known` that the server has sent.
-    private var recognised: [RawCertificate] = []
     /// What the server sent, leaf first. Believed only once the handshake is complete.
     private(set) var certificates: [RawCertificate] = []
     private var family: Hello.Family = .edwards
@@ -50,12 +47,11 @@ final class Handshake {
     /// The server has signed the key exchange and asked for a client certificate.
     private var wasAskedForCertificate: Bool = false
 
-    init(host: Host, hello: Hello, offersHTTP: Bool, known: KnownCertificates) throws(Failure) {
+    init(host: Host, hello: Hello, offersHTTP: Bool) throws(Failure) {
         guard let connection = SSL_new(hello.isPhones ? Handshake.phoneContext : Handshake.wideContext) else {
             throw .system("OpenSSL could not start a handshake")
         }
         self.connection = connection
-        self.known = known
         SSL_set_bio(connection, BIO_new(BIO_s_mem()), BIO_new(BIO_s_mem()))
         SSL_set_ex_data(connection, 0, Unmanaged.passUnretained(self).toOpaque())
         SSL_set_connect_state(connection)
@@ -90,12 +86,7 @@ final class Handshake {
             ERR_clear_error()
         }
         input.withUnsafeBytes { _ = BIO_write(SSL_get_rbio(connection), $0.baseAddress, Int32($0.count)) }
-        let status = pw_do_handshake(
-            connection,
-            { connection, der, size in
-                Handshake.owner(of: OpaquePointer(connection))?.recognise(
-                    Array(UnsafeBufferPointer(start: der, count: size)))
-            }, UnsafeMutableRawPointer(connection))
+        let status = SSL_do_handshake(connection)
         if status == 1 {
             SSL_shutdown(connection)
             return .complete
@@ -126,16 +117,10 @@ final class Handshake {
         SSL_get_ex_data(connection, 0).map { Unmanaged<Handshake>.fromOpaque($0).takeUnretainedValue() }
     }
 
-    private func recognise(_ der: [UInt8]) -> OpaquePointer? {
-        guard let certificate = known.find(der) else { return nil }
-        recognised.append(certificate)
-        return certificate.parsed
-    }
-
     private func keep(_ store: OpaquePointer?) {
         let sent = X509_STORE_CTX_get0_untrusted(store)
         certificates = (0..<pw_certificates_count(sent)).compactMap { pw_certificates_at(sent, $0) }
-            .map { parsed in recognised.first { $0.parsed == parsed } ?? RawCertificate(sharing: parsed) }
+            .map(RawCertificate.init(sharing:))
         guard let key = X509_get0_pubkey(X509_STORE_CTX_get0_cert(store)) else { return }
         let isRSA = EVP_PKEY_is_a(key, "RSA") == 1 || EVP_PKEY_is_a(key, "RSA-PSS") == 1
         family = isRSA ? .rsa : EVP_PKEY_is_a(key, "EC") == 1 ? .ecdsa : .edwards

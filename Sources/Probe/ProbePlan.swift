@@ -183,10 +183,10 @@ struct ProbePlan {
     }
 
     private mutating func ask(_ question: HelloAnswer.Question, as next: Stage) -> Step {
-        let own = Hello.Family.allCases.filter { $0.question == question }
+        let asked = Hello.Family.allCases.filter { $0.question == question }
         stage = next
         hello = Hello(
-            families: own.isEmpty ? Hello.Family.allCases : own, isPhones: isPhones || question == .phones,
+            families: asked.isEmpty ? Hello.Family.allCases : asked, isPhones: isPhones || question == .phones,
             isTLS12Only: question == .tls12, isECDHEOnly: question == .ecdhe)
         return .send
     }

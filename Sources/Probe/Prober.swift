@@ -1,5 +1,6 @@
 import Model
 import PKI
+import Support
 import System
 
 /// What one address served for one type of key, or why it served nothing.

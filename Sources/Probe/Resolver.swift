@@ -1,6 +1,7 @@
 import CAres
 import Glibc
 import Model
+import Support
 import System
 
 /// Looks up A and AAAA records with c-ares, on its loop's thread.

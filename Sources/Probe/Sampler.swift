@@ -19,10 +19,10 @@ struct Sampler {
     private var counts: [Question: Int] = [:]
 
     init(_ target: ProbeTarget, address: String) {
-        let own = target.memory.answers(at: address)
+        let remembered = target.memory.answers(at: address)
         configured = target.endpoint.samples
-        earlier = own ?? []
-        familiar = own ?? target.memory.allAnswers
+        earlier = remembered ?? []
+        familiar = remembered ?? target.memory.allAnswers
     }
 
     var count: Int { counts.values.reduce(0, +) }
@@ -53,9 +53,9 @@ struct Sampler {
 
     /// Where the one earlier answer has given way to a new one, that is a change and no pool.
     private func isSearching(_ question: Question) -> Bool {
-        let own = earlier.filter { $0.question == question }
-        guard !own.isSubset(of: seen) else { return false }
-        return own.count > 1 || !seen.contains { $0.question == question && !own.contains($0) }
+        let answered = earlier.filter { $0.question == question }
+        guard !answered.isSubset(of: seen) else { return false }
+        return answered.count > 1 || !seen.contains { $0.question == question && !answered.contains($0) }
     }
 }
 

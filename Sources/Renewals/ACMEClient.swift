@@ -25,7 +25,18 @@ extension ACMEClient {
     static func hookCall(event: [String], environment: [String: String]) throws(Failure) -> HookCall? { nil }
 }
 
-let letsEncryptDirectory: String = "https://acme-v02.api.letsencrypt.org/directory"
+/// The directory that a client's setting names, by its URL or by a CA's short name. Nil for an unknown name.
+func acmeDirectory(named name: String) -> String? {
+    let google = "https://dv.acme-v02.api.pki.goog/directory"
+    let known = [
+        "letsencrypt": "https://acme-v02.api.letsencrypt.org/directory",
+        "letsencrypt-staging": "https://acme-staging-v02.api.letsencrypt.org/directory",
+        "zerossl": "https://acme.zerossl.com/v2/DV90", "google": google, "googletrust": google,
+        "actalis": "https://acme-api.actalis.com/acme/directory", "sectigo": "https://acme.sectigo.com/v2/DV",
+        "sslcomecc": "https://acme.ssl.com/sslcom-dv-ecc", "sslcomrsa": "https://acme.ssl.com/sslcom-dv-rsa",
+    ]
+    return name.contains("://") ? name : known[name.lowercased()]
+}
 
 /// Every client, in the order in which they are tried. A new one is a file and a line here.
 let acmeClients: [any ACMEClient.Type] = [

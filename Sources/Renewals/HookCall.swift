@@ -3,9 +3,14 @@ import System
 
 /// What an ACME client tells its hook.
 package struct HookCall: Sendable {
+    package enum Moment: String, Sendable {
+        case beforeOrder = "before-order"
+        case afterOrder = "after-order"
+    }
+
     package let client: String
-    package let chain: String
-    package let key: String
+    package var chain: String
+    package var key: String
     /// The issuer's certificate, for a client whose chain file may lack it.
     package var issuer: String?
     /// The chain before this renewal, if the client has kept it.
@@ -16,6 +21,12 @@ package struct HookCall: Sendable {
     package var home: String?
     /// The client has not switched its files yet, and will not if the hook fails.
     package var isVeto: Bool = false
+    /// If the hook fails, the client skips its later hooks or certificates.
+    package var stopsOnFailure: Bool = false
+    /// Set if the client has no new certificate.
+    package var moment: Moment?
+    /// pinwatch's own folder for the lineage, if it has one.
+    package var keptFolder: String?
 
     /// Names the certificate's files from one renewal to the next.
     package var lastingName: String
@@ -27,15 +38,14 @@ package struct HookCall: Sendable {
         lastingName = chain
     }
 
-    /// Nil for an event of dehydrated that needs nothing done. It sends unknown ones on purpose.
+    /// Nil if no client has called, or for an event of dehydrated that needs nothing done. It sends unknown ones on purpose.
     package static func detect(event: [String], environment: [String: String]) throws(Failure) -> HookCall? {
         for client in acmeClients {
-            if let call = try client.hookCall(event: event, environment: environment) { return call }
+            guard var call = try client.hookCall(event: event, environment: environment) else { continue }
+            call.moment = environment[HookScript.momentVariable].flatMap(Moment.init)
+            return call
         }
-        guard event.isEmpty else { return nil }
-        throw .usage(
-            "no renewed certificate is named: run this as the deploy hook of certbot, acme.sh, lego or dehydrated, or give --chain and --key"
-        )
+        return nil
     }
 
     /// `list` gives the chains in a folder, oldest first.

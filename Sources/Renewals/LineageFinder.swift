@@ -8,6 +8,8 @@ package struct LineageFinder {
     package struct Found: Sendable {
         package let lineages: [Lineage]
         package let errors: [InputError]
+        /// Those that most likely hold no lineage.
+        package let skipped: [InputError]
     }
 
     /// How many levels of folders are searched below a path.
@@ -56,6 +58,13 @@ package struct LineageFinder {
             })
     }
 
+    /// The lineage that a client has called the hook for.
+    package func lineage(of call: HookCall) -> Lineage? {
+        lineages(at: [call.lineage].compactMap(\.self)).lineages.first { lineage in
+            lineage.keyPath.map { Files.isSame($0.folder, call.key.folder) } == true
+        }
+    }
+
     private func search(_ path: String, depth: Int) throws -> [Lineage]? {
         guard Files.isFolder(path) else {
             let file = try Files.read(path, mayBeEmpty: depth > 0)
@@ -69,7 +78,7 @@ package struct LineageFinder {
             if let found = try client.lineages(inFolder: path, on: machine) { return found.map { $0.found(at: path) } }
         }
         let endings = [".conf", ".json", ".yaml", ".yml", "Caddyfile"]
-        return Files.names(in: path).filter { $0 != ".git" }.map(path.joining)
+        return try Files.names(in: path).filter { $0 != ".git" && $0 != KeptFolder.name }.map(path.joining)
             .filter { Files.isFolder($0) ? depth < LineageFinder.deepestSearch : endings.contains(where: $0.hasSuffix) }
             .flatMap { child in machine.attempt { try search(child, depth: depth + 1) } ?? [] }
     }
@@ -85,17 +94,20 @@ package struct LineageFinder {
                 [$0.client, $0.object?.namespace, $0.name, $0.leaf?.fingerprint.base64 ?? $0.place.description]
             }.map { same in
                 var lineage = same[0]
-                lineage.canBeChanged = acmeClients.contains {
-                    $0.name == lineage.client && $0 is any ChangeableClient.Type
+                if let actions = LineageActions(ifChangeable: lineage, finder: self) {
+                    lineage.canBeChanged = true
+                    lineage.guardState = actions.kept.state(of: lineage)
+                    let earlier = actions.hasArchive ? [] : actions.kept.pairs().filter { $0.status != .held }
+                    lineage.earlier += earlier.reversed().filter { [own = lineage.leaf] in $0.leaf != own }.map {
+                        Lineage.Version(certificates: $0.certificates, key: $0.key)
+                    }
+                    lineage.guardState.hasPair = lineage.guardState.hasPair || actions.hasArchive
                 }
-                lineage.bypasses += machine.serversReading(lineage.livePaths)
-                if !lineage.livePaths.isEmpty { lineage.skipped += machine.skippedServerConfigs }
                 return lineage
             }
-        return machine.errors.withLock { errors in
-            defer { errors = [] }
-            return Found(lineages: lineages, errors: errors.distinct)
-        }
+        return Found(
+            lineages: lineages, errors: machine.errors.withLock { exchange(&$0, with: []) }.distinct,
+            skipped: machine.skipped.withLock { exchange(&$0, with: []) }.distinct)
     }
 }
 

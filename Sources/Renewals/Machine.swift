@@ -4,17 +4,19 @@ import Servers
 import Support
 import System
 
-/// What bears on a renewal beyond the client's own folder: scheduled commands, home folders and server configs.
+/// What bears on a renewal beyond the client's own folder: scheduled commands and home folders.
 final class Machine {
-    typealias Command = (words: [String], place: Place)
-
     private static let programs: [String] = acmeClients.compactMap { $0.scheduledProgram }
 
     let environment: [String: String]
     let errors: Locked<[InputError]> = Locked([])
+    /// What could not be read, and most likely holds no lineage.
+    let skipped: Locked<[InputError]> = Locked([])
     /// The Kubernetes objects of the files that one search has read. They refer to each other across files.
     let manifests: Locked<[Node]> = Locked([])
-    private let given: [String]
+    let given: [String]
+    private var runsByProgram: [String: [ScheduledRun]] = [:]
+    private var skippedVariables: [String] = []
 
     init(environment: [String: String], schedules: [String]) {
         self.environment = environment
@@ -34,53 +36,32 @@ final class Machine {
         }
     }
 
-    /// The scheduled commands that run `program`, each from that word on. Settings for it in the same file come too.
-    func commands(of program: String) -> [(command: Command, variables: [String])] {
-        scheduled.commands.compactMap { written in
-            let command: Command = (written.words.flatMap(Machine.unaliased), written.place)
-            let start = command.words.firstIndex {
-                !$0.contains(" ") && $0.split { "/=".contains($0) }.last.map(String.init) == program
-            }
-            guard let start, !["test", "["].contains(where: command.words[..<start].contains),
-                command.words[start...].count > 1
-            else { return nil }
-            let alone = scheduled.commands.filter {
-                $0.place.file == command.place.file && $0.words.allSatisfy { $0.contains("=") || $0 == "export" }
-            }
-            let variables = (alone.flatMap(\.words) + command.words[..<start]).map {
-                $0.removingPrefix("Environment=") ?? $0
-            }
-            return ((Array(command.words[start...]), command.place), variables)
-        }
-    }
+    func names(in folder: String) -> [String] { attempt { try Files.names(in: folder) } ?? [] }
 
-    /// The snap's timer runs an app that is `certbot renew`, and `letsencrypt` is certbot's old name.
-    private static func unaliased(_ word: String) -> [String] {
-        if word.fileName == "certbot.renew" { return ["certbot", "renew"] }
-        return word == "letsencrypt" || word.hasSuffix("bin/letsencrypt") ? ["certbot"] : [word]
+    /// The scheduled commands that run `program`.
+    func runs(of program: String) -> [ScheduledRun] {
+        if let known = runsByProgram[program] { return known }
+        let runs = scheduled.commands.compactMap { ScheduledRun($0, of: program, in: scheduled, on: self) }
+        runsByProgram[program] = runs
+        return runs
     }
 
     /// Whether the file holds a scheduled command of an ACME client.
     func schedules(_ path: String) -> Bool {
-        Machine.programs.contains { commands(of: $0).contains { $0.command.place.file == path } }
+        Machine.programs.contains { runs(of: $0).contains { $0.place.file == path } }
     }
 
-    /// Lines of nginx, Apache or HAProxy configs that name one of `paths`.
-    func serversReading(_ paths: [String]) -> [SourceProblem] {
-        guard !paths.isEmpty else { return [] }
-        return (servers.commands + includedLines).compactMap { line in
-            guard let path = paths.first(where: { path in line.words.contains { $0.hasPrefix(path) } }) else {
-                return nil
-            }
-            return SourceProblem(
-                .hookIneffective, at: line.place,
-                "The server reads \(path) itself, so a renewal reaches it whatever the hook decides.",
-                fix: "Point the server at fullchain.pem and privkey.pem in the hook's folder.")
+    /// A file of settings for a scheduled command. One that is there and cannot be used counts as skipped.
+    func readIfAllowed<Value>(_ path: String, as parse: (InputFile) throws -> Value) -> Value? {
+        do { return try Files.readIfPresent(path).map(parse) } catch {
+            skippedVariables.append(path)
+            return nil
         }
     }
 
-    var skippedSchedules: [String] { scheduled.skipped }
-    var skippedServerConfigs: [String] { servers.skipped }
+    func readIfAllowed(_ path: String) -> InputFile? { readIfAllowed(path) { $0 } }
+
+    var skippedSchedules: [String] { scheduled.skipped + skippedVariables.distinct }
 
     private lazy var scheduled: CommandFiles = {
         let places = [
@@ -89,21 +70,6 @@ final class Machine {
             "/etc/systemd/system", "/lib/systemd/system/certbot.service",
         ]
         return CommandFiles(
-            under: places.map(path) + given, mentioning: Machine.programs + ["letsencrypt"], scriptsUnder: path(""))
-    }()
-
-    /// The certificates that are named in files which the configs include from other places.
-    private lazy var includedLines: [Command] = {
-        let read = Set(servers.commands.map { Files.resolved($0.place.file) })
-        return ServerMachine(environment: environment).readableServers().flatMap(\.certificates).map(\.certificate)
-            .filter { !read.contains(Files.resolved($0.place.file)) }.map { ([$0.path], $0.place) }
-    }()
-
-    private lazy var servers: CommandFiles = {
-        let places = [
-            "/etc/nginx/nginx.conf", "/etc/nginx/conf.d", "/etc/nginx/sites-enabled", "/etc/apache2/sites-enabled",
-            "/etc/haproxy",
-        ]
-        return CommandFiles(under: places.map(path), mentioning: ["ssl", "SSL"])
+            under: places.map(path) + given, mentioning: Machine.programs + ["letsencrypt"], root: path(""))
     }()
 }

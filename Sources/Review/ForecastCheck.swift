@@ -1,8 +1,10 @@
+import Checks
 import Loading
+import Machines
 import Model
 import Planning
-import Rules
 import Support
+import Surveying
 import System
 import Verdicts
 
@@ -16,16 +18,16 @@ package struct ForecastCheck: Sendable {
     package init(_ loaded: LoadedConfig, hosts: [TypedHost], from file: ChainFile?, progress: @escaping Progress)
         async throws
     {
-        let fleet = await loaded.fleetWithRemoteSets(fetches: file == nil)
+        let catalog = await loaded.catalogWithRemoteSets(fetches: file == nil)
         let endpoints =
-            if let file, hosts.isEmpty { Gate.endpoints(of: file.leaf, in: fleet) } else {
-                loaded.endpoints(for: hosts, in: fleet)
+            if let file, hosts.isEmpty { Gate.endpoints(of: file.leaf, in: catalog) } else {
+                loaded.endpoints(for: hosts, in: catalog)
             }
         guard !endpoints.isEmpty else {
             throw Failure.usage("nothing to forecast: give a HOST, or a config or --app that names one")
         }
         let start = loaded.options.time
-        let seen: [EndpointEvidence]
+        var seen: [EndpointEvidence]
         if let file {
             let chain = try file.chain(from: try loaded.chainBuilder())
             let files = try DiskSurvey.files(of: endpoints, with: loaded)
@@ -36,13 +38,11 @@ package struct ForecastCheck: Sendable {
         } else {
             seen = try await Observer.survey(endpoints, with: loaded, progress: progress)
         }
-        var evidence = Evidence(endpoints: seen)
-        evidence.machines = file == nil ? await loaded.surveyMachines() : nil
+        let machines = file == nil ? await loaded.surveyMachines() : nil
         for index in seen.indices {
-            evidence.endpoints[index].files.isRenewedElsewhere =
-                evidence.machines?.renewals(of: seen[index].endpoint.name).isEmpty == false
+            seen[index].files.isRenewedElsewhere = machines?.renewals(of: seen[index].endpoint.name).isEmpty == false
         }
-        evaluation = evaluate(evidence, fleet: fleet, purpose: .forecast, at: start)
+        evaluation = evaluate(forecastOf: seen, machines: machines, catalog: catalog, from: start)
         let reported = evaluation.machineEvents
         events = evaluation.endpoints.flatMap {
             Forecast(for: $0.judged, from: start).events.adding(reported: reported[$0.judged.host])

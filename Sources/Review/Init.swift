@@ -1,8 +1,8 @@
 import AppPins
+import Checks
 import Loading
 import Model
 import Renewals
-import Rules
 import Support
 import System
 import Verdicts
@@ -66,13 +66,13 @@ package enum StartingConfig {
         let releases = builds.map {
             Release(info: ReleaseInfo(app: $0.path, version: ""), sources: $0.contents.sources, roots: .system)
         }
-        let fleet = Fleet(releases: releases, settings: Fleet.Settings(roots: .system))
+        let catalog = ReleaseCatalog(releases: releases, settings: ReleaseCatalog.Settings(roots: .system))
         let finder = LineageFinder(environment: options.environment, paths: renewals)
         let found = renewals.isEmpty ? finder.usual() : finder.lineages(at: renewals)
         if !renewals.isEmpty, let error = found.errors.first { throw error }
         let lineages = found.lineages
-        let named = lineages.flatMap(\.hostNames).compactMap(Host.init(canonical:)).filter(fleet.pins)
-        let hosts = (fleet.exactHosts + named).distinct
+        let named = lineages.flatMap(\.hostNames).compactMap(Host.init(canonical:)).filter(catalog.pins)
+        let hosts = (catalog.exactHosts + named).distinct
         lines += [
             "", "# Give each host an `owner` and a `why`. Set `watch: false` on one that has no server.",
             "# `pinwatch guard` shows how the renewals on this machine would be guarded.",
@@ -92,7 +92,7 @@ package enum StartingConfig {
             "# Add the hosts that the app uses under \(quoted($0))."
         }
         lines += [
-            "", "# To keep a history, and to send alerts:", "# state: /var/lib/pinwatch/state.db", "# alerts:",
+            "", "# To send alerts:", "# alerts:",
             "#   - { type: slack, url_env: SLACK_URL }",
         ]
         return lines.joined(separator: "\n") + "\n"

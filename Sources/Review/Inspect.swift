@@ -1,9 +1,10 @@
 import AppPins
+import Checks
 import Config
 import Loading
 import Model
-import Rules
 import Support
+import Surveying
 import System
 import Verdicts
 
@@ -16,29 +17,29 @@ package struct Inspection {
 
     /// With `compares`, the second path is a later build of the first.
     package init(_ paths: [String], compares: Bool, isDebuggable: Bool, options: Options) {
-        var evidence = Evidence()
+        var sources: [PinSource] = []
+        var gaps: [Gap] = []
+        var succession: (new: Release, old: Release)?
         for path in paths {
             do {
                 let contents = try SourceReader(path, isDebuggable: isDebuggable, flavor: options.flavor).read()
                 builds.append((path, contents.id, contents.version, contents.sources))
-                evidence.looseSources += contents.sources
+                sources += contents.sources
                 packages += contents.packages
                 targets += contents.builds
             } catch {
-                evidence.gaps.append(Gap(.unreadable(.pins, error)))
-                evidence.looseSources.append(.unreadable(error))
+                gaps.append(Gap(.unreadable(.pins, error)))
+                sources.append(.unreadable(error))
             }
         }
         if compares, builds.count == 2 {
             let releases = builds.map {
                 Release(info: ReleaseInfo(app: $0.path, version: $0.path), sources: $0.sources, roots: .system)
             }
-            evidence.succession = (releases[1], releases[0])
+            succession = (releases[1], releases[0])
         }
-        evidence.loosePackages = packages
         evaluation = evaluate(
-            evidence, fleet: Fleet(releases: [], settings: Fleet.Settings(roots: .system)), purpose: .inspect,
-            at: options.time)
+            sources: sources, packages: packages, succession: succession, gaps: gaps, at: options.time)
     }
 
     package var sources: [PinSource] { builds.flatMap(\.sources) }
@@ -52,10 +53,10 @@ package struct Inspection {
         let info = ReleaseInfo(app: builds.lazy.compactMap(\.id).first ?? builds[0].path.fileName, version: version)
         var keys: [SoughtKey] = []
         if !packages.isEmpty {
-            var own = options
-            own.apps = []
-            let (config, path) = try LoadedConfig.config(for: own)
-            let loaded = LoadedConfig(own, config: config.withoutReleases, path: path)
+            var adjusted = options
+            adjusted.apps = []
+            let (config, path) = try LoadedConfig.config(for: adjusted)
+            let loaded = LoadedConfig(adjusted, config: config.withoutReleases, path: path)
             keys = try Inspection.keys(of: loaded, chains: try Inspection.built(chains, with: loaded))
         }
         let release = Release(
@@ -67,11 +68,11 @@ package struct Inspection {
 
     /// Those of `chains`, and those that the config's endpoints have on disk or in the state file.
     private static func keys(of loaded: LoadedConfig, chains: [Chain]) throws -> [SoughtKey] {
-        let endpoints = loaded.fleet.watchedEndpoints
+        let endpoints = loaded.catalog.watchedEndpoints
         let given = chains.flatMap {
             $0.served + $0.paths.flatMap(\.certificates)
         }
-        return
+        return try
             (given.map(SoughtKey.init)
             + loaded.keySearcher.keys(of: endpoints, files: try DiskSurvey.files(of: endpoints, with: loaded)))
             .distinct(by: \.identity)
@@ -86,24 +87,24 @@ package struct Inspection {
     /// Every release of the config, for machines that do not have the packages. Those machines know of no remote
     /// set, so the devices that took one are saved too, with its present pins or as unknown.
     package static func saved(_ loaded: LoadedConfig, chains: [ChainFile]) async throws -> String {
-        let fleet = await loaded.fleetWithRemoteSets()
-        if let error = fleet.settings.gaps.lazy.compactMap(\.error).first { throw error }
-        return try saved(fleet, of: loaded, chains: try built(chains, with: loaded))
+        let catalog = await loaded.catalogWithRemoteSets()
+        if let error = catalog.settings.gaps.lazy.compactMap(\.error).first { throw error }
+        return try saved(catalog, of: loaded, chains: try built(chains, with: loaded))
     }
 
     /// Packages are searched for the keys of `chains` too. It throws if a release could not be read.
-    package static func saved(_ fleet: Fleet, of loaded: LoadedConfig, chains: [Chain]) throws -> String {
-        if let error = fleet.settings.gaps.first(where: { $0.error != nil && $0.endpoint == nil })?.error {
+    package static func saved(_ catalog: ReleaseCatalog, of loaded: LoadedConfig, chains: [Chain]) throws -> String {
+        if let error = catalog.settings.gaps.first(where: { $0.error != nil && $0.endpoint == nil })?.error {
             throw error
         }
-        guard !fleet.releases.isEmpty else {
+        guard !catalog.releases.isEmpty else {
             throw Failure.usage("there is nothing to save: give a SOURCE or a config")
         }
         let keys = loaded.keySearcher.hasPackages ? try keys(of: loaded, chains: chains) : []
-        var file = try SavedPins(fleet.releases, isWholeConfig: true, searchingFor: keys, at: loaded.options.time)
+        var file = try SavedPins(catalog.releases, isWholeConfig: true, searchingFor: keys, at: loaded.options.time)
         file.compromisedKeys =
-            fleet.settings.compromisedKeys.isEmpty
-            ? nil : fleet.settings.compromisedKeys.sorted { $0.base64 < $1.base64 }
+            catalog.settings.compromisedKeys.isEmpty
+            ? nil : catalog.settings.compromisedKeys.sorted { $0.base64 < $1.base64 }
         return file.text
     }
 }

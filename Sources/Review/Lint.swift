@@ -1,7 +1,7 @@
 import AppPins
+import Checks
 import Loading
 import Model
-import Rules
 import Support
 import Verdicts
 
@@ -9,13 +9,11 @@ import Verdicts
 package enum Lint {
     /// With `source`, the apps must be release builds that hold all its pins.
     package static func run(_ loaded: LoadedConfig, against source: String?) throws -> Evaluation {
-        guard !loaded.fleet.releases.isEmpty else {
+        guard !loaded.catalog.releases.isEmpty else {
             throw Failure.usage("there is nothing to lint: give a SOURCE or a config")
         }
-        let time = loaded.options.time
-        var evidence = Evidence(endpoints: loaded.fleet.settings.endpoints.map { EndpointEvidence($0, at: time) })
-        evidence.reference = try source.map { try reference(at: $0, flavor: loaded.options.flavor) }
-        return evaluate(evidence, fleet: loaded.fleet, purpose: .lint, at: time)
+        let reference = try source.map { try Lint.reference(at: $0, flavor: loaded.options.flavor) }
+        return evaluate(auditOf: loaded.catalog, reference: reference, at: loaded.options.time)
     }
 
     static func reference(at path: String, flavor: String?) throws(InputError) -> [PinSource] {

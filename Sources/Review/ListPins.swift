@@ -2,6 +2,7 @@ import Loading
 import Model
 import PKI
 import Support
+import Surveying
 import System
 import Verdicts
 
@@ -19,15 +20,17 @@ package enum ListPins {
                     listings.append(listing(of: try KeyMaterial(try Files.read(operand), password: options.password)))
                     continue
                 }
-                var own = options
-                if own.devices.isEmpty { own.devices = Platform.allCases.flatMap { $0.usualOldest?.andLater ?? [] } }
-                let loaded = try LoadedConfig(own, withoutApps: true)
+                var adjusted = options
+                if adjusted.devices.isEmpty {
+                    adjusted.devices = Platform.allCases.flatMap { $0.usualOldest?.andLater ?? [] }
+                }
+                let loaded = try LoadedConfig(adjusted, withoutApps: true)
                 if let error = loaded.supportFileError { throw error }
                 for seen in try await Observer(loaded).observe(
-                    loaded.endpoints(for: [try TypedHost(operand)], in: loaded.fleet))
+                    loaded.endpoints(for: [try TypedHost(operand)], in: loaded.catalog))
                 {
-                    let endpoint = JudgedEndpoint(seen, fleet: loaded.fleet, at: options.time)
-                    listings += endpoint.chains.map { listing(of: $0, at: endpoint, on: own.devices) }
+                    let endpoint = JudgedEndpoint(seen, catalog: loaded.catalog, at: options.time)
+                    listings += endpoint.chains.map { listing(of: $0, at: endpoint, on: adjusted.devices) }
                     problems += seen.observations.compactMap { observation in
                         observation.error.map {
                             "\(observation.endpoint.label)\(observation.address.map { " at \($0)" } ?? ""): \($0)"
@@ -68,9 +71,9 @@ package enum ListPins {
     private static func listing(of served: ServedChain, at endpoint: JudgedEndpoint, on devices: [Device]) -> KeyListing
     {
         let survey = DeviceSurvey(
-            served.chain, on: devices, server: served.server, roots: endpoint.fleet.roots, at: endpoint.time)
+            served.chain, on: devices, server: served.server, roots: endpoint.catalog.roots, at: endpoint.time)
         let taking = survey.rows.filter { $0.root != nil }.map(\.device).distinct
-        let path = served.chain.shortestValidPath(roots: endpoint.fleet.roots, at: endpoint.time)
+        let path = served.chain.shortestValidPath(roots: endpoint.catalog.roots, at: endpoint.time)
         let entries = ((path ?? []) + served.chain.served).distinct.map { certificate in
             var entry = KeyListing.Entry(certificate)
             entry.isServed = served.chain.served.contains(certificate)

@@ -1,11 +1,12 @@
+import Checks
 import Documents
 import Field
 import FoundationEssentials
 import Loading
 import Model
 import PKI
-import Rules
 import Support
+import Surveying
 import System
 import Verdicts
 
@@ -53,21 +54,21 @@ package enum PinSets {
         if let refusal = set.refusal(current: last, at: Date()) {
             throw Failure.usage("no app would take this set: \(refusal)")
         }
-        var settings = Fleet.Settings(roots: loaded.fleet.roots)
-        settings.endpoints = loaded.fleet.settings.endpoints
-        settings.compromisedKeys = loaded.fleet.settings.compromisedKeys
-        settings.gaps = [loaded.fleet.roots.error].compactMap { $0.map { Gap(.unreadable(.roots, $0)) } }
+        var settings = ReleaseCatalog.Settings(roots: loaded.catalog.roots)
+        settings.endpoints = loaded.catalog.settings.endpoints
+        settings.compromisedKeys = loaded.catalog.settings.compromisedKeys
+        settings.gaps = [loaded.catalog.roots.error].compactMap { $0.map { Gap(.unreadable(.roots, $0)) } }
         let info = ReleaseInfo(app: "the new set", version: ReleaseInfo.soleVersion)
         let releases =
             pinsPath.map { [Release(info: info, sources: [set.source(named: $0)], roots: settings.roots)] } ?? []
         // The kill switch rests on nothing, and must be at hand when all else is broken.
-        let fleet = Fleet(
-            releases: releases, settings: releases.isEmpty ? Fleet.Settings(roots: settings.roots) : settings)
+        let catalog = ReleaseCatalog(
+            releases: releases, settings: releases.isEmpty ? ReleaseCatalog.Settings(roots: settings.roots) : settings)
         let seen = try await Observer(loaded).observe(
-            loaded.endpoints(for: [], in: fleet).filter { fleet.pins($0.host) })
-        let evaluation = evaluate(Evidence(endpoints: seen), fleet: fleet, purpose: .pinSet, at: Date())
-        let isSafe = evaluation.decision?.isSafe == true && evaluation.errors.isEmpty
-        return (set, isSafe ? try set.signed(with: try SigningKey(keyFile, needsPrivate: true)) : nil, evaluation)
+            loaded.endpoints(for: [], in: catalog).filter { catalog.pins($0.host) })
+        let result = review(.pinSet(served: seen), catalog: catalog, at: Date())
+        let text = result.decision.isSafe ? try set.signed(with: try SigningKey(keyFile, needsPrivate: true)) : nil
+        return (set, text, result.evaluation)
     }
 
     private static func pins(in path: String) throws -> [String: [String]] {

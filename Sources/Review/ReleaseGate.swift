@@ -1,8 +1,9 @@
 import AppPins
+import Checks
 import Loading
 import Model
-import Rules
 import Support
+import Surveying
 import Verdicts
 
 /// Judges a new build before it ships, offline: against the previous build, and against the served, next and backup keys.
@@ -16,32 +17,29 @@ package enum ReleaseGate {
         let earlier = try SourceReader(previous, flavor: options.flavor).read()
         let old = Release(
             info: ReleaseInfo(app: previous, version: previous), sources: earlier.sources, packages: earlier.packages,
-            roots: loaded.fleet.roots, devices: DeviceSettings(builds: earlier.builds))
-        var evidence = Evidence(endpoints: try endpoints(of: loaded, beside: old, chains: chains))
-        let holdsKeys = evidence.endpoints.contains {
+            roots: loaded.catalog.roots, devices: DeviceSettings(builds: earlier.builds))
+        let served = try endpoints(of: loaded, beside: old, chains: chains)
+        let holdsKeys = served.contains {
             !old.unexplained(among: $0.files.keyHits, at: $0.endpoint.host, matched: nil).isEmpty
         }
         guard holdsKeys || old.sources.contains(where: { $0.constrainsAnything || $0.blindSpot != nil }) else {
             throw InputError(
                 file: previous, "declares no pin, so there is nothing to compare with; lint the new build by itself")
         }
-        evidence.succession = (loaded.fleet.releases[0], old)
-        evidence.looseSources = old.sources.filter(\.hasUnreadPinning)
-        evidence.reference = try reference.map { try Lint.reference(at: $0, flavor: options.flavor) }
-        var settings = loaded.fleet.settings
+        var settings = loaded.catalog.settings
         settings.gaps.removeAll { gap in
-            gap.endpoint.map { name in !evidence.endpoints.contains { $0.endpoint.name == name } } ?? false
+            gap.endpoint.map { name in !served.contains { $0.endpoint.name == name } } ?? false
         }
         return evaluate(
-            evidence, fleet: Fleet(releases: loaded.fleet.releases, settings: settings), purpose: .releaseGate,
-            at: options.time)
+            buildOf: ReleaseCatalog(releases: loaded.catalog.releases, settings: settings), after: old, on: served,
+            reference: try reference.map { try Lint.reference(at: $0, flavor: options.flavor) }, at: options.time)
     }
 
     private static func endpoints(of loaded: LoadedConfig, beside old: Release, chains files: [ChainFile]) throws
         -> [EndpointEvidence]
     {
-        let fleet = loaded.fleet
-        let both = Fleet(releases: fleet.releases + [old], settings: fleet.settings)
+        let catalog = loaded.catalog
+        let both = ReleaseCatalog(releases: catalog.releases + [old], settings: catalog.settings)
         let builder = try loaded.chainBuilder()
         let chains = try files.map { try $0.chain(from: builder) }
         let covered = files.map { both.pinnedEndpoints(named: $0.leaf.hostNames) }
@@ -51,17 +49,18 @@ package enum ReleaseGate {
                 file: file.name, "is for \(listed(file.leaf.hostNames)), and neither build pins any such host")
         }
         let given = zip(files, covered).flatMap { $1.isEmpty ? both.endpoints(serving: $0.leaf) : $1 }
-        let endpoints = (given + fleet.settings.endpoints.filter { both.pins($0.host) }).distinct(by: \.name)
+        let endpoints = (given + catalog.settings.endpoints.filter { both.pins($0.host) }).distinct(by: \.name)
         let onDisk = try DiskSurvey.files(of: endpoints, with: loaded)
         let seen = endpoints.map { endpoint in
-            let own = chains.filter { $0.leaf.covers(endpoint.host) }
+            let covering = chains.filter { $0.leaf.covers(endpoint.host) }
             let local =
                 onDisk[endpoint.name].map { files in
                     files.installed.isEmpty
                         ? files.lineages.compactMap(files.newestChain) : files.installed.map(\.chain)
                 } ?? []
             let served =
-                own.isEmpty ? local.filter { $0.leaf.isCurrent(at: loaded.options.time) && !$0.paths.isEmpty } : own
+                covering.isEmpty
+                ? local.filter { $0.leaf.isCurrent(at: loaded.options.time) && !$0.paths.isEmpty } : covering
             return EndpointEvidence(
                 endpoint, observations: served.map { Observation(endpoint: endpoint.name, address: nil, chain: $0) },
                 at: loaded.options.time)

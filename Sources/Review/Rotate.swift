@@ -3,6 +3,7 @@ import Model
 import PKI
 import Planning
 import Support
+import Surveying
 import System
 import Verdicts
 
@@ -14,22 +15,24 @@ package struct Rotate {
 
     /// `target` is a file or a pin. With none, it is the endpoint's `next_key`.
     package func run(host: TypedHost, to target: String?, progress: @escaping Progress) async throws -> Rotation {
-        guard !loaded.fleet.releases.isEmpty else {
+        guard !loaded.catalog.releases.isEmpty else {
             throw Failure.usage("there is no app to judge the rotation by: give a config or --app")
         }
-        let fleet = await loaded.fleetWithRemoteSets()
-        let own = loaded.endpoints(for: [host], in: fleet)[0]
-        let others = loaded.endpoints(for: [], in: fleet).filter { $0.name != own.name }
-        let seen = try await Observer.survey([own] + others, with: loaded, progress: progress)
-        let goal = try target.map { try self.target($0, replacing: seen[0].chains) } ?? own.nextKey.map { .key($0.key) }
-        return Rotation(of: seen[0], others: Array(seen.dropFirst()), to: goal, fleet: fleet, at: loaded.options.time)
+        let catalog = await loaded.catalogWithRemoteSets()
+        let configured = loaded.endpoints(for: [host], in: catalog)[0]
+        let others = loaded.endpoints(for: [], in: catalog).filter { $0.name != configured.name }
+        let seen = try await Observer.survey([configured] + others, with: loaded, progress: progress)
+        let goal =
+            try target.map { try self.target($0, replacing: seen[0].chains) } ?? configured.nextKey.map { .key($0.key) }
+        return Rotation(
+            of: seen[0], others: Array(seen.dropFirst()), to: goal, catalog: catalog, at: loaded.options.time)
     }
 
     /// A key or a request stands for its key, and a bare pin for a sound key of the present type.
     private func target(_ text: String, replacing served: [Chain]) throws -> Rotation.Target {
         if !Files.exists(text), let pin = Pin(pasted: text) {
             guard
-                !loaded.fleet.releases.flatMap(\.sources).flatMap(\.policies).contains(where: { policy in
+                !loaded.catalog.releases.flatMap(\.sources).flatMap(\.policies).contains(where: { policy in
                     policy.keyTypes != nil && policy.pins.contains { $0.pin == pin }
                 })
             else {

@@ -1,20 +1,16 @@
-import Model
+import PKI
 import Support
 import System
 
 /// The lines with which a server names one certificate and its key.
 package struct CertificateUse: Sendable {
     package struct Mention: Hashable, Sendable {
-        /// As the config has it. Nil if it names only the folder that holds the file.
-        let written: String?
         package let path: String
         package let place: Place
     }
 
     /// Ends a circle of links.
     private static let mostLinks: Int = 16
-    /// A path stands within this many lines from the start of its directive.
-    private static let longestDirective: Int = 3
 
     package let certificate: Mention
     /// Nil if the key is in the certificate's file.
@@ -29,9 +25,9 @@ package struct CertificateUse: Sendable {
         return Files.exists(beside) && !Files.holdsPrivateKey(certificate.path) ? beside : certificate.path
     }
 
-    package var format: InstallTarget.Format { key == nil ? .combined : .pair }
-    /// The config has no line for this file alone.
-    package var isInFolder: Bool { certificate.written == nil }
+    package var paths: [String] { [certificate.path, keyPath] + [issuers?.path].compactMap(\.self) }
+    /// The server fills in a variable to get the path.
+    package var isVariable: Bool { certificate.path.contains("$") }
 
     /// Whether the server gets to its certificate by way of one of `paths`.
     package func reads(oneOf paths: [String]) -> Bool {
@@ -42,37 +38,6 @@ package struct CertificateUse: Sendable {
         let links = sequence(first: certificate.path) { path in Files.linkTarget(path).map(path.folder.joining) }
         return links.prefix(CertificateUse.mostLinks).contains { wanted.contains(inRealFolder($0)) }
     }
-
-    package func point(at target: InstallTarget, in edits: inout TextEdits) throws {
-        try CertificateUse.replace(certificate, with: Files.absolute(target.chainPath), in: &edits)
-        if let key { try CertificateUse.replace(key, with: Files.absolute(target.keyPath), in: &edits) }
-        guard let issuers, let line = issuers.place.line else { return }
-        try edits.edit(issuers.place.file) { lines in
-            lines[line - 1].insert(
-                contentsOf: "# ", at: lines[line - 1].firstIndex { !$0.isWhitespace } ?? lines[line - 1].startIndex)
-        }
-    }
-
-    private static func replace(_ mention: Mention, with path: String, in edits: inout TextEdits) throws {
-        guard let written = mention.written, let start = mention.place.line else { return }
-        guard !path.contains(where: { $0.isWhitespace || "\"';#$".contains($0) }) else {
-            throw InputError(
-                file: path, "has a character that a server's config would misread; choose another `install_to`")
-        }
-        try edits.edit(mention.place.file) { lines in
-            for index in lines.indices.dropFirst(start - 1).prefix(CertificateUse.longestDirective) {
-                let line = lines[index]
-                let whole = line.ranges(of: written).first { range in
-                    [line[..<range.lowerBound].last, line[range.upperBound...].first].allSatisfy {
-                        $0.map(" \t\"';".contains) ?? true
-                    }
-                }
-                guard let whole else { continue }
-                return lines[index].replaceSubrange(whole, with: path)
-            }
-            throw InputError(mention.place, "this line cannot be changed; point it at \(path) by hand")
-        }
-    }
 }
 
 extension [Directive] {
@@ -82,7 +47,7 @@ extension [Directive] {
             func mentions(_ name: String) -> [CertificateUse.Mention] {
                 block.filter { $0.name == name }.compactMap { directive in
                     directive.values.first.map {
-                        CertificateUse.Mention(written: $0, path: path($0), place: directive.place)
+                        CertificateUse.Mention(path: path($0), place: directive.place)
                     }
                 }
             }
@@ -95,5 +60,14 @@ extension [Directive] {
 }
 
 extension Files {
-    package static func holdsPrivateKey(_ path: String) -> Bool { (try? read(path))?.mentions("PRIVATE KEY") == true }
+    package static func holdsPrivateKey(_ path: String) -> Bool {
+        readIfPossible(path)?.mentions("PRIVATE KEY") == true
+    }
+}
+
+extension KeyMaterial {
+    /// For a file that is only one more way back or one more clue. What cannot be read is neither, and no claim rests on it.
+    package static func ifUsable(at path: String, password: String? = nil) -> KeyMaterial? {
+        Files.readIfPossible(path).flatMap { try? KeyMaterial($0, password: password) }
+    }
 }

@@ -31,12 +31,10 @@ package final class InstallFolder {
 
     deinit { close(descriptor) }
 
-    /// Puts a pair in service, and returns what `restore` needs to undo that. In a folder that is still empty, the key
-    /// may be read by those who may read the file `model`.
-    package func install(_ pair: PairBytes, password: String?, like model: String? = nil) throws(InputError) -> String?
-    {
-        let source = [target.keyPath, model].compactMap(\.self).first { Files.size($0) > 0 }
-        let old = source.flatMap { try? Files.read($0) }
+    /// Puts a pair in service, and returns what `restore` needs to undo that.
+    package func install(_ pair: PairBytes, password: String?) throws(InputError) -> String? {
+        let source = Files.size(target.keyPath) > 0 ? target.keyPath : nil
+        let old = source.flatMap(Files.readIfPossible)
         let contents = try pair.files(as: target.format, password: password, inPlaceOf: old)
         // Anybody may read a file that held only certificates.
         let isPublic = target.format == .combined && old?.mentions("PRIVATE KEY") != true
@@ -84,7 +82,7 @@ package final class InstallFolder {
             try Files.makeFolder(folder)
             for (file, bytes) in zip(files, contents) {
                 let open = FileAccess(mode: file == files.last ? 0o600 : 0o644)
-                let earlier = file == files.last ? model.flatMap(FileAccess.init) : nil
+                let earlier = file == files.last ? model.flatMap { FileAccess(of: $0, forCopyIn: path) } : nil
                 try Files.write(bytes, to: file, access: earlier ?? open)
             }
         } catch {
@@ -106,8 +104,8 @@ package final class InstallFolder {
 
 extension Files {
     /// For a new `NUMBER-…` entry of `folder`. It is padded, so that the entries sort by age.
-    static func nextSerialNumber(in folder: String) -> String {
-        let number = (Files.names(in: folder).compactMap { Int($0.prefix { $0 != "-" }) }.max() ?? 0) + 1
+    package static func nextSerialNumber(in folder: String) -> String {
+        let number = (Files.namesIfListable(in: folder).compactMap { Int($0.prefix { $0 != "-" }) }.max() ?? 0) + 1
         return String(number).zeroPadded(to: 6)
     }
 }
@@ -132,7 +130,7 @@ extension InstallTarget {
 
     /// The files of the pair that the server reads, and then of each one that the hook has put there, newest first.
     package var pairs: [(chain: String, key: String)] {
-        let kept = Files.names(in: folder.joining("pairs")).reversed().map(folder.joining("pairs").joining)
+        let kept = Files.namesIfListable(in: folder.joining("pairs")).reversed().map(folder.joining("pairs").joining)
         return [(chainPath, keyPath)]
             + ([folder.joining(InstallFolder.currentName)] + kept).map { place in
                 (place.joining(format.fileNames[0]), place.joining(format.fileNames[format.fileNames.count - 1]))
@@ -140,12 +138,13 @@ extension InstallTarget {
     }
 
     package var wasFilled: Bool {
-        servedPaths.contains(where: Files.exists) || !Files.names(in: folder.joining("pairs")).isEmpty
+        servedPaths.contains(where: Files.exists) || Files.isDenied(folder.joining("pairs"))
+            || !Files.namesIfListable(in: folder.joining("pairs")).isEmpty
     }
 
     /// Whether the server's files are exactly this pair.
     package func holds(_ pair: PairBytes, password: String?) -> Bool {
-        let present = servedPaths.compactMap { try? Files.read($0) }
+        let present = servedPaths.compactMap(Files.readIfPossible)
         guard format == .pkcs12 else {
             return present.map(\.bytes) == (try? pair.files(as: format, password: nil, inPlaceOf: present.last))
         }

@@ -1,4 +1,3 @@
-import Model
 import Support
 import System
 
@@ -23,50 +22,46 @@ package struct ServerMachine {
     package func reach(_ written: String) -> String { Files.exists(path(written)) ? path(written) : written }
     package var hasSystemd: Bool { Files.exists(path("/run/systemd/system")) }
 
-    func command(_ program: String, _ words: String...) -> String {
+    package func command(_ program: String, _ words: String...) -> String {
         ([Files.program(program, environment: environment)] + words).map(\.shellWord).joined(separator: " ")
     }
 
-    /// The configs that are in their usual places.
-    package func servers() throws(InputError) -> [ServerConfig] {
-        var found: [ServerConfig] = []
-        for server in webServers {
-            for config in server.usualConfigs.map(path).filter(Files.exists).prefix(1) {
-                found.append(try server.read(config, on: self))
-            }
-        }
-        return found
+    /// Shell commands that test a server's config, and that test and reload it. They do nothing while the server is
+    /// stopped, since some would take a reload for a start.
+    func commands(unit: String, pidFile: String, test: String, signal: String) -> (test: String, reload: String) {
+        let isRunning =
+            hasSystemd
+            ? "systemctl -q is-active \(unit)" : "kill -0 \"$(head -n 1 \(pidFile.shellWord) 2>/dev/null)\" 2>/dev/null"
+        let reload = hasSystemd ? "systemctl reload \(unit)" : signal
+        return ("if \(isRunning); then \(test); fi", "if \(isRunning); then \(test) && \(reload); fi")
     }
 
-    /// Those of `servers` that can be read.
-    package func readableServers() -> [ServerConfig] {
-        webServers.compactMap { server in
-            server.usualConfigs.map(path).first(where: Files.exists).flatMap { try? server.read($0, on: self) }
+    /// The configs that are in their usual places, and why some of them cannot be read.
+    package func servers() -> (configs: [ServerConfig], errors: [InputError]) {
+        var found: (configs: [ServerConfig], errors: [InputError]) = ([], [])
+        for server in webServers {
+            guard let config = server.usualConfigs.map(path).first(where: Files.exists) else { continue }
+            do { found.configs.append(try server.read(config, on: self)) } catch { found.errors.append(error) }
         }
+        return found
     }
 }
 
 /// What one server's config says about TLS.
 package struct ServerConfig: Sendable {
     package let server: String
+    /// A command that restarts or reloads it has one of these in it.
+    package let names: [String]
+    /// The files that the config consists of.
+    package let files: [String]
     package var certificates: [CertificateUse] = []
-    /// Where it can be reached from this machine.
-    package var addresses: [HostPort] = []
     /// Shell commands.
     package var test: String = ""
-    /// Nil if nothing tells how.
-    package var reload: String?
+    package var reload: String = ""
 
-    init(_ server: String) { self.server = server }
-
-    /// Takes `443`, `*:443`, `:::443`, `[::]:443` and `192.0.2.1:443`.
-    mutating func listen(on written: String) {
-        let host = written.lastIndex(of: ":").map { String(written[..<$0]) } ?? ""
-        let port = written.split(separator: ":").last ?? ""
-        let isAny = ["", "*", "0.0.0.0", "_default_", "localhost"].contains(host)
-        let own = isAny ? "127.0.0.1" : ["::", "[::]"].contains(host) ? "[::1]" : host
-        if let address = HostPort(listening: "\(own):\(port)"), !addresses.contains(address) {
-            addresses.append(address)
-        }
+    init(_ server: String, names: [String], files: [String]) {
+        self.server = server
+        self.names = names
+        self.files = files
     }
 }

@@ -1,15 +1,18 @@
+import Checks
 import FoundationEssentials
 import Model
-import Rules
 import Support
 import Verdicts
+import Wording
 
 extension StateFile {
     /// What is remembered of each endpoint.
     package func histories(of endpoints: [HostPort]) throws(InputError) -> [HostPort: EndpointHistory] {
         var histories: [HostPort: EndpointHistory] = [:]
+        let installedByActions = try ownCertificates()
         for name in endpoints {
             histories[name] = EndpointHistory(memory: try memory(of: name), openChanges: try openChanges(at: name))
+            histories[name]?.ownCertificates = installedByActions
         }
         return histories
     }
@@ -40,15 +43,20 @@ extension StateFile {
     }
 
     /// Records `entries`, and remembers `key` as judged, so that it is not reported as unknown when a CT log shows it.
-    /// Who and why go in the columns in which a change has its subject and its fix.
     package func record(_ entries: [HistoryEntry], key: Pin? = nil) throws(InputError) {
         for entry in entries {
             try database.run(
-                "INSERT INTO entries (time, kind, code, host, port, message, severity, id, old, new, is_open, subject, fix) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0, ?, ?)",
+                "INSERT INTO entries (time, kind, code, host, port, message, severity, id, old, new, is_open, person, reason, pin) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0, ?, ?, ?)",
                 entry.time.iso, entry.kind.rawValue, entry.code, entry.host, entry.port, entry.message,
-                entry.severity.rawValue, entry.id, entry.change?.old, entry.change?.new, entry.person, entry.reason)
+                entry.severity.rawValue, entry.id, entry.change?.old, entry.change?.new, entry.person, entry.reason,
+                entry.key)
         }
         if let key { try database.run("INSERT OR IGNORE INTO judged_keys VALUES (?)", key) }
+    }
+
+    /// Takes back the entries that an action wrote when it began.
+    package func forget(action id: String) throws(InputError) {
+        try database.run("DELETE FROM entries WHERE kind = 'action' AND id = ?", id)
     }
 
     /// Adds an open change, unless it is there.
@@ -96,7 +104,7 @@ extension StateFile {
     {
         let rows = try database.run(
             """
-            SELECT time, kind, code, host, port, message, severity, id, old, new, is_open, subject, fix FROM entries
+            SELECT time, kind, code, host, port, message, severity, id, old, new, is_open, person, reason, pin FROM entries
             WHERE instr(?5, ' ' || kind || ' ') AND (?1 IS NULL OR host = ?1) AND (?2 IS NULL OR port = ?2) AND (?3 IS NULL OR time >= ?3)
             ORDER BY number DESC LIMIT ?4
             """, host, port, since?.iso, limit, kinds.map { " \($0.rawValue) " }.joined())
@@ -110,9 +118,10 @@ extension StateFile {
             entry.severity = row[6].flatMap(Severity.init) ?? .info
             entry.id = row[7]
             entry.isOpen = row[10] == "1"
-            entry.person = kind == .change ? nil : row[11]
-            entry.reason = kind == .change ? nil : row[12]
-            entry.change = row[8].map { Change(old: $0, new: row[9] ?? "") }
+            entry.person = row[11]
+            entry.reason = row[12]
+            entry.key = row[13]
+            entry.change = row[8].map { Transition(old: $0, new: row[9] ?? "") }
             return entry
         }
     }
@@ -151,7 +160,7 @@ extension StateFile {
                 cause: "\(text[6]) \(text[7])", text[2],
                 detail: text[3].dropFirst(text[2].count).trimmed, fix: text[5])
             finding.since = Date(iso: text[1])
-            finding.change = Change(old: text[6], new: text[7])
+            finding.change = Transition(old: text[6], new: text[7])
             return finding
         }
     }

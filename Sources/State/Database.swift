@@ -3,19 +3,29 @@ import Support
 
 /// Owns one SQLite connection. Every value goes in and comes out as text, which the columns convert.
 final class Database {
-    let path: String
+    private(set) var path: String
     private var connection: OpaquePointer?
     private var statements: [String: OpaquePointer] = [:]
 
     /// With no path, the database is in memory.
-    init(path file: String?, patience: Double) throws(InputError) {
+    init(path file: String?, timeout: Double) throws(InputError) {
         path = file ?? "the state in memory"
         // A name that starts with "file:" or ":" means something else to SQLite.
         let name = file.map { $0.hasPrefix("/") ? $0 : "./" + $0 } ?? ":memory:"
         guard sqlite3_open_v2(name, &connection, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, nil) == SQLITE_OK else {
             throw failure()
         }
-        wait(forLocks: patience)
+        wait(forLocks: timeout)
+    }
+
+    /// A copy in memory, under the same name.
+    func copy() throws(InputError) -> Database {
+        let copy = try Database(path: nil, timeout: 0)
+        copy.path = path
+        guard let backup = sqlite3_backup_init(copy.connection, "main", connection, "main") else { throw failure() }
+        sqlite3_backup_step(backup, -1)
+        guard sqlite3_backup_finish(backup) == SQLITE_OK else { throw copy.failure() }
+        return copy
     }
 
     func wait(forLocks seconds: Double) { sqlite3_busy_timeout(connection, Int32(seconds * 1000)) }
@@ -26,6 +36,9 @@ final class Database {
     }
 
     var isInTransaction: Bool { sqlite3_get_autocommit(connection) == 0 }
+
+    /// If this fails, SQLite has rolled back by itself, or does so when the file is closed.
+    func rollBack() { if isInTransaction { sqlite3_exec(connection, "ROLLBACK", nil, nil, nil) } }
 
     func script(_ sql: String) throws(InputError) {
         guard sqlite3_exec(connection, sql, nil, nil, nil) == SQLITE_OK else { throw failure() }
@@ -73,15 +86,8 @@ final class Database {
     var unreadableRow: InputError { damaged("a row cannot be read") }
 
     func damaged(_ cause: String) -> InputError {
-        InputError(file: path, "\(InputError.damage) (\(cause)); it was left as it is, so restore it or move it away")
+        InputError(
+            file: path, kind: .damaged,
+            "is damaged or no state file (\(cause)); it was left as it is, so restore it or move it away")
     }
-}
-
-extension InputError {
-    fileprivate static let damage: String = "is damaged or no state file"
-    static let newerFormat: String = "from a newer pinwatch; it was left as it is, so upgrade pinwatch"
-
-    package var isDamagedStateFile: Bool { cause.hasPrefix(InputError.damage) }
-    /// Waiting will not make the file usable.
-    package var isLastingStateError: Bool { isDamagedStateFile || cause.hasSuffix(InputError.newerFormat) }
 }

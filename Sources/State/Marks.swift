@@ -18,6 +18,17 @@ extension StateFile {
     }
     private static let turnMark: String = "probe turn"
 
+    /// The fingerprints of the last certificates that actions have put in service.
+    func ownCertificates() throws(InputError) -> [String] {
+        try mark(StateFile.ownMark)?.split(separator: " ").map(String.init) ?? []
+    }
+    package func noteOwn(_ leaf: Certificate) throws(InputError) {
+        let all = ([leaf.fingerprint.base64] + (try ownCertificates())).distinct.prefix(StateFile.mostOwn)
+        try setMark(StateFile.ownMark, to: all.joined(separator: " "))
+    }
+    private static let ownMark: String = "own certificates"
+    private static let mostOwn: Int = 100
+
     /// Whether the hook, the gate or a probe of `endpoint` has seen this key.
     package func knows(_ key: Pin, at endpoint: HostPort) throws(InputError) -> Bool {
         if try !database.run("SELECT 1 FROM judged_keys WHERE pin = ?", key).isEmpty { return true }

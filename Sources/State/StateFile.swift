@@ -34,21 +34,36 @@ package final class StateFile {
             id TEXT PRIMARY KEY, seen_clock INTEGER NOT NULL, seen_time REAL NOT NULL, problem TEXT NOT NULL);
         CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
         """,
+        """
+        ALTER TABLE entries ADD COLUMN person TEXT;
+        ALTER TABLE entries ADD COLUMN reason TEXT;
+        ALTER TABLE entries ADD COLUMN pin TEXT;
+        UPDATE entries SET person = subject, reason = fix, subject = NULL, fix = NULL WHERE kind != 'change';
+        UPDATE entries SET pin = substr(message, 17, 44)
+            WHERE kind = 'action' AND code = 'drill' AND message LIKE 'The private key %';
+        """,
     ]
 
-    let database: Database
+    private(set) var database: Database
+    /// The file is of an older format and could not be written, so this is a converted copy that takes no changes.
+    package private(set) var isCopy: Bool = false
     package var path: String { database.path }
 
-    /// Makes the file if it is absent. One that is damaged, newer or another program's is refused untouched, and an
-    /// older one is upgraded only when its problems are first saved. It waits `patience` seconds for a lock.
-    package init(path: String?, patience: Double = 10) throws(InputError) {
-        database = try Database(path: path, patience: patience)
+    /// Makes the file if it is absent, and converts an older one. One that is damaged, newer or another program's is
+    /// refused untouched. It waits `timeout` seconds for a lock.
+    package init(path: String?, timeout: Double = 10) throws(InputError) {
+        database = try Database(path: path, timeout: timeout)
         try database.script("PRAGMA synchronous = FULL")
-        guard try version() == 0 else {
-            try checkIntegrity()
-            return
+        let found = try version()
+        if found > 0 { try checkIntegrity() }
+        guard found < StateFile.migrations.count else { return }
+        do throws(InputError) { try upgrade() } catch {
+            guard found > 0, error.kind == .other else { throw error }
+            database = try database.copy()
+            isCopy = true
+            try upgrade()
+            try database.script("PRAGMA query_only = ON")
         }
-        try transaction { () throws(InputError) in if try version() == 0 { try upgrade() } }
     }
 
     package func wait(forLocks seconds: Double) { database.wait(forLocks: seconds) }
@@ -74,17 +89,23 @@ package final class StateFile {
 
     package func begin() throws(InputError) { try database.script("BEGIN IMMEDIATE") }
     package func commit() throws(InputError) { try database.script("COMMIT") }
-    package func rollBack() { if database.isInTransaction { try? database.script("ROLLBACK") } }
+    package func rollBack() { database.rollBack() }
 
-    /// Call it in a transaction. The step to version 2 drops the problems, so the caller saves them anew.
-    func upgrade() throws(InputError) {
-        for step in StateFile.migrations.dropFirst(try version()) { try database.script(step) }
-        try database.script(
-            "PRAGMA application_id = \(StateFile.applicationID); PRAGMA user_version = \(StateFile.migrations.count)")
+    /// Another process may have done it meanwhile.
+    private func upgrade() throws(InputError) {
+        try transaction { () throws(InputError) in
+            let found = try version()
+            let carried = found == 1 ? try problemsOfVersion1() : nil
+            for step in StateFile.migrations.dropFirst(found) { try database.script(step) }
+            try database.script(
+                "PRAGMA application_id = \(StateFile.applicationID); PRAGMA user_version = \(StateFile.migrations.count)"
+            )
+            if let carried { try replace(with: carried) }
+        }
     }
 
     /// 0 for an empty file.
-    func version() throws(InputError) -> Int {
+    private func version() throws(InputError) -> Int {
         let sql =
             "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_master) FROM pragma_application_id, pragma_user_version"
         let facts = try database.run(sql)[0].map { Int($0 ?? "") ?? 0 }
@@ -93,8 +114,8 @@ package final class StateFile {
         }
         guard facts[1] <= StateFile.migrations.count else {
             throw InputError(
-                file: database.path,
-                "has format \(facts[1]), \(InputError.newerFormat)")
+                file: database.path, kind: .tooNew,
+                "has format \(facts[1]), from a newer pinwatch; it was left as it is, so upgrade pinwatch")
         }
         return facts[1]
     }

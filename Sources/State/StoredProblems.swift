@@ -1,4 +1,5 @@
 import Alerting
+import Checks
 import FoundationEssentials
 import Model
 import Support
@@ -11,7 +12,6 @@ package struct ProblemsEdition: Codable, Equatable, Sendable {
 
     /// That of a file in which no problems have been saved.
     package static let none: ProblemsEdition = ProblemsEdition(clock: 0, stamp: 0)
-    fileprivate static let version1: ProblemsEdition = ProblemsEdition(clock: 1, stamp: 0)
 
     package static func new(clock: Int) -> ProblemsEdition {
         ProblemsEdition(clock: clock, stamp: .random(in: 1...(.max)))
@@ -20,12 +20,12 @@ package struct ProblemsEdition: Codable, Equatable, Sendable {
 
 extension StateFile {
     package func edition() throws(InputError) -> ProblemsEdition {
-        try reading { () throws(InputError) in try version() == 1 ? .version1 : try fact("edition") ?? .none }
+        try fact("edition") ?? .none
     }
 
     package func problems() throws(InputError) -> Problems {
         try reading { () throws(InputError) in
-            guard try version() > 1 else { return try problemsOfVersion1() }
+
             let all = try database.run("SELECT problem, seen_clock, seen_time FROM problems").map {
                 row throws(InputError) in
                 var problem: Problem = try decoded(row[0])
@@ -42,11 +42,15 @@ extension StateFile {
     package func save(_ problems: Problems, as new: ProblemsEdition, after base: ProblemsEdition) throws(InputError) {
         let stored = try edition()
         guard stored != new else { return }
-        let isWhole = stored != base || stored == .version1
-        if isWhole {
-            try upgrade()
-            try database.run("DELETE FROM problems")
-        }
+        try write(problems, as: new, isWhole: stored != base)
+    }
+
+    func replace(with problems: Problems) throws(InputError) {
+        try write(problems, as: .new(clock: problems.clock), isWhole: true)
+    }
+
+    private func write(_ problems: Problems, as new: ProblemsEdition, isWhole: Bool) throws(InputError) {
+        if isWhole { try database.run("DELETE FROM problems") }
         for id in isWhole ? problems.all.map(\.id) : Array(problems.unsaved.changed) {
             guard let problem = problems[id] else {
                 try database.run("DELETE FROM problems WHERE id = ?", id)
@@ -75,7 +79,7 @@ extension StateFile {
         try database.run("INSERT OR REPLACE INTO facts VALUES (?, ?)", name, encoded(value))
     }
 
-    private func problemsOfVersion1() throws(InputError) -> Problems {
+    func problemsOfVersion1() throws(InputError) -> Problems {
         var old = Version1()
         for row in try database.run("SELECT finding, scope FROM problems") {
             old.add(open: try decoded(row[0]), scope: Scope(storedName: row[1] ?? ""))
@@ -86,7 +90,7 @@ extension StateFile {
                 throw database.unreadableRow
             }
             old.add(
-                told: row[0], channel: row[1], severity: severity, incident: row[3],
+                sent: row[0], channel: row[1], severity: severity, incident: row[3],
                 at: Date(timeIntervalSince1970: time))
         }
         for row in try database.run("SELECT alert, channel FROM outbox ORDER BY number") {

@@ -1,8 +1,10 @@
+import Checks
 import FoundationEssentials
 import Model
-import Rules
+import Planning
 import Support
 import Verdicts
+import Wording
 
 /// What the audit and the dashboard's strips rest on: when each endpoint was watched, out or unknown, and which waivers
 /// there were. Call these in a transaction.
@@ -72,27 +74,30 @@ extension StateFile {
             if let period = open.last, !known.contains(period) { note(isOutage ? .outage : .blind, period, message) }
         }
         for machine in survey.machines {
-            let own = findings[machine.name] ?? []
-            for same in own.filter({ $0.state == .outage }).grouped(by: \.endpoint) {
+            let reported = findings[machine.name] ?? []
+            for same in reported.filter({ $0.state == .outage }).grouped(by: \.endpoint) {
                 if let endpoint = same[0].endpoint {
                     see(endpoint, on: machine.name, isOutage: true, "\(machine.name) reports: \(same.account)")
                 }
             }
-            guard let silence = own.first(where: { $0.code == .machineSilent && $0.severity > .info }) else { continue }
+            guard let silence = reported.first(where: { $0.code == .machineSilent && $0.severity > .info }) else {
+                continue
+            }
             for endpoint in machine.renewals.map(\.endpoint).distinct {
                 see(endpoint, on: machine.name, isOutage: false, silence.headline)
             }
         }
         let standing = Set(open)
         for period in before where !standing.contains(period) {
-            let own = (findings[period.machine] ?? []).filter { $0.host == nil || $0.host == period.host }
+            let reported = (findings[period.machine] ?? []).filter { $0.host == nil || $0.host == period.host }
             if !survey.machines.contains(where: { $0.name == period.machine }) {
                 note(period.isOutage ? .unwatched : .seen, period)
-            } else if period.isOutage, own.contains(where: { $0.state == .blind && $0.severity > .info }) {
+            } else if period.isOutage, reported.contains(where: { $0.state == .blind && $0.severity > .info }) {
                 open.append(period)
             } else {
                 note(
-                    !period.isOutage ? .seen : own.contains { $0.isRefusal && $0.waiver != nil } ? .waived : .recovered,
+                    !period.isOutage
+                        ? .seen : reported.contains { $0.isRefusal && $0.waiver != nil } ? .waived : .recovered,
                     period)
             }
         }
@@ -103,9 +108,9 @@ extension StateFile {
 
     package func lastLook() throws(InputError) -> LastLook? { try value(of: StateFile.lookMark) }
 
-    /// Notes the endpoints that `fleet` has stopped watching, and the waivers that have come and gone.
-    package func recordSettings(of fleet: Fleet, at time: Date) throws(InputError) {
-        let watched = Set(fleet.watchedEndpoints.map(\.name.description))
+    /// Notes the endpoints that `catalog` has stopped watching, and the waivers that have come and gone.
+    package func recordSettings(of catalog: ReleaseCatalog, at time: Date) throws(InputError) {
+        let watched = Set(catalog.watchedEndpoints.map(\.name.description))
         let rows = try database.run(
             "SELECT name, value FROM marks WHERE substr(name, 1, ?) = ?", StateFile.conditionMark.count,
             StateFile.conditionMark)
@@ -123,7 +128,7 @@ extension StateFile {
             try setMark(StateFile.conditionMark + name, to: encoded(EndpointCondition()))
         }
         let before: [Waiver] = try value(of: StateFile.waiversMark) ?? []
-        let now = fleet.settings.waivers
+        let now = catalog.settings.waivers
         guard now != before else { return }
         try record(
             before.filter { !now.contains($0) }.map { $0.entry("removed", at: time) }
@@ -148,4 +153,16 @@ private struct ReportedPeriod: Codable, Hashable {
     let host: String
     let port: Int
     let isOutage: Bool
+}
+
+extension HistoryEntry {
+    /// A hold on another machine.
+    fileprivate init(reported hold: Finding, at time: Date) {
+        self.init(
+            time: time, kind: .hook, code: HookDecision.Action.heldBack.rawValue, endpoint: hold.endpoint,
+            message: hold.headline)
+        severity = hold.severity
+        person = hold.machine.map { "the hook on " + $0 }
+        reason = hold.detail
+    }
 }

@@ -1,5 +1,3 @@
-import Support
-
 /// The name that a client asks a server for: lower-case ASCII with no trailing dot, or a canonical IP address.
 package struct Host: Hashable, Comparable, Sendable, CustomStringConvertible {
     package static let longestName: Int = 253

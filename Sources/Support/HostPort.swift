@@ -12,7 +12,7 @@ package struct HostPort: Hashable, Sendable, CustomStringConvertible {
     }
 
     /// Nil if either part is missing, or if `name` is not canonical, as a pattern is not.
-    init?(canonical name: String?, port: Int?) {
+    package init?(canonical name: String?, port: Int?) {
         guard let name, let port, let host = Host(canonical: name) else { return nil }
         self.init(host, port: port)
     }

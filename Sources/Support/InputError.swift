@@ -20,17 +20,28 @@ package struct Place: Codable, Hashable, Sendable, CustomStringConvertible {
 
 /// Input that cannot be used. Prints as `Info.plist:14: NSPinnedDomains must be a dictionary`.
 package struct InputError: Error, Hashable, CustomStringConvertible {
+    package enum Kind: Sendable {
+        case other
+        /// It is not what it should be, and waiting will not change that.
+        case damaged
+        /// A later release of pinwatch wrote it.
+        case tooNew
+    }
+
+    package let kind: Kind
     package let place: Place
     package let byte: Int?
     package let cause: String
 
-    package init(_ place: Place, _ cause: String) {
+    package init(_ place: Place, kind: Kind = .other, _ cause: String) {
+        self.kind = kind
         self.place = place
         self.byte = nil
         self.cause = cause
     }
 
-    package init(file: String, byte: Int? = nil, _ cause: String) {
+    package init(file: String, byte: Int? = nil, kind: Kind = .other, _ cause: String) {
+        self.kind = kind
         self.place = Place(file)
         self.byte = byte
         self.cause = cause

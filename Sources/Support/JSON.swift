@@ -15,8 +15,8 @@ package enum JSON: Sendable {
 
     /// An object with more members.
     package func adding(_ members: [String: (any JSONValue)?]) -> JSON {
-        guard case .object(let own) = self, case .object(let more) = JSON(members) else { return self }
-        return .object(own.merging(more) { $1 })
+        guard case .object(let present) = self, case .object(let more) = JSON(members) else { return self }
+        return .object(present.merging(more) { $1 })
     }
 
     package var compact: String { text(depth: nil) }

@@ -29,7 +29,5 @@ package enum Limits {
     package static let chainsPerAddress: Int = 64
     /// So many roots in one place are a general bundle, and no choice of a CA.
     package static let fewestInBundle: Int = 20
-    /// Endpoints times releases. Past this, an endpoint has one problem for all the releases of an app that it locks
-    /// out alike, so that an outage of the whole fleet is told as quickly as any.
-    package static let unfoldedLockouts: Int = 10_000
+
 }

@@ -45,6 +45,11 @@ extension StringProtocol {
     }
 }
 
+extension [String] {
+    /// As the lines of a file.
+    package var asText: String { map { $0 + "\n" }.joined() }
+}
+
 extension Sequence<UInt8> {
     package var hex: String { map { String($0, radix: 16).zeroPadded(to: 2) }.joined() }
 }

@@ -7,10 +7,6 @@ extension Date {
 
     /// Reads an ISO 8601 date (00:00 UTC) or instant. An instant with no zone is in UTC.
     package init?(iso text: String) {
-        if let own = Date(written: text) {
-            self = own
-            return
-        }
         guard let day = Day(text.prefix(10)) else { return nil }
         let rest = text.dropFirst(10).uppercased()
         guard let separator = rest.first else {
@@ -30,26 +26,6 @@ extension Date {
         self = day.start + time.timeIntervalSince1970.rounded(.down)
     }
 
-    /// Reads only what `iso` writes, ten times as quickly as Foundation. A history has such a time in every row.
-    private init?(written text: String) {
-        let bytes = Array(text.utf8)
-        let isForm = bytes.elementsEqual("0000-00-00T00:00:00Z".utf8) { byte, form in
-            form == UInt8(ascii: "0") ? byte &- form < 10 : byte == form
-        }
-        guard isForm else { return nil }
-        func number(_ range: Range<Int>) -> Int { bytes[range].reduce(0) { 10 * $0 + Int($1 - UInt8(ascii: "0")) } }
-        let (year, month, day) = (number(0..<4), number(5..<7), number(8..<10))
-        let (hour, minute, second) = (number(11..<13), number(14..<16), number(17..<19))
-        // In these years, every fourth is a leap year.
-        guard (1970...2099).contains(year), (1...12).contains(month), hour < 24, minute < 60, second < 60 else {
-            return nil
-        }
-        let lengths = [31, year % 4 == 0 ? 29 : 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31]
-        guard (1...lengths[month - 1]).contains(day) else { return nil }
-        let daysBeforeYear = 365 * (year - 1970) + (year - 1969) / 4
-        let days = daysBeforeYear + lengths.prefix(month - 1).reduce(0, +) + day - 1
-        self.init(timeIntervalSince1970: Double(days) * .day + Double(3600 * hour + 60 * minute + second))
-    }
 }
 
 extension Double {

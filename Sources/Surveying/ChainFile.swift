@@ -1,3 +1,5 @@
+import Kubernetes
+import Loading
 import Model
 import PKI
 import Support

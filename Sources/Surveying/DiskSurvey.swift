@@ -1,3 +1,5 @@
+import Kubernetes
+import Loading
 import Model
 import PKI
 import Renewals
@@ -21,7 +23,7 @@ package struct DiskSurvey {
     /// `schedules` are crontabs, units or scripts beside the machine's own.
     package init(_ loaded: LoadedConfig, schedules: [String] = []) throws(InputError) {
         // An endpoint's `renewal` may name the crontab or the unit that runs its client.
-        let named = loaded.fleet.settings.endpoints.flatMap(\.renewals).filter {
+        let named = loaded.catalog.settings.endpoints.flatMap(\.renewals).filter {
             ![".conf", ".json", ".yml"].contains(where: $0.hasSuffix)
         }
         finder = LineageFinder(environment: loaded.options.environment, paths: (schedules + named).distinct)
@@ -30,20 +32,22 @@ package struct DiskSurvey {
         cluster = loaded.cluster
     }
 
-    /// What is on disk for each of `endpoints` that names anything there.
+    /// What is on disk for each of `endpoints` that has anything there.
     package static func files(of endpoints: [Endpoint], with loaded: LoadedConfig) throws(InputError) -> [HostPort:
         EndpointFiles]
     {
-        let local = endpoints.filter { $0.hasFiles || loaded.cluster != nil }
-        guard !local.isEmpty else { return [:] }
+        guard !endpoints.isEmpty else { return [:] }
         var survey = try DiskSurvey(loaded)
+        let local = LocalLineages(survey.finder, environment: loaded.options.environment)
         var all: [HostPort: EndpointFiles] = [:]
-        for endpoint in local {
-            let (lineages, gaps) = survey.lineages(of: endpoint)
+        for endpoint in endpoints where endpoint.hasFiles || loaded.cluster != nil || !local.isEmpty {
+            var (lineages, gaps) = survey.lineages(of: endpoint)
+            lineages = (lineages + local.lineages(of: endpoint)).distinct(by: \.identity)
+            if lineages.isEmpty, gaps.isEmpty, loaded.catalog.pins(endpoint.host) { gaps = local.gaps(of: endpoint) }
             guard endpoint.hasFiles || !lineages.isEmpty || !gaps.isEmpty else { continue }
             var files = survey.files(of: endpoint, lineages: lineages)
             files.gaps += gaps
-            let isNameChecked = loaded.fleet.releases.allSatisfy {
+            let isNameChecked = loaded.catalog.releases.allSatisfy {
                 $0.policiesWithoutValidation(for: endpoint.host).isEmpty
             }
             for target in endpoint.installTargets where isNameChecked {
@@ -71,10 +75,10 @@ package struct DiskSurvey {
         for path in endpoint.renewals {
             let all = found[path] ?? finder.lineages(at: [path])
             found[path] = all
-            let own = all.lineages.filter { $0.covers(endpoint.host) }
-            lineages += own
+            let covering = all.lineages.filter { $0.covers(endpoint.host) }
+            lineages += covering
             errors += all.errors
-            if own.isEmpty, all.errors.isEmpty || !all.lineages.isEmpty {
+            if covering.isEmpty, all.errors.isEmpty || !all.lineages.isEmpty {
                 errors.append(
                     InputError(file: path, "renews no certificate for \(endpoint.host), whose `renewal` names it"))
             }
@@ -90,14 +94,15 @@ package struct DiskSurvey {
     {
         var files = EndpointFiles()
         files.lineages = lineages.map { lineage in
-            var own = lineage
+            var adjusted = lineage
             if let folder = lineage.installTo, !endpoint.installTargets.isEmpty {
-                own.lacksHook = !endpoint.installTargets.contains { Files.isSame($0.path, folder) }
+                adjusted.lacksHook = !endpoint.installTargets.contains { Files.isSame($0.path, folder) }
             }
-            return own
+            return adjusted
         }
         for lineage in lineages {
             if let leaf = lineage.leaf { files.issued[leaf] = chain(lineage.certificates) }
+            files.gaps += [lineage.guardState.gap].compactMap(\.self).map { Gap($0, endpoint: endpoint.name) }
             // The lineage's next key is then unknown, which is the finding.
             if lineage.leaf == nil, lineage.key != nil {
                 files.gaps.append(Gap(.noLineage, kind: .minor, endpoint: endpoint.name))
@@ -109,7 +114,8 @@ package struct DiskSurvey {
             // A kept pair's own path still holds that key after the next installation.
             versions += (target.pairs.dropFirst(2).prefix(DiskSurvey.mostPairs) + target.pairs.prefix(1)).map { pair in
                 Lineage.Version(
-                    certificates: (try? material(at: pair.chain).certificates) ?? [], key: try? key(at: pair.key))
+                    certificates: KeyMaterial.ifUsable(at: pair.chain, password: password)?.certificates ?? [],
+                    key: keyIfUsable(at: pair.key))
             }
         }
         files.installed.removeAll { pair in
@@ -133,7 +139,7 @@ package struct DiskSurvey {
     /// The chain that the server reads; if that cannot be read, the last that the hook put there.
     package mutating func lastChain(in target: InstallTarget) -> Chain? {
         for pair in target.pairs {
-            if let chain = try? chain(at: pair.chain) { return chain }
+            if let chain = chainIfUsable(at: pair.chain) { return chain }
         }
         return nil
     }
@@ -156,6 +162,16 @@ package struct DiskSurvey {
         return key
     }
 
+    package mutating func chainIfUsable(at path: String) -> Chain? {
+        KeyMaterial.ifUsable(at: path, password: password).flatMap {
+            $0.certificates.isEmpty ? nil : chain($0.certificates)
+        }
+    }
+
+    package func keyIfUsable(at path: String) -> KeyFile? {
+        KeyMaterial.ifUsable(at: path, password: password).flatMap { $0.keyFile.isPrivate ? $0.keyFile : nil }
+    }
+
     private func material(at path: String) throws(InputError) -> KeyMaterial {
         try KeyMaterial(try Files.read(path), password: password)
     }
@@ -173,7 +189,7 @@ package struct DiskSurvey {
         do throws(InputError) {
             let chain = try chain(at: target.chainPath)
             files.installed.append(
-                EndpointFiles.InstalledPair(folder: target.path, chain: chain, key: try? key(at: target.keyPath)))
+                EndpointFiles.InstalledPair(folder: target.path, chain: chain, key: keyIfUsable(at: target.keyPath)))
             if !isClosed { _ = try key(at: target.keyPath) }
         } catch {
             files.gaps.append(Gap(.unreadable(.installFolder, error), endpoint: endpoint))

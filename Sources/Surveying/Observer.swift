@@ -1,4 +1,5 @@
 import FoundationEssentials
+import Loading
 import Model
 import Probe
 import Support
@@ -10,6 +11,7 @@ package typealias Progress = @Sendable (_ done: Int, _ total: Int) -> Void
 /// Probes endpoints for what they serve.
 package final class Observer: Sendable {
     private let prober: Prober
+    private let catalog: ReleaseCatalog
     private let searcher: KeySearcher
     private let state: StateAccess
     private let windows: RenewalWindows?
@@ -21,12 +23,13 @@ package final class Observer: Sendable {
     package init(_ loaded: LoadedConfig, asksAuthorities: Bool = false) throws {
         windows = asksAuthorities ? RenewalWindows(loaded) : nil
         let options = loaded.options
+        catalog = loaded.catalog
         searcher = loaded.keySearcher
         state = loaded.state
         prober = Prober(
             builder: try loaded.chainBuilder(), timeout: options.timeout,
             proxy: try Proxy(environment: options.environment),
-            nameServers: options.nameServers, needs: loaded.fleet.probeNeeds)
+            nameServers: options.nameServers, needs: loaded.catalog.probeNeeds)
     }
 
     /// Reads the endpoints' files and probes them, once.
@@ -77,9 +80,11 @@ package final class Observer: Sendable {
         let results = prober.probe(endpoints.map(target), progress: progress)
         let time = Date()
         var seen = zip(endpoints, results).map { endpoint, result in
+            let observations = result.observations(of: endpoint)
+            let leaves = observations.compactMap(\.chain?.leaf)
             var evidence = EndpointEvidence(
-                endpoint, observations: result.observations(of: endpoint),
-                files: files[endpoint.name] ?? EndpointFiles(), at: time)
+                catalog.sharingBackupKeys(endpoint, on: leaves), observations: observations,
+                files: files[endpoint.name]?.related(to: leaves, at: time) ?? EndpointFiles(), at: time)
             evidence.skippedAddresses = result.skipped
             evidence.sequence = sequence
             return evidence
@@ -152,8 +157,8 @@ extension EndpointEvidence {
     }
 
     /// An address failed, and there is no lockout, which must be told on first sight.
-    package func needsConfirming(in fleet: Fleet) -> Bool {
+    package func needsConfirming(in catalog: ReleaseCatalog) -> Bool {
         observations.contains { $0.chain == nil }
-            && JudgedEndpoint(self, fleet: fleet, at: time).chains.allSatisfy(\.verdicts.lockedOut.isEmpty)
+            && JudgedEndpoint(self, catalog: catalog, at: time).chains.allSatisfy(\.verdicts.lockedOut.isEmpty)
     }
 }

@@ -1,6 +1,7 @@
 import Config
 import Documents
 import FoundationEssentials
+import Loading
 import Model
 import PKI
 import Support
@@ -46,7 +47,7 @@ package final class RenewalWindows: Sendable {
     func adding(to all: [EndpointEvidence]) -> [EndpointEvidence] {
         let deadline = steadySeconds() + RenewalWindows.budget
         return all.map { seen in
-            var own = seen
+            var withWindows = seen
             for leaf in seen.chains.map(\.leaf).filter({ $0.isCurrent(at: seen.time) }).distinct(by: \.key.kind.family)
             {
                 guard let directory = RenewalWindows.directory(of: leaf, in: seen),
@@ -59,21 +60,23 @@ package final class RenewalWindows: Sendable {
                         window = try ask(directory, about: identifier, leaf: leaf, after: window)
                         if let window { store(window, as: name) }
                     } catch {
-                        own.windowFailures.append(error.description)
+                        withWindows.windowFailures.append(error.description)
                     }
                 }
-                own.renewalWindows += [window].compactMap(\.self)
+                withWindows.renewalWindows += [window].compactMap(\.self)
             }
-            return own
+            return withWindows
         }
     }
 
     /// With the last answers about the lineages' certificates. It asks nobody.
     package func addingStored(to all: [EndpointEvidence]) -> [EndpointEvidence] {
         all.map { seen in
-            var own = seen
-            own.renewalWindows = seen.files.lineages.compactMap(\.leaf).compactMap { stored(of: $0, at: seen.endpoint) }
-            return seen.endpoint.asksForRenewalWindow ? own : seen
+            var withWindows = seen
+            withWindows.renewalWindows = seen.files.lineages.compactMap(\.leaf).compactMap {
+                stored(of: $0, at: seen.endpoint)
+            }
+            return seen.endpoint.asksForRenewalWindow ? withWindows : seen
         }
     }
 
@@ -85,7 +88,7 @@ package final class RenewalWindows: Sendable {
         let name = RenewalWindows.mark(of: leaf, at: endpoint)
         let window =
             memory.withLock { $0.windows[name] }
-            ?? state.mark(name).flatMap { try? JSONDecoder().decode(RenewalWindow.self, from: Data($0.utf8)) }
+            ?? state.cached(name).flatMap { try? JSONDecoder().decode(RenewalWindow.self, from: Data($0.utf8)) }
         return window?.certificate == leaf.fingerprint ? window : nil
     }
 
@@ -97,7 +100,7 @@ package final class RenewalWindows: Sendable {
     private func ask(_ directory: String, about identifier: String, leaf: Certificate, after earlier: RenewalWindow?)
         throws(Failure) -> RenewalWindow?
     {
-        if let until = state.mark(RenewalWindows.pauseMark + directory).flatMap(Date.init(iso:)), until > Date() {
+        if let until = state.cached(RenewalWindows.pauseMark + directory).flatMap(Date.init(iso:)), until > Date() {
             throw .system("it has asked for a pause until \(until.iso)")
         }
         let known = memory.withLock { $0.bases[directory] }
@@ -133,7 +136,7 @@ package final class RenewalWindows: Sendable {
                 cause = reply.isSuccess ? "its answer is not JSON" : "it answered with status \(reply.status)"
             } catch {
                 cause = error.description
-                if cause.contains("certificate") { continue }
+                if error.kind == .untrusted { continue }
             }
             break
         }

@@ -16,8 +16,8 @@ package struct RenewedPair {
     package init(_ call: HookCall, builder: ChainBuilder) throws(InputError) {
         let chainFile = try Files.read(call.chain)
         let keyFile = try Files.read(call.key)
-        let own = try KeyMaterial(chainFile).requireCertificates()
-        var certificates = own
+        let renewed = try KeyMaterial(chainFile).requireCertificates()
+        var certificates = renewed
         if certificates.count == 1, let issuer = call.issuer, Files.exists(issuer) {
             certificates += try KeyMaterial(try Files.read(issuer)).certificates
         }
@@ -26,7 +26,7 @@ package struct RenewedPair {
         do { chain = try builder.chain(from: certificates.map(\.der)) } catch {
             throw InputError(file: call.chain, error.description)
         }
-        let chainError = ServerPEM.problem(loading: own, from: chainFile)
+        let chainError = ServerPEM.problem(loading: renewed, from: chainFile)
         let keyError = ServerPEM.problem(loadingKeyFrom: keyFile)
         loadErrors = [(chainError, chainFile), (keyError, keyFile)].compactMap {
             KeyMaterial.looksLikeDER($1) ? nil : $0

@@ -1,6 +1,7 @@
 import Documents
 import Model
 import PKI
+import Renewals
 import Support
 
 /// A certificate request in a file, or in a CertificateRequest of cert-manager.
@@ -10,8 +11,8 @@ package struct RequestFile: Sendable {
 
     /// Nil if the file holds none, or a certificate too.
     package init?(_ file: InputFile) throws(InputError) {
-        if Kubernetes.looksLikeManifest(file) {
-            let objects = try Kubernetes.objects(in: file)
+        if Manifests.looksLikeManifest(file) {
+            let objects = try Manifests.objects(in: file)
             guard objects.count == 1, objects[0].objectName.kind == "CertificateRequest" else { return nil }
             try self.init(object: objects[0])
             return

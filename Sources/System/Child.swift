@@ -4,11 +4,14 @@ import Support
 
 /// Runs a program to its end. It blocks, so call it off the cooperative pool where that matters.
 package enum Child {
+    /// Seconds that an interrupted program gets to clean up.
+    private static let cleanUpTime: Double = 10
+
     /// Nil if it exits 0. Otherwise what went wrong, with the end of what it printed.
-    /// After `timeout` seconds it is killed, with everything that it started.
+    /// After `timeout` seconds it is killed, with everything that it started. Once `isInterrupted`, it gets SIGINT.
     package static func run(
         _ command: [String], environment: [String: String], input: String = "", timeout: Double,
-        quoting mostBytes: Int = 400
+        quoting mostBytes: Int = 400, isInterrupted: () -> Bool = { false }
     )
         -> String?
     {
@@ -26,15 +29,21 @@ package enum Child {
         var child: pid_t = 0
         let problem = spawn(command, environment: environment, input: source, output: sink, child: &child)
         guard problem == 0 else { return "could not be started: \(systemError(problem))" }
-        let deadline = steadySeconds() + timeout
         var status: Int32 = 0
-        while waitpid(child, &status, WNOHANG) == 0 {
-            guard steadySeconds() < deadline else {
-                kill(-child, SIGKILL)
-                waitpid(child, &status, 0)
-                return "was killed after \(plainNumber(timeout)) s"
+        func ends(within seconds: Double, unless stops: () -> Bool) -> Bool {
+            let deadline = steadySeconds() + seconds
+            while waitpid(child, &status, WNOHANG) == 0 {
+                guard steadySeconds() < deadline, !stops() else { return false }
+                usleep(5000)
             }
-            usleep(5000)
+            return true
+        }
+        guard ends(within: timeout, unless: isInterrupted) else {
+            let wasInterrupted = isInterrupted()
+            let hasEnded = wasInterrupted && kill(-child, SIGINT) == 0 && ends(within: cleanUpTime) { false }
+            kill(-child, SIGKILL)
+            if !hasEnded { waitpid(child, &status, 0) }
+            return wasInterrupted ? "was interrupted" : "was killed after \(plainNumber(timeout)) s"
         }
         guard status != 0 else { return nil }
         var tail = [UInt8](repeating: 0, count: mostBytes)
@@ -42,6 +51,21 @@ package enum Child {
         let said = String(decoding: tail.prefix(max(0, count)), as: UTF8.self).trimmed.lines.joined(separator: " ")
         return (status & 0x7F == 0 ? "exited \(status >> 8)" : "died of signal \(status & 0x7F)")
             + (said.isEmpty ? "" : ": \(said)")
+    }
+
+    /// Starts a program whose input ends when the returned descriptor is closed, or when this process dies.
+    static func startWaiting(_ command: [String]) -> Int32? {
+        var ends: [Int32] = [-1, -1]
+        guard pw_pipe(&ends) == 0 else { return nil }
+        let sink = pw_memory_file()
+        var child: pid_t = 0
+        let problem = spawn(
+            command, environment: ["PATH": "/usr/bin:/bin"], input: ends[0], output: sink, child: &child)
+        for descriptor in [ends[0], sink] + (problem == 0 ? [] : [ends[1]]) { close(descriptor) }
+        errno = problem
+        guard problem == 0 else { return nil }
+        startThread { [child] in waitpid(child, nil, 0) }
+        return ends[1]
     }
 
     private static func spawn(

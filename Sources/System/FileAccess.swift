@@ -2,12 +2,15 @@ import Glibc
 
 /// Who may use a file: its owner, its mode and its ACL.
 package struct FileAccess: Codable, Equatable, Sendable {
-    private let mode: mode_t
+    private var mode: mode_t
     private var user: uid_t?
     private var group: gid_t?
     private var list: [UInt8] = []
 
     package init(mode: mode_t) { self.mode = mode }
+
+    /// Whether nobody but root and this process's user may change the file.
+    package var isOnlyOurs: Bool { [0, geteuid()].contains(user) && mode & (S_IWGRP | S_IWOTH) == 0 }
 
     /// That of the file which `path` leads to. Nil if there is none.
     package init?(of path: String) {
@@ -19,14 +22,29 @@ package struct FileAccess: Codable, Equatable, Sendable {
         list = accessList(of: path)
     }
 
+    /// For a copy in `folder` of the file that `path` leads to. Those who may read the file, but cannot get through
+    /// the folders above it, may not read the copy.
+    package init?(of path: String, forCopyIn folder: String) {
+        self.init(of: path)
+        let home = (Files.resolved(folder) ?? folder).joining("")
+        let above = sequence(first: (Files.resolved(path) ?? path).folder) { $0.count > 1 ? $0.folder : nil }
+        for gate in above.filter({ !home.hasPrefix($0.joining("")) }).compactMap(FileAccess.init(of:))
+        where gate.mode & S_IXOTH == 0 {
+            let isGroupLetIn = gate.mode & S_IXGRP != 0 && gate.group == group && gate.list.isEmpty && list.isEmpty
+            mode &= isGroupLetIn ? ~S_IRWXO : ~(S_IRWXG | S_IRWXO)
+            list = []
+            if gate.user != user, !isGroupLetIn { user = gate.user }
+        }
+    }
+
     /// False, with `errno` set, if the ACL or the mode could not be given. A user who is not root cannot give a file
     /// away, and then keeps it. If the group cannot be given either, it gets no rights.
     func give(to descriptor: Int32) -> Bool {
-        var own = mode
+        var narrowed = mode
         if let user, let group, fchown(descriptor, user, group) != 0, fchown(descriptor, .max, group) != 0 {
-            own &= ~0o070
+            narrowed &= ~0o070
         }
         return setAccessList(list, of: descriptor)
-            && fchmod(descriptor, own) == 0
+            && fchmod(descriptor, narrowed) == 0
     }
 }

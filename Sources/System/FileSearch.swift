@@ -17,7 +17,7 @@ extension Files {
         func files(in folder: String) throws(InputError) -> [String] {
             try requireListable(folder)
             var found: [String] = []
-            for path in names(in: folder).map(folder.joining) {
+            for path in try paths(in: folder) {
                 var status = stat()
                 let isLink = lstat(path, &status) == 0 && status.st_mode & S_IFMT == S_IFLNK
                 if isFolder(path) {

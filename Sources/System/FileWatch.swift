@@ -32,7 +32,8 @@ package struct FileWatch: Sendable {
     }
 
     private static func signature(_ path: String) -> [Int] {
-        ([path] + (Files.isFolder(path) ? Files.names(in: path).map(path.joining) : [])).flatMap(signature(ofFile:))
+        ([path] + (Files.isFolder(path) ? Files.namesIfListable(in: path).map(path.joining) : [])).flatMap(
+            signature(ofFile:))
     }
 
     private static func signature(ofFile path: String) -> [Int] {

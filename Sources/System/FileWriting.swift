@@ -20,6 +20,24 @@ extension Files {
         }
     }
 
+    /// Changes a file's content and keeps the file, so that a bind mount of it follows. It is never empty or half new:
+    /// one write covers all of the old content, with line ends where the new is shorter.
+    package static func overwrite(_ path: String, with bytes: [UInt8]) throws(InputError) {
+        let padded = bytes + [UInt8](repeating: UInt8(ascii: "\n"), count: max(0, size(path) - bytes.count))
+        let descriptor = open(path, O_WRONLY | O_CLOEXEC | O_NONBLOCK)
+        guard descriptor >= 0 else { throw InputError(file: path, "cannot be written: \(systemError())") }
+        defer { close(descriptor) }
+        errno = posix_fallocate(descriptor, 0, max(1, padded.count))
+        guard errno == 0, writeAll(padded, to: descriptor), ftruncate(descriptor, bytes.count) == 0,
+            fsync(descriptor) == 0
+        else { throw InputError(file: path, "cannot be written: \(systemError())") }
+    }
+
+    package static func move(_ path: String, to other: String) throws(InputError) {
+        guard rename(path, other) == 0 else { throw InputError(file: other, "cannot be written: \(systemError())") }
+        sync(folder: other.folder.joining("."))
+    }
+
     /// Makes `path` a link in one step, whatever was there.
     package static func link(_ path: String, to target: String) throws(InputError) {
         let temporary = path.folder.joining(".new-link")
@@ -68,6 +86,12 @@ extension Files {
         for place in [path, path.folder.joining(".")] where access(place, W_OK) != 0 && errno != ENOENT {
             throw InputError(file: path, "cannot be written: \(systemError())")
         }
+    }
+
+    /// Whether this user may write the file, or make it and the folders above it.
+    package static func canWrite(_ path: String) -> Bool {
+        let above = sequence(first: absolute(path).folder) { $0.count > 1 ? $0.folder : nil }
+        return ([path].filter(exists) + above.filter(exists).prefix(1)).allSatisfy { access($0, W_OK) == 0 }
     }
 
     /// A new folder inside `parent`, by default for this user alone.

@@ -35,6 +35,16 @@ package enum Files {
         return InputFile(name: name, bytes: bytes)
     }
 
+    /// Nil if nothing is there. A file that is there and cannot be read is an error.
+    package static func readIfPresent(_ path: String) throws(InputError) -> InputFile? {
+        exists(path) ? try read(path, mayBeEmpty: true) : nil
+    }
+
+    /// For a caller that claims nothing about a file which it cannot read, and takes the careful way without it.
+    package static func readIfPossible(_ path: String) -> InputFile? {
+        do { return try read(path) } catch { return nil }
+    }
+
     /// True also if a folder on the way may not be searched, so that reading it then reports that cause.
     package static func exists(_ path: String) -> Bool { access(path, F_OK) == 0 || errno == EACCES }
 
@@ -62,15 +72,22 @@ package enum Files {
         return stat(path, &status) == 0 && status.st_mode & S_IFMT == S_IFDIR
     }
 
-    /// The names in a folder, sorted. None if it cannot be listed.
-    package static func names(in folder: String) -> [String] {
-        ((try? FileManager.default.contentsOfDirectory(atPath: folder)) ?? []).sorted()
+    /// The names in a folder, sorted. None if it is absent, and an error if it cannot be listed.
+    package static func names(in folder: String) throws(InputError) -> [String] {
+        guard isFolder(folder) || closedFolder(above: folder) != nil else { return [] }
+        try requireListable(folder)
+        do { return try FileManager.default.contentsOfDirectory(atPath: folder).sorted() } catch {
+            throw InputError(file: folder, "cannot be listed: \(error)")
+        }
     }
 
-    /// The paths in a folder, sorted. None if it is absent, and an error if this user may not list it.
+    /// For a caller that claims nothing about a folder which it cannot list, such as one of old pairs to go back to.
+    package static func namesIfListable(in folder: String) -> [String] {
+        do { return try names(in: folder) } catch { return [] }
+    }
+
     package static func paths(in folder: String) throws(InputError) -> [String] {
-        if isFolder(folder) || closedFolder(above: folder) != nil { try requireListable(folder) }
-        return names(in: folder).map(folder.joining)
+        try names(in: folder).map(folder.joining)
     }
 
     /// Whether something may be at `path` that this user is not allowed to read.
@@ -122,6 +139,8 @@ package enum Files {
         var head = [UInt8](repeating: 0, count: text.utf8.count)
         return Glibc.read(descriptor, &head, head.count) == head.count && head.elementsEqual(text.utf8)
     }
+
+    package static func isCompiled(_ path: String) -> Bool { starts(path, with: "\u{7F}ELF") }
 
     /// The path from `/`, with its last part left as it is.
     package static func absolute(_ path: String) -> String {

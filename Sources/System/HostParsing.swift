@@ -1,6 +1,5 @@
 import CIDN
 import FoundationEssentials
-import Model
 import Support
 
 extension String {

@@ -1,5 +1,4 @@
 import Glibc
-import Model
 import Support
 
 /// Opens a TCP socket that listens on `address`, and says which port it got. The caller owns the socket.

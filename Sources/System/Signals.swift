@@ -13,6 +13,17 @@ package enum Signals {
         signal(SIGHUP) { _ in Signals.reload.store(true, ordering: .relaxed) }
     }
 
+    /// Runs `body` with SIGINT, SIGTERM and SIGHUP only setting `wantsStop`, so that it can clean up.
+    package static func deferringStop<Value, Problem>(_ body: () async throws(Problem) -> Value) async throws(Problem)
+        -> Value
+    {
+        _ = wantsStop
+        let numbers = [SIGTERM, SIGINT, SIGHUP]
+        let earlier = numbers.map { signal($0) { _ in Signals.stop.store(true, ordering: .relaxed) } }
+        defer { for (number, handler) in zip(numbers, earlier) { signal(number, handler) } }
+        return try await body()
+    }
+
     package static var wantsStop: Bool { stop.load(ordering: .relaxed) }
     package static func takeReload() -> Bool { reload.exchange(false, ordering: .relaxed) }
 }

@@ -25,8 +25,8 @@ package enum ThisProcess {
 
     /// Who runs it, and through whom if that is `sudo`.
     package static func operatorName(environment: [String: String]) -> String {
-        let own = getpwuid(geteuid()).map { String(cString: $0.pointee.pw_name) } ?? "user \(geteuid())"
-        return environment["SUDO_USER"].map { "\($0) as \(own)" } ?? own
+        let account = Account.current.name
+        return environment["SUDO_USER"].map { "\($0) as \(account)" } ?? account
     }
 
     /// `alice as root on web-3`.
@@ -49,6 +49,11 @@ package enum ThisProcess {
 
     /// OpenSSL writes to sockets with plain `write`, which would otherwise kill the process when a peer has gone.
     package static func ignoreBrokenPipes() { signal(SIGPIPE, SIG_IGN) }
+
+    /// A file that is opened later must not get the number of a closed standard stream, and with it the output.
+    package static func reserveStandardStreams() {
+        for stream in 0...STDERR_FILENO where fcntl(stream, F_GETFD) < 0 { _ = open("/dev/null", O_RDONLY) }
+    }
 
     /// Once past its first reserve, glibc grows a thread's heap with one system call for each page.
     package static func reserveHeap() { mallopt(M_TOP_PAD, 4 << 20) }

@@ -29,17 +29,17 @@ package struct Mail: Sendable {
         var session: Session?
         do throws(Failure) {
             guard !from.utf8.contains(where: { $0 < 32 }) else { throw .usage("an address holds a line break") }
-            let own = try Session(url: server, protocols: "smtp,smtps", caFile: caFile, timeout: 30)
-            session = own
-            own.set(CURLOPT_USE_SSL, pw_curl_require_tls)
-            own.set(CURLOPT_MAIL_FROM, from)
-            try own.set(CURLOPT_MAIL_RCPT, to)
-            own.set(CURLOPT_UPLOAD, 1)
+            let opened = try Session(url: server, protocols: "smtp,smtps", caFile: caFile, timeout: 30)
+            session = opened
+            opened.set(CURLOPT_USE_SSL, pw_curl_require_tls)
+            opened.set(CURLOPT_MAIL_FROM, from)
+            try opened.set(CURLOPT_MAIL_RCPT, to)
+            opened.set(CURLOPT_UPLOAD, 1)
             if let login {
-                own.set(CURLOPT_USERNAME, login.user)
-                own.set(CURLOPT_PASSWORD, login.password)
+                opened.set(CURLOPT_USERNAME, login.user)
+                opened.set(CURLOPT_PASSWORD, login.password)
             }
-            try own.perform(sending: Array(message(at: time).utf8))
+            try opened.perform(sending: Array(message(at: time).utf8))
         } catch {
             let status = session?.number(CURLINFO_RESPONSE_CODE) ?? 0
             throw Problem(

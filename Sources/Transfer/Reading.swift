@@ -1,22 +1,8 @@
-import Config
 import FoundationEssentials
 import Support
-import Transfer
-
-extension ServiceAddress {
-    /// Asks for `path` under its URL. It blocks.
-    func get(_ path: String = "", query: [String: String] = [:], timeout: Double, environment: [String: String]) throws
-        -> HTTPRequest.Reply
-    {
-        let base = path.isEmpty || !url.hasSuffix("/") ? url : String(url.dropLast())
-        return try HTTPRequest.get(
-            base + path, query: query, token: try token?.value(environment: environment),
-            caFile: caFile ?? environment["SSL_CERT_FILE"], timeout: timeout)
-    }
-}
 
 extension HTTPRequest {
-    static func get(_ url: String, query: [String: String], token: String?, caFile: String?, timeout: Double)
+    package static func get(_ url: String, query: [String: String], token: String?, caFile: String?, timeout: Double)
         throws(Failure) -> Reply
     {
         var parts = URLComponents()
@@ -31,7 +17,7 @@ extension HTTPRequest {
 }
 
 extension HTTPRequest.Reply {
-    func requireSuccess() throws(Failure) -> [UInt8] {
+    package func requireSuccess() throws(Failure) -> [UInt8] {
         guard isSuccess else { throw .system("it answered HTTP \(status)") }
         return body
     }

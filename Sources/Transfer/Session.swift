@@ -71,9 +71,9 @@ final class Session {
         upload = bytes[...]
         let code = pw_curl_perform(library, easy)
         guard code == CURLE_OK else {
-            throw .system(
+            let cause =
                 code == CURLE_WRITE_ERROR ? "the reply is over 16 MiB" : String(cString: pw_curl_explain(library, code))
-            )
+            throw code == CURLE_PEER_FAILED_VERIFICATION ? .untrusted(cause) : .system(cause)
         }
     }
 }

@@ -86,14 +86,14 @@ package final class CohortList: Sendable {
     func result(_ result: ClientResult, of owner: Int, for position: Int) -> ClientResult {
         let (source, target) = (numbers[owner].member, numbers[position].member)
         guard source != target else { return result }
-        var own = result
+        var adjusted = result
         if let number = result.place.flatMap({ members[source].places.numbers[$0] }) {
-            own.place = members[target].places.all[number]
+            adjusted.place = members[target].places.all[number]
         }
-        own.dissent = result.dissent.map {
+        adjusted.dissent = result.dissent.map {
             Dissent(states: $0.states, result: self.result($0.result, of: owner, for: position))
         }
-        return own
+        return adjusted
     }
 
     /// The releases of `cohorts`. Thousands of endpoints may name the same ones, and then share the object.

@@ -1,5 +1,6 @@
 import FoundationEssentials
 import Model
+import Support
 
 /// What a server puts before its clients.
 struct Offer {
@@ -82,14 +83,14 @@ struct Judge {
             result.pinned = result.isSent && sources.contains(where: enforcesPins)
             return Verdict(cohort: cohort, client: sources[0].client, result: result)
         }
-        let own = state.map { release.roots.onDevice(with: $0.store) } ?? release.roots
+        let trusted = state.map { release.roots.onDevice(with: $0.store) } ?? release.roots
         let androidConfig = sources.first { $0.client == .android && $0.unreadable == nil }
         let device = state.map { state in
             PublicRootPolicy(
                 limits: state.limits,
                 needsTransparency: needsTransparency(release, config: androidConfig, on: state.limits))
         }
-        let roots = own.adding(offer.moreRoots(own))
+        let roots = trusted.adding(offer.moreRoots(trusted))
         let parts = sources.map { clientResult(of: $0, roots: roots, androidConfig: androidConfig, device: device) }
         let client = sources[ClientResult.decisive(among: parts) ?? 0].client
         var result = ClientResult.all(parts)

@@ -5,23 +5,23 @@ import Support
 /// One endpoint's evidence with every cohort's verdicts. Rules read it; none is part of it.
 package struct JudgedEndpoint: Sendable {
     package let evidence: EndpointEvidence
-    package let fleet: Fleet
+    package let catalog: ReleaseCatalog
     package let time: Date
     package let observations: [JudgedObservation]
     /// Each distinct chain among the observations.
     package let chains: [ServedChain]
-    /// Releases that are locked out alike get one finding. See `Limits.unfoldedLockouts`.
-    package var foldsReleases: Bool = false
+    /// Releases that are locked out alike get one finding.
+    package var groupsReleases: Bool = false
 
-    package init(_ evidence: EndpointEvidence, fleet: Fleet, at time: Date) {
+    package init(_ evidence: EndpointEvidence, catalog: ReleaseCatalog, at time: Date) {
         self.evidence = evidence
-        self.fleet = fleet
+        self.catalog = catalog
         self.time = time
         struct Kind: Hashable {
             let served: [Certificate]?
             let server: ServerTraits
         }
-        observations = JudgedObservation.all(in: evidence, fleet: fleet, at: time)
+        observations = JudgedObservation.all(in: evidence, catalog: catalog, at: time)
         chains = observations.grouped { Kind(served: $0.chain?.served, server: $0.server) }.compactMap(ServedChain.init)
     }
 
@@ -31,14 +31,14 @@ package struct JudgedEndpoint: Sendable {
     package var host: Host { name.host }
     package var files: EndpointFiles { evidence.files }
     /// Those that have pins or restricting anchors for the host.
-    package var pinningCohorts: [Cohort] { fleet.declared.constraining(host) }
+    package var pinningCohorts: [Cohort] { catalog.declared.constraining(host) }
 
     /// The chains that lead to some root, and so can stand for those that will follow them.
     package var rootedChains: [ServedChain] { chains.filter { !$0.chain.paths.isEmpty } }
 
     /// For each cohort, its worst verdict over all addresses. One that connects only for want of pins is unknown.
     package var worstVerdicts: [Verdict] {
-        fleet.cohorts.enumerated().compactMap { position, cohort in
+        catalog.cohorts.enumerated().compactMap { position, cohort in
             let worst = observations.map { $0.verdicts[position] }.worst
             guard let worst, worst.isOpen, worst.outcome == .connects else { return worst }
             return Verdict(
@@ -50,7 +50,7 @@ package struct JudgedEndpoint: Sendable {
     /// The apps that talk to this host: those that pin it, or all of them if none does.
     package var concernedApps: Set<String> {
         let pinning = pinningCohorts
-        return Set((pinning.isEmpty ? fleet.cohorts : pinning).releases.map(\.info.app))
+        return Set((pinning.isEmpty ? catalog.cohorts : pinning).releases.map(\.info.app))
     }
 
     /// The releases of `pinningCohorts`, each with all of its users.
@@ -60,7 +60,7 @@ package struct JudgedEndpoint: Sendable {
 
     /// The pins that are enforced for this host, less those of retired releases.
     package var pinsInUse: [DeclaredPin] {
-        fleet.releases.filter { $0.info.status != .retired }.flatMap { $0.pins(for: host, at: time) }
+        catalog.releases.filter { $0.info.status != .retired }.flatMap { $0.pins(for: host, at: time) }
     }
 
     /// The refused cohorts whose loss the config accepts.
@@ -76,22 +76,22 @@ package struct JudgedEndpoint: Sendable {
             like?.server
             ?? ServerTraits(
                 of: Observation(endpoint: name, address: nil, chain: hypothetical.base), among: [], at: settings)
-        return fleet.declared.verdicts(
+        return catalog.declared.verdicts(
             on: hypothetical.offer(to: host, from: server, at: date ?? time), hits: files.keyHits)
     }
 
     /// Every cohort's verdict, declared or assumed, if `served` gave way to `chain`.
     package func allVerdicts(on chain: Chain, inPlaceOf served: ServedChain) -> [Verdict] {
         let offer = Offer(host: host, chain: chain, time: time, server: served.server)
-        return [fleet.declared, fleet.assumed].flatMap { $0.verdicts(on: offer, hits: []) }
+        return [catalog.declared, catalog.assumed].flatMap { $0.verdicts(on: offer, hits: []) }
     }
 
     /// The verdicts of the apps that talk to this host, on the devices that they are assumed to have.
     package func assumedVerdicts(on served: ServedChain) -> [Verdict] {
-        guard !fleet.assumed.cohorts.isEmpty else { return [] }
+        guard !catalog.assumed.cohorts.isEmpty else { return [] }
         let apps = concernedApps
         let offer = Offer(host: host, chain: served.chain, time: time, server: served.server)
-        return fleet.assumed.verdicts(on: offer, hits: []).filter { apps.contains($0.cohort.release.info.app) }
+        return catalog.assumed.verdicts(on: offer, hits: []).filter { apps.contains($0.cohort.release.info.app) }
     }
 
     /// Those whom `hypothetical` would lock out, and whose loss the config does not accept.
@@ -108,7 +108,7 @@ package struct JudgedEndpoint: Sendable {
 
     /// False if no verdict on any chain `isOpen`. It is much quicker than a look at each.
     package var mayHaveOpenVerdicts: Bool {
-        fleet.releases.contains(where: \.hasUnknownPins)
+        catalog.releases.contains(where: \.hasUnknownPins)
             || chains.contains { $0.verdicts.hasResult { $0.outcome == .unknown } }
     }
 

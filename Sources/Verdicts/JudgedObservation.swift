@@ -1,5 +1,6 @@
 import FoundationEssentials
 import Model
+import Support
 
 /// An observation with every cohort's verdict.
 package struct JudgedObservation: Sendable {
@@ -15,21 +16,21 @@ package struct JudgedObservation: Sendable {
     /// A cohort that is sent another of the address's chains has its verdict on that one.
     package private(set) var verdicts: VerdictTable
 
-    private init(_ observation: Observation, in evidence: EndpointEvidence, fleet: Fleet, at time: Date) {
+    private init(_ observation: Observation, in evidence: EndpointEvidence, catalog: ReleaseCatalog, at time: Date) {
         let host = observation.endpoint.host
-        let validPath = observation.chain.flatMap { fleet.path(of: $0, at: time) }
+        let validPath = observation.chain.flatMap { catalog.path(of: $0, at: time) }
         self.observation = observation
         server = ServerTraits(of: observation, among: evidence.observations, at: evidence.endpoint)
-        ownVerdicts = fleet.declared.verdicts(
+        ownVerdicts = catalog.declared.verdicts(
             on: Offer(host: host, chain: observation.chain, time: time, server: server), hits: evidence.files.keyHits)
         verdicts = ownVerdicts
-        fault = observation.chain?.fault(host: host, roots: fleet.roots, at: time)
+        fault = observation.chain?.fault(host: host, roots: catalog.roots, at: time)
         path = validPath ?? observation.chain?.served ?? []
         hasValidPath = validPath != nil
     }
 
-    static func all(in evidence: EndpointEvidence, fleet: Fleet, at time: Date) -> [JudgedObservation] {
-        let all = evidence.observations.map { JudgedObservation($0, in: evidence, fleet: fleet, at: time) }
+    static func all(in evidence: EndpointEvidence, catalog: ReleaseCatalog, at time: Date) -> [JudgedObservation] {
+        let all = evidence.observations.map { JudgedObservation($0, in: evidence, catalog: catalog, at: time) }
         return all.map { own in
             guard own.ownVerdicts.hasResult(where: { !$0.isSent }) else { return own }
             let others = all.filter { $0.observation.address == own.observation.address && $0.chain != nil }

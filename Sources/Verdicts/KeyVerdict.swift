@@ -69,7 +69,7 @@ extension JudgedEndpoint {
                 || pin.level != .leaf && issuers.contains(pin.pin)
         }
         let ofAuthorities = pins.filter {
-            $0.level == .ca || $0.level == .any && fleet.authorityName(of: $0.pin) != nil
+            $0.level == .ca || $0.level == .any && catalog.authorityName(of: $0.pin) != nil
         }
         guard let place = lists.first?.place, !isMatched, pins.isEmpty || ofAuthorities.count < pins.count else {
             return .notPinned
@@ -87,7 +87,7 @@ extension JudgedEndpoint {
                     : "The key is not among its pins\(isGuess ? ", and none of them is a known CA's" : "")."
             return .refused(.pinMismatch, stage: .pins, detail, at: place)
         }
-        let name = fleet.authorityName(of: authority.pin) ?? "a CA that it pins"
+        let name = catalog.authorityName(of: authority.pin) ?? "a CA that it pins"
         return .unknown(.pathDependent, "It does not pin the key, and would connect only under \(name).")
     }
 }

@@ -1,3 +1,5 @@
+import Checks
+import Model
 import Support
 
 /// Findings with one cause, as people are told of them.

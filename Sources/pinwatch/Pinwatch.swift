@@ -19,7 +19,7 @@ enum ExitCode {
 
 @main
 enum Pinwatch {
-    static let version: String = "0.2.0"
+    static let version: String = "0.3.0"
 
     static let commands: [any Command.Type] = [
         CheckCommand.self,
@@ -63,6 +63,7 @@ enum Pinwatch {
             """, commands: commands.map { $0.spec })
 
     static func main() async {
+        ThisProcess.reserveStandardStreams()
         ThisProcess.reserveHeap()
         ThisProcess.ignoreBrokenPipes()
         let console = Console(environment: ThisProcess.environment)
@@ -74,7 +75,9 @@ enum Pinwatch {
             console.complain("\(error)")
             let words = CommandLine.arguments.map { $0.removingPrefix("--format=") ?? $0 }
             for format in OutputFormat.all where words.contains(format.name) {
-                if let text = format.failure?("\(error)") { try? console.print(text) }
+                if let text = format.failure?("\(error)") {
+                    do { try console.print(text) } catch { console.complain("\(error)") }
+                }
             }
             ThisProcess.exit(ExitCode.failed)
         }

@@ -1,7 +1,7 @@
 import Arguments
+import Checks
 import Model
 import Output
-import Rules
 import Support
 import System
 
@@ -25,8 +25,11 @@ extension Console {
         return output.exitCode
     }
 
-    func finish(_ report: ActionReport, _ invocation: Invocation) throws(Failure) -> Int32 {
-        try print(invocation.wantsJSON ? report.json.pretty : report.text(style))
+    /// The exit code tells what became of the action, even if the report cannot be printed.
+    func finish(_ report: ActionReport, _ invocation: Invocation) -> Int32 {
+        do { try print(invocation.wantsJSON ? report.json.pretty : report.text(style)) } catch {
+            complain("\(report.summary) (\(error))")
+        }
         return report.result.exitCode
     }
 

@@ -1,11 +1,13 @@
-import AppPins
 import Arguments
+import Channels
 import FoundationEssentials
 import Loading
 import Model
 import Output
+import PinReading
 import Support
 import System
+import Verdicts
 
 extension Flag {
     static let config: Flag = Flag(
@@ -37,7 +39,7 @@ extension Flag {
         "listen", "ADDR:PORT", help: "Where to serve the dashboard. Default: 127.0.0.1:7469.")
     static let output: Flag = Flag("output", "FILE", help: "The file to write; - is stdout.")
     static let state: Flag = Flag(
-        "state", "FILE", help: "The history database. Without one, here or in the config, nothing is written.")
+        "state", "FILE", help: "The history database. Default: the config's `state`, or the usual one for that config.")
     static let renewal: Flag = Flag(
         "renewal", "PATH", isRepeatable: true, help: "An ACME client's files. Default: those in the usual places.")
     static let privateKey: Flag = Flag(
@@ -55,15 +57,15 @@ extension Flag {
 
 extension [Flag] {
     /// The flags that say who judges.
-    static let fleet: [Flag] = [.config, .app, .pin, .caFile, .device, .at]
+    static let catalog: [Flag] = [.config, .app, .pin, .caFile, .device, .at]
     static let probing: [Flag] = [.connect, .dns, .timeout]
     /// Those of a command that acts on a server, which it can do only now.
-    static let acting: [Flag] = fleet.filter { $0 != .at } + [.renewal] + probing + [.state, .format]
+    static let acting: [Flag] = catalog.filter { $0 != .at } + [.renewal] + probing + [.state, .format]
 }
 
 extension Invocation {
     func options(_ console: Console) throws(Failure) -> Options {
-        var options = Options(environment: console.environment)
+        var options = Options(environment: console.environment, channelForms: serviceForms)
         options.config = self[.config]
         options.flavor = self[.flavor]
         options.state = self[.state]
@@ -87,6 +89,13 @@ extension Invocation {
             try all(.timeout, "a number of seconds above 0") { Double(span: $0).flatMap { $0 > 0 ? $0 : nil } }.first
             ?? options.timeout
         return options
+    }
+
+    /// For a command that records what it does.
+    func optionsWithState(_ console: Console) throws(Failure) -> Options {
+        var withState = try options(console)
+        withState.needsState = true
+        return withState
     }
 
     /// A flag's date or instant, or its span from now: ahead, or with `isPast` ago.

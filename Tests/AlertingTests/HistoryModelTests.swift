@@ -1,8 +1,8 @@
 import Alerting
+import Checks
 import Fixtures
 import FoundationEssentials
 import Model
-import Rules
 import Support
 import Testing
 import Verdicts
@@ -31,7 +31,7 @@ private struct History {
     /// A run that has looked, and has yet to commit.
     struct SlowRun {
         let seen: [EndpointEvidence]
-        let fleet: Fleet
+        let catalog: ReleaseCatalog
         let clock: Int
     }
 
@@ -111,13 +111,13 @@ private struct History {
         case 0, 1:
             log.append("a slow run looks")
             slowRun = SlowRun(
-                seen: world.look(knowing: monitor.problems, at: monitor.time), fleet: world.loaded,
+                seen: world.look(knowing: monitor.problems, at: monitor.time), catalog: world.loaded,
                 clock: monitor.problems.clock)
             return
         case 2 where world.sites[site].isWatched:
             let node = Int.random(in: 0..<2, using: &random)
             log.append("a check of node \(site).\(node) alone")
-            commit([world.look(atOnly: node, of: site, at: monitor.time)], with: world.loaded, purpose: .checkHosts)
+            commit([world.look(atOnly: node, of: site, at: monitor.time)], with: world.loaded, extent: .namedHosts)
         case 3:
             let key = World.Key.allCases.randomElement(using: &random)!
             log.append("the hook of \(site) is given \(key)")
@@ -136,7 +136,7 @@ private struct History {
         guard let run = slowRun, Bool.random(using: &random) else { return }
         log.append("the slow run commits")
         slowRun = nil
-        commit(run.seen, with: run.fleet, startClock: run.clock)
+        commit(run.seen, with: run.catalog, startClock: run.clock)
         deliver()
     }
 
@@ -152,10 +152,11 @@ private struct History {
     }
 
     private mutating func commit(
-        _ seen: [EndpointEvidence], with fleet: Fleet, purpose: Purpose = .checkAll, startClock: Int? = nil
+        _ seen: [EndpointEvidence], with catalog: ReleaseCatalog, extent: Survey.Extent = .everything,
+        startClock: Int? = nil
     ) {
         let before = hostsOut
-        let changes = monitor.check(seen, with: fleet, purpose: purpose, startClock: startClock)
+        let changes = monitor.check(seen, with: catalog, extent: extent, startClock: startClock)
         for host in hostsOut.subtracting(before) {
             began[host] = log.count
             outages += 1

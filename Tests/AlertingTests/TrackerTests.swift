@@ -1,11 +1,12 @@
 import Alerting
+import Checks
 import Fixtures
 import FoundationEssentials
 import Model
-import Rules
 import Support
 import Testing
 import Verdicts
+import Wording
 
 struct TrackerTests {
     var monitor = Monitor()
@@ -113,7 +114,7 @@ struct TrackerTests {
     }
 
     @Test mutating func moreReleasesLockedOutPageAnew() {
-        let both = fleet(
+        let both = catalog(
             release("1", source(["current", "backup"]), share: 1),
             release("2", source(["current", "wrong"]), share: 99))
         monitor.check([served(chain(for: "wrong"))], with: both)
@@ -128,20 +129,20 @@ struct TrackerTests {
     }
 
     @Test mutating func anEndByOtherPinsOnFileIsMarkedAsThat() {
-        monitor.check([served(chain(for: "wrong"))], with: fleet(soundRelease))
+        monitor.check([served(chain(for: "wrong"))], with: catalog(soundRelease))
         _ = monitor.drain()
         monitor.check(
-            [served(chain(for: "wrong"))], with: fleet(release("1", source(["wrong", "backup"]), share: 100)))
-        #expect(monitor.drain().flatMap(\.entries).map(\.isMendedByPins) == [true])
+            [served(chain(for: "wrong"))], with: catalog(release("1", source(["wrong", "backup"]), share: 100)))
+        #expect(monitor.drain().flatMap(\.entries).map(\.isFixedByPins) == [true])
     }
 
     @Test mutating func rootsGivenForOneRunEndNoInvalidChain() {
         let foreign = served(chain(leaf(key("current"), by: otherIssuer), otherIssuer))
         let own = Roots(certificates: [root], label: "own")
         monitor.check(
-            [foreign], with: fleet(release("1", source(["current", "backup"]), roots: own)) { $0.roots = own })
-        #expect(monitor.check([foreign], with: fleet(soundRelease) { $0.hasRootsFromFlag = true }).ended.isEmpty)
-        #expect(monitor.check([foreign], with: fleet(soundRelease)).ended.map(\.finding.code) == [.invalidChain])
+            [foreign], with: catalog(release("1", source(["current", "backup"]), roots: own)) { $0.roots = own })
+        #expect(monitor.check([foreign], with: catalog(soundRelease) { $0.hasRootsFromFlag = true }).ended.isEmpty)
+        #expect(monitor.check([foreign], with: catalog(soundRelease)).ended.map(\.finding.code) == [.invalidChain])
     }
 
     @Test(arguments: [["state": ["outage"]], ["code": ["invalid-chain"]]])

@@ -1,5 +1,9 @@
+import AppPins
 import Model
 import Testing
+import Verdicts
+
+@testable import Samples
 
 /// The files of a small app. In their text, ONE, TWO and OTHER stand for pins.
 struct CodeSample: CustomTestStringConvertible {
@@ -13,12 +17,12 @@ struct CodeSample: CustomTestStringConvertible {
         self.files = files
     }
 
-    func inspected(_ flags: String = "") throws -> Finished {
+    func read() throws -> [PinSource] {
         let scratch = try Scratch()
         for (name, text) in files {
             let pins = zip(["ONE", "TWO", "OTHER"], CodeSample.pins + [strayPin(3)])
             try scratch.write("repo/" + name, pins.reduce(text) { $0.replacing($1.0, with: $1.1.base64) })
         }
-        return try scratch.json("inspect repo \(flags)")
+        return try SourceReader(scratch["repo"]).read().sources
     }
 }

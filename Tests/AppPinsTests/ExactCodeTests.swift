@@ -1,5 +1,6 @@
 import Model
 import Testing
+import Verdicts
 
 /// Forms of pinning whose hosts and pins the files settle.
 struct ExactCodeTests {
@@ -190,9 +191,10 @@ struct ExactCodeTests {
         CodeSample("JSON records", ["net.json": #"[{"hostname": "a.test", "spki": ["ONE", "TWO"]}]"#]),
     ])
     func itsPinsAreRead(sample: CodeSample) throws {
-        let result = try sample.inspected()
-        #expect(result.json["policies"].list.texts("host") == ["a.test"])
-        #expect(Set(result.json["policies"][0]["pins"].list.texts("pin")) == Set(CodeSample.pins.map(\.base64)))
-        #expect(result.problems == [])
+        let sources = try sample.read()
+        let policies = sources.flatMap(\.policies)
+        #expect(policies.map(\.pattern.written) == ["a.test"])
+        #expect(Set(policies.flatMap(\.pins).map(\.pin)) == Set(CodeSample.pins))
+        #expect(sources.flatMap(\.problems).isEmpty)
     }
 }

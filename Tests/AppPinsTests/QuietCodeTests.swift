@@ -1,4 +1,5 @@
 import Testing
+import Verdicts
 
 /// Code that looks like pinning, and pins nothing in a release.
 struct QuietCodeTests {
@@ -141,8 +142,8 @@ struct QuietCodeTests {
             ]),
     ])
     func itIsNeitherAPolicyNorAGap(sample: CodeSample) throws {
-        let result = try sample.inspected()
-        #expect(result.policies == [])
-        #expect(result.json["findings"] == .array([]))
+        let sources = try sample.read()
+        #expect(sources.flatMap(\.policies).isEmpty)
+        #expect(sources.flatMap(\.problems).isEmpty)
     }
 }

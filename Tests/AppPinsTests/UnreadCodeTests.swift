@@ -1,4 +1,7 @@
+import Model
+import Support
 import Testing
+import Verdicts
 
 /// Every sign of pinning that cannot be read is a gap, with its line and the entry that closes it.
 struct UnreadCodeTests {
@@ -249,8 +252,8 @@ struct UnreadCodeTests {
             ]),
     ])
     func itIsAGap(sample: CodeSample) throws {
-        let gap = try #require(try sample.inspected().findings("pins-unreadable").first)
-        #expect(gap["line"] != .null)
-        #expect(gap["fix"].text.contains("stands_for"))
+        let gap = try #require(try sample.read().flatMap(\.problems).first { $0.code == .pinsUnreadable })
+        #expect(gap.place.line != nil)
+        #expect(gap.fix.contains("stands_for"))
     }
 }

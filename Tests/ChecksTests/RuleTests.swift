@@ -1,23 +1,22 @@
+import Checks
 import Fixtures
 import FoundationEssentials
 import Model
-import Rules
 import Support
 import Testing
 import Verdicts
+import Wording
 
 struct RuleTests {
     let current = chain(for: "current")
 
-    func problems(_ seen: EndpointEvidence, purpose: Purpose = .checkAll) -> Set<String> {
-        check(seen, with: fleet(soundRelease), purpose: purpose).problems
-    }
+    func problems(_ seen: EndpointEvidence) -> Set<String> { check(seen, with: catalog(soundRelease)).problems }
 
     @Test func aLockoutNamesItsReleaseAndItsOwner() throws {
         var owned = endpoint
         owned.owner = "platform"
         let finding = try #require(
-            check(served(chain(for: "new")), with: fleet(soundRelease) { $0.endpoints = [owned] }).findings.first)
+            check(served(chain(for: "new")), with: catalog(soundRelease) { $0.endpoints = [owned] }).findings.first)
         #expect(finding.headline == "shop 1 (100% of users) is locked out of api.test.")
         #expect(finding.owner == "platform")
     }
@@ -29,7 +28,7 @@ struct RuleTests {
     @Test(arguments: [(.issuerURL, 1), ([], 0)] as [(Certificate.Traits, Int)])
     func aMissingSecondIntermediateIsNamedIfItIsNoRoot(traits: Certificate.Traits, count: Int) {
         let lower = authority("Lower", issuer: issuer, traits: traits)
-        let evaluation = check(served(chain(leaf(key("current"), by: lower), lower)), with: fleet(soundRelease))
+        let evaluation = check(served(chain(leaf(key("current"), by: lower), lower)), with: catalog(soundRelease))
         #expect(evaluation.findings(.incompleteChain).map(\.subject) == Array(repeating: "CN=Issuer", count: count))
     }
 
@@ -40,19 +39,19 @@ struct RuleTests {
         let aged = chain(for: "current", days: start...start + 90)
         let onDisk = files(issued: aged, nextKey: .kept(key("current")))
         #expect(problems(served(aged, files: onDisk)) == expected)
-        #expect(problems(served(files: onDisk), purpose: .renewal) == expected)
+        #expect(renewal(served(files: onDisk), with: catalog(soundRelease)).problems == expected)
     }
 
     @Test func anExpiredLineageIsOverdue() {
         let onDisk = files(issued: chain(for: "current", days: -100 ... -10), nextKey: .kept(key("current")))
-        #expect(problems(served(files: onDisk), purpose: .renewal) == ["warning renewal-overdue"])
+        #expect(renewal(served(files: onDisk), with: catalog(soundRelease)).problems == ["warning renewal-overdue"])
     }
 
     @Test func aClientsKeyMustBeItsCertificates() {
         let onDisk = files(issued: current, nextKey: .kept(key("backup"))) {
             $0.key = KeyFile(path: "privkey.pem", key: key("backup"), isPrivate: true)
         }
-        #expect(problems(served(files: onDisk), purpose: .renewal) == ["critical key-mismatch"])
+        #expect(renewal(served(files: onDisk), with: catalog(soundRelease)).problems == ["critical key-mismatch"])
     }
 
     @Test(
@@ -67,7 +66,7 @@ struct RuleTests {
     @Test func aRenewalThatTheHookWouldHoldIsBlockedUntilTheInstalledOneEnds() {
         let installed = chain(for: "current", days: -10...80)
         let onDisk = files(issued: chain(for: "new"), nextKey: .fresh, installed: installed)
-        let evaluation = check(served(installed, files: onDisk), with: fleet(soundRelease))
+        let evaluation = check(served(installed, files: onDisk), with: catalog(soundRelease))
         #expect(evaluation.findings(.renewalBlocked).map(\.deadline) == [installed.leaf.notAfter])
     }
 
@@ -75,25 +74,25 @@ struct RuleTests {
     func aReloadIsAdvisedOnlyIfItIsSafe(key: String, advice: String) {
         let seen = served(chain(for: "current", days: -10...80), files: files(issued: chain(for: key), nextKey: .fresh))
         #expect(
-            check(seen, with: fleet(soundRelease)).findings(.notDeployed).map { $0.fix.hasPrefix(advice) } == [true])
+            check(seen, with: catalog(soundRelease)).findings(.notDeployed).map { $0.fix.hasPrefix(advice) } == [true])
     }
 
     @Test func aPinnedHostWithNoLineageIsANoteUnlessItsOwnFileLacksIt() {
         var named = endpoint
         named.renewals = ["other.conf"]
-        let listed = fleet(soundRelease) { $0.endpoints = [named] }
-        #expect(check(with: listed, purpose: .renewal).findings.map(\.code) == [.noLineage])
+        let listed = catalog(soundRelease) { $0.endpoints = [named] }
+        #expect(renewal(with: listed).findings.map(\.code) == [.noLineage])
         #expect(
-            check(with: listed, gaps: [Gap(.noLineage, endpoint: named.name)], purpose: .renewal).problems == [
+            renewal(with: listed, gaps: [Gap(.noLineage, endpoint: named.name)]).problems == [
                 "warning renewal-unknown"
             ])
     }
 
     @Test func aChangeOfAPinnedKeyWarnsOnceAndIsRemembered() throws {
         func evaluation(_ key: String, after memory: ChainMemory) -> Evaluation {
-            var evidence = Evidence(endpoints: [served(chain(for: key))])
+            var evidence = Survey(.everything, endpoints: [served(chain(for: key))])
             evidence.histories[endpoint.name] = EndpointHistory(memory: memory, openChanges: [])
-            return evaluate(evidence, fleet: fleet(soundRelease), purpose: .checkAll, at: now)
+            return evaluate(evidence, catalog: catalog(soundRelease), at: now)
         }
         let baseline = try #require(evaluation("current", after: ChainMemory()).drifts[endpoint.name]?.memory)
         let changed = evaluation("backup", after: baseline)
@@ -105,25 +104,18 @@ struct RuleTests {
     func nineFailuresInTenAreAMassFailure(failures: Int, count: Int) {
         let seen = (0..<10).map { served($0 < failures ? nil : current, at: Endpoint(HostPort(api, port: 1000 + $0))) }
         #expect(
-            evaluate(Evidence(endpoints: seen), fleet: fleet(soundRelease), purpose: .checkAll, at: now).findings(
+            evaluate(Survey(.everything, endpoints: seen), catalog: catalog(soundRelease), at: now).findings(
                 .massFailure
             ).count == count)
     }
 
     @Test func aSetWithNoBackupIsNotSigned() {
-        #expect(
-            check(served(current), with: fleet(release("1", source(["current"]))), purpose: .pinSet).decision?.name
-                == "hold")
-        #expect(check(served(current), with: fleet(soundRelease), purpose: .pinSet).decision?.name == "safe")
-        #expect(check(served(nil), with: fleet(soundRelease), purpose: .pinSet).decision?.name == "unknown")
+        func decision(_ seen: EndpointEvidence, _ set: Release) -> String {
+            review(.pinSet(served: [seen]), catalog: catalog(set), at: now).decision.name
+        }
+        #expect(decision(served(current), release("1", source(["current"]))) == "hold")
+        #expect(decision(served(current), soundRelease) == "safe")
+        #expect(decision(served(nil), soundRelease) == "unknown")
     }
 
-    @Test(arguments: [(60.0, true), (0.02, false)])
-    func aResultHoldsUntilADateChangesIt(daysLeft: Double, holds: Bool) {
-        let evidence = Evidence(endpoints: [served(chain(for: "current", days: -20...daysLeft))])
-        func judged(after seconds: Double) -> Evaluation {
-            evaluate(evidence, fleet: fleet(soundRelease), purpose: .checkHosts, at: now + seconds)
-        }
-        #expect(judged(after: 0).holds(until: judged(after: .hour)) == holds)
-    }
 }

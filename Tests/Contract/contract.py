@@ -1,8 +1,8 @@
-"""Compares a pinwatch binary with what the released one gave: contract.py check|record BINARY SCENARIO...
+"""Compares what pinwatch gives to other programs with the files in golden/.
 
-The files in released/ were recorded from commit b836978. Record a new scenario with a released binary only.
-A later release may add members, metrics and `info` findings, may name an owner, and may reword a sentence.
+As docs/output.md allows, pinwatch may add members and metrics, and may reword a sentence. Any other difference fails.
 """
+import argparse
 import json
 import re
 import sys
@@ -10,20 +10,20 @@ import tempfile
 from pathlib import Path
 from typing import Any, Iterator
 
-import corrections
 import scenarios
 from site_files import Site
 
-RELEASED = Path(__file__).parent / "released"
-SENTENCES = {"message", "fix", "summary", "evidence", "next", "error"}
+GOLDEN = Path(__file__).parent / "golden"
+SCENARIOS = {scenario.__name__: scenario for scenario in scenarios.ALL}
+# `by` also names the user and the machine that run the test.
+SENTENCES = {"message", "fix", "summary", "evidence", "next", "error", "by"}
 
 
-def results(name: str, program: str) -> Any:
+def results(name: str, program: Path) -> Any:
     """What a scenario gives, less the folder, ports and seconds that differ from run to run."""
-    scenario = next(scenario for scenario in scenarios.ALL if scenario.__name__ == name)
     with tempfile.TemporaryDirectory() as folder:
-        site = Site(Path(folder).resolve(), program)
-        text = json.dumps(scenario(site)).replace(str(site.folder), "SITE").replace(site.address, "SERVER")
+        site = Site(Path(folder).resolve(), str(program.resolve()))
+        text = json.dumps(SCENARIOS[name](site)).replace(str(site.folder), "SITE").replace(site.address, "SERVER")
     return without_wording(json.loads(re.sub(r"2027-01-15T12:\d\d:\d\dZ", "NOW", text)))
 
 
@@ -36,39 +36,40 @@ def without_wording(value: Any, name: str = "") -> Any:
     return "a sentence" if is_sentence else value
 
 
-def differences(released: Any, present: Any, path: str) -> Iterator[str]:
-    if path.endswith(".findings") and isinstance(present, list):
-        ids = {finding["id"] for finding in released}
-        kept = [finding for finding in present if finding["id"] in ids or finding["severity"] != "info"]
-        released, present = (sorted(findings, key=lambda finding: str(finding["id"])) for findings in (released, kept))
-    if isinstance(released, dict) and isinstance(present, dict):
-        for key, member in released.items():
-            yield from differences(member, present.get(key, "(absent)"), f"{path}.{key}")
-    elif isinstance(released, list) and isinstance(present, list) and len(released) == len(present):
-        for index, (old, new) in enumerate(zip(released, present)):
-            yield from differences(old, new, f"{path}[{index}]")
-    elif released is None and path.endswith(".owner"):
-        return
-    elif released != present or type(released) is not type(present):
-        yield f"{path}: was {json.dumps(released)}, is {json.dumps(present)}"
+def differences(golden: Any, present: Any, path: str) -> Iterator[str]:
+    if isinstance(golden, dict) and isinstance(present, dict):
+        for key, member in golden.items():
+            if key in present:
+                yield from differences(member, present[key], f"{path}.{key}")
+            else:
+                yield f"{path}.{key}: is missing"
+    elif isinstance(golden, list) and isinstance(present, list) and len(golden) == len(present):
+        for index, (expected, item) in enumerate(zip(golden, present)):
+            yield from differences(expected, item, f"{path}[{index}]")
+    elif golden != present or type(golden) is not type(present):
+        yield f"{path}: expected {json.dumps(golden)}, got {json.dumps(present)}"
 
 
-def main(action: str, program: str, *names: str) -> int:
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--record", action="store_true", help="write the golden files instead of comparing")
+    parser.add_argument("program", type=Path, metavar="PINWATCH")
+    parser.add_argument("names", nargs="*", metavar="SCENARIO", help="run only these, such as gate")
+    arguments = parser.parse_args()
+    if not set(arguments.names) <= set(SCENARIOS):
+        parser.error(f"the scenarios are: {', '.join(SCENARIOS)}")
+
     problems: list[str] = []
-    for name in names:
-        present = results(name, str(Path(program).resolve()))
-        if action == "record":
-            lines = [f"{json.dumps(step)}: {json.dumps(value, sort_keys=True)}" for step, value in present.items()]
-            (RELEASED / f"{name}.json").write_text("{\n" + ",\n".join(lines) + "\n}\n")
+    for name in arguments.names or SCENARIOS:
+        file, present = GOLDEN / f"{name}.json", results(name, arguments.program)
+        if arguments.record:
+            file.write_text(json.dumps(present, indent=1, sort_keys=True) + "\n")
         else:
-            released = json.loads((RELEASED / f"{name}.json").read_text())
-            for correct in corrections.ALL:
-                if correct.__name__ == name:
-                    correct(released)
-            problems += differences(released, present, name)
-    print(*problems, sep="\n", end="")
+            problems += differences(json.loads(file.read_text()), present, name)
+    if problems:
+        print(*problems, "If the change is intended, run Tests/Contract/contract.py with --record.", sep="\n")
     return 1 if problems else 0
 
 
 if __name__ == "__main__":
-    sys.exit(main(*sys.argv[1:]))
+    sys.exit(main())

@@ -80,6 +80,9 @@ class AcmeHost:
         self.first_pin, self.backup_pin, self.backup_key = self.certbots_pin(), backup.pin, f"{self.beside}/backup.key"
         self.ship_app(self.first_pin, self.backup_pin)
         self.succeed(PINWATCH, "init", f"{self.root}/etc/app.sh", "--output", self.environment["PINWATCH_CONFIG"])
+        config = self.disk.path / "etc/pinwatch/pinwatch.yaml"
+        address = f"    connect: 127.0.0.1:{self.port}\n"
+        config.write_text(config.read_text().replace("    renewal:", address + "    renewal:"))
 
     def run(self, *command: str) -> "subprocess.CompletedProcess[str]":
         return subprocess.run([*self.disk.enter, *command], env=self.environment, capture_output=True, text=True,
@@ -92,10 +95,6 @@ class AcmeHost:
 
     def report(self, *words: str) -> dict[str, Any]:
         return dict(json.loads(self.succeed(PINWATCH, *words, "--format", "json")))
-
-    def action(self, *words: str) -> list[str]:
-        """The command line of an action on this host."""
-        return [PINWATCH, *words, "--connect", f"127.0.0.1:{self.port}"]
 
     def certbot(self, *words: str) -> None:
         self.succeed("certbot", *words, "--non-interactive", "--config-dir", f"{self.root}/etc/letsencrypt",
@@ -133,6 +132,11 @@ class AcmeHost:
     def certbots_pin(self) -> str:
         return pin_of_leaf(x509.load_pem_x509_certificate(self.succeed("cat", f"{self.root}/{LIVE}/cert.pem").encode()))
 
+    def pair(self) -> str:
+        """What certbot's four links lead to."""
+        names = ("cert", "chain", "fullchain", "privkey")
+        return self.succeed("cat", *(f"{self.root}/{LIVE}/{name}.pem" for name in names))
+
     def reload(self) -> str:
         """Tests nginx's config, reloads it, and returns the pin that it then serves.
 
@@ -168,8 +172,12 @@ class AcmeHost:
     def save(self, name: str) -> None:
         self.succeed("tar", "-cf", f"{self.beside}/{name}.tar", "-C", str(self.root), "etc", "var")
 
-    def restore(self, name: str) -> str:
-        """Goes back to saved files, and returns the pin that is then served."""
+    def unpack(self, name: str) -> None:
+        """Goes back to saved files."""
         self.succeed("rm", "-rf", f"{self.root}/etc", f"{self.root}/var")
         self.succeed("tar", "-xf", f"{self.beside}/{name}.tar", "-C", str(self.root))
+
+    def restore(self, name: str) -> str:
+        """Goes back to saved files, and returns the pin that is then served."""
+        self.unpack(name)
         return self.reload()

@@ -6,7 +6,7 @@ from typing import Iterator
 
 from acme_host import HOST, AcmeHost
 from farm import pin_of
-from running import until
+from running import PINWATCH, until
 
 
 @dataclass(frozen=True)
@@ -48,8 +48,8 @@ def staged_actions(name: str, has_variants: bool) -> Iterator[list[Action]]:
     """The three commands on one new host. With variants, the last two run both with a guard and without."""
     host = AcmeHost(name)
     try:
-        guard, rollback = host.action("guard", "--apply"), host.action("rollback", HOST)
-        switch = host.action("rotate", "switch", HOST, "--key", host.backup_key)
+        guard, rollback = [PINWATCH, "guard", "--apply"], [PINWATCH, "rollback", HOST]
+        switch = [PINWATCH, "rotate", "switch", HOST, "--key", host.backup_key]
         host.save("plain")
         host.succeed(*guard)
         host.save("guarded")

@@ -19,6 +19,7 @@ from bad_servers import start_bad_servers
 from farm import Farm, Identity
 from full_disk_actions import fill_at_many_points
 from killed_actions import kill_at_many_points
+from killed_hook import kill_at_each_step
 from running import ENVIRONMENT, PINWATCH, Daemon, free_port, get, start, stop_all, until
 from small_disk import SmallDisk
 
@@ -29,14 +30,15 @@ class Size:
     soak_probes: int
     kills_of_each_action: int
     disk_stride_blocks: int
+    renewal_stride: int
     flood_rounds: int
     has_variants: bool
 
 
 FULL = Size(kills=100, soak_probes=500_000, kills_of_each_action=30, disk_stride_blocks=1, flood_rounds=3,
-            has_variants=True)
+            renewal_stride=1, has_variants=True)
 SHORT = Size(kills=10, soak_probes=12_000, kills_of_each_action=3, disk_stride_blocks=6, flood_rounds=1,
-             has_variants=False)
+             renewal_stride=8, has_variants=False)
 
 parser = argparse.ArgumentParser(prog="scripts/faults")
 parser.add_argument("--short", dest="size", action="store_const", const=SHORT, default=FULL, help="the run for CI")
@@ -170,6 +172,10 @@ def kills_of_actions(_: Farm) -> None:
             kill_at_many_points(action, size.kills_of_each_action, chance)
 
 
+def kills_of_a_hook_that_puts_back(_: Farm) -> None:
+    kill_at_each_step("held-host", size.renewal_stride)
+
+
 def a_full_disk_under_actions(_: Farm) -> None:
     with staged_actions("full-host", size.has_variants) as actions:
         for action in actions:
@@ -222,8 +228,8 @@ def a_soak(farm: Farm) -> None:
 
 FAULTS = {fault.__name__: fault for fault in (
     bad_servers_under_few_open_files, dns_that_fails_or_hangs, a_full_disk, a_clock_that_jumps,
-    kills_and_crowds_of_hooks, kills_of_the_daemon, kills_of_actions, a_full_disk_under_actions,
-    a_flood_of_admission_requests, slow_and_oversized_http_clients, a_soak)}
+    kills_and_crowds_of_hooks, kills_of_a_hook_that_puts_back, kills_of_the_daemon, kills_of_actions,
+    a_full_disk_under_actions, a_flood_of_admission_requests, slow_and_oversized_http_clients, a_soak)}
 
 if not set(arguments.names) <= set(FAULTS):
     parser.error(f"the faults are: {', '.join(FAULTS)}")

@@ -6,8 +6,8 @@ from actions import Action, noting
 
 # In the words of the C library, which certbot quotes too, and of SQLite.
 CAUSE = re.compile("no space left on device|disk is full", re.IGNORECASE)
-# An install folder keeps each pair that it was given, and no program reads a folder in which files were being staged.
-MAY_BE_LEFT = re.compile(r"/etc/pinwatch/tls/|/\.pinwatch-swap-")
+# The guard's folder keeps each pair that it was given, and no program reads a folder in which files were being staged.
+MAY_BE_LEFT = re.compile(r"/\.pinwatch/[^/]+/pairs/|/\.pinwatch-swap-")
 MOST_BLOCKS = 200
 
 

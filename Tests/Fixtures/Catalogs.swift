@@ -40,8 +40,10 @@ package func release(
 /// One release that pins the key in use and a backup.
 package let soundRelease = release("1", source(["current", "backup"]), share: 100)
 
-package func fleet(_ releases: Release..., adjust: (inout Fleet.Settings) -> Void = { _ in }) -> Fleet {
-    var settings = Fleet.Settings(roots: bothRoots)
+package func catalog(_ releases: Release..., adjust: (inout ReleaseCatalog.Settings) -> Void = { _ in })
+    -> ReleaseCatalog
+{
+    var settings = ReleaseCatalog.Settings(roots: bothRoots)
     adjust(&settings)
-    return Fleet(releases: releases, settings: settings)
+    return ReleaseCatalog(releases: releases, settings: settings)
 }

@@ -1,5 +1,5 @@
+import Checks
 import Model
-import Rules
 import Support
 import Verdicts
 
@@ -35,17 +35,33 @@ package func files(
     return files
 }
 
-package func check(_ seen: EndpointEvidence..., with fleet: Fleet, gaps: [Gap] = [], purpose: Purpose = .checkAll)
+package func check(
+    _ seen: EndpointEvidence..., with catalog: ReleaseCatalog, gaps: [Gap] = [], extent: Survey.Extent = .everything
+)
     -> Evaluation
 {
-    evaluate(Evidence(endpoints: seen, gaps: gaps), fleet: fleet, purpose: purpose, at: now)
+    evaluate(Survey(extent, endpoints: seen, gaps: gaps), catalog: catalog, at: now)
 }
 
-package func gate(_ new: Chain, replacing old: Chain? = nil, with fleet: Fleet, purpose: Purpose = .gate) -> Evaluation
-{
-    evaluate(
-        Evidence(candidates: [Candidate(new, for: [endpoint], replacing: old)]), fleet: fleet, purpose: purpose, at: now
-    )
+package func renewal(_ seen: EndpointEvidence..., with catalog: ReleaseCatalog, gaps: [Gap] = []) -> Evaluation {
+    var survey = RenewalSurvey()
+    (survey.endpoints, survey.gaps) = (seen, gaps)
+    return evaluate(survey, catalog: catalog, at: now)
+}
+
+package func gate(_ new: Chain, replacing old: Chain? = nil, with catalog: ReleaseCatalog) -> ChangeReview {
+    review(.chain(Candidate(new, for: [endpoint], replacing: old)), catalog: catalog, at: now)
+}
+
+package func hook(_ new: Chain, replacing old: Chain? = nil, with catalog: ReleaseCatalog) -> ChangeReview {
+    review(.renewal([Candidate(new, for: [endpoint], replacing: old)]), catalog: catalog, at: now)
+}
+
+extension ChangeReview {
+    package var problems: Set<String> { evaluation.problems }
+
+    package func findings(_ code: FindingCode) -> [Finding] { evaluation.findings(code) }
+    package func exitCode(failOn threshold: Severity) -> Int32 { evaluation.exitCode(failOn: threshold) }
 }
 
 extension Evaluation {

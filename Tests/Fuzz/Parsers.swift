@@ -1,14 +1,16 @@
+import Checks
 import FoundationEssentials
 import Model
 import PKI
+import SourceScan
 import Support
 
 @testable import AppPins
 @testable import Config
 @testable import Documents
+@testable import Kubernetes
 @testable import Renewals
 @testable import Servers
-@testable import UseCases
 
 /// The readers of strangers' bytes that this project wrote itself, for the fuzzer. Each gives a result or an error.
 let ownParsers: [String: @Sendable (InputFile) throws -> Void] = [
@@ -45,11 +47,7 @@ let ownParsers: [String: @Sendable (InputFile) throws -> Void] = [
     "kubernetes": { _ = CertManagerObjects(try JSONDocument.root(of: $0).list ?? []).lineages() },
     "ini": { _ = try IniFile($0) },
     "caddyfile": { _ = try Caddyfile($0) },
-    "config": { file in
-        _ = try Config(file)
-        var editor = ConfigEditor(lines: try file.text().lines, file: file.name)
-        if let host = Host(canonical: "a.test") { try editor.set("install_to", to: .string("tls"), of: HostPort(host)) }
-    },
+    "config": { _ = try Config($0, channels: [ServiceForm(type: "webhook", secrets: ["url"])]) },
     "nginx": { try read($0, with: Nginx.self) },
     "apache": { try read($0, with: Apache.self) },
     "haproxy": { try read($0, with: HAProxy.self) },

@@ -10,7 +10,7 @@ import urllib.request
 from pathlib import Path
 from typing import Any, Callable, Sequence
 
-PINWATCH = os.environ.get("PINWATCH", str(Path(__file__).resolve().parent.parent / ".build/release/pinwatch"))
+PINWATCH = os.environ.get("PINWATCH", str(Path(__file__).resolve().parents[2] / ".build/release/pinwatch"))
 ENVIRONMENT = {"PATH": "/usr/sbin:/usr/bin:/bin", "OPENSSL_CONF": "/dev/null", "PINWATCH_ROOT": "/nonexistent"}
 CORES = sorted(os.sched_getaffinity(0))
 children: list["subprocess.Popen[bytes]"] = []

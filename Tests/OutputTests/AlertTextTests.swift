@@ -1,18 +1,19 @@
 import Alerting
+import Checks
 import Fixtures
 import FoundationEssentials
 import Model
 import Output
-import Rules
 import Support
 import Testing
 import Verdicts
+import Wording
 
 struct AlertTextTests {
     let origin = AlertOrigin(machine: "web-3", config: "/etc/my pins.yaml")
 
     /// Releases 5.0 to 5.11, of which `refusing` pin only the old key.
-    func shop(refusing: Set<Int>, host: String = "api.test") -> Fleet {
+    func shop(refusing: Set<Int>, host: String = "api.test") -> ReleaseCatalog {
         let releases = (0..<12).reversed().map { minor in
             var info = ReleaseInfo(app: "shop", version: "5.\(minor)", share: minor < 10 ? 5 : 25)
             info.position = ReleaseInfo.Position(minor, of: 12)
@@ -21,7 +22,7 @@ struct AlertTextTests {
                 sources: [source(refusing.contains(minor) ? ["old", "spare"] : ["new", "spare"], host: host)],
                 roots: bothRoots)
         }
-        return Fleet(releases: releases, settings: Fleet.Settings(roots: bothRoots))
+        return ReleaseCatalog(releases: releases, settings: ReleaseCatalog.Settings(roots: bothRoots))
     }
 
     func alert(_ updates: [ScopeUpdate]) throws -> Alert {
@@ -32,22 +33,41 @@ struct AlertTextTests {
         return try #require(Outbox(queue).next(in: problems))
     }
 
-    func outage(refusing: Set<Int> = Set(0..<12), hosts: [String] = ["api.test"]) throws -> Alert {
-        let fleet = shop(refusing: refusing, host: hosts.count == 1 ? hosts[0] : "*.test")
+    func outage(
+        refusing: Set<Int> = Set(0..<12), hosts: [String] = ["api.test"], files: EndpointFiles = EndpointFiles()
+    ) throws -> Alert {
+        let catalog = shop(refusing: refusing, host: hosts.count == 1 ? hosts[0] : "*.test")
         let seen = hosts.map {
-            served(chain(leaf(key("new"), hosts: [$0]), issuer), at: Endpoint(HostPort(Host(canonical: $0)!)))
+            served(
+                chain(leaf(key("new"), hosts: [$0]), issuer), at: Endpoint(HostPort(Host(canonical: $0)!)), files: files
+            )
         }
         return try alert(
-            ScopeUpdate.all(in: evaluate(Evidence(endpoints: seen), fleet: fleet, purpose: .checkAll, at: now)))
+            ScopeUpdate.all(in: evaluate(Survey(.everything, endpoints: seen), catalog: catalog, at: now)))
     }
 
     @Test func anOutageGivesStateAndHostThenOneCommandThenWho() throws {
+        var local = files(issued: chain(for: "new"), nextKey: .kept(key("old"))) {
+            $0.canBeChanged = true
+            $0.isDiscovered = true
+        }
+        local.archivedKeys = [KeyFile(path: "privkey1.pem", key: key("old"), isPrivate: true)]
+        local.archivedChains = [chain(for: "old").served]
         #expect(
-            try outage().text(from: origin, at: now).lines.prefix(3) == [
+            try outage(files: local).text(from: origin, at: now).lines.prefix(3) == [
                 "OUTAGE api.test: all users of shop locked out since 12:00 UTC",
-                "    run     pinwatch rollback api.test  # on its server",
+                "    run     pinwatch rollback api.test  # on web-3",
                 "    who     shop 5.0 to 5.11 (100% of users)",
             ])
+    }
+
+    @Test func withNoFilesOfTheHostItOffersNoCommand() throws {
+        let lines = try outage().text(from: origin, at: now).lines
+        #expect(lines[1].hasPrefix("    who "))
+        #expect(
+            lines.contains {
+                $0.contains("If an ACME client renews it, run `pinwatch rollback api.test` on its server.")
+            })
     }
 
     @Test func releasesAreFoldedInTheOrderOfTheirVersions() throws {
@@ -61,8 +81,8 @@ struct AlertTextTests {
         var decision = HookDecision(name: "api.test", key: pin("new"), keepsKey: false, folder: "tls")
         decision.action = .heldBack
         candidate.outcome = HookOutcome(decision, client: "certbot")
-        let evaluation = evaluate(
-            Evidence(candidates: [candidate]), fleet: shop(refusing: Set(0..<12)), purpose: .hook, at: now)
+        candidate.outcome?.probes = [served(chain(for: "old", days: -20...69))]
+        let evaluation = review(.renewal([candidate]), catalog: shop(refusing: Set(0..<12)), at: now).evaluation
         let headline = "HELD api.test: a renewal was stopped; nobody is affected. Fix by 25 March"
         #expect(try alert(ScopeUpdate.ofHook(evaluation, files: "tls")).title(at: now) == headline)
         #expect(
@@ -94,7 +114,7 @@ struct AlertTextTests {
         let alert = try outage(hosts: (0..<30).map { "h\($0).test" })
         let parts = alert.parts(ofBytes: 20_000, atMost: 200, at: now)
         #expect(parts.allSatisfy { $0.json(at: now).compact.utf8.count <= 20_000 })
-        #expect(parts.flatMap(\.findings).map(\.id) == alert.findings.map(\.id))
+        #expect(parts.flatMap(\.findings).map(\.id) == alert.findings.flatMap(\.perRelease).map(\.id))
         #expect(Set(parts.map(\.part?.summary)) == [alert.title(at: now)])
         let few = alert.parts(ofBytes: 20_000, atMost: 2, at: now)
         #expect(few.map(\.part?.omitted) == Array(repeating: 360 - few.flatMap(\.findings).count, count: 2))

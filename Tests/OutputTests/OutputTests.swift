@@ -1,13 +1,15 @@
+import Checks
+import Dashboard
 import Fixtures
 import FoundationEssentials
 import Model
 import Output
 import Planning
-import Rules
 import Testing
+import Wording
 
 struct OutputTests {
-    let lostPins = check(served(chain(for: "current")), with: fleet(release("1", sourceWithoutPins)))
+    let lostPins = check(served(chain(for: "current")), with: catalog(release("1", sourceWithoutPins)))
 
     @Test(arguments: OutputFormat.all.map(\.name))
     func aGapReachesEveryFormat(name: String) throws {
@@ -29,7 +31,7 @@ struct OutputTests {
 
     @Test func strangersTextStaysTextOnTheDashboard() {
         let evaluation = check(
-            served(chain(for: "new")), with: fleet(release("</script>{{nonce}}", source(["current"]))))
+            served(chain(for: "new")), with: catalog(release("</script>{{nonce}}", source(["current"]))))
         let page = Overview(evaluation, history: nil).dashboardPage
         #expect(page.ranges(of: "</script>").count == 2)
         #expect(page.contains(#"\u003c/script>{{nonce}}"#))
@@ -45,7 +47,7 @@ struct OutputTests {
     @Test(arguments: [(500, FindingCode.lockout), (700, .fileNotWritten)])
     func aMetricsFileSaysWhenItLeavesFindingsOut(count: Int, last: FindingCode) {
         let findings = (0..<count).map { Finding(.lockout, subject: "\($0)", "Users are locked out.", fix: "") }
-        var report = MachineReport(name: "web-1", hostname: "", heard: now, interval: nil)
+        var report = MachineReport(name: "web-1", hostname: "", lastSeen: now, interval: nil)
         report.problems = findings.problemsForCentre(from: .probe)
         #expect(report.findings.last?.code == last)
     }

@@ -1,8 +1,8 @@
+import Checks
 import Fixtures
 import FoundationEssentials
 import Model
 import Planning
-import Rules
 import Support
 import Testing
 import Verdicts
@@ -12,14 +12,21 @@ struct RecordTests {
     func audit(_ looks: (key: String, tolerate: Double)...) -> Audit {
         var condition = EndpointCondition()
         let entries = looks.enumerated().flatMap { index, look in
-            let releases = fleet(
+            let releases = catalog(
                 release("1", source(["current", "spare"]), share: 3, tolerate: look.tolerate),
                 release("2", source(["current", "backup"]), share: 97, tolerate: look.tolerate))
             let result = check(served(chain(for: look.key)), with: releases).endpoints[0]
             return condition.see(result, isScheduled: true, at: now + Double(index) * 600)
         }
         return Audit(
-            entries, lastLook: nil, holdings: [], fleet: fleet(), since: nil, at: now + Double(looks.count) * 600)
+            entries, lastLook: nil, holdings: [], catalog: catalog(), since: nil, at: now + Double(looks.count) * 600)
+    }
+
+    @Test func anEntryFromAClockThatWasAheadGetsTheTimeOfTheNext() {
+        let entries = [now - 600, now + 365 * .day, now - 60].map {
+            HistoryEntry(time: $0, kind: .period, code: "outage", endpoint: endpoint.name, message: "")
+        }
+        #expect(entries.backdated(to: now).map(\.time) == [now - 600, now - 60, now - 60])
     }
 
     @Test func aLossThatIsToleratedIsNoRecovery() {
@@ -41,7 +48,7 @@ struct RecordTests {
         redirected.isRedirected = true
         let looks = [served(chain(for: "new")), served(chain(for: "current"), at: redirected)]
         let entries = looks.flatMap {
-            condition.see(check($0, with: fleet(soundRelease)).endpoints[0], isScheduled: false, at: now)
+            condition.see(check($0, with: catalog(soundRelease)).endpoints[0], isScheduled: false, at: now)
         }
         #expect(entries.filter { $0.kind == .period }.map(\.code) == ["outage"])
     }

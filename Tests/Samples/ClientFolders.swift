@@ -11,9 +11,9 @@ extension Site {
             try scratch.write("le/archive/\(name)/fullchain\(index + 1).pem", chain.pem)
             try scratch.write("le/archive/\(name)/privkey\(index + 1).pem", chain[0].key.pem)
         }
-        try scratch.shell(
-            "mkdir -p le/live/\(name); for f in fullchain privkey; do ln -sf ../../archive/\(name)/${f}\(versions.count).pem le/live/\(name)/$f.pem; done"
-        )
+        for part in ["fullchain", "privkey"] {
+            try scratch.link("le/live/\(name)/\(part).pem", to: "../../archive/\(name)/\(part)\(versions.count).pem")
+        }
         try scratch.write(
             "le/renewal/\(name).conf", "\(top)\n[renewalparams]\nauthenticator = webroot\n\(parameters)\n")
     }

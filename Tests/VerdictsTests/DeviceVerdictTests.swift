@@ -8,7 +8,7 @@ import Verdicts
 struct DeviceVerdictTests {
     /// The devices of `range` on which `release` does not connect.
     func failing(_ release: Release, on range: String, _ chain: Chain) -> String {
-        fleet(release.on(.range(range))).cohorts.filter {
+        catalog(release.on(.range(range))).cohorts.filter {
             $0.verdict(host: api, chain: chain, at: now).outcome != .connects
         }
         .compactMap(\.device).title
@@ -85,7 +85,7 @@ struct DeviceVerdictTests {
 
     @Test func judgingAlikeDevicesOnceChangesNoVerdict() {
         var random = SeededRandom(state: 14)
-        let all = fleet(
+        let all = catalog(
             phoneApp(on: .range("android-5..")), phoneApp(.apple, version: "2", on: .range("ios-11..")),
             phoneApp(.okHttp, version: "3", on: .range("android-7..")))
         for _ in 0..<50 {
@@ -94,7 +94,7 @@ struct DeviceVerdictTests {
                 leaf(
                     key(["current", "new"].randomElement(using: &random)!, kind),
                     timestamps: .random(in: 1...2, using: &random)), in: DeviceStore.Selection(rawValue: random.next()))
-            let together = JudgedEndpoint(Fixtures.served(served), fleet: all, at: now).chains[0].verdicts
+            let together = JudgedEndpoint(Fixtures.served(served), catalog: all, at: now).chains[0].verdicts
             #expect(
                 together.map(\.outcome) == all.cohorts.map { $0.verdict(host: api, chain: served, at: now).outcome })
         }

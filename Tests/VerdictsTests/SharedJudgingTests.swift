@@ -20,9 +20,9 @@ struct SharedJudgingTests {
             return release("\(number)", pins, roots: .system).on(
                 number % 3 == 0 ? [] : .range("android-12..") + .range("ios-16.."))
         }
-        let whole = Fleet(releases: releases, settings: Fleet.Settings(roots: .system))
+        let whole = ReleaseCatalog(releases: releases, settings: ReleaseCatalog.Settings(roots: .system))
         for chain in [publicChain(), publicChain(leaf(key("other")), in: stores("android-14..", "ios-17.."))] {
-            let judged = JudgedEndpoint(served(chain), fleet: whole, at: now)
+            let judged = JudgedEndpoint(served(chain), catalog: whole, at: now)
             #expect(judged.pinningCohorts == whole.cohorts.filter { $0.release.constrains(api) })
             for shared in judged.observations[0].verdicts {
                 let (own, alone) = (shared.result, shared.cohort.verdict(host: api, chain: chain, at: now).result)

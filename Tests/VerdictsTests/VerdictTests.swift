@@ -58,8 +58,8 @@ func aVerdictIsOpenIfThePinsAreLostOrUnreadable(source: PinSource) {
 @Test func verdictsAreFoundByCohortInAnyOrderOfReleases() {
     let old = release("1", source(["current"]))
     let new = release("2", source(["backup"]))
-    for all in [fleet(old, new), fleet(new, old), fleet(old, new).keeping { _ in true }] {
-        let verdicts = JudgedEndpoint(served(chain(for: "backup")), fleet: all, at: now).chains[0].verdicts
+    for all in [catalog(old, new), catalog(new, old), catalog(old, new).keeping { _ in true }] {
+        let verdicts = JudgedEndpoint(served(chain(for: "backup")), catalog: all, at: now).chains[0].verdicts
         #expect(verdicts[Cohort(old)]?.outcome == .refused)
         #expect(verdicts[Cohort(new)]?.outcome == .connects)
         #expect(verdicts[Cohort(soundRelease)] == nil)
@@ -74,13 +74,13 @@ func anAppsLossesAreToleratedOnlyTogether(shares: [Double?], accepted: Int) {
 
 @Test func theWorstAddressSpeaksForAnEndpoint() {
     let endpoint = JudgedEndpoint(
-        served(chain(for: "current"), nil, chain(for: "new")), fleet: fleet(soundRelease), at: now)
+        served(chain(for: "current"), nil, chain(for: "new")), catalog: catalog(soundRelease), at: now)
     #expect(endpoint.worstVerdicts.map(\.outcome) == [.refused])
 }
 
 @Test(arguments: [("EC P-256", Outcome.connects), ("RSA 2048", .refused)])
 func aRequestedKeyMustBeOfATypeThatTheAppHashes(type: String, outcome: Outcome) {
-    let app = fleet(release("1", source(["current", "backup"], level: .leaf) { $0.keyTypes = [type] }))
-    let judged = JudgedEndpoint(served(), fleet: app, at: now)
+    let app = catalog(release("1", source(["current", "backup"], level: .leaf) { $0.keyTypes = [type] }))
+    let judged = JudgedEndpoint(served(), catalog: app, at: now)
     #expect(judged.verdict(of: app.cohorts[0], onRequestFor: key("backup"), replacing: nil).outcome == outcome)
 }

@@ -16,7 +16,7 @@ jobs:
       - id: pinwatch
         uses: ./.github/actions/pinwatch
         with:
-          tarball: tools/pinwatch-0.2.0-linux-amd64.tar.gz
+          tarball: tools/pinwatch-0.3.0-linux-amd64.tar.gz
           chain: tls/fullchain.pem
       - if: ${{ !cancelled() && steps.pinwatch.outputs.sarif-file }}
         uses: github/codeql-action/upload-sarif@v4

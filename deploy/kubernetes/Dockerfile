@@ -1,4 +1,4 @@
-# From the repository's root: docker build -f deploy/kubernetes/Dockerfile -t pinwatch:0.2.0 .
+# From the repository's root: docker build -f deploy/kubernetes/Dockerfile -t pinwatch:0.3.0 .
 ARG BUILD_IMAGE=swift:6.3-bookworm
 ARG BASE_IMAGE=debian:12-slim
 

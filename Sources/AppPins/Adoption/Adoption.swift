@@ -1,5 +1,6 @@
 import Documents
 import FoundationEssentials
+import Model
 import Support
 
 /// Percent of users by version, from a CSV as a store or an analytics console exports it.

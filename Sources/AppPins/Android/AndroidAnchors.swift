@@ -1,6 +1,7 @@
 import Documents
 import Model
 import PKI
+import PinReading
 import Support
 import Verdicts
 

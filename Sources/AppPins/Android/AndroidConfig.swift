@@ -1,5 +1,6 @@
 import Documents
 import Model
+import PinReading
 import Support
 import Verdicts
 
@@ -61,8 +62,8 @@ struct AndroidConfig {
         for child in element.children where ["domain", "pin-set", "domain-config"].contains(child.name) {
             draft.reject(at: child.place, "<\(child.name)> is not allowed in <\(element.name)>")
         }
-        let own = try anchors(in: element)
-        return Settings(anchors: own, needsTransparency: needsTransparency(element, anchors: own))
+        let stated = try anchors(in: element)
+        return Settings(anchors: stated, needsTransparency: needsTransparency(element, anchors: stated))
     }
 
     /// Anchors from the user or from the app turn Certificate Transparency off, unless it is asked for beside them.
@@ -88,9 +89,9 @@ struct AndroidConfig {
         var settings = parent
         let domains = config.children(named: "domain")
         if domains.isEmpty { draft.reject(at: config.place, "<domain-config> has no <domain>") }
-        let own = try anchors(in: config)
-        settings.anchors = own ?? parent.anchors
-        settings.needsTransparency = needsTransparency(config, anchors: own) ?? parent.needsTransparency
+        let stated = try anchors(in: config)
+        settings.anchors = stated ?? parent.anchors
+        settings.needsTransparency = needsTransparency(config, anchors: stated) ?? parent.needsTransparency
         if let element = only("pin-set", in: config) { settings.pinSet = pinSet(element) }
         settings.trustKit = config.children(named: "trustkit-config").last ?? parent.trustKit
         for domain in domains { add(domain, settings: settings) }

@@ -1,5 +1,6 @@
 import Documents
 import Model
+import PinReading
 import Support
 import Verdicts
 

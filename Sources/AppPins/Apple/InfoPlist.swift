@@ -52,8 +52,3 @@ enum InfoPlist {
         return narrower.contains { security[$0] != nil } ? nil : security["NSAllowsArbitraryLoads"]
     }
 }
-
-extension Node {
-    /// Only a real boolean is true, as App Transport Security reads it.
-    var isTrue: Bool { if case .boolean(true) = value { true } else { false } }
-}

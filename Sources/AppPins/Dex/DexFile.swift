@@ -75,6 +75,8 @@ final class DexFile {
         bytes = file.bytes
     }
 
+    /// Its header gives a greater size than it has.
+    var isCutShort: Bool { bytes.starts(with: "dex\n".utf8) && word(0x24) == 0x70 && word(0x20) > bytes.count }
     var classCount: Int { count(.classes) }
 
     func byte(_ offset: Int) -> Int { offset >= 0 && offset < bytes.count ? Int(bytes[offset]) : 0 }

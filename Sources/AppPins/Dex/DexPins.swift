@@ -1,6 +1,8 @@
 import Documents
 import Model
 import PKI
+import PinReading
+import SourceScan
 import Support
 import System
 import Verdicts
@@ -44,6 +46,7 @@ struct DexPins {
     private mutating func read(_ files: [InputFile]) {
         for file in files { noteStrings(in: file.bytes[...], file: file.name) }
         let program = DexProgram(files.map(DexFile.init))
+        if program.files.contains(where: \.isCutShort) { isIncomplete = true }
         let constructors = program.pinConstructors()
         let interpreter = Interpreter(program, constructors: constructors)
         interpreter.relevant = Set(constructors.map(\.method))

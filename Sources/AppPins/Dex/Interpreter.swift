@@ -1,3 +1,4 @@
+import SourceScan
 import Support
 
 /// Runs a method on constants, to see which hosts and pins arrive at OkHttp. It forks at a branch that it cannot

@@ -1,4 +1,5 @@
 import PKI
+import SourceScan
 import Support
 import Verdicts
 

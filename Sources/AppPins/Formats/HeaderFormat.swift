@@ -1,4 +1,6 @@
 import Model
+import PinReading
+import SourceScan
 import Support
 import Verdicts
 

@@ -1,5 +1,6 @@
 import Model
 import PKI
+import PinReading
 import Support
 import Verdicts
 

@@ -1,3 +1,4 @@
+import SourceScan
 import Support
 import System
 

@@ -1,4 +1,5 @@
 import Model
+import SourceScan
 import Support
 import System
 
@@ -9,7 +10,7 @@ enum SourceTreeFormat: AppFormat {
     ]
 
     static func contents(ofFolder reader: SourceReader) throws(InputError) -> AppContents? {
-        let tree = try SourceTree(reader)
+        let tree = try SourceTree(root: reader.path, flavor: reader.flavor, ignoring: reader.ignores)
         var contents = AppContents(sources: try tree.sources())
         contents.builds = manifests.filter { name, _ in
             tree.paths.contains { $0.fileName == name && SourceTree.isShipped($0) }

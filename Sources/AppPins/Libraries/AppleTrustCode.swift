@@ -1,3 +1,4 @@
+import SourceScan
 import Verdicts
 
 /// Hand-written checks of a `SecTrust`, in Swift, Objective-C, Kotlin or C#. Only what narrows trust is a sign.

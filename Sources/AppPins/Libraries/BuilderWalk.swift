@@ -1,5 +1,8 @@
 import Documents
+import PinReading
+import SourceScan
 import Support
+import Verdicts
 
 /// Follows one `CertificatePinner.Builder` through chains, variables, scope functions and helpers, and collects what
 /// is added to it. Wherever it goes out of sight, it may get any pins.

@@ -1,4 +1,5 @@
 import Documents
+import SourceScan
 import Verdicts
 
 /// Cordova, Capacitor and NativeScript plug-ins, whose hosts the app decides with each request.

@@ -1,3 +1,4 @@
+import SourceScan
 import Verdicts
 
 /// Dart's `SecurityContext` without the system's roots, Dio's `validateCertificate`, and a check of a response's

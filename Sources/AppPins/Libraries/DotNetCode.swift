@@ -1,3 +1,4 @@
+import SourceScan
 import Verdicts
 
 /// .NET's validation callbacks, a custom root store, and Unity's certificate handler.
@@ -30,13 +31,14 @@ enum DotNetCode: PinningLibrary {
 
     /// It starts by taking whatever the system takes, for every host.
     private static func onlyAddsTrust(_ body: Range<Int>, in code: Code) -> Bool {
-        let own = body.count == 1 ? code.functions(named: code[body.lowerBound].text).first?.body ?? body : body
+        let callbackBody =
+            body.count == 1 ? code.functions(named: code[body.lowerBound].text).first?.body ?? body : body
         let start =
-            own.first {
-                code[$0].is("=>") && code.parent[$0] == code.parent[own.lowerBound] && code[$0 - 1].is(")")
-                    && code[own.lowerBound].is("(")
-            }.map { $0 + 1 } ?? own.lowerBound
-        let opening = code.text(start..<max(start, own.upperBound))
+            callbackBody.first {
+                code[$0].is("=>") && code.parent[$0] == code.parent[callbackBody.lowerBound] && code[$0 - 1].is(")")
+                    && code[callbackBody.lowerBound].is("(")
+            }.map { $0 + 1 } ?? callbackBody.lowerBound
+        let opening = code.text(start..<max(start, callbackBody.upperBound))
         return opening.prefixMatch(of: /\{?(if\(\w+==(\w+\.)*None\)\{?returntrue|(return)?\w+==(\w+\.)*None\|\|)/)
             != nil
     }

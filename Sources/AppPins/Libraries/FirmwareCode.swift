@@ -1,6 +1,7 @@
 import Documents
 import Model
-import PKI
+import PinReading
+import SourceScan
 import Support
 import System
 import Verdicts
@@ -33,15 +34,15 @@ enum FirmwareCode: PinningLibrary {
             let given = code[use + 1].is("=") ? code.expression(from: use + 2) : code.inside(use + 1)
             return certificates(given: given, in: reader)
         }
-        let own = code.tokens.indices.filter { code[$0].kind == .string }.map {
-            (place: code.place($0), certificates: certificates(in: code[$0].text))
+        let literals = code.tokens.indices.filter { code[$0].kind == .string }.map {
+            (place: code.place($0), certificates: Certificate.all(inLiteral: code[$0].text))
         }.filter { !$0.certificates.isEmpty }
         guard !uses.isEmpty else {
             // In a tree, a certificate counts where it is used. One in a file of its own is all that is known.
             let isUsedElsewhere = (rootCalls + rootFields).contains {
                 !reader.tree.files(mentioning: $0, kind: "code", where: SourceTree.isCode).isEmpty
             }
-            let roots = own.filter {
+            let roots = literals.filter {
                 $0.certificates.count < Limits.fewestInBundle
                     && ($0.certificates.contains { $0.traits.contains(.authority) }
                         || !code.tokens.contains { $0.text.contains("PRIVATE KEY") })
@@ -65,23 +66,15 @@ enum FirmwareCode: PinningLibrary {
     private static func certificates(given range: Range<Int>, in reader: CodeReader) -> [Certificate] {
         let code = reader.code
         guard let last = (code.split(range, at: ",").first ?? range).last else { return [] }
-        if let text = reader.evaluator.value(last..<last + 1).text { return certificates(in: text) }
+        if let text = reader.evaluator.value(last..<last + 1).text { return Certificate.all(inLiteral: text) }
         let lists = code.uses[code[last].text, default: []].filter {
             code[$0 - 1].is("X509List") && code[$0 + 1].is("(")
         }
         let appended = code.uses[code[last].text, default: []].filter { code[$0 + 2].is("append") }.map { $0 + 2 }
         let found = (lists + appended).map {
-            reader.evaluator.value(code.inside($0 + 1)).text.map(certificates(in:)) ?? []
+            reader.evaluator.value(code.inside($0 + 1)).text.map(Certificate.all(inLiteral:)) ?? []
         }
         return found.contains(where: \.isEmpty) ? [] : Array(found.joined())
-    }
-
-    static func certificates(in literal: String) -> [Certificate] {
-        guard literal.contains("BEGIN CERTIFICATE") else { return [] }
-        let text = literal.replacing("\\n", with: "\n").replacing("\\r", with: "").replacing(
-            /-----(BEGIN|END) CERTIFICATE-----/
-        ) { "\n\($0.0)\n" }
-        return (try? KeyMaterial(InputFile(name: "", bytes: Array(text.utf8))))?.certificates ?? []
     }
 
     private static func source(trusting certificates: [Certificate], at place: Place, in reader: CodeReader)

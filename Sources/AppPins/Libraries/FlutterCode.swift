@@ -1,6 +1,8 @@
 import Documents
 import FoundationEssentials
 import Model
+import PinReading
+import SourceScan
 import Support
 import Verdicts
 

@@ -1,3 +1,4 @@
+import SourceScan
 import Verdicts
 
 /// Libraries and callbacks whose pins are noticed, and not read.

@@ -1,3 +1,4 @@
+import SourceScan
 import Verdicts
 
 /// Settings that put the app's own roots in the place of the system's: SwiftNIO, Node, Qt, Zephyr, gRPC and libcurl.

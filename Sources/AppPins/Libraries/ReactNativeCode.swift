@@ -1,5 +1,7 @@
 import Documents
 import Model
+import PinReading
+import SourceScan
 import Support
 import Verdicts
 

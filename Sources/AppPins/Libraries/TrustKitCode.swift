@@ -1,4 +1,5 @@
 import Documents
+import SourceScan
 import Verdicts
 
 /// TrustKit's dictionary. It is put in its Info.plist form, with what is unknown written as a build variable.

@@ -1,3 +1,4 @@
+import SourceScan
 import Verdicts
 
 /// Hand-written trust on the JVM: a key store as the only trust, or a check that compares the server's key.
@@ -63,14 +64,14 @@ enum TrustManagerCode: PinningLibrary {
             let value = constant.flatMap { $0.isImmutable ? $0.value : nil } ?? given
             return code.text(value).wholeMatch(of: /(\(KeyStore\))?null(asKeyStore\?)?/) != nil
         }
-        let own = calls.filter { !isNull($0) }
-        let helpers = own.compactMap { code.functions(around: $0).first }.filter { $0.parameters.count == 1 }
+        let withManager = calls.filter { !isNull($0) }
+        let helpers = withManager.compactMap { code.functions(around: $0).first }.filter { $0.parameters.count == 1 }
         let helperCalls = helpers.flatMap { reader.calls($0.name) }
         if !helperCalls.isEmpty, helperCalls.allSatisfy(isNull) { return [] }
         let stores = reader.live("KeyStore").filter { code[$0 + 2].is("getInstance") }.map { code[$0 + 4].text }
         let copiesSystem = stores.contains("AndroidCAStore") && (stores.count == 1 || code.mentions("aliases"))
         let hasSystemManager = calls.contains(where: isNull) || helperCalls.contains(where: isNull)
-        return copiesSystem || (hasSystemManager && joinsManagers(in: code)) ? [] : own
+        return copiesSystem || (hasSystemManager && joinsManagers(in: code)) ? [] : withManager
     }
 
     /// It takes a chain that any of several managers takes, or copies the system's roots to its store.

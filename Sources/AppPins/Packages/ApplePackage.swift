@@ -1,6 +1,8 @@
 import Documents
 import Model
 import PKI
+import PinReading
+import SourceScan
 import Support
 import System
 import Verdicts
@@ -56,7 +58,7 @@ enum ApplePackage {
 
     /// TrustKit that the Info.plist does not set up, or certificates in an app that shows no other pins.
     private static func gap(in files: PackageFiles, beside sources: [PinSource], trustKit: String?, top: String)
-        -> [PinSource]
+        throws(InputError) -> [PinSource]
     {
         let certificates = files.entries.filter { $0.folder == top && SourceTree.isCertificate($0) }
         let hasTrustKit = trustKit != nil && !sources.contains { $0.client == .trustKit }
@@ -69,8 +71,11 @@ enum ApplePackage {
             "what its compiled code does with \(hasTrustKit ? "TrustKit" : "the certificates that it bundles")")
         var nearby = NearbyPins()
         nearby.path = files.name.fileName
-        let bundled: [Certificate] =
-            hasTrustKit ? [] : certificates.flatMap { (try? KeyMaterial(try files.read($0)))?.certificates ?? [] }
+        var bundled: [Certificate] = []
+        for entry in hasTrustKit ? [] : certificates {
+            let file = try files.read(entry)
+            bundled += (try? KeyMaterial(file))?.certificates ?? []
+        }
         nearby.certificates = bundled.map(NearbyPins.Bundled.init)
         nearby.hosts = bundled.flatMap(\.hostNames).distinct
         draft.describeGap(by: nearby)

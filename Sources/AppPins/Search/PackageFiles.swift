@@ -73,12 +73,14 @@ struct PackageFiles {
         }
         try count(self)
         for entry in entries {
-            guard entry.hasSuffix(".apk"),
-                let inner = (try? Archive(try read(entry, limit: Limits.entryBytes))).map(PackageFiles.init)
+            // An APK that is damaged is an error. Apps also give that ending to other data, which is searched as it is.
+            guard entry.hasSuffix(".apk"), case let file = try read(entry, limit: Limits.entryBytes),
+                file.bytes.starts(with: "PK".utf8)
             else {
                 try visit(self, entry, entry)
                 continue
             }
+            let inner = PackageFiles(try Archive(file))
             try count(inner)
             for own in inner.entries { try visit(inner, own, "\(entry)!\(own)") }
         }

@@ -34,22 +34,25 @@ package enum PackageSearch {
         }
     }
 
-    package static func has(entry name: String, in code: CompiledCode) -> Bool {
+    package static func has(entry name: String, in code: CompiledCode) throws(InputError) -> Bool {
         let entries =
-            code.saved.map { $0.hits.map(\.entry) + $0.hashes.keys } ?? (try? PackageFiles(path: code.package))?.entries
-            ?? []
+            if let saved = code.saved { saved.hits.map(\.entry) + saved.hashes.keys } else {
+                try PackageFiles(path: code.package).entries
+            }
         return entries.contains { "\(code.package)!\($0)".ends(withPath: name) || name.hasPrefix($0 + "!") }
     }
 
     /// Those of `pins` that the entry lacks. None if it holds PEM among its code and none of them, since no hash finds PEM.
-    package static func missing(_ pins: [Pin], from name: String, in code: CompiledCode) -> [Pin] {
+    package static func missing(_ pins: [Pin], from name: String, in code: CompiledCode) throws(InputError) -> [Pin] {
         let forms = pins.flatMap { pin in SoughtKey(pin, label: "").forms.map { (pin: pin, bytes: $0.bytes) } }
         let needles = NeedleSet(forms.map(\.bytes))
         var held: Set<Pin> = []
         var hasPEM = false
-        try? PackageFiles(path: code.package).forEachEntry { files, entry, reported throws(InputError) in
+        try PackageFiles(path: code.package).forEachEntry { files, entry, reported throws(InputError) in
             guard "\(code.package)!\(reported)".ends(withPath: name) else { return }
-            if files.size(of: entry) < keyFileLimit, let material = try? KeyMaterial(try files.read(entry)) {
+            if files.size(of: entry) < keyFileLimit, case let file = try files.read(entry),
+                let material = try? KeyMaterial(file)
+            {
                 held.formUnion(material.items.map(\.key.pin) + material.certificates.flatMap { SoughtKey($0).hashes })
                 return
             }

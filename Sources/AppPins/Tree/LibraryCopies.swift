@@ -1,3 +1,4 @@
+import SourceScan
 import Support
 import System
 
@@ -41,7 +42,7 @@ struct LibraryCopies {
                 $0.count >= root.count - 1 && $0 != "/"
             }
             for folder in above {
-                let demos = Files.names(in: folder.joining(".")).filter {
+                let demos = Files.namesIfListable(in: folder.joining(".")).filter {
                     $0.firstMatch(of: /(?i)demo|example|sample/) != nil
                         && ($0.contains(name) || (folder.fileName.contains(name) && folder.count > root.count))
                 }
@@ -63,7 +64,7 @@ struct LibraryCopies {
     private static func isManifest(_ path: String) -> Bool {
         let name = path.fileName
         if name == "plugin.xml" || names.contains(where: { name == $0 + ".podspec" }) { return true }
-        guard name == "pubspec.yaml" || name == "package.json", let text = try? Files.read(path).decoded else {
+        guard name == "pubspec.yaml" || name == "package.json", let text = Files.readIfPossible(path)?.decoded else {
             return false
         }
         return text.firstMatch(of: /"?name"?\s*:\s*"?([\w-]+)/).map { names.contains(String($0.1)) } == true

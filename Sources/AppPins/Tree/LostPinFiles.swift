@@ -1,4 +1,5 @@
 import Documents
+import PinReading
 import Support
 import System
 import Verdicts
@@ -13,7 +14,7 @@ enum LostPinFiles {
             if try isDamaged(path) { gaps.append((path, "what it pinned: it is empty, cut short or not checked out")) }
         }
         for manifest in paths where manifest.fileName == "AndroidManifest.xml" {
-            let root = try? XML.root(of: try Files.read(manifest))
+            let root = try Files.readIfPresent(manifest).flatMap { try? XML.root(of: $0) }
             let application = root?.children(named: "application").first
             let reference = application?.attributes.first { $0.key.hasSuffix("networkSecurityConfig") }?.value
             guard let name = reference?.removingPrefix("@xml/"), !name.lowercased().contains("debug") else { continue }

@@ -1,5 +1,7 @@
 import Model
 import PKI
+import PinReading
+import SourceScan
 import Support
 import System
 import Verdicts
@@ -23,13 +25,13 @@ extension SourceTree {
         }
         let copies = LibraryCopies(
             root: root, paths: paths, files: files.filter { SourceTree.isCode($0.name) }.compactMap(code(in:)))
-        let own = files.filter {
+        let matching = files.filter {
             !copies.holds(path: $0.name) && !(SourceTree.isCode($0.name) && code(in: $0).map(copies.holds) == true)
         }
-        let foreign = Set(files.map(\.name)).subtracting(own.map(\.name))
+        let foreign = Set(files.map(\.name)).subtracting(matching.map(\.name))
         leaveOut { copies.holds(path: $0) || foreign.contains($0) }
         var found: [(path: String, sources: [PinSource])] = []
-        for file in own {
+        for file in matching {
             var contents: AppContents?
             let text = file.searchable[...]
             for format in appFormats
@@ -40,7 +42,7 @@ extension SourceTree {
         }
         let lost = try LostPinFiles.sources(
             among: (paths + emptyPaths).filter(SourceTree.isShipped), read: Set(found.map(\.path)))
-        let sources = accounted(withoutBuiltCopies(chosenVariants(of: found)), in: own)
+        let sources = accounted(withoutBuiltCopies(chosenVariants(of: found)), in: matching)
         if let unread { throw unread }
         return lost + IgnoredPlatformPins.noted(in: sources, ifFlutter: usesDartsOwnClient)
     }
@@ -126,7 +128,7 @@ extension SourceTree {
 
     /// It is a Flutter app that has none of the packages which send requests through the platform.
     private var usesDartsOwnClient: Bool {
-        let manifests = paths.filter { $0.fileName == "pubspec.yaml" }.compactMap { try? Files.read($0) }
+        let manifests = paths.filter { $0.fileName == "pubspec.yaml" }.compactMap(Files.readIfPossible)
         return manifests.contains { $0.mentions("flutter") }
             && !manifests.contains { IgnoredPlatformPins.platformClients.contains(where: $0.mentions) }
     }
@@ -150,8 +152,4 @@ extension SourceTree {
                 fix: "Add android:networkSecurityConfig=\"\(name)\" to <application>, or delete the file."))
         return draft.finish()
     }
-}
-
-extension SourceDraft {
-    static let flavorFix: String = "Name it with --flavor, or with `flavor` on the release."
 }

@@ -1,8 +1,11 @@
 import Alerting
+import Checks
+import Config
 import FoundationEssentials
 import Model
 import Support
 import Transfer
+import Wording
 
 /// Alertmanager's API v2. It does its own grouping, so each finding is one alert.
 struct Alertmanager: Channel {
@@ -22,14 +25,14 @@ struct Alertmanager: Channel {
 
     func parts(of whole: Message) -> [Message] {
         let entries = whole.alert.entries
-        let size = max(1, whole.room(Alertmanager.mostAlerts) / (entries.map(\.finding.unfoldedCount).max() ?? 1))
+        let size = max(1, whole.room(Alertmanager.mostAlerts) / (entries.map(\.finding.releaseCount).max() ?? 1))
         return stride(from: 0, to: entries.count, by: size).map { whole.keeping(entries.dropFirst($0).prefix(size)) }
     }
 
     /// An alert lapses at `endsAt`, so an open one gets four intervals, and is sent again well within them.
     func send(_ message: Message) throws(Undelivered) {
         let end = message.alert.kind == .firing ? Date() + 4 * max(60, settings.interval) : Date()
-        let alerts = message.alert.entries.flatMap(\.unfolded).map { entry in
+        let alerts = message.alert.entries.flatMap(\.perRelease).map { entry in
             let finding = entry.finding
             var alone = message.keeping([entry])
             alone.alert.isReminder = false

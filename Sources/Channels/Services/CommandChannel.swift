@@ -1,4 +1,6 @@
 import Alerting
+import Checks
+import Config
 import Model
 import Output
 import Support
@@ -23,15 +25,15 @@ struct CommandChannel: Channel {
             "PINWATCH_ENDING": message.alert.ending?.rawValue ?? "",
             "PINWATCH_SUMMARY": message.title, "PINWATCH_TEXT": message.text(limit: CommandChannel.mostTextBytes),
         ]
-        var unfolded = message
-        if message.alert.findings.contains(where: { $0.unfoldedCount > 1 }) {
-            unfolded.alert =
+        var perRelease = message
+        if message.alert.findings.contains(where: { $0.releaseCount > 1 }) {
+            perRelease.alert =
                 message.alert.parts(ofBytes: CommandChannel.mostUnfoldedBytes, atMost: 1, at: message.time)[0]
         }
         let environment = settings.environment.merging(variables) { $1 }
         guard
             let failure = Child.run(
-                settings.values["command"] ?? [], environment: environment, input: unfolded.json.compact + "\n",
+                settings.values["command"] ?? [], environment: environment, input: perRelease.json.compact + "\n",
                 timeout: CommandChannel.timeout)
         else { return }
         // What it printed may hold its own secrets.

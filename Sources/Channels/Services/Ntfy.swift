@@ -1,4 +1,5 @@
 import Alerting
+import Config
 import FoundationEssentials
 import Model
 import Support

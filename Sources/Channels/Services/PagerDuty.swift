@@ -1,7 +1,10 @@
 import Alerting
+import Checks
+import Config
 import Model
 import Support
 import Transfer
+import Wording
 
 /// PagerDuty's Events API v2. Each incident is one event, and is resolved when its last problem has ended.
 struct PagerDuty: Channel {

@@ -1,4 +1,6 @@
 import FoundationEssentials
+import Model
+import Support
 
 /// What the admission webhook did with one write that bears on pinned hosts.
 package struct AdmissionOutcome: Sendable {
@@ -24,6 +26,8 @@ package struct AdmissionOutcome: Sendable {
     /// The certificate in use, and whether a probe has seen it served.
     package var replaced: Certificate?
     package var isReplacedServed: Bool = false
+    /// The object holds a CA, whose certificate no host serves as its own.
+    package var isOfAuthority: Bool = false
 
     package init(_ object: ObjectName, user: String, endpoints: [HostPort], key: Pin, scope: Scope) {
         self.object = object

@@ -1,66 +1,89 @@
 import FoundationEssentials
 import Model
+import Support
 import Verdicts
 
 /// A candidate with every cohort's verdicts at each endpoint that would serve it.
 struct JudgedCandidate {
     let candidate: Candidate
     let endpoints: [JudgedEndpoint]
-    let fleet: Fleet
+    let catalog: ReleaseCatalog
     let time: Date
 }
 
 /// The findings on one candidate, and the decision that follows from them.
 struct CandidateReview {
+    enum Kind {
+        case chain
+        /// It is compared with the chain in use, and may be for a host that nobody pins.
+        case renewal
+        /// Only the users' verdicts count.
+        case rotation
+    }
+
+    private let kind: Kind
+    let settlement: Settlement
     let judged: JudgedCandidate
     let replacement: Replacement?
     let findings: [Finding]
     let gaps: [Gap]
     let decision: Decision
 
-    init(_ candidate: Candidate, in run: Run) {
+    init(_ candidate: Candidate, as kind: Kind, in all: ReleaseCatalog, at time: Date) {
+        self.kind = kind
+        settlement = Settlement(catalog: all, time: time, isDeciding: true)
         // The hook sees every certificate of a machine. One that nobody pins concerns no release.
         // Declared devices are judged at every host that the config lists.
         let isForDevices =
-            run.fleet.releases.contains { !$0.devices.declared.isEmpty || !$0.devices.negotiates.isEmpty }
-            && candidate.endpoints.contains { !run.fleet.listedEndpoints(of: $0.host).isEmpty }
+            all.releases.contains { !$0.devices.declared.isEmpty || !$0.devices.negotiates.isEmpty }
+            && candidate.endpoints.contains { !all.listedEndpoints(of: $0.host).isEmpty }
         let isUnpinned =
-            !isForDevices && run.purpose == .hook && candidate.files.keyHits.isEmpty
-            && !candidate.endpoints.contains { run.fleet.pins($0.host) }
-        let fleet = isUnpinned ? run.fleet.keeping(\.mayPinUnnamedHosts) : run.fleet
+            !isForDevices && kind == .renewal && candidate.files.keyHits.isEmpty
+            && !candidate.endpoints.contains { all.pins($0.host) }
+        let catalog = isUnpinned ? all.keeping(\.mayPinUnnamedHosts) : all
         let endpoints = candidate.endpoints.map { endpoint in
-            var evidence = EndpointEvidence(endpoint, candidate: candidate.chain, files: candidate.files, at: run.time)
+            var evidence = EndpointEvidence(endpoint, candidate: candidate.chain, files: candidate.files, at: time)
             evidence.observations[0].limits = candidate.serverLimits
             evidence.observations[0].replacedKey = candidate.replaced?.leaf.key.kind
-            return JudgedEndpoint(evidence, fleet: fleet, at: run.time)
+            return JudgedEndpoint(evidence, catalog: catalog, at: time)
         }
-        let questions = run.purpose.candidateQuestions
-        judged = JudgedCandidate(candidate: candidate, endpoints: endpoints, fleet: run.fleet, time: run.time)
-        replacement = Replacement(candidate, fleet: run.fleet, at: run.time)
+        judged = JudgedCandidate(candidate: candidate, endpoints: endpoints, catalog: all, time: time)
+        replacement = Replacement(candidate, catalog: all, at: time)
         let found =
-            Catalogue.findings(for: judged, asking: questions)
-            + endpoints.flatMap { Catalogue.findings(for: $0, asking: questions) }
-        findings = found.map(run.settled)
+            (CheckLists.ofCandidates + (kind == .renewal ? [RenewalChangeRule.self] : [])).flatMap { [judged] in
+                $0.findings(for: judged)
+            }
+            + endpoints.flatMap((kind == .rotation ? CheckLists.verdicts : CheckLists.ofChains).findings)
+        findings = found.map(settlement.settled)
         gaps = findings.compactMap(\.gap) + endpoints.flatMap(\.verdictGaps)
         decision = decide(findings, gaps: gaps, replacing: replacement)
     }
 
     /// The findings with fixes that agree with the decision, and with what follows from it.
-    func result(in run: Run) -> CandidateResult {
-        var told = findings.map { replacement?.markingIfOld($0) ?? $0 }
-        if run.purpose == .rotation {
-            told = RotationAdvice.findings(told, of: self, in: run)
+    var result: CandidateResult {
+        var shown = findings.map { replacement?.markingIfOld($0) ?? $0 }
+        if kind == .rotation {
+            shown = RotationAdvice.findings(shown, of: self)
+        } else if judged.candidate.outcome?.isOverridden == true {
+            for index in shown.indices where shown[index].isRefusal {
+                let rollback = judged.endpoints[0].command("rollback", of: judged.candidate.files.lineages.first)
+                shown[index].stance = .letThrough(rollback: rollback)
+            }
         } else {
-            told = told.map(CandidateReview.withDeploymentAdvice)
+            shown = shown.map(CandidateReview.withDeploymentAdvice)
         }
-        if run.purpose == .hook { told += HookConsequences.findings(of: self).map(run.settled) }
+        if kind == .renewal { shown += HookConsequences.findings(of: self).map(settlement.settled) }
         if judged.candidate.outcome?.decision.action == .heldBack {
             // A server that goes round the hook is not kept safe by a hold.
-            for index in told.indices where told[index].code != .hookIneffective { told[index].isHeldBack = true }
+            for index in shown.indices where shown[index].code != .hookIneffective { shown[index].isHeldBack = true }
+            // The client orders again, and the same change is then no news.
+            for index in shown.indices where judged.candidate.outcome?.hold != nil {
+                if let change = shown[index].change { shown[index].subject = "\(change.old) \(change.new)" }
+            }
         }
         return CandidateResult(
-            candidate: judged.candidate, endpoints: judged.endpoints, findings: told,
-            gaps: gaps + told.compactMap(\.gap))
+            candidate: judged.candidate, endpoints: judged.endpoints, findings: shown,
+            gaps: gaps + shown.compactMap(\.gap))
     }
 
     /// The verdicts that are open for more users than `tolerate`.
@@ -72,26 +95,21 @@ struct CandidateReview {
     }
 
     /// How to get past a hold.
-    func fix(for lineage: Lineage?) -> String {
-        guard case .hold(let reasons) = decision else {
-            return
-                "Close the gap that is reported, and run the hook again. If you know that all users accept the new key, pass --force."
-        }
+    func fix(for lineage: Lineage?) -> HoldFix {
+        guard case .hold(let reasons) = decision else { return .closeGap }
         guard let lockout = reasons.first(where: { $0.code == .lockout && !$0.isLockoutByDevices }) else {
-            return reasons.gravestFirst[0].fix
+            return .mend(reasons.mostSevereFirst[0])
         }
         guard let lineage, let endpoint = judged.endpoints.first(where: { $0.host.name == lockout.host }) else {
-            return "Put the pinned key back in the ACME client's files, then renew with key reuse turned on."
+            return .restorePinnedKey
         }
-        return RenewalFix.text(for: lineage, at: endpoint)
+        return .renewal(RenewalFix(for: lineage, at: endpoint))
     }
 
     private static func withDeploymentAdvice(_ finding: Finding) -> Finding {
         guard finding.code == .lockout, finding.severity == .critical, finding.release?.status != .upcoming else {
             return finding
         }
-        var advised = finding
-        advised.fix = "Do not deploy this chain. " + finding.fix
-        return advised
+        return finding.taking(.doNotDeploy)
     }
 }

@@ -3,15 +3,21 @@ import Model
 /// Whether something may be put in service.
 package enum Decision: Sendable {
     case safe
+    /// Not all users are known to connect, and holding it back would help none of them.
+    case noWorse
     case hold([Finding])
     case unknown([Gap])
 
     package var isSafe: Bool { if case .safe = self { true } else { false } }
 
+    package var goesAhead: Bool { if case .noWorse = self { true } else { isSafe } }
+    package var isHold: Bool { if case .hold = self { true } else { false } }
+
     /// Its name in JSON.
     package var name: String {
         switch self {
         case .safe: "safe"
+        case .noWorse: "no-worse"
         case .hold: "hold"
         case .unknown: "unknown"
         }
@@ -28,8 +34,6 @@ package enum Decision: Sendable {
     }
 }
 
-/// The one decision behind `gate`, `hook`, `rotate` and `pinset sign`.
-///
 /// What `check` would call critical holds the candidate back, unless the chain in use has that same fault. An unknown
 /// verdict holds it back too, unless it keeps the key and the root: holding that back would only let the
 /// certificate in use run out.

@@ -4,39 +4,34 @@ import Verdicts
 
 /// A pinned host that the certificate in use covers, and its successor does not.
 enum DroppedNameRule: CandidateRule {
-    static let questions: Questions = .validity
-
     static func findings(for judged: JudgedCandidate) -> [Finding] {
         let names = judged.candidate.namesInUse
         guard !names.isEmpty else { return [] }
         // Where a release's pins are not known, any name may be one that it pins.
         let mayBePinned = names.compactMap(Host.init(canonical:))
-        let dropped = (judged.fleet.pinnedHosts(named: names) + mayBePinned + judged.candidate.namesOfFolder).distinct
+        let dropped = (judged.catalog.pinnedHosts(named: names) + mayBePinned + judged.candidate.namesOfFolder).distinct
             .filter {
                 !judged.candidate.chain.leaf.covers($0)
             }
         return dropped.compactMap { host in
-            guard judged.fleet.pins(host) || !judged.candidate.namesOfFolder.contains(host) else {
+            guard judged.catalog.pins(host) || !judged.candidate.namesOfFolder.contains(host) else {
                 return Finding(
-                    .nameDropped, endpoint: HostPort(host), "The new certificate no longer covers \(host).",
-                    detail: "That host is served from the folder that it would go into.",
-                    fix: "Order the certificate again with that name, or take `install_to` off that endpoint.")
+                    .nameDropped, endpoint: HostPort(host), .candidate(.nameOfFolderDropped))
             }
-            return finding(for: host, in: judged.fleet, what: "The new certificate")
+            return finding(for: host, in: judged.catalog, by: .certificate)
         }
     }
 
     /// Nil if nobody pins the host.
-    static func finding(for host: Host, in fleet: Fleet, what: String) -> Finding? {
-        let pinning = fleet.cohorts.filter { $0.release.constrains(host) }
-        let users = pinning.isEmpty ? fleet.cohorts.filter { $0.release.hasUnknownPins(for: host) } : pinning
+    static func finding(for host: Host, in catalog: ReleaseCatalog, by successor: CandidateFact.Successor) -> Finding? {
+        let pinning = catalog.cohorts.filter { $0.release.constrains(host) }
+        let users = pinning.isEmpty ? catalog.cohorts.filter { $0.release.hasUnknownPins(for: host) } : pinning
         guard !users.isEmpty else { return nil }
         // A gap never holds back a renewal, so a name that only may be pinned is a warning.
         let severity: Severity =
             users.allSatisfy { $0.info.status == .retired } ? .info : pinning.isEmpty ? .warning : .critical
         return Finding(
-            .nameDropped, severity: severity, endpoint: HostPort(host), "\(what) no longer covers \(host).",
-            detail: "It \(pinning.isEmpty ? "may be" : "is") pinned by \(users.title).",
-            fix: "Order the certificate again with that name.")
+            .nameDropped, severity: severity, endpoint: HostPort(host),
+            .candidate(.nameDropped(by: successor, users: users.title, isCertain: !pinning.isEmpty)))
     }
 }

@@ -1,4 +1,5 @@
 import Model
+import Support
 import Verdicts
 
 /// What follows from the hook's decision, and from what it then did.
@@ -8,29 +9,31 @@ enum HookConsequences {
         guard let outcome = candidate.outcome, let endpoint = candidate.endpoints.first?.name else { return [] }
         let lineage = candidate.files.lineages.first
         var findings = unjudgedChanges(in: review)
-        if outcome.decision.folder != nil, outcome.decision.action != .unrelated {
-            findings += (lineage?.bypasses ?? []).map { Finding($0, release: nil) }
+        if outcome.decision.folder != nil, outcome.decision.action != .unrelated, outcome.hold == nil {
+            findings += (lineage?.bypasses ?? []).filter { !$0.fix.isEmpty }.map { Finding($0, release: nil) }
+        }
+        let judged = review.judged.endpoints[0]
+        if let end = outcome.goesAheadBefore {
+            findings.append(
+                Finding(
+                    .hookIneffective, severity: .critical, endpoint: endpoint, subject: "deadline",
+                    .hook(.wentAhead(end: end, hasExpired: end <= judged.time))))
         }
         switch outcome.decision.action {
         case .heldBack:
-            findings.append(
-                DeploymentFindings.blocked(
-                    endpoint, issued: candidate.chain.leaf, deadline: candidate.replaced?.leaf.notAfter, reasons: [],
-                    fix: review.fix(for: lineage), at: review.judged.time))
-            findings += outcome.probes.compactMap {
-                DeploymentFindings.bypass(at: $0, serving: candidate.chain.leaf, folder: outcome.decision.folder ?? "")
-            }
+            findings += held(review, outcome: outcome, at: judged)
         case .notStopped:
             findings.append(
                 Finding(
                     .hookIneffective, endpoint: endpoint, subject: "unguarded",
-                    "The hook cannot stop this renewal: \(outcome.client) has already switched to the new certificate, and the server takes it at its next reload.",
-                    fix: "\(review.fix(for: lineage)) Then give the hook --install-to DIR, and point the server there.")
-            )
+                    .hook(
+                        .notStopped(
+                            client: outcome.client, canBeChanged: lineage?.canBeChanged == true,
+                            review.fix(for: lineage)))))
         case .rolledBack:
             var failure = DeploymentFindings.notDeployed(
-                endpoint, addresses: [], candidate.chain.leaf, detail: outcome.reloadFailure ?? "",
-                fix: "Mend the server or the command, and run the hook again.")
+                endpoint, addresses: [], candidate.chain.leaf,
+                .reloadFailed(outcome.reloadFailure ?? "", command: lineage.map { judged.command("hook", of: $0) }))
             failure.severity = .critical
             findings.append(failure)
         case .passed, .installed, .unrelated, .failed:
@@ -39,19 +42,35 @@ enum HookConsequences {
         return findings
     }
 
+    private static func held(_ review: CandidateReview, outcome: HookOutcome, at endpoint: JudgedEndpoint) -> [Finding]
+    {
+        let candidate = review.judged.candidate
+        let (leaf, lineage) = (candidate.chain.leaf, candidate.files.lineages.first)
+        let probes = outcome.probes.map { JudgedEndpoint($0, catalog: review.judged.catalog, at: review.judged.time) }
+        guard let (hold, restored) = outcome.hold, let lineage else {
+            var blocked = DeploymentFindings.blocked(
+                endpoint.name, issued: leaf, deadline: candidate.replaced?.leaf.notAfter, reason: nil,
+                fix: review.fix(for: lineage), at: review.judged.time)
+            blocked.isSeenHarmless = DeploymentFindings.showNoHarm(probes, of: Hold.Leaf(leaf))
+            let fix = HookFact.Bypass.pointServer(at: outcome.decision.folder ?? "")
+            return [blocked] + outcome.probes.compactMap { DeploymentFindings.bypass(at: $0, serving: leaf, fix: fix) }
+        }
+        // The renewal's own faults are told beside it.
+        let blocked = HoldRule.finding(
+            for: hold, of: lineage, inUse: restored, reasons: [], at: endpoint, probes: probes)
+        let fix = HookFact.Bypass.rollback(command: endpoint.command("rollback", of: lineage))
+        return [blocked] + outcome.probes.compactMap { DeploymentFindings.bypass(at: $0, serving: leaf, fix: fix) }
+    }
+
     /// The releases for whose sake a change of key or root is held back, though nothing says that they refuse it.
     private static func unjudgedChanges(in review: CandidateReview) -> [Finding] {
         guard review.replacement?.keepsKeyAndRoot != true else { return [] }
-        let change =
-            review.replacement == nil ? "There is no earlier chain to compare with" : "The key or the root changed"
         return review.openVerdicts.map { endpoint, verdict in
             let isAboutPath = [.pathDependent, .untrusted].contains(verdict.result.reason)
             return Finding(
                 isAboutPath ? .pathDependent : .pinsUnreadable, severity: .critical, endpoint: endpoint,
                 release: verdict.release, subject: "changed", cause: verdict.result.detail,
-                "\(change), and nothing tells whether \(verdict.release.title) would connect.",
-                detail: verdict.result.detail,
-                fix: "Make the release's pins readable, or pass --force if you know them.")
+                .candidate(.changeUndecided(why: verdict.result.detail, hasEarlier: review.replacement != nil)))
         }
     }
 }

@@ -5,8 +5,6 @@ import Verdicts
 /// A certificate that is out of date would take the place of one that is not. Some clients never look at its dates, but
 /// the server has others.
 enum OutOfDateRule: CandidateRule {
-    static let questions: Questions = .validity
-
     static func findings(for judged: JudgedCandidate) -> [Finding] {
         let leaf = judged.candidate.chain.leaf
         guard !leaf.isCurrent(at: judged.time), judged.candidate.replaced?.leaf.isCurrent(at: judged.time) == true,
@@ -16,9 +14,7 @@ enum OutOfDateRule: CandidateRule {
         return [
             Finding(
                 .invalidChain, endpoint: endpoint.name, subject: "out of date \(leaf.pin)",
-                "The new certificate for \(endpoint.name.label) is not valid now, and the one in use is.",
-                detail: "It lasts from \(leaf.notBefore.iso) to \(leaf.notAfter.iso).",
-                fix: "Keep the certificate in use, and check the ACME client and this machine's clock.")
+                .candidate(.outOfDate(leaf)))
         ]
     }
 }

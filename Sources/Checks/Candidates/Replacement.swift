@@ -1,5 +1,6 @@
 import FoundationEssentials
 import Model
+import Support
 import Verdicts
 
 /// A candidate beside the chain whose place it would take.
@@ -7,7 +8,7 @@ struct Replacement {
     private let new: Chain
     /// The chain in use. One that only lacks intermediates is completed with the candidate's.
     private let old: Chain
-    private let fleet: Fleet
+    private let catalog: ReleaseCatalog
     private let time: Date
     private let newPath: [Certificate]?
     private let oldPath: [Certificate]?
@@ -16,18 +17,18 @@ struct Replacement {
     private let isGuess: Bool
 
     /// Nil if nothing is known of the chain in use.
-    init?(_ candidate: Candidate, fleet: Fleet, at time: Date) {
+    init?(_ candidate: Candidate, catalog: ReleaseCatalog, at time: Date) {
         guard let inUse = candidate.replaced else { return nil }
         new = candidate.chain
         isGuess = candidate.isReplacedAGuess
-        self.fleet = fleet
+        self.catalog = catalog
         self.time = time
         oldTime = inUse.leaf.nearestValidMoment(to: time)
         let isIncomplete = inUse.paths.isEmpty && !new.paths.isEmpty && inUse.leaf.names.issuer == new.leaf.names.issuer
         old = isIncomplete ? new.replacing([new.leaf: inUse.leaf]) : inUse
-        newPath = fleet.path(of: new, at: time)
+        newPath = catalog.path(of: new, at: time)
         oldPath =
-            fleet.path(of: old, at: oldTime)
+            catalog.path(of: old, at: oldTime)
             ?? old.paths.min { $0.certificates.count < $1.certificates.count }?.certificates
     }
 
@@ -40,7 +41,8 @@ struct Replacement {
 
     /// A declared device may end its path at another root than this machine, such as that of a cross-certificate.
     private var keepsRootsOfDevices: Bool {
-        let stores = fleet.settings.hasUnknownDevices ? DeviceStore.all : fleet.cohorts.flatMap(\.states).map(\.store)
+        let stores =
+            catalog.settings.hasUnknownDevices ? DeviceStore.all : catalog.cohorts.flatMap(\.states).map(\.store)
         let (before, after) = (old.reachedRoots, new.reachedRoots)
         return Set(stores.map(\.bit)).allSatisfy { store in
             guard let root = before.first(where: { old.deviceRoots[$0]?.stores.contains(store) == true }) else {
@@ -62,7 +64,7 @@ struct Replacement {
         case .weakKey, .compromisedKey:
             return (oldPath ?? old.served).contains { $0.pin.base64 == finding.subject }
         case .lockout, .invalidChain:
-            let cohorts = fleet.cohorts.filter { finding.release?.includes($0.info) == true }
+            let cohorts = catalog.cohorts.filter { finding.release?.includes($0.info) == true }
             return !cohorts.isEmpty && cohorts.allSatisfy { isRefusedAlike($0, at: host) }
         default:
             return false
@@ -96,7 +98,13 @@ extension Finding {
     var asOldFault: Finding {
         var old = self
         old.severity = .warning
-        old.detail = (detail.map { $0 + " " } ?? "") + "That was so before this renewal too."
+        old.isOldFault = true
         return old
+    }
+}
+
+extension Chain {
+    package func keepsKeyAndRoot(of old: Chain, in catalog: ReleaseCatalog, at time: Date) -> Bool {
+        Replacement(Candidate(self, for: [], replacing: old), catalog: catalog, at: time)?.keepsKeyAndRoot == true
     }
 }

@@ -1,25 +1,19 @@
+import FoundationEssentials
 import Model
 import Support
 import Verdicts
 
 /// A certificate is about to be ordered for a key that users refuse, or that is not safe.
-enum RequestedKeyRule: FleetRule {
-    static let questions: Questions = .comingKeys
-
-    static func findings(in run: Run) -> [Finding] {
-        run.evidence.requestedKeys.flatMap { request in
-            request.endpoints.flatMap { endpoint in
-                var seen = EndpointEvidence(endpoint, at: run.time)
-                seen.files.keyHits = request.keyHits
-                let judged = JudgedEndpoint(seen, fleet: run.fleet, at: run.time)
-                guard request.names.isEmpty || request.names.contains(where: endpoint.host.matches(certificateName:))
-                else {
-                    return DroppedNameRule.finding(for: endpoint.host, in: run.fleet, what: "The request").map { [$0] }
-                        ?? []
-                }
-                return faults(of: request, at: judged) + refusals(of: request, at: judged)
-                    + PackageHitRule.findings(for: judged)
+enum RequestedKeyRule {
+    static func findings(for request: RequestedKey, in catalog: ReleaseCatalog, at time: Date) -> [Finding] {
+        request.endpoints.flatMap { endpoint in
+            guard request.names.isEmpty || request.names.contains(where: endpoint.host.matches(certificateName:)) else {
+                return DroppedNameRule.finding(for: endpoint.host, in: catalog, by: .request).map { [$0] } ?? []
             }
+            let judged = JudgedEndpoint(
+                EndpointEvidence(endpoint, files: request.files, at: time), catalog: catalog, at: time)
+            return faults(of: request, at: judged) + refusals(of: request, at: judged)
+                + PackageHitRule.findings(for: judged)
         }
     }
 
@@ -27,13 +21,13 @@ enum RequestedKeyRule: FleetRule {
     private static func faults(of request: RequestedKey, at endpoint: JudgedEndpoint) -> [Finding] {
         let key = request.key
         let weak = key.isBreakable ? [WeakKeyRule.finding(for: key, at: endpoint.name)] : []
-        let leaked = endpoint.fleet.hasLeaked(key.pin) ? [LeakedKeyRule.finding(for: key.pin, at: endpoint.name)] : []
+        let leaked = endpoint.catalog.hasLeaked(key.pin) ? [LeakedKeyRule.finding(for: key.pin, at: endpoint.name)] : []
         return (weak + leaked).map { request.replaced?.leaf.key == key ? $0.asOldFault : $0 }
     }
 
     private static func refusals(of request: RequestedKey, at endpoint: JudgedEndpoint) -> [Finding] {
         let apps = endpoint.concernedApps
-        let verdicts = endpoint.fleet.cohorts.filter {
+        let verdicts = endpoint.catalog.cohorts.filter {
             apps.contains($0.info.app) || $0.release.hasUnknownPins(for: endpoint.host)
         }
         .map { endpoint.verdict(of: $0, onRequestFor: request.key, replacing: request.replaced) }
@@ -47,11 +41,8 @@ enum RequestedKeyRule: FleetRule {
             let finding = Finding(
                 isAccepted ? .lockoutAccepted : .lockout, endpoint: endpoint.name, release: verdict.release,
                 place: verdict.result.place, subject: pin.base64, cause: pin.base64,
-                lockoutHeadline([verdict.release], hosts: [endpoint.name.label], isLive: false),
-                detail: "The request is for the key \(pin). \(verdict.result.detail)",
-                fix: isAccepted
-                    ? LockoutRule.acceptedLossFix
-                    : "Do not order this certificate. Make the request with a key that the releases accept.")
+                .refusal(.ofRequest(key: pin, why: verdict.result.detail))
+            ).taking(isAccepted ? .lossAccepted : nil)
             return !isAccepted && isOutAlready(verdict.cohort, before: request, at: endpoint)
                 ? finding.asOldFault : finding
         }
@@ -62,8 +53,7 @@ enum RequestedKeyRule: FleetRule {
                     verdict.result.reason == .pinsUnreadable ? .pinsUnreadable : .pathDependent,
                     severity: isAccepted ? .info : .warning, endpoint: endpoint.name, release: verdict.release,
                     subject: pin.base64, cause: verdict.result.detail,
-                    "The key alone does not tell whether all users would connect to \(endpoint.name.label).",
-                    detail: verdict.result.detail, fix: "Run `pinwatch gate` on the chain, once it is issued."
+                    .candidate(.keyAloneUndecided(why: verdict.result.detail))
                 )
                 .reporting(
                     Gap(

@@ -6,7 +6,6 @@ import Verdicts
 /// A certificate is near its end, or past its renewal. Both are measured in parts of the lifetime, so a certificate of
 /// a few days is not always in alarm.
 enum AgeingRule: EndpointRule {
-    static let questions: Questions = .upkeep
     /// With no lineage to tell, a certificate of up to this many days is taken to be renewed by a client's defaults.
     private static let longestAutomatic: Int = 100
 
@@ -17,22 +16,19 @@ enum AgeingRule: EndpointRule {
                 plan.lineage != nil || (plan.keyManager == nil && served.leaf.lifetimeDays <= longestAutomatic)
             return finding(
                 for: served.leaf, isOverdue: isAutomatic && plan.timeline.isOverdue(at: endpoint.time), at: endpoint,
-                addresses: served.addresses, fix: "Renew it with a key that the releases pin, and reload the server.")
+                addresses: served.addresses, client: nil)
         }
     }
 
     static func finding(
-        for leaf: Certificate, isOverdue: Bool, at endpoint: JudgedEndpoint, addresses: [String], fix: String
+        for leaf: Certificate, isOverdue: Bool, at endpoint: JudgedEndpoint, addresses: [String], client: String?
     ) -> Finding? {
         let left = leaf.notAfter.timeIntervalSince(endpoint.time)
         let isExpiring = left >= 0 && left < min(leaf.lifetime / 6, 30 * .day)
         guard isExpiring || isOverdue || left < 0 else { return nil }
-        let end =
-            left < 0 ? "expired on \(leaf.notAfter.day)" : "expires in \(left.spanInWords), on \(leaf.notAfter.day)"
         return Finding(
             isExpiring ? .expiring : .renewalOverdue, endpoint: endpoint.name, addresses: addresses,
             subject: leaf.fingerprint.base64, cause: leaf.fingerprint.base64,
-            "The certificate for \(endpoint.name.label) \(isExpiring ? "" : "should have been renewed by now, and ")\(end).",
-            fix: fix)
+            .chain(.ageing(end: leaf.notAfter, left: left, client: client)))
     }
 }

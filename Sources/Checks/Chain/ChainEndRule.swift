@@ -5,8 +5,6 @@ import Verdicts
 
 /// An intermediate, a cross-certificate or a root that some cohort needs ends before the leaf.
 enum ChainEndRule: EndpointRule {
-    static let questions: Questions = [.upkeep, .forecast]
-
     static func findings(for endpoint: JudgedEndpoint) -> [Finding] {
         endpoint.chains.flatMap { served in
             ends(of: served, at: endpoint).flatMap { authority, losses in
@@ -14,10 +12,7 @@ enum ChainEndRule: EndpointRule {
                     Finding(
                         .chainExpiring, endpoint: endpoint.name, addresses: served.addresses, release: cohort.info,
                         subject: authority.fingerprint.base64, cause: authority.fingerprint.base64,
-                        "The chain for \(endpoint.name.label) needs \(authority.label.quoted), which expires on \(authority.notAfter.day), before the leaf.",
-                        fix:
-                            "Before that day, serve a chain that these releases accept without it. Try it first with `pinwatch gate --at`."
-                    )
+                        .chain(.authorityEndsFirst(authority)))
                 }
             }
         }

@@ -4,8 +4,6 @@ import Verdicts
 
 /// A cohort connects only through pins above a cross-signed root, where a device that trusts that root stops.
 enum CrossSignedRootRule: EndpointRule {
-    static let questions: Questions = .upkeep
-
     static func findings(for endpoint: JudgedEndpoint) -> [Finding] {
         endpoint.chains.flatMap { served in
             served.verdicts.having { $0.path.count > 3 }.compactMap { verdict -> Finding? in
@@ -23,10 +21,7 @@ enum CrossSignedRootRule: EndpointRule {
                 return Finding(
                     .pathDependent, endpoint: endpoint.name, addresses: served.addresses, release: verdict.release,
                     place: verdict.result.place, subject: root.pin.base64, cause: root.pin.base64,
-                    "\(verdict.release.title) connects to \(endpoint.name.label) with these roots, "
-                        + "but not on a device that trusts \(root.label.quoted) itself.",
-                    detail: "That certificate looks like a cross-signed root, and the pins lie above it.",
-                    fix: "Pin \(root.pin) as well.")
+                    .refusal(.underCrossSigned(root: root)))
             }
         }
     }

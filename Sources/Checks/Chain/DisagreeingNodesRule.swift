@@ -4,8 +4,6 @@ import Verdicts
 
 /// Addresses serve different keys of one type, or the servers behind one address serve different chains.
 enum DisagreeingNodesRule: EndpointRule {
-    static let questions: Questions = .upkeep
-
     static func findings(for endpoint: JudgedEndpoint) -> [Finding] {
         endpoint.chains.filter(\.isLive).grouped(by: \.leaf.key.kind.family).compactMap { family in
             let keys = family.grouped(by: \.leaf.pin)
@@ -16,14 +14,10 @@ enum DisagreeingNodesRule: EndpointRule {
             guard keys.count > 1 || outcomes.count > 1 else {
                 return partial(family.filter { $0.lacksItsType }, at: endpoint)
             }
-            let served = keys.map { "\($0[0].leaf.pin) at \(listed($0.flatMap(\.addresses).distinct))" }
-            let what = keys.count > 1 ? "\(keys.count) different \(name) keys" : "different chains for one \(name) key"
+            let served = keys.map { ($0[0].leaf.pin, $0.flatMap(\.addresses).distinct) }
             return Finding(
                 .nodesDisagree, endpoint: endpoint.name, addresses: family.flatMap(\.addresses).distinct, subject: name,
-                pools.isEmpty
-                    ? "The addresses of \(endpoint.name.label) serve \(what)."
-                    : "The servers behind \(listed(pools, limit: 2)) of \(endpoint.name.label) serve \(what).",
-                detail: served.joined(separator: "; ") + ".", fix: "Deploy one certificate to every node.")
+                .chain(.nodesDisagree(type: name, keys: served, pools: pools)))
         }
     }
 
@@ -33,7 +27,6 @@ enum DisagreeingNodesRule: EndpointRule {
         let addresses = chains.flatMap(\.addresses).distinct
         return Finding(
             .nodesDisagree, endpoint: endpoint.name, addresses: addresses, subject: name,
-            "Only some of the servers behind \(listed(addresses, limit: 2)) of \(endpoint.name.label) have an \(name) certificate.",
-            fix: "Deploy the same certificates to every node.")
+            .chain(.typeOnSomeNodes(name)))
     }
 }

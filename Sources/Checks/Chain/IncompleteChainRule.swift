@@ -5,24 +5,17 @@ import Verdicts
 /// A certificate whose issuer is nowhere to be seen. Above the leaf that may be an untrusted root instead, so there it
 /// counts only with a sign of an intermediate: a URL to fetch it from, or a copy in the endpoint's own files.
 enum IncompleteChainRule: EndpointRule {
-    static let questions: Questions = .access
-
     static func findings(for endpoint: JudgedEndpoint) -> [Finding] {
         endpoint.chains.compactMap { served in
             let mayFetch = served.verdicts.hasResult { $0.outcome == .unknown && $0.reason == .untrusted }
-            let leadsNowhere = served.chain.paths.isEmpty && endpoint.fleet.roots.error == nil
+            let leadsNowhere = served.chain.paths.isEmpty && endpoint.catalog.roots.error == nil
             guard mayFetch || leadsNowhere, let end = served.chain.looseEnds.first else { return nil }
             let isCertain = end == served.leaf || hasIntermediate(named: end.names.issuer, in: endpoint.files)
             guard mayFetch || isCertain || end.traits.contains(.issuerURL) else { return nil }
             return Finding(
                 .incompleteChain, endpoint: endpoint.name, addresses: served.addresses, subject: end.names.issuer,
                 cause: end.names.issuer,
-                "The chain for \(endpoint.name.label) lacks the certificate of \(end.names.issuer.quoted).",
-                detail: "Apple's systems may fetch it; Android, OkHttp and curl do not.",
-                fix: end == served.leaf
-                    ? "Serve the leaf with its intermediates: fullchain.pem, not cert.pem."
-                    : "Add that certificate to the end of the chain file\(isCertain ? "" : ", unless it is a root; then it must be trusted")."
-            )
+                .chain(.incomplete(issuer: end.names.issuer, isAboveLeaf: end != served.leaf, isCertain: isCertain)))
         }
     }
 

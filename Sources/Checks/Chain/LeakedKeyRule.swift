@@ -1,13 +1,12 @@
 import Model
+import Support
 import Verdicts
 
 /// A key on the path is in `compromised_keys`.
 enum LeakedKeyRule: EndpointRule {
-    static let questions: Questions = .access
-
     static func findings(for endpoint: JudgedEndpoint) -> [Finding] {
         endpoint.chains.flatMap { served in
-            served.path.map(\.pin).filter(endpoint.fleet.hasLeaked).map {
+            served.path.map(\.pin).filter(endpoint.catalog.hasLeaked).map {
                 finding(for: $0, at: endpoint.name, addresses: served.addresses)
             }
         }
@@ -16,7 +15,6 @@ enum LeakedKeyRule: EndpointRule {
     static func finding(for pin: Pin, at endpoint: HostPort, addresses: [String] = []) -> Finding {
         Finding(
             .compromisedKey, endpoint: endpoint, addresses: addresses, subject: pin.base64, cause: pin.base64,
-            "The chain for \(endpoint.label) rests on the key \(pin), which is listed as leaked.",
-            fix: "Move to a backup key that the releases pin, then revoke the certificate.")
+            .chain(.leakedKey(pin)))
     }
 }

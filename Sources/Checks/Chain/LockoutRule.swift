@@ -4,52 +4,50 @@ import Verdicts
 
 /// A cohort is refused by its pins, by the anchors that stand in for them, or by a root or a limit of its devices.
 enum LockoutRule: EndpointRule {
-    static let questions: Questions = .access
-    static let acceptedLossFix: String = "Nothing: the config accepts the loss of these users."
-    fileprivate static let deviceMark: String = "device "
-
     static func findings(for endpoint: JudgedEndpoint) -> [Finding] {
         guard endpoint.chains.contains(where: { $0.verdicts.hasResult { $0.outcome == .refused } }) else { return [] }
         let accepted = endpoint.acceptedLosses
         let apps = endpoint.concernedApps
         return endpoint.chains.flatMap { served -> [Finding] in
-            func finding(_ verdict: Verdict, subject: String, cause: String, fix: @autoclosure () -> String) -> Finding
-            {
+            func finding(_ verdict: Verdict, subject: String, cause: String, _ fact: RefusalFact) -> Finding {
                 let isAccepted = accepted.contains(verdict.cohort)
-                let isLive = served.isLive && verdict.release.status != .upcoming
+
                 return Finding(
                     isAccepted ? .lockoutAccepted : .lockout, endpoint: endpoint.name, addresses: served.addresses,
                     release: verdict.release, place: verdict.result.place, subject: subject, cause: cause,
-                    lockoutHeadline([verdict.release], hosts: [endpoint.name.label], isLive: isLive),
-                    detail: verdict.result.detail, fix: isAccepted ? acceptedLossFix : fix())
+                    .refusal(fact)
+                ).taking(isAccepted ? .lossAccepted : nil)
             }
             let lockouts = served.verdicts.having(\.isLockout)
             guard !lockouts.isEmpty else { return [] }
             let issuer = served.chain.issuer ?? served.leaf
             let recovery = RecoveryAdvice(from: served, at: endpoint)
-            let byPins = folded(lockouts.filter { $0.result.stage == .pins }, at: endpoint, advice: recovery.basis) {
+            let byPins = grouped(lockouts.filter { $0.result.stage == .pins }, at: endpoint, advice: recovery.basis) {
                 verdict in
-                var own = finding(
+                var lockout = finding(
                     verdict, subject: served.lockoutSubject, cause: issuer.pin.base64,
-                    fix: recovery.text(for: verdict.cohort))
-                own.command = own.state == .outage ? recovery.command(for: verdict.cohort) : nil
-                return own
+                    .byPins(why: verdict.result.detail, steps: recovery.steps(for: verdict.cohort)))
+                lockout.command = lockout.state == .outage ? recovery.command(for: verdict.cohort) : nil
+                return lockout
             }
             let byDevices = lockouts.filter { $0.result.stage == .device && apps.contains($0.release.app) }
             return byPins
                 + byDevices.grouped(by: \.result.detail).flatMap { same in
                     let result = same[0].result
-                    let fix = DeviceAdvice.text(for: same.map { ($0.cohort, $0.result) }, on: served, at: endpoint)
-                    let subject = deviceMark + (result.lacksRoot ? "root" : result.reason?.rawValue ?? "")
-                    return folded(same, at: endpoint, advice: { _ in [] }) {
-                        finding($0, subject: subject, cause: result.detail, fix: fix)
+                    let advice = DeviceAdvice(for: same.map { ($0.cohort, $0.result) }, on: served, at: endpoint)
+                    let subject = "device " + (result.lacksRoot ? "root" : result.reason?.rawValue ?? "")
+                    return grouped(same, at: endpoint, advice: { _ in [] }) {
+                        var lockout = finding(
+                            $0, subject: subject, cause: result.detail, .byDevice(why: result.detail, advice))
+                        lockout.obstacle = .devices
+                        return lockout
                     }
                 }
         }
     }
 
     /// All that a finding says, or that decides what becomes of it, apart from the release.
-    private struct FoldKey: Hashable {
+    private struct GroupKey: Hashable {
         let app: String
         let status: ReleaseInfo.Status
         /// Set for a release whose loss may be accepted by itself.
@@ -59,12 +57,12 @@ enum LockoutRule: EndpointRule {
         let advice: [String]
     }
 
-    /// One finding for each verdict, or in a large fleet one for all the releases that are locked out alike.
-    private static func folded(
+    /// One finding for each verdict, or one for all the releases that are locked out alike.
+    private static func grouped(
         _ verdicts: [Verdict], at endpoint: JudgedEndpoint, advice: (Cohort) -> [String], finding: (Verdict) -> Finding
     ) -> [Finding] {
-        guard endpoint.foldsReleases else { return verdicts.map(finding) }
-        let waived = endpoint.fleet.settings.waivers.compactMap(\.release)
+        guard endpoint.groupsReleases else { return verdicts.map(finding) }
+        let waived = endpoint.catalog.settings.waivers.compactMap(\.release)
         var releases: [Range<Int>] = []
         for index in verdicts.indices {
             if let last = releases.last, verdicts[last.lowerBound].cohort.release === verdicts[index].cohort.release {
@@ -76,7 +74,7 @@ enum LockoutRule: EndpointRule {
         return releases.grouped { own in
             let first = verdicts[own.lowerBound]
             let info = first.cohort.release.info
-            return FoldKey(
+            return GroupKey(
                 app: info.app, status: info.status,
                 version: info.status == .upcoming || waived.contains(info.version) ? info.version : nil,
                 devices: first.cohort.release.devices.declared.map(\.device), detail: first.result.detail,
@@ -85,19 +83,18 @@ enum LockoutRule: EndpointRule {
             let cohorts = alike.joined().map { verdicts[$0].cohort }
             let firsts = alike.map { verdicts[$0.lowerBound] }
             guard alike.count > 1,
-                case let group = endpoint.fleet.group(of: cohorts, places: firsts.map(\.result.place)),
+                case let group = endpoint.catalog.group(of: cohorts, places: firsts.map(\.result.place)),
                 group.releases.count == alike.count
             else {
                 return alike.joined().map { finding(verdicts[$0]) }
             }
-            return [finding(firsts[0]).folding(group)]
+            return [finding(firsts[0]).grouping(group)]
         }
     }
 }
 
 extension Finding {
-    /// A lockout that lies in the devices, so that no pinned key would mend it.
-    package var isLockoutByDevices: Bool { code == .lockout && subject.hasPrefix(LockoutRule.deviceMark) }
+    package var isLockoutByDevices: Bool { code == .lockout && obstacle == .devices }
 }
 
 extension ServedChain {

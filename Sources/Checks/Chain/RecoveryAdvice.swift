@@ -17,7 +17,7 @@ struct RecoveryAdvice {
         self.served = served
         self.endpoint = endpoint
         let sound = (endpoint.files.archivedKeys + endpoint.settings.spareKeys).filter {
-            !endpoint.fleet.hasLeaked($0.key.pin)
+            !endpoint.catalog.hasLeaked($0.key.pin)
         }
         keys = sound.grouped(by: \.key).map { copies in
             let file = copies.first(where: \.isPrivate) ?? copies[0]
@@ -25,17 +25,32 @@ struct RecoveryAdvice {
         }
     }
 
-    /// With none of the endpoint's files at hand, only its server can tell whether it has a pair to go back to.
+    /// Nil unless this machine's files show that it would work.
     func command(for cohort: Cohort) -> String? {
-        guard !cohort.release.isFromPinFlag, endpoint.settings.managedBy == nil,
-            endpoint.files.lineages.allSatisfy(\.canBeChanged)
-        else { return nil }
-        guard endpoint.settings.hasFiles else { return "pinwatch rollback \(endpoint.name.label)" }
+        guard !cohort.release.isFromPinFlag, canAct else { return nil }
         let usable = keys.filter { $0.verdicts[cohort]?.outcome == .connects && $0.file.isPrivate }.map(\.file)
-        guard let key = usable.first, !usable.contains(where: { endpoint.hasValidCertificate(for: $0.key) }) else {
-            return endpoint.command("rollback")
-        }
-        return RenewalFix.switching(to: key.path, of: nil, at: endpoint)
+        if usable.contains(where: { endpoint.hasValidCertificate(for: $0.key) }) { return endpoint.command("rollback") }
+        return usable.first.flatMap { canOrder ? RenewalFix.switching(to: $0.path, of: nil, at: endpoint) : nil }
+    }
+
+    /// pinwatch can put another pair where the server has this one.
+    private var canAct: Bool {
+        let files = endpoint.files
+        return served.isLive && provider == nil && files.lineages.allSatisfy(\.canBeChanged)
+            && !(files.lineages.isEmpty && files.installed.isEmpty)
+    }
+
+    private var canOrder: Bool {
+        canAct && !endpoint.files.lineages.isEmpty && endpoint.files.lineages.allSatisfy { $0.foreignPaths == nil }
+    }
+
+    private var provider: String? { endpoint.settings.managedBy ?? served.leaf.keyManager }
+
+    /// How the earlier pair comes back where no file of this machine holds it.
+    private var stepElsewhere: RecoveryStep? {
+        guard served.isLive, endpoint.files.lineages.isEmpty, endpoint.files.installed.isEmpty else { return nil }
+        return provider.map(RecoveryStep.providersConsole)
+            ?? (endpoint.settings.isRenewedByHand ? .byHand : .onItsServer)
     }
 
     /// Equal for the cohorts of one status that get the same advice.
@@ -43,7 +58,7 @@ struct RecoveryAdvice {
         let policies = cohort.release.sources.flatMap { $0.currentPolicies(for: endpoint.host, at: endpoint.time) }
         let pins = policies.flatMap(\.pins).map { declared in
             let isNamed =
-                endpoint.fleet.hasLeaked(declared.pin) || endpoint.fleet.authorityName(of: declared.pin) != nil
+                endpoint.catalog.hasLeaked(declared.pin) || endpoint.catalog.authorityName(of: declared.pin) != nil
                 || served.chain.signers.keys.contains { $0.pin == declared.pin }
             return isNamed ? declared.level.rawValue + declared.pin.base64 : declared.level.rawValue
         }
@@ -52,59 +67,51 @@ struct RecoveryAdvice {
             + keys.filter { $0.verdicts[cohort]?.outcome == .connects }.map(\.file.path)
     }
 
-    func text(for cohort: Cohort) -> String {
-        if cohort.info.status == .upcoming {
-            return "Do not ship this build until its pins match the chain. The key in use is \(served.leaf.pin)."
-        }
+    func steps(for cohort: Cohort) -> [RecoveryStep] {
+        if cohort.info.status == .upcoming { return [.doNotShip(keyInUse: served.leaf.pin)] }
         let usable = keys.filter { $0.verdicts[cohort]?.outcome == .connects }.map(\.file)
         // `rollback` finds the best of the pairs by itself.
         let paired = usable.filter { endpoint.hasValidCertificate(for: $0.key) }
         var steps = (paired.prefix(1) + usable.filter { !paired.contains($0) }).prefix(2).map(step)
-        let pins = endpoint.pins(of: cohort).filter { !endpoint.fleet.hasLeaked($0.pin) }
+        let pins = endpoint.pins(of: cohort).filter { !endpoint.catalog.hasLeaked($0.pin) }
         let pinsOwnKey = pins.contains {
-            $0.level != .ca && endpoint.fleet.authorityName(of: $0.pin) == nil && $0.pin != served.leaf.pin
+            $0.level != .ca && endpoint.catalog.authorityName(of: $0.pin) == nil && $0.pin != served.leaf.pin
         }
-        if served.isLive, !endpoint.settings.hasFiles, let command = command(for: cohort) {
-            steps.insert("On its server, run `\(command)`.", at: 0)
-        }
+        if !cohort.release.isFromPinFlag, let stepElsewhere { steps.insert(stepElsewhere, at: 0) }
         if usable.isEmpty, pinsOwnKey {
-            let caution = endpoint.fleet.settings.compromisedKeys.isEmpty ? "" : " and that has not leaked"
-            steps.append("Use a key that the release pins\(caution): the previous one, or its backup.")
+            steps.append(.pinnedKey(mayHaveLeaked: !endpoint.catalog.settings.compromisedKeys.isEmpty))
         }
         let authorities = pins.filter { KnownAuthority.of($0.pin)?.status != .retired }.compactMap {
-            endpoint.fleet.authorityName(of: $0.pin)
+            endpoint.catalog.authorityName(of: $0.pin)
         }.distinct
         if let passed = served.chain.reachedRoots.dropFirst().first(where: { root in
             pins.contains { $0.pin == root.pin }
         }) {
-            let nearer = served.chain.reachedRoots[0].label
+
             steps.append(
-                "These users trust \(nearer), so their path ends below \(passed.label). Get a chain that reaches \(passed.label) without it."
-            )
+                .avoid(root: served.chain.reachedRoots[0].label, toReach: passed.label))
         } else if !authorities.isEmpty {
-            steps.append("Get a certificate under \(listed(authorities, limit: 3, joiner: "or")).")
+            steps.append(.pinnedAuthorities(authorities))
         } else if usable.isEmpty, pins.isEmpty || pins.contains(where: { $0.level != .leaf }) {
-            steps.append("If it pins a CA, get a certificate from that CA.")
+            steps.append(.anyPinnedAuthority)
         }
-        guard served.isLive else { return steps.joined(separator: " ") }
+        guard served.isLive else { return steps }
         let expiries = cohort.release.sources.flatMap { $0.currentPolicies(for: endpoint.host, at: endpoint.time) }.map(
             \.expires)
         if !expiries.contains(nil), let day = expiries.compactMap(\.self).max(),
             day.start < endpoint.time + RecoveryAdvice.nearLapse
         {
-            steps.append("Its pins lapse by themselves on \(day).")
+            steps.append(.waitForLapse(day))
         }
-        return (steps + ["Failing that, ship an emergency release."]).joined(separator: " ")
+        return steps + [.emergencyRelease]
     }
 
-    private func step(with key: KeyFile) -> String {
-        let canAct = served.isLive && endpoint.files.lineages.allSatisfy(\.canBeChanged)
+    private func step(with key: KeyFile) -> RecoveryStep {
         if canAct, endpoint.hasValidCertificate(for: key.key) {
-            return "Run `\(endpoint.command("rollback"))`. It puts back the key in \(key.path), and needs no CA."
+            return .rollback(command: endpoint.command("rollback"), keyPath: key.path)
         }
-        let command = canAct && key.isPrivate ? ": `\(RenewalFix.switching(to: key.path, of: nil, at: endpoint))`" : ""
+        let command = canOrder && key.isPrivate ? RenewalFix.switching(to: key.path, of: nil, at: endpoint) : nil
         return endpoint.files.archivedKeys.contains(key)
-            ? "Put back the key in \(key.path), with a new certificate if its own has expired\(command)."
-            : "Get a certificate for the backup key \(key.isPrivate ? "in" : "whose public half is in") \(key.path)\(command)."
+            ? .earlierKey(path: key.path, command: command) : .backupKey(key, command: command)
     }
 }

@@ -1,10 +1,9 @@
 import Model
+import Support
 import Verdicts
 
 /// A verdict is open because the path is. One that a file leaves open is that file's finding.
 enum UndecidedPathRule: EndpointRule {
-    static let questions: Questions = .access
-
     static func findings(for endpoint: JudgedEndpoint) -> [Finding] {
         endpoint.chains.flatMap { served -> [Finding] in
             func finding(_ result: ClientResult, for release: ReleaseInfo?) -> Finding {
@@ -13,11 +12,7 @@ enum UndecidedPathRule: EndpointRule {
                     .pathDependent, severity: isAccepted ? .info : nil, endpoint: endpoint.name,
                     addresses: served.addresses,
                     release: release, place: result.place, subject: "undecided", cause: result.detail,
-                    "Whether \(release?.title ?? "a client") connects to \(endpoint.name.label) depends on the path.",
-                    detail: result.detail,
-                    fix: result.reason == .rootUnknown
-                        ? "Serve that root's certificate at the end of the chain, or add it to this machine's store."
-                        : "Serve one path only, or pin a key that lies on every path.")
+                    .refusal(.dependsOnPath(why: result.detail, isRootUnknown: result.reason == .rootUnknown)))
             }
             let open = served.verdicts.having { $0.reason == .pathDependent || $0.reason == .rootUnknown }
             if open.isEmpty, let fault = served.fault, fault.reason == .pathDependent {

@@ -1,10 +1,9 @@
 import Model
+import Support
 import Verdicts
 
 /// A key on the path is too short, or can be guessed.
 enum WeakKeyRule: EndpointRule {
-    static let questions: Questions = .access
-
     static func findings(for endpoint: JudgedEndpoint) -> [Finding] {
         endpoint.chains.flatMap { served in
             served.path.map(\.key).filter(\.isBreakable).map {
@@ -16,7 +15,6 @@ enum WeakKeyRule: EndpointRule {
     static func finding(for key: PublicKey, at endpoint: HostPort, addresses: [String] = []) -> Finding {
         Finding(
             .weakKey, endpoint: endpoint, addresses: addresses, subject: key.pin.base64, cause: key.pin.base64,
-            "The \(key.kind) key \(key.pin) of \(endpoint.label) can be broken.",
-            fix: "Move to a new P-256 or RSA 2048 key, and drop this pin.")
+            .chain(.weakKey(key)))
     }
 }

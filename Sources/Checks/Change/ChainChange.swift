@@ -1,4 +1,5 @@
 import Model
+import Support
 import Verdicts
 
 /// One chain that follows another. A change warns if a release pins that level, even while all still connect.
@@ -11,27 +12,22 @@ struct ChainChange {
     var history: EndpointHistory?
 
     func findings(at endpoint: JudgedEndpoint) -> [Finding] {
-        let label = endpoint.name.label
+
         let pins = endpoint.pinsInUse
         var findings: [Finding] = []
         func isPinned(_ keys: String...) -> Bool { pins.contains { keys.contains($0.pin.base64) } }
-        func add(_ code: FindingCode, warns isNews: Bool, _ change: Change, _ headline: String, detail: String) {
+        func add(_ code: FindingCode, warns isNews: Bool, _ change: Transition, _ fact: (ChainFact.Notice) -> ChainFact)
+        {
             let isReturn =
                 history?.openChanges.contains { $0.code == code && $0.change?.old == change.new } == true
                 || (history?.memory.keys.contains(change.new) == true && isPinned(change.new))
-            let isMend = history != nil && code == .keyChanged && !isPinned(change.old) && isPinned(change.new)
-            let warns = isNews && !isReturn && !isMend
+            let isFix = history != nil && code == .keyChanged && !isPinned(change.old) && isPinned(change.new)
+            let warns = isNews && !isReturn && !isFix && history?.ownCertificates.contains(new.fingerprint) != true
             var finding = Finding(
                 code, severity: warns ? .warning : .info, endpoint: endpoint.name,
                 subject: "\(change.old) \(change.new) \(new.fingerprint)", cause: "\(change.old) \(change.new)",
-                headline,
-                detail: detail, fix: "Nothing.")
-            if warns {
-                finding.fix =
-                    isRenewal
-                    ? "If it was not meant, run `pinwatch renewal`."
-                    : "If it was meant, accept it with `pinwatch ack \(finding.id)`."
-            }
+                .chain(fact(!warns ? .quietly : isRenewal ? .byHook : .byProbe)))
+
             finding.change = change
             findings.append(finding)
         }
@@ -40,24 +36,23 @@ struct ChainChange {
             add(
                 isRenewal ? .keyNotReused : .keyChanged,
                 warns: !isPlanned && (isPinned(before, after) || pins.contains { $0.level == .leaf }),
-                Change(old: before, new: after),
-                "\(label) \(history?.memory.keys.contains(after) == true ? "is back on an earlier" : "has a new") key\(isPlanned ? ", as planned" : "").",
-                detail: "It was \(before), and is \(after).")
+                Transition(old: before, new: after),
+                { .keyChanged(isEarlier: history?.memory.keys.contains(after) == true, isPlanned: isPlanned, $0) })
         }
         if let before = old.root, let after = new.root, before.pin != after.pin {
             add(
-                .caChanged, warns: endpoint.settings.managedBy == nil, Change(old: before.pin, new: after.pin),
-                "\(label) has moved to another CA.", detail: "The root was \(before.title), and is \(after.title).")
+                .caChanged, warns: endpoint.settings.managedBy == nil, Transition(old: before.pin, new: after.pin),
+                { .rootChanged(from: before.title, to: after.title, $0) })
         } else if let before = old.issuer, let after = new.issuer, before.pin != after.pin {
             add(
-                .intermediateChanged, warns: isPinned(before.pin, after.pin), Change(old: before.pin, new: after.pin),
-                "\(label) has another intermediate under the same root.",
-                detail: "It was \(before.title), and is \(after.title).")
+                .intermediateChanged, warns: isPinned(before.pin, after.pin),
+                Transition(old: before.pin, new: after.pin),
+                { .intermediateChanged(from: before.title, to: after.title, $0) })
         }
         if old.key == new.key, old.fingerprint != new.fingerprint {
             add(
-                .renewed, warns: false, Change(old: old.notAfter, new: new.notAfter),
-                "\(label) has a new certificate for the same key.", detail: "It lasts until \(new.notAfter).")
+                .renewed, warns: false, Transition(old: old.notAfter, new: new.notAfter),
+                { _ in .renewed })
         }
         return findings
     }

@@ -1,4 +1,5 @@
 import Model
+import Support
 import Verdicts
 
 /// How an endpoint's valid chains differ from those that the state file remembers.
@@ -31,6 +32,10 @@ package struct Drift: Sendable {
             var addresses = updated.addresses ?? AddressMemory()
             addresses.see(endpoint.evidence.observations)
             updated.addresses = addresses
+            let isWhole =
+                !endpoint.settings.isRedirected && endpoint.evidence.observations.allSatisfy { $0.chain != nil }
+            updated.latestKeys = (endpoint.chains.map(\.leaf.pin.base64) + (isWhole ? [] : history.memory.currentKeys))
+                .distinct.sorted()
         }
         memory = updated == history.memory ? nil : updated
         let undone = Drift.undone(in: history, at: endpoint, serving: records)

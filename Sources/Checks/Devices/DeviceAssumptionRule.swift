@@ -4,9 +4,6 @@ import Verdicts
 
 /// A verdict on a device rests on a rule that nobody has confirmed, or an assumed device could not be judged.
 enum DeviceAssumptionRule: EndpointRule {
-    static let questions: Questions = .access
-    static let fix: String = "Nothing. To be sure, try it on such a device."
-
     static func findings(for endpoint: JudgedEndpoint) -> [Finding] {
         endpoint.chains.flatMap { served -> [Finding] in
             let declared = served.verdicts.hasResult { $0.assumption != nil } ? Array(served.verdicts) : []
@@ -18,8 +15,7 @@ enum DeviceAssumptionRule: EndpointRule {
                 + unchecked.map { ($0.release, $0.result.detail) }
             return notes.map { release, note in
                 Finding(
-                    .deviceAssumed, endpoint: endpoint.name, release: release, subject: note, note,
-                    fix: fix
+                    .deviceAssumed, endpoint: endpoint.name, release: release, subject: note, .refusal(.assumed(note))
                 )
                 .reporting(Gap(.deviceAssumed, endpoint: endpoint.name, release: release))
             }

@@ -4,8 +4,6 @@ import Verdicts
 
 /// A device that nobody has declared refuses the chain, or only some states of a device do. Neither is a verdict.
 enum DeviceLockoutRule: EndpointRule {
-    static let questions: Questions = .access
-
     private typealias Refusal = (cohort: Cohort, result: ClientResult)
 
     static func findings(for endpoint: JudgedEndpoint) -> [Finding] {
@@ -46,24 +44,17 @@ enum DeviceLockoutRule: EndpointRule {
         at endpoint: JudgedEndpoint
     ) -> [Finding] {
         let result = refused[0].result
-        let fix = DeviceAdvice.text(for: refused, on: served, at: endpoint)
-        let basis =
-            states.isEmpty
-            ? "If the app has no users there, say which it has in `devices`."
-            : ""
-        let why = [
-            states.isEmpty ? nil : "Updates of one version differ, and this holds for \(listed(states)).",
-            result.detail, result.assumption,
-        ]
+        let fact = RefusalFact.onDevices(
+            refused.compactMap(\.cohort.device), states: states, result,
+            DeviceAdvice(for: refused, on: served, at: endpoint))
         let subject = "\(states.isEmpty ? "assumed" : "states") \(result.stage) \(result.reason?.rawValue ?? "")"
         return refused.map { cohort, result in
             Finding(
                 .deviceLockout, severity: accepted.contains(cohort) ? .info : nil, endpoint: endpoint.name,
                 addresses: served.addresses,
                 release: cohort.info, place: result.place, subject: subject, cause: "\(subject) \(result.detail)",
-                "\(endpoint.name.label) \(served.isLive ? "fails" : "would fail") on \(states.isEmpty ? "" : "some devices with ")\(refused.compactMap(\.cohort.device).title).",
-                detail: why.compactMap(\.self).joined(separator: " "),
-                fix: accepted.contains(cohort) ? LockoutRule.acceptedLossFix : "\(fix) \(basis)".trimmed)
+                .refusal(fact)
+            ).taking(accepted.contains(cohort) ? .lossAccepted : nil)
         }
     }
 }

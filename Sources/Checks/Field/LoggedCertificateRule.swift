@@ -22,24 +22,17 @@ package enum LoggedCertificateRule {
         let accepting = verdicts.filter { $0.outcome == .connects }
         let isPinnedKey = accepting.contains { $0.result.matched.contains(issuance.key) }
         let isExpected = refusing.isEmpty && open.isEmpty && (isPinnedKey || endpoint.settings.managedBy != nil)
-        let key =
-            isPinnedKey ? "a pinned key" : "an unknown key that your CA pin \(open.isEmpty ? "would" : "may") accept"
-        let groups = [("Refused by", refusing), ("Accepted by", accepting.map(\.cohort)), ("Not known for", open)]
-        let facts =
-            ["Its key is \(issuance.key), and its issuer \(issuance.issuerName.quoted)."]
-            + groups.filter { !$1.isEmpty }.map { "\($0) \($1.title)." }
+        func users(_ cohorts: [Cohort]) -> String? { cohorts.isEmpty ? nil : cohorts.title }
         var finding = Finding(
             refusing.isEmpty ? .ctUnknownKey : .ctWouldLockOut, severity: isExpected ? .info : .warning,
             endpoint: endpoint.name,
             subject: issuance.key.base64, cause: issuance.key.base64,
-            refusing.isEmpty
-                ? "A certificate for \(endpoint.host) was issued for \(key)."
-                : "A certificate for \(endpoint.host) was issued, is not yet served, and would lock out \(refusing.title).",
-            detail: facts.joined(separator: " "), fix: "")
-        finding.fix =
-            "Find out who ordered it; if it was not you, ask the CA to revoke it. Then `pinwatch ack \(finding.id)`."
+            .outside(
+                .logged(
+                    issuance, isPinnedKey: isPinnedKey, refusing: users(refusing),
+                    accepting: users(accepting.map(\.cohort)), open: users(open))))
         finding.since = endpoint.time
-        finding.change = Change(old: base.leaf.pin.base64, new: issuance.key.base64)
+        finding.change = Transition(old: base.leaf.pin.base64, new: issuance.key.base64)
         return finding
     }
 
@@ -64,8 +57,6 @@ package enum LoggedCertificateRule {
 }
 
 extension LoggedCertificateRule: EndpointRule {
-    static let questions: Questions = .logs
-
     static func findings(for endpoint: JudgedEndpoint) -> [Finding] {
         endpoint.evidence.issuances.compactMap { finding(for: $0, at: endpoint) }
     }

@@ -1,35 +1,36 @@
+import Model
 import Support
 
-// In a large fleet, one lockout stands for all the releases of an app that an endpoint refuses alike. Programs are
+// One lockout stands for all the releases of an app that an endpoint refuses alike. Programs are
 // still given one finding for each release.
 extension Finding {
     /// The releases that it is about.
     package var releases: [ReleaseInfo] { group?.releases ?? release.map { [$0] } ?? [] }
 
     /// How many findings it stands for.
-    package var unfoldedCount: Int { group?.releases.count ?? 1 }
+    package var releaseCount: Int { group?.releases.count ?? 1 }
 
     /// One for each of its releases.
-    package var unfolded: [Finding] {
+    package var perRelease: [Finding] {
         guard let group else { return [self] }
-        let hosts = [hostLabel ?? ""]
+
         return zip(group.releases, group.places).map { release, place in
-            var own = self
-            own.group = nil
-            own.release = release
-            own.place = place
-            own.headline = lockoutHeadline([release], hosts: hosts, isLive: isLive)
-            return own
+            var single = self
+            single.group = nil
+            single.release = release
+            single.place = place
+            if case .worded(let words) = fact { single.fact = .refusal(.stored(words)) }
+            return single
         }
     }
 
     /// This lockout of the first of `releases`, as that of them all.
-    package func folding(_ releases: ReleaseGroup) -> Finding {
-        var folded = self
-        folded.group = releases
-        folded.release = releases.releases[0]
-        folded.headline = lockoutHeadline(releases.title, isPlural: true, hosts: [hostLabel ?? ""], isLive: isLive)
-        return folded
+    package func grouping(_ releases: ReleaseGroup) -> Finding {
+        var grouped = self
+        grouped.group = releases
+        grouped.release = releases.releases[0]
+
+        return grouped
     }
 
     package func isAbout(_ other: ReleaseInfo) -> Bool {
@@ -37,7 +38,7 @@ extension Finding {
     }
 
     /// It was seen at a server, and is not about a build that has yet to ship.
-    var isLive: Bool { !addresses.isEmpty && release?.status != .upcoming }
+    package var isLive: Bool { !addresses.isEmpty && release?.status != .upcoming }
 }
 
 extension [Finding] {

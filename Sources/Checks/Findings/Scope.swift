@@ -5,7 +5,7 @@ package enum Scope: Hashable, Sendable {
     /// By `host:port`.
     case endpoint(String)
     /// The config, the apps and the files that they name.
-    case fleet
+    case catalog
     /// pinwatch itself, and its network.
     case monitor
     case stateFile
@@ -29,7 +29,7 @@ package enum Scope: Hashable, Sendable {
     package var storedName: String {
         switch self {
         case .endpoint(let name): name
-        case .fleet: "fleet"
+        case .catalog: "fleet"
         case .monitor: "monitor"
         case .stateFile: "state file"
         case .channels: "alert channels"
@@ -42,7 +42,7 @@ package enum Scope: Hashable, Sendable {
     }
 
     package init(storedName name: String) {
-        if let fixed = [Scope.fleet, .monitor, .stateFile, .channels, .failureReports, .machines].first(where: {
+        if let fixed = [Scope.catalog, .monitor, .stateFile, .channels, .failureReports, .machines].first(where: {
             $0.storedName == name
         }) {
             self = fixed

@@ -4,12 +4,10 @@ import Verdicts
 
 /// A package holds one of the endpoint's keys where nothing was read, so it pins in a way that cannot be judged.
 enum PackageHitRule: EndpointRule {
-    static let questions: Questions = [.access, .renewal]
-
     static func findings(for endpoint: JudgedEndpoint) -> [Finding] {
         let hits = endpoint.files.keyHits
         guard !hits.isEmpty else { return [] }
-        let found = endpoint.fleet.cohorts.map { cohort in
+        let found = endpoint.catalog.cohorts.map { cohort in
             let matches: [[Pin]?] =
                 endpoint.chains.isEmpty ? [nil] : endpoint.chains.map { $0.verdicts[cohort]?.result.matched }
             return (
@@ -40,19 +38,13 @@ enum PackageHitRule: EndpointRule {
         nearby.path = entry
         nearby.hosts = [endpoint.host.name]
         nearby.literals = held.compactMap(\.hashes.first).distinct
-        let keys = listed(
-            held.distinct(by: \.hashes.first).map { "\($0.label.quoted) (\($0.hashes.first?.base64 ?? ""))" }, limit: 3)
-        let presence = endpoint.chains.map { served in
-            let whose = served.isLive ? "served" : "candidate's"
-            return nearby.literals.contains(served.leaf.pin)
-                ? "The \(whose) key is there too." : "The \(whose) key \(served.leaf.pin) is not there."
-        }
+        let fact: ReleaseFact =
+            hits[0].failure.map { .notSearched(entry: entry, failure: $0, nearby) }
+            ?? .holdsKeys(
+                held.distinct(by: \.hashes.first), leaves: endpoint.chains.map { ($0.leaf.pin, $0.isLive) }, nearby)
         return Finding(
             .pinsUnreadable, endpoint: endpoint.name, release: release.info, place: Place("\(package)!\(entry)"),
             subject: entry, cause: entry,
-            hits[0].failure.map { "\(entry) could not be searched for keys: it \($0)." }
-                ?? "\(entry) holds a key of \(endpoint.name.label), so the app may pin it in compiled code.",
-            detail: hits[0].failure != nil
-                ? nil : (["It holds the key of \(keys)."] + presence.distinct).joined(separator: " "), fix: nearby.fix)
+            .release(fact))
     }
 }

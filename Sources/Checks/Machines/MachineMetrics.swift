@@ -54,7 +54,7 @@ extension MachineReport {
                 interval.map { [Sample([:], $0)] } ?? []),
             MetricFamily(
                 MachineReport.lastRunMetric, "When pinwatch last ran on this machine.",
-                [Sample(["hostname": hostname], heard.timeIntervalSince1970)]),
+                [Sample(["hostname": hostname], lastSeen.timeIntervalSince1970)]),
         ]
     }
 
@@ -70,11 +70,11 @@ extension MachineReport {
             }
         }
         let run = families.samples(MachineReport.lastRunMetric).max { $0.value < $1.value }
-        guard let heard = date(run) else { return nil }
+        guard let lastSeen = date(run) else { return nil }
         let interval = families.samples(MachineReport.intervalMetric).first.flatMap {
             (1...31 * .day).contains($0.value) ? $0.value : nil
         }
-        self.init(name: name, hostname: run?["hostname"] ?? "", heard: heard, interval: interval)
+        self.init(name: name, hostname: run?["hostname"] ?? "", lastSeen: lastSeen, interval: interval)
         let labels = MachineReport.lineageLabels
         let dues = byKey(MachineReport.dueMetric, labels)
         let ends = byKey(MachineReport.expiryMetric, labels)
@@ -91,8 +91,8 @@ extension MachineReport {
                 }
             }
         problems = families.samples(MachineReport.findingMetric).distinct { $0["id"] }.map { sample in
-            let own = Problem.labelNames.compactMap { name in sample[name].map { (name, $0) } }
-            return Problem(labels: Dictionary(uniqueKeysWithValues: own), deadline: date(deadlines[[sample["id"]]]))
+            let known = Problem.labelNames.compactMap { name in sample[name].map { (name, $0) } }
+            return Problem(labels: Dictionary(uniqueKeysWithValues: known), deadline: date(deadlines[[sample["id"]]]))
         }
     }
 }

@@ -1,4 +1,5 @@
 import FoundationEssentials
+import Model
 import Support
 
 /// What one machine says of itself in its metrics file. The centre stores it as JSON, so a new member must be optional.
@@ -41,6 +42,11 @@ package struct MachineReport: Codable, Sendable {
         let labels: [String: String]
         package let deadline: Date?
 
+        package init(labels: [String: String], deadline: Date?) {
+            self.labels = labels
+            self.deadline = deadline
+        }
+
         package var id: String { labels["id"] ?? "" }
         package var source: Source? { labels["source"].flatMap(Source.init) }
     }
@@ -49,7 +55,7 @@ package struct MachineReport: Codable, Sendable {
     package var name: String
     package let hostname: String
     /// When its timer or its hook last ran.
-    package var heard: Date
+    package var lastSeen: Date
     /// Seconds between the runs of its timer, if it says.
     package let interval: Double?
     package var renewals: [Renewal] = []
@@ -59,10 +65,15 @@ package struct MachineReport: Codable, Sendable {
     /// Why its file could not be read.
     package var failure: String?
 
-    package init(name: String, hostname: String, heard: Date, interval: Double?) {
+    private enum CodingKeys: String, CodingKey {
+        case name, hostname, interval, renewals, problems, missingSince, failure
+        case lastSeen = "heard"
+    }
+
+    package init(name: String, hostname: String, lastSeen: Date, interval: Double?) {
         self.name = name
         self.hostname = hostname
-        self.heard = heard
+        self.lastSeen = lastSeen
         self.interval = interval
     }
 
@@ -74,7 +85,7 @@ package struct MachineReport: Codable, Sendable {
     /// `web-3`, or `10.0.0.3:9100 (web-3)`.
     package var title: String { hostname.isEmpty || name.hasPrefix(hostname) ? name : "\(name) (\(hostname))" }
     /// False for one whose file has never been read.
-    package var wasHeard: Bool { heard.timeIntervalSince1970 > 0 }
+    package var wasSeen: Bool { lastSeen.timeIntervalSince1970 > 0 }
     package var findings: [Finding] { problems.map { $0.finding(on: self) } }
 
     /// By its name, with or without a port, or by its hostname.
@@ -95,14 +106,15 @@ extension MachineReport.Renewal {
     package init(_ lineage: Lineage, in files: EndpointFiles, at endpoint: Endpoint) {
         let isFilled = !files.installed(from: lineage).isEmpty
         let hasFolder = isFilled || !endpoint.installTargets.isEmpty || lineage.installTo != nil
+        let state = lineage.guardState
+        let isWeak =
+            lineage.lacksHook || !lineage.bypasses.isEmpty || (hasFolder ? !isFilled : !state.hasPair)
+            || (lineage.earlierDeployment != nil && (state.isSetUp || !hasFolder))
         let guarding: MachineReport.Guard =
-            if hasFolder {
-                !isFilled || lineage.lacksHook || !lineage.bypasses.isEmpty
-                    ? .ineffective : lineage.hook == nil || lineage.isHookProgramMissing ? .unknown : .guarded
-            } else if lineage.hookCanVeto, lineage.hook != nil {
-                !lineage.bypasses.isEmpty ? .ineffective : lineage.isHookProgramMissing ? .unknown : .guarded
+            if hasFolder || state.isSetUp || lineage.hook != nil {
+                isWeak ? .ineffective : lineage.hook == nil || lineage.missingProgram != nil ? .unknown : .guarded
             } else {
-                lineage.secret == nil ? .unguarded : .unknown
+                lineage.secret == nil && state.gap == nil ? .unguarded : .unknown
             }
         self.init(
             endpoint: endpoint.name, client: lineage.client, name: lineage.name, nextKey: lineage.nextKey.word,
@@ -111,28 +123,10 @@ extension MachineReport.Renewal {
 }
 
 extension MachineReport.Problem {
-    private static let longestText: Int = 1000
     static let labelNames: [String] = [
         "id", "source", "code", "severity", "host", "port", "addresses", "app", "release", "share", "status", "summary",
         "detail", "fix", "command", "waived", "owner", "runbook",
     ]
-
-    package init(_ finding: Finding, source: Source) {
-        let release = finding.release
-        let labels: [String: String?] = [
-            "id": finding.id, "source": source.rawValue, "code": finding.code.rawValue,
-            "severity": finding.severity.rawValue,
-            "host": finding.host, "port": finding.port.map(String.init),
-            "addresses": finding.addresses.joined(separator: " "),
-            "app": release?.app, "release": release?.version, "share": release?.share.map(plainNumber),
-            "status": release?.status.rawValue,
-            "summary": finding.headline, "detail": finding.detail, "fix": finding.fix, "command": finding.command,
-            "waived": finding.waiver?.reason, "owner": finding.owner, "runbook": finding.runbook,
-        ]
-        self.init(
-            labels: labels.compactMapValues { $0.map { String($0.prefix(Self.longestText)) } },
-            deadline: finding.deadline)
-    }
 
     /// An unknown code or severity, from a later version of pinwatch, is replaced so that the finding still shows.
     package func finding(on machine: MachineReport) -> Finding {
@@ -144,15 +138,13 @@ extension MachineReport.Problem {
                 status: labels["status"].flatMap(ReleaseInfo.Status.init) ?? .live)
         }
         let summary = labels["summary"] ?? "A finding has no words."
+        let detail = ["\(machine.title) reports this\(code == .renewalBlocked ? " as " + id : "").", labels["detail"]]
         var finding = Finding(
             code, severity: labels["severity"].flatMap(Severity.init) ?? .warning,
             endpoint: MetricFamily.Sample(labels, 1).endpoint,
             addresses: (labels["addresses"] ?? "").split(separator: " ").map(String.init),
             release: release, subject: "\(machine.name) \(id)", cause: "machine " + (code == .lockout ? "" : summary),
-            summary,
-            detail: ["\(machine.title) reports this\(code == .renewalBlocked ? " as " + id : "").", labels["detail"]]
-                .compactMap(\.self).joined(separator: " "),
-            fix: labels["fix"] ?? "")
+            .worded(Words(summary, detail: detail.compactMap(\.self).joined(separator: " "), fix: labels["fix"] ?? "")))
         finding.machine = machine.name
         finding.command = labels["command"]
         finding.owner = labels["owner"]

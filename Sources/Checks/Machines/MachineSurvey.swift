@@ -24,6 +24,8 @@ package struct MachineSurvey: Codable, Sendable {
     package let source: String
     /// Why it could not be read. All else is then as it was last seen.
     package var failure: String?
+    /// Why the machines that were known before could not be read, so that one which has vanished is not missed.
+    package var memoryFailure: String?
     package var silentAfter: Double?
     /// How long a machine may be absent, as while it restarts, or a prober be behind the others, before that is a
     /// warning.
@@ -32,14 +34,14 @@ package struct MachineSurvey: Codable, Sendable {
     package init(source: String) { self.source = source }
 
     /// How long ago its last run may be before it counts as silent.
-    package func patience(with machine: MachineReport) -> Double {
+    package func timeout(with machine: MachineReport) -> Double {
         silentAfter ?? max(MachineSurvey.shortestSilence, MachineSurvey.missedRuns * (machine.interval ?? 0))
     }
 
     /// A last run that is dated in the future counts as silence too, since it would never grow old.
     package func isSilent(_ machine: MachineReport, at time: Date) -> Bool {
-        let age = time.timeIntervalSince(machine.heard)
-        return machine.missingSince != nil || age > patience(with: machine) || age < -MachineSurvey.shortestSilence
+        let age = time.timeIntervalSince(machine.lastSeen)
+        return machine.missingSince != nil || age > timeout(with: machine) || age < -MachineSurvey.shortestSilence
     }
 
     /// Takes what is reported now. A machine of `earlier` that is not among it is missing, and keeps its last facts.
@@ -62,10 +64,10 @@ package struct MachineSurvey: Codable, Sendable {
 
     /// A copy that arrives late must not end what a later run found.
     private func newer(of report: MachineReport, and known: MachineReport?, at time: Date) -> MachineReport {
-        guard var known, report.heard < known.heard - 0.01, known.heard <= time else { return report }
+        guard var known, report.lastSeen < known.lastSeen - 0.01, known.lastSeen <= time else { return report }
         known.missingSince = nil
         known.failure = nil
-        if isSilent(report, at: time) { known.heard = report.heard }
+        if isSilent(report, at: time) { known.lastSeen = report.lastSeen }
         return known
     }
 

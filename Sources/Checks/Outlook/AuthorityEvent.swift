@@ -3,16 +3,25 @@ import Model
 import Support
 import Verdicts
 
-/// What a chain's CAs will do.
-package enum AuthorityEvents {
+/// Something that one of a chain's CAs will do, and whom it locks out.
+package struct AuthorityEvent {
+    package enum Cause: Sendable {
+        case announced(note: String)
+        case pinnedExpires(name: String)
+        case expiresBeforeLeaf(name: String)
+    }
+
+    package let cause: Cause
+    package let time: Date
+    package let lockedOut: [ReleaseInfo]
+
     /// Their changes, and the end of each CA certificate that ends before the leaf.
-    package static func of(_ served: ServedChain, at endpoint: JudgedEndpoint, until end: Date) -> [Event] {
+    package static func of(_ served: ServedChain, at endpoint: JudgedEndpoint, until end: Date) -> [AuthorityEvent] {
         let known = changes(of: served, at: endpoint, until: end)
         let early = ChainEndRule.ends(of: served, at: endpoint).map { authority, losses in
-            Event(
-                kind: .expiry, time: authority.notAfter, endpoint: endpoint.name,
-                message: "The CA certificate \(authority.label.quoted) expires before the leaf.",
-                lockedOut: losses.map(\.info))
+            AuthorityEvent(
+                cause: .expiresBeforeLeaf(name: authority.label), time: authority.notAfter,
+                lockedOut: losses.map(\.info).joinedByRelease)
         }
         return known
             + early.filter { event in
@@ -24,34 +33,31 @@ package enum AuthorityEvents {
     }
 
     /// Announced changes that touch the chain, and the end of each CA certificate in it that is pinned.
-    static func changes(of served: ServedChain, at endpoint: JudgedEndpoint, until end: Date) -> [Event] {
+    static func changes(of served: ServedChain, at endpoint: JudgedEndpoint, until end: Date) -> [AuthorityEvent] {
         func newLosses(without pins: Set<Pin>, at date: Date) -> [ReleaseInfo] {
             endpoint.losses(on: HypotheticalChain(served.chain, without: pins), at: date)
                 .filter {
                     served.verdicts[$0].map {
                         $0.isLockout || $0.outcome == .refused && $0.cohort.release.roots.areChosen
                     } != true
-                }.map(\.info)
+                }.map(\.info).joinedByRelease
         }
         let authorities = served.chain.signers.keys.filter { $0 != served.leaf }
-        let changes = (AuthorityChange.announced + endpoint.fleet.settings.authorityChanges).filter { change in
+        let changes = (AuthorityChange.announced + endpoint.catalog.settings.authorityChanges).filter { change in
             authorities.contains { change.leaving.contains($0.pin) }
         }
         let announced = changes.filter { $0.day.start <= end }.map { change in
-            Event(
-                kind: .caChange, time: change.day.start, endpoint: endpoint.name,
-                message: "The CA changes: \(change.note).",
+            AuthorityEvent(
+                cause: .announced(note: change.note), time: change.day.start,
                 lockedOut: newLosses(without: change.leaving, at: change.day.start))
         }
-        let ends = authorities.grouped(by: \.pin).compactMap { twins -> Event? in
+        let ends = authorities.grouped(by: \.pin).compactMap { twins -> AuthorityEvent? in
             guard let last = twins.max(by: { $0.notAfter < $1.notAfter }), last.notAfter <= end,
                 served.verdicts.contains(where: { $0.result.matched.contains(last.pin) }),
                 !changes.contains(where: { $0.leaving.contains(last.pin) && $0.day == last.notAfter.day })
             else { return nil }
-            return Event(
-                kind: .expiry, time: last.notAfter, endpoint: endpoint.name,
-                message:
-                    "The pinned CA certificate \(last.label.quoted) expires. Its CA stops issuing under it sooner.",
+            return AuthorityEvent(
+                cause: .pinnedExpires(name: last.label), time: last.notAfter,
                 lockedOut: newLosses(without: [last.pin], at: last.notAfter))
         }
         return announced + ends

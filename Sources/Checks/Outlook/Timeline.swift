@@ -62,3 +62,12 @@ package struct Timeline {
             renewalsPerYearBefore: perYear(before), renewalsPerYearAfter: perYear(after))
     }
 }
+
+/// What a lifetime cut means for one endpoint.
+package struct CutEffect: Sendable {
+    package let maxDays: Int
+    /// The first renewal that it shortens; nil if the certificates are short enough already.
+    package let firstRenewal: Day?
+    package let renewalsPerYearBefore: Double
+    package let renewalsPerYearAfter: Double
+}

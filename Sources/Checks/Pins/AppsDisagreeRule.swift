@@ -1,14 +1,13 @@
 import Model
+import Support
 import Verdicts
 
 /// Two apps pin one host, both to CAs or both to keys of their own, and share no pin.
-enum AppsDisagreeRule: FleetRule {
-    static let questions: Questions = .audit
-
-    static func findings(in run: Run) -> [Finding] {
-        run.fleet.exactHosts.compactMap { host in
-            let sets = run.fleet.releases.filter(\.canStillChange).map {
-                (release: $0.info, pins: $0.pins(for: host, at: run.time))
+enum AppsDisagreeRule: AppRule {
+    static func findings(in apps: AppFiles) -> [Finding] {
+        apps.catalog.exactHosts.compactMap { host in
+            let sets = apps.catalog.releases.filter(\.canStillChange).map {
+                (release: $0.info, pins: $0.pins(for: host, at: apps.time))
             }
             .filter { !$0.pins.isEmpty }
             guard let first = sets.first,
@@ -17,11 +16,11 @@ enum AppsDisagreeRule: FleetRule {
                         && Set($0.pins.map(\.pin)).isDisjoint(with: first.pins.map(\.pin))
                 })
             else { return nil }
-            let problem = SourceProblem(
-                .pinsDisagree, at: other.pins[0].place, host: host.name,
-                "\(first.release.name) and \(other.release.name) share no pin for \(host), so a change may suit only one.",
-                fix: "Give both apps one list.")
-            return Finding(problem, release: other.release)
+            var finding = Finding(
+                .pinsDisagree, at: other.pins[0].place, host: host.name, key: first.release.app,
+                .appsDisagree(other: first.release))
+            finding.release = other.release
+            return finding
         }
     }
 }

@@ -2,11 +2,9 @@ import Model
 import Verdicts
 
 /// A pinned or bundled key can be broken, so anybody can pass the pin.
-enum GuessablePinRule: FleetRule {
-    static let questions: Questions = .audit
-
-    static func findings(in run: Run) -> [Finding] {
-        run.fleet.releases.flatMap { release in
+enum GuessablePinRule: AppRule {
+    static func findings(in apps: AppFiles) -> [Finding] {
+        apps.catalog.releases.flatMap { release in
             let pinned = release.sources.flatMap(\.policies).flatMap(\.pins).filter { TinyKeys.contains($0.pin) }.map {
                 ($0.pin, $0.place)
             }
@@ -14,10 +12,7 @@ enum GuessablePinRule: FleetRule {
                 anchors.bundled.keys.filter(\.key.isBreakable).map { ($0.pin, anchors.place) }
             }
             return (pinned + bundled).map { pin, place in
-                let problem = SourceProblem(
-                    .weakKey, at: place, "The key \(pin) can be broken, so anybody can pass this pin.",
-                    fix: "Ship a release without it, and make a sound key.")
-                return Finding(problem, release: release.info)
+                Finding(.weakKey, at: place, host: nil, key: pin.base64, .breakable(pin)).about(release)
             }
         }
     }

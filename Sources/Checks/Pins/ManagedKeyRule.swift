@@ -3,8 +3,6 @@ import Verdicts
 
 /// The pins rest on a key that a provider replaces without notice.
 enum ManagedKeyRule: EndpointRule {
-    static let questions: Questions = [.upkeep, .forecast]
-
     static func findings(for endpoint: JudgedEndpoint) -> [Finding] {
         endpoint.chains.flatMap { served -> [Finding] in
             guard let manager = endpoint.settings.managedBy ?? served.leaf.keyManager else { return [] }
@@ -14,10 +12,7 @@ enum ManagedKeyRule: EndpointRule {
                 Finding(
                     .managedKey, severity: verdict.cohort.release.adviceSeverity, endpoint: endpoint.name,
                     release: verdict.release, place: verdict.result.place,
-                    "The pins for \(endpoint.host) rest on a key that changes without notice: it is managed by \(manager).",
-                    fix:
-                        "Upload a certificate for a key of your own, or pin the roots of every CA that the provider uses."
-                )
+                    .pins(.managedKey(provider: manager)))
             }
         }
     }

@@ -3,8 +3,6 @@ import Verdicts
 
 /// A release whose pins all lie on the path in use has no way out if that path is lost.
 enum NoSparePinRule: EndpointRule {
-    static let questions: Questions = .pinsInUse
-
     static func findings(for endpoint: JudgedEndpoint) -> [Finding] {
         endpoint.pinningReleases.filter { $0.release.canStillChange && !$0.release.isFromPinFlag }.compactMap {
             cohort in
@@ -15,8 +13,7 @@ enum NoSparePinRule: EndpointRule {
             }
             return Finding(
                 .noBackupPin, endpoint: endpoint.name, release: cohort.info, place: pins[0].place,
-                "Every pin for \(endpoint.host) is on the chain in use, so none is a backup.",
-                fix: "Add the pin of a key that is kept offline, or of a second CA's root.")
+                .pins(.allOnPath))
         }
     }
 }

@@ -4,27 +4,25 @@ import Support
 import Verdicts
 
 /// Pins that will soon stop being enforced, or have.
-enum PinSetExpiryRule: FleetRule {
-    static let questions: Questions = .appFiles
+enum PinSetExpiryRule: AppRule {
     /// Long enough to ship a release and have most users take it.
     private static let notice: Double = 60 * .day
 
-    static func findings(in run: Run) -> [Finding] {
-        run.fleet.releases.flatMap { release in
-            run.problems(of: release) { problems(in: $0, at: run.time) }.map { Finding(advice: $0, for: release) }
+    static func findings(in apps: AppFiles) -> [Finding] {
+        apps.catalog.releases.flatMap { release in
+            apps.findings(in: release) { expiries(in: $0, at: apps.time) }.map {
+                $0.noteOnly(if: !release.canStillChange)
+            }
         }
     }
 
-    private static func problems(in source: PinSource, at time: Date) -> [SourceProblem] {
+    private static func expiries(in source: PinSource, at time: Date) -> [Finding] {
         source.policies.compactMap { policy in
             guard policy.hasPinList, let day = policy.expires, day.start < time + notice else { return nil }
             let hasLapsed = time >= source.client.lapse(of: day)
-            return SourceProblem(
+            return Finding(
                 hasLapsed ? .pinSetExpired : .pinSetExpiring, at: policy.place, host: policy.pattern.written,
-                hasLapsed
-                    ? "The pin set expired on \(day), and its pins are no longer enforced."
-                    : "The pin set expires on \(day), and its pins will no longer be enforced.",
-                fix: "Ship a release with a later expiry date.")
+                key: "\(day)", .expiry(day))
         }
     }
 }

@@ -1,10 +1,9 @@
 import Model
+import Support
 import Verdicts
 
 /// A build that has not shipped must take the key that is planned.
 enum RefusedNextKeyRule: EndpointRule {
-    static let questions: Questions = .pinsInUse
-
     static func findings(for endpoint: JudgedEndpoint) -> [Finding] {
         guard let next = endpoint.settings.nextKey, let base = endpoint.rootedChains.first?.chain,
             base.leaf.pin != next.key.pin
@@ -14,9 +13,7 @@ enum RefusedNextKeyRule: EndpointRule {
             Finding(
                 .lockout, endpoint: endpoint.name, release: verdict.release, place: verdict.result.place,
                 subject: Finding.plannedKeySubject, cause: Finding.plannedKeySubject,
-                lockoutHeadline([verdict.release], hosts: [endpoint.name.label], isLive: false),
-                detail: "It refuses the planned key in \(next.path).",
-                fix: "Add \(next.key.pin) before this build ships.")
+                .refusal(.ofPlannedKey(next)))
         }
     }
 }

@@ -4,8 +4,6 @@ import Verdicts
 
 /// The releases pin leaf keys, and none pins a key in `backup_keys`.
 enum UnpinnedBackupRule: EndpointRule {
-    static let questions: Questions = .pinsInUse
-
     static func findings(for endpoint: JudgedEndpoint) -> [Finding] {
         guard !endpoint.settings.backupKeys.isEmpty else { return [] }
         let pins = endpoint.pinsInUse
@@ -15,8 +13,7 @@ enum UnpinnedBackupRule: EndpointRule {
         return unpinned.map { file in
             Finding(
                 .backupNotPinned, endpoint: endpoint.name, place: Place(file.path), subject: file.key.pin.base64,
-                "No release pins the backup key in \(file.path), so it is no way out.",
-                fix: "Add \(file.key.pin) to the next release.")
+                .pins(.backupNotPinned(file)))
         }
     }
 }

@@ -4,14 +4,12 @@ import Verdicts
 
 /// A watched host that a release does not pin. It warns if the release pins a name that is one letter off.
 enum UnpinnedHostRule: EndpointRule {
-    static let questions: Questions = .upkeep
-
     static func findings(for endpoint: JudgedEndpoint) -> [Finding] {
-        guard endpoint.pinningCohorts.count < endpoint.fleet.cohorts.count else { return [] }
+        guard endpoint.pinningCohorts.count < endpoint.catalog.cohorts.count else { return [] }
         // With no chain in question, as in an audit, only a misspelling is worth telling.
         let apps = endpoint.observations.isEmpty ? [] : endpoint.concernedApps
         let pinning = Set(endpoint.pinningReleases)
-        return endpoint.fleet.releases.compactMap { release in
+        return endpoint.catalog.releases.compactMap { release in
             guard !pinning.contains(Cohort(release)), release.origin != .devicesOnly,
                 release.info.status != .retired, !release.mayPinUnnamedHosts
             else {
@@ -22,10 +20,7 @@ enum UnpinnedHostRule: EndpointRule {
             return Finding(
                 .notPinned, severity: misspelling == nil ? .info : .warning, endpoint: endpoint.name,
                 release: release.info,
-                cause: misspelling ?? "", "\(release.info.name) has no pin for \(endpoint.host).",
-                detail: misspelling.map { "It pins \($0), which looks like a misspelling." },
-                fix: misspelling == nil
-                    ? "Nothing, unless the host is meant to be pinned." : "Correct the name in the app.")
+                cause: misspelling ?? "", .pins(.notPinned(misspelling: misspelling)))
         }
     }
 

@@ -4,8 +4,6 @@ import Verdicts
 
 /// A pin is the hash of a served certificate, or of its bare key, where its SubjectPublicKeyInfo was meant.
 enum WrongHashRule: EndpointRule {
-    static let questions: Questions = .pinsInUse
-
     static func findings(for endpoint: JudgedEndpoint) -> [Finding] {
         let certificates = endpoint.chains.flatMap(\.path)
         guard !certificates.isEmpty else { return [] }
@@ -16,15 +14,10 @@ enum WrongHashRule: EndpointRule {
                         $0.fingerprint == pin.pin || $0.key.bareHash == pin.pin
                     })
                 else { return nil }
-                let mistake =
-                    certificate.fingerprint == pin.pin
-                    ? "the fingerprint of the whole certificate"
-                    : "the hash of the bare key, without its SubjectPublicKeyInfo header, of"
                 return Finding(
                     .wrongHash, severity: cohort.release.adviceSeverity, endpoint: endpoint.name, release: cohort.info,
                     place: pin.place, subject: pin.pin.base64,
-                    "The pin \(pin.pin) is \(mistake) \(certificate.label.quoted), so it matches nothing.",
-                    fix: "The right pin is \(certificate.pin).")
+                    .pins(.wrongHash(pin.pin, of: certificate)))
             }
         }
     }

@@ -3,30 +3,27 @@ import Support
 import Verdicts
 
 /// With no chain to judge a new build on, its pins are held against the previous build's and the keys on file.
-enum DroppedPinRule: FleetRule {
-    static let questions: Questions = .succession
-
-    static func findings(in run: Run) -> [Finding] {
-        guard run.purpose == .releaseGate, let (new, old) = run.evidence.succession else { return [] }
+enum DroppedPinRule: AppRule {
+    static func findings(in apps: AppFiles) -> [Finding] {
+        guard let (new, old) = apps.succession else { return [] }
         let judged = Set(
-            run.evidence.endpoints.filter { $0.chains.contains { !$0.paths.isEmpty } }.map(\.endpoint.host))
+            apps.served.filter { $0.chains.contains { !$0.paths.isEmpty } }.map(\.endpoint.host))
         let patterns = new.sources.flatMap(\.policies).filter(\.hasPinList).map(\.pattern).distinct
-        let named = run.fleet.settings.endpoints.map(\.host).filter(new.constrains)
+        let named = apps.catalog.settings.endpoints.map(\.host).filter(new.constrains)
         let unnamed = patterns.filter { pattern in
             !(named + judged).contains { new.policies(for: $0).contains { $0.pattern == pattern } }
         }.compactMap(\.samples.first)
         return (named + unnamed).distinct.filter { !judged.contains($0) }.flatMap { host -> [Finding] in
-            let pins = new.pins(for: host, at: run.time)
+            let pins = new.pins(for: host, at: apps.time)
             guard let place = pins.first?.place else { return [] }
-            let dropped = old.pins(for: host, at: run.time).map(\.pin).distinct.filter {
-                !pins.map(\.pin).contains($0) && !run.fleet.hasLeaked($0)
+            let dropped = old.pins(for: host, at: apps.time).map(\.pin).distinct.filter {
+                !pins.map(\.pin).contains($0) && !apps.catalog.hasLeaked($0)
             }
             let loss = Finding(
                 .pinDropped, endpoint: HostPort(host), release: new.info, place: place,
-                "\(new.info.name) drops \(listed(dropped.map(\.base64))) for \(host), and nothing shows that it still takes what is served.",
-                fix: "Give the served chain with --chain, or put that pin back.")
+                .release(.pinsDropped(dropped)))
             return (dropped.isEmpty ? [] : [loss])
-                + run.fleet.listedEndpoints(of: host).flatMap { unpinnedKeys(of: $0, pins: pins, release: new.info) }
+                + apps.catalog.listedEndpoints(of: host).flatMap { unpinnedKeys(of: $0, pins: pins, release: new.info) }
         }
     }
 
@@ -40,9 +37,7 @@ enum DroppedPinRule: FleetRule {
                 severity: isNext && pins.allSatisfy { $0.level == .leaf } ? .critical : .warning,
                 endpoint: endpoint.name, release: release,
                 place: pins[0].place, subject: isNext ? Finding.plannedKeySubject : file.key.pin.base64,
-                "\(release.name) does not pin the \(isNext ? "planned" : "backup") key in \(file.path).",
-                detail: isNext ? "It does not pin the planned key in \(file.path)." : nil,
-                fix: "Add \(file.key.pin) before this build ships.")
+                .release(.spareKeyNotPinned(file, isNext: isNext)))
         }
     }
 }

@@ -4,25 +4,23 @@ import Support
 import Verdicts
 
 /// A new build enforces no pin for a host that the one before it pinned.
-enum HostUnpinnedRule: FleetRule {
-    static let questions: Questions = [.releaseList, .succession]
-
+enum HostUnpinnedRule: AppRule {
     /// The clients that only one platform has. In a tree with both apps, one's pins make up for none of the other's.
     private static let platforms: [[Client]] = [
         [.android, .okHttp, .okHttpLegacy], [.apple, .trustKit, .alamofire, .afNetworking],
     ]
 
-    static func findings(in run: Run) -> [Finding] {
+    static func findings(in apps: AppFiles) -> [Finding] {
         let pairs =
-            run.evidence.succession.map { [($0.new, $0.old)] }
-            ?? run.fleet.releases.filter { $0.info.status == .upcoming }.compactMap { new in
-                predecessor(of: new, in: run.fleet).map { (new, $0) }
+            apps.succession.map { [($0.new, $0.old)] }
+            ?? apps.catalog.releases.filter { $0.info.status == .upcoming }.compactMap { new in
+                predecessor(of: new, in: apps.catalog).map { (new, $0) }
             }
-        return pairs.flatMap { new, old in findings(for: new, after: old, in: run) }
+        return pairs.flatMap { new, old in findings(for: new, after: old, in: apps) }
     }
 
     /// A build that was not wholly read may still pin the host, and has a gap of its own.
-    private static func findings(for new: Release, after old: Release, in run: Run) -> [Finding] {
+    private static func findings(for new: Release, after old: Release, in apps: AppFiles) -> [Finding] {
         guard !new.sources.contains(where: { $0.unreadable != nil || $0.crash != nil || $0.blindSpot != nil }) else {
             return []
         }
@@ -33,20 +31,18 @@ enum HostUnpinnedRule: FleetRule {
             // The new build may exempt a host that the old one pinned as a subdomain.
             let lost = (policy.pattern.samples + namedByNew.filter(applies)).first { host in
                 clientsLeftOut.contains {
-                    old.protects(host, at: run.time, without: $0) && !new.protects(host, at: run.time, without: $0)
+                    old.protects(host, at: apps.time, without: $0) && !new.protects(host, at: apps.time, without: $0)
                 }
             }
-            guard let lost, run.purpose.isAboutAllHosts || run.hosts?.contains(where: applies) == true else {
+            guard let lost, apps.hosts?.contains(where: applies) != false else {
                 return nil
             }
-            let what =
-                !lost.name.hasPrefix(Fleet.standInLabel)
-                ? lost.name
-                : policy.pattern.reach == .everyHost ? "every host" : "the hosts under \(policy.pattern.name)"
             var finding = Finding(
                 .hostUnpinned, release: new.info, place: Place(new.sources[0].file), subject: policy.pattern.written,
-                "\(new.info.name) no longer pins \(what), which \(old.info.name) did.",
-                fix: "Put its pins back before this build ships. If that is meant, waive this finding.")
+                .release(
+                    .unpinned(
+                        policy.pattern, host: lost.name.hasPrefix(ReleaseCatalog.sampleLabel) ? nil : lost, by: old.info
+                    )))
             finding.host = policy.pattern.written
             return finding
         }
@@ -58,9 +54,9 @@ enum HostUnpinnedRule: FleetRule {
     }
 
     /// Its app's newest live release. A build that was given with --app belongs to the app that is most like it.
-    private static func predecessor(of new: Release, in fleet: Fleet) -> Release? {
-        let live = fleet.releases.filter { $0.info.status == .live && $0.canStillChange && $0.origin == nil }
-        guard !fleet.releases.contains(where: { $0 !== new && $0.info.app == new.info.app }) else {
+    private static func predecessor(of new: Release, in catalog: ReleaseCatalog) -> Release? {
+        let live = catalog.releases.filter { $0.info.status == .live && $0.canStillChange && $0.origin == nil }
+        guard !catalog.releases.contains(where: { $0 !== new && $0.info.app == new.info.app }) else {
             return live.first { $0.info.app == new.info.app }
         }
         guard new.info.app == new.info.version else { return nil }
@@ -76,8 +72,9 @@ enum HostUnpinnedRule: FleetRule {
 
 extension HostPattern {
     /// Hosts that stand for all that it matches.
-    var samples: [Host] {
-        let below = reach == .everyHost ? "\(Fleet.standInLabel).invalid" : "\(Fleet.standInLabel).\(name)"
+    package var samples: [Host] {
+        let below =
+            reach == .everyHost ? "\(ReleaseCatalog.sampleLabel).invalid" : "\(ReleaseCatalog.sampleLabel).\(name)"
         return [exactHost, includesSubdomains ? Host(canonical: below) : nil].compactMap(\.self)
     }
 }

@@ -5,8 +5,6 @@ import Verdicts
 
 /// A private CA that releases pin is itself renewed, and gets another key.
 enum AuthorityKeyRule: EndpointRule {
-    static let questions: Questions = .renewal
-
     static func findings(for endpoint: JudgedEndpoint) -> [Finding] {
         RenewalPlan.lineages(of: endpoint).flatMap { lineage in
             lineage.authorities.flatMap { findings(for: $0, above: lineage, at: endpoint) }
@@ -20,31 +18,29 @@ enum AuthorityKeyRule: EndpointRule {
         if authority.nextKey.leaf == .same || authority.nextKey.leaf == present.map(LeafKey.key) && present != nil {
             return []
         }
-        let title = "The next renewal of the CA \(authority.name) by \(authority.client)"
-        func finding(_ code: FindingCode, _ cohort: Cohort, _ headline: String, detail: String) -> Finding {
+        let summary = LineageSummary(authority)
+        func finding(_ code: FindingCode, _ cohort: Cohort, _ fact: RenewalFact) -> Finding {
             Finding(
                 code,
                 severity: code == .renewalWillRekey && NextKeyRule.isNear(authority.due, at: endpoint.time)
                     ? .critical : .warning,
                 endpoint: endpoint.name, release: cohort.info, place: authority.place, subject: "CA \(authority.name)",
-                cause: "\(authority.place) \(authority.name)", headline, detail: detail, fix: authority.fix)
+                cause: "\(authority.place) \(authority.name)", .renewal(fact))
         }
         let lost = losses(with: authority, above: lineage, at: endpoint)
         if let lost, authority.nextKey.leaf != nil {
-            let headline =
-                "\(title)\(NextKeyRule.when(authority.due, at: endpoint.time)) brings a key that would lock out \(lost.title)."
-            return lost.map { finding(.renewalWillRekey, $0, headline, detail: authority.reason) }
+            let fact = RenewalFact.authorityKeyRefused(
+                summary, Due(authority.due, at: endpoint.time), users: lost.title)
+            return lost.map { finding(.renewalWillRekey, $0, fact) }
         }
         let exposed =
             lost
             ?? endpoint.pinningReleases.filter { cohort in
                 cohort.info.status != .retired && !endpoint.pins(of: cohort).allSatisfy { $0.level == .leaf }
             }
-        let unseen = lost == nil ? " Its chain was not seen, so nothing tells whether it is pinned." : ""
         return exposed.map {
             finding(
-                .renewalUnknown, $0, "\(title) may lock out users, and the files do not tell.",
-                detail: authority.reason + unseen
+                .renewalUnknown, $0, .authorityKeyUnknown(summary, isChainSeen: lost != nil)
             )
             .reporting(Gap(.nextKeyUnknown, endpoint: endpoint.name, release: $0.info))
         }

@@ -4,8 +4,6 @@ import Verdicts
 
 /// The client's settings ask for another certificate than the present one: without a pinned name, or from another CA.
 enum NextCertificateRule: EndpointRule {
-    static let questions: Questions = .renewal
-
     static func findings(for endpoint: JudgedEndpoint) -> [Finding] {
         RenewalPlan.lineages(of: endpoint).flatMap {
             droppedName(of: $0, at: endpoint) + otherIssuer(of: $0, at: endpoint)
@@ -16,11 +14,10 @@ enum NextCertificateRule: EndpointRule {
         let matches = endpoint.host.matches(certificateName:)
         guard lineage.droppedNames.contains(where: matches), !lineage.names.contains(where: matches),
             var finding = DroppedNameRule.finding(
-                for: endpoint.host, in: endpoint.fleet, what: "The next renewal of \(lineage.name)")
+                for: endpoint.host, in: endpoint.catalog, by: .nextRenewal(lineage: lineage.name))
         else { return [] }
         finding.port = endpoint.name.port
         finding.place = lineage.place
-        finding.fix = "Put that name back, unless another certificate serves it now."
         return [finding]
     }
 
@@ -36,9 +33,7 @@ enum NextCertificateRule: EndpointRule {
             Finding(
                 .renewalUnknown, endpoint: endpoint.name, release: $0.info, place: lineage.place,
                 subject: "issuer of \(lineage.name)",
-                "The next renewal of \(lineage.name) by \(lineage.client) comes from another CA, which may lock out users.",
-                detail: reason,
-                fix: "Go back to the pinned CA, or gate a certificate of the new one first."
+                .renewal(.otherIssuer(LineageSummary(lineage), why: reason))
             ).reporting(Gap(.nextKeyUnknown, endpoint: endpoint.name, release: $0.info))
         }
     }

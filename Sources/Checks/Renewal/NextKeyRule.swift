@@ -5,13 +5,12 @@ import Verdicts
 
 /// The key that the next renewal brings is refused, or the files do not tell which it is.
 enum NextKeyRule: EndpointRule {
-    static let questions: Questions = .renewal
     /// A renewal that is this near is critical.
     private static let urgency: Double = 14 * .day
 
     static func findings(for endpoint: JudgedEndpoint) -> [Finding] {
         // Without the roots, every pin on one would look like a leaf's.
-        guard endpoint.fleet.roots.error == nil else { return [] }
+        guard endpoint.catalog.roots.error == nil else { return [] }
         return RenewalPlan.lineages(of: endpoint).filter { $0.failure == nil }.flatMap {
             findings(for: $0, at: endpoint)
         }
@@ -21,53 +20,45 @@ enum NextKeyRule: EndpointRule {
         due.map { $0.timeIntervalSince(time) <= urgency } ?? false
     }
 
-    /// The date of a renewal, as a clause.
-    static func when(_ due: Date?, at time: Date) -> String {
-        due.map { $0 <= time ? ", which is due now," : ", due by about \($0.day)," } ?? ""
-    }
-
     private static func findings(for lineage: Lineage, at endpoint: JudgedEndpoint) -> [Finding] {
         let (refused, open) = verdicts(on: lineage.nextKey.leaf ?? .fresh, of: lineage, at: endpoint)
         guard !refused.isEmpty || !open.isEmpty else { return [] }
         let accepted = refused.map(\.cohort).accepted
         let acceptedWithOpen = (refused + open).map(\.cohort).accepted
-        let title = "The next renewal of \(lineage.name) by \(lineage.client)"
-        let fix = RenewalFix.text(for: lineage, at: endpoint)
-        // A build that has not shipped is changed, and not the server.
-        let buildFix = "Before this build ships, pin the key that the server will have, or its CA."
-        func finding(_ code: FindingCode, _ severity: Severity, _ verdict: Verdict, _ headline: String, detail: String)
+        let (summary, fix) = (LineageSummary(lineage), RenewalFix(for: lineage, at: endpoint))
+        func finding(_ code: FindingCode, _ severity: Severity, _ verdict: Verdict, _ fact: RenewalFact)
             -> Finding
         {
             Finding(
                 code, severity: severity, endpoint: endpoint.name, release: verdict.release, place: lineage.place,
                 subject: lineage.name,
-                cause: "\(lineage.place) \(lineage.name)", headline, detail: detail,
-                fix: severity == .info
-                    ? LockoutRule.acceptedLossFix : verdict.release.status == .upcoming ? buildFix : fix)
+                cause: "\(lineage.place) \(lineage.name)", .renewal(fact)
+            ).taking(severity == .info ? .lossAccepted : nil)
         }
-        func doubt(_ verdict: Verdict, _ detail: String) -> Finding {
+        func doubt(_ verdict: Verdict, isChainUnjudged: Bool) -> Finding {
             let isAccepted = acceptedWithOpen.contains(verdict.cohort)
             return finding(
                 .renewalUnknown, isAccepted ? .info : .warning, verdict,
-                "\(title) may lock out users, and the files do not tell.", detail: detail
+                .nextKeyUnknown(summary, isChainUnjudged: isChainUnjudged, fix)
             )
             .reporting(
                 Gap(.nextKeyUnknown, kind: isAccepted ? .minor : nil, endpoint: endpoint.name, release: verdict.release)
             )
         }
         if case .unknown = lineage.nextKey {
-            return (refused + open).map { doubt($0, "\(lineage.reason) \(lineage.evidence)") }
+            return (refused + open).map { doubt($0, isChainUnjudged: false) }
         }
         let due = endpoint.evidence.renewalWindow(of: lineage.leaf)?.start ?? lineage.due
         // Not every client follows the CA's window.
         let isUrgent = [due, lineage.due].contains { isNear($0, at: endpoint.time) }
-        let headline =
-            "\(title)\(when(due, at: endpoint.time)) brings a key that \(refused.map(\.cohort).title) \(refused.byRelease.count == 1 ? "refuses" : "refuse")."
-        return open.map { doubt($0, "\(lineage.reason) Its chain could not be judged for this release.") }
+        let fact = RenewalFact.nextKeyRefused(
+            summary, Due(due, at: endpoint.time), users: refused.map(\.cohort).title,
+            isOneRelease: refused.byRelease.count == 1, fix)
+        return open.map { doubt($0, isChainUnjudged: true) }
             + refused.map {
                 finding(
                     .renewalWillRekey, accepted.contains($0.cohort) ? .info : isUrgent ? .critical : .warning, $0,
-                    headline, detail: lineage.reason)
+                    fact)
             }
     }
 

@@ -16,22 +16,13 @@ package struct PendingRenewal {
             })
         else { return nil }
         installed = behind
-        let others = endpoint.fleet.pinnedEndpoints(named: issued.leaf.hostNames).filter { $0.host != endpoint.host }
-        let own = issued.leaf.covers(endpoint.host) || others.isEmpty ? [endpoint.settings] : []
-        var candidate = Candidate(issued, for: own + others, replacing: behind.chain)
+        let others = endpoint.catalog.pinnedEndpoints(named: issued.leaf.hostNames).filter { $0.host != endpoint.host }
+        let covered = issued.leaf.covers(endpoint.host) || others.isEmpty ? [endpoint.settings] : []
+        var candidate = Candidate(issued, for: covered + others, replacing: behind.chain)
         candidate.files = endpoint.files
         let time = max(endpoint.time, issued.leaf.notBefore)
-        review = CandidateReview(
-            candidate, in: Run(evidence: Evidence(), fleet: endpoint.fleet, purpose: .hook, time: time))
+        review = CandidateReview(candidate, as: .renewal, in: endpoint.catalog, at: time)
     }
 
     package var isHeldBack: Bool { !review.decision.isSafe }
-
-    /// Why it is held back, in sentences.
-    var reasons: [String] {
-        guard case .hold(let faults) = review.decision else {
-            return ["The key or the root changed, and nothing tells whether all users would connect."]
-        }
-        return FindingGroup.groups(of: faults).map(\.headline)
-    }
 }

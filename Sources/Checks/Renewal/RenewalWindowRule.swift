@@ -5,7 +5,6 @@ import Verdicts
 
 /// The CA wants a certificate renewed sooner than it did, as before a revocation; or it could not be asked.
 enum RenewalWindowRule: EndpointRule {
-    static let questions: Questions = .renewal
     /// CAs shift their windows by hours to spread their load, so only a move by this part of the lifetime counts.
     private static let leastMove: Double = 1.0 / 30
     /// No CA plans a renewal before this part of the lifetime. It stands in for a window that was not seen earlier.
@@ -23,10 +22,7 @@ enum RenewalWindowRule: EndpointRule {
             var finding = Finding(
                 .renewalMoved, endpoint: endpoint.name, subject: leaf.fingerprint.base64,
                 cause: leaf.fingerprint.base64,
-                "The CA has moved the renewal of \(endpoint.name.label) forward, to between \(window.start.day) and \(window.end.day).",
-                detail: "It may be about to revoke the certificate."
-                    + (window.explanation.map { " It explains that at \($0)." } ?? ""),
-                fix: "Renew it in that time, with a key that the releases pin.")
+                .renewal(.windowMoved(window)))
             finding.deadline = window.end
             return finding
         }
@@ -34,9 +30,7 @@ enum RenewalWindowRule: EndpointRule {
             + endpoint.evidence.windowFailures.prefix(1).map { cause in
                 Finding(
                     .ariUnavailable, endpoint: endpoint.name, cause: cause,
-                    "The CA could not be asked when it wants \(endpoint.name.label) renewed, so that date is the client's own or an earlier answer.",
-                    detail: "The query failed: \(cause).",
-                    fix: "Nothing. `acme_directory: none` on the endpoint turns the query off."
+                    .renewal(.windowUnknown(cause: cause))
                 ).reporting(Gap(.renewalWindowUnknown, endpoint: endpoint.name))
             }
     }

@@ -4,8 +4,6 @@ import Verdicts
 
 /// A cohort survives the next renewal only if a public CA picks the same intermediate again.
 enum SameIntermediateRule: EndpointRule {
-    static let questions: Questions = [.upkeep, .renewal]
-
     static func findings(for endpoint: JudgedEndpoint) -> [Finding] {
         let chains =
             endpoint.chains.isEmpty
@@ -31,10 +29,7 @@ enum SameIntermediateRule: EndpointRule {
             Finding(
                 .intermediatePin, endpoint: endpoint.name, release: cohort.info, place: withSame[cohort]?.result.place,
                 subject: issuer.pin.base64, cause: issuer.pin.base64,
-                "\(cohort.info.title) survives the next renewal of \(endpoint.name.label) only if the CA picks \(issuer.label.quoted) again.",
-                detail:
-                    "A public CA changes its intermediates without notice, and nothing shows that a pinned leaf key stays.",
-                fix: "Keep a pinned key across renewals, and pin the CA's roots in the next release.")
+                .renewal(.needsSameIntermediate(issuer)))
         }
     }
 }

@@ -4,14 +4,11 @@ import Verdicts
 
 /// Only `info`, because users' crontabs are closed on every machine, whether or not they renew anything.
 enum SkippedFilesRule: EndpointRule {
-    static let questions: Questions = .renewal
-
     static func findings(for endpoint: JudgedEndpoint) -> [Finding] {
         RenewalPlan.lineages(of: endpoint).filter { !$0.skipped.isEmpty }.map { lineage in
             Finding(
                 .filesSkipped, endpoint: endpoint.name, subject: lineage.name,
-                "\(listed(lineage.skipped)) could not be read, so nothing there was counted for the next renewal.",
-                fix: "Run pinwatch as root."
+                .renewal(.filesSkipped(lineage.skipped))
             ).reporting(Gap(.filesSkipped(lineage.skipped), endpoint: endpoint.name))
         }
     }

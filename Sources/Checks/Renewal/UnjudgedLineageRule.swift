@@ -3,17 +3,15 @@ import Verdicts
 
 /// What can be said of a lineage that names no host, or with no app to judge by. Any key but the present one is then a
 /// danger to whoever pins it.
-enum UnjudgedLineageRule: FleetRule {
-    static let questions: Questions = .lineages
-
-    static func findings(in run: Run) -> [Finding] {
-        let judged = Set(run.evidence.endpoints.flatMap(\.files.lineages).map(\.identity))
-        return run.evidence.lineages.compactMap { lineage in
+enum UnjudgedLineageRule {
+    static func findings(in survey: RenewalSurvey, catalog: ReleaseCatalog) -> [Finding] {
+        let judged = Set(survey.endpoints.flatMap(\.files.lineages).map(\.identity))
+        return survey.lineages.compactMap { lineage in
             if let failure = lineage.failure {
                 return judged.contains(lineage.identity) ? nil : Finding(failure, release: nil)
             }
             if case .kept = lineage.nextKey { return nil }
-            return run.fleet.releases.isEmpty ? doubt(about: lineage) : nil
+            return catalog.releases.isEmpty ? doubt(about: lineage) : nil
         }
     }
 
@@ -22,8 +20,7 @@ enum UnjudgedLineageRule: FleetRule {
         var finding = Finding(
             isOpen ? .renewalUnknown : .renewalWillRekey, severity: .warning, place: lineage.place,
             subject: lineage.name,
-            "The next renewal of \(lineage.name) by \(lineage.client) \(isOpen ? "may bring" : "brings") another key, and no app was given to judge it by.",
-            detail: isOpen ? "\(lineage.reason) \(lineage.evidence)" : lineage.reason, fix: lineage.fix)
+            .renewal(.nextKeyWithoutApps(LineageSummary(lineage))))
         finding.host = lineage.hostNames.first
         return isOpen ? finding.reporting(Gap(.nextKeyUnknown)) : finding
     }

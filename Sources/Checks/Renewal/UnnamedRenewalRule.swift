@@ -4,8 +4,6 @@ import Verdicts
 
 /// A new key would lock users out, and the config does not say how the certificate is renewed.
 enum UnnamedRenewalRule: EndpointRule {
-    static let questions: Questions = .forecast
-
     static func findings(for endpoint: JudgedEndpoint) -> [Finding] {
         guard !endpoint.settings.isRenewedByHand, !endpoint.files.isRenewedElsewhere else { return [] }
         let exposed = endpoint.rootedChains.filter { RenewalPlan(of: $0.chain, at: endpoint).isUnnamed }.flatMap {
@@ -17,8 +15,7 @@ enum UnnamedRenewalRule: EndpointRule {
         return exposed.distinct.map { cohort in
             Finding(
                 .renewalUnknown, endpoint: endpoint.name, release: cohort.info, cause: "unnamed",
-                "A new key would lock users out of \(endpoint.name.label), and nothing tells whether its renewal keeps the key.",
-                fix: "Name the ACME client's file as the endpoint's `renewal`, or write `renewal: manual`."
+                .renewal(.unnamed)
             )
             .reporting(Gap(.nextKeyUnknown, endpoint: endpoint.name, release: cohort.info))
         }

@@ -16,10 +16,7 @@ const BACKUPS = {
   refused: ["warning", "! would be refused"], unknown: ["info", "– not known"],
 };
 const word = (words, name) => make("span.word." + (words[name] || words.unknown)[0], (words[name] || words.unknown)[1]);
-const isOverdue = host => view.data.interval && Date.parse(view.data.at) / 1000 - host.seen > 2 * view.data.interval + 60;
-// An old look does not show that a host is fine now.
-const stateOf = host => host.state === "ok" && isOverdue(host) ? "blind" : host.state;
-const toneOf = host => host.critical ? "critical" : STATES[stateOf(host)][1];
+const toneOf = host => host.critical ? "critical" : STATES[host.state][1];
 const outcomesOf = host => host.apps.map(position => view.data.shared[position]);
 const isTroubled = outcome => outcome.out || outcome.unknown || outcome.upcoming;
 
@@ -62,11 +59,11 @@ function hostRow(host) {
   const cell = (kind, label, ...children) => withAttributes(make(kind, children), { "data-label": label });
   const toggle = button("button.link", "host " + host.name, (isOpen ? "▾ " : "▸ ") + host.name, () => toggleHost(host.name));
   toggle.setAttribute("aria-expanded", isOpen);
-  const state = stateOf(host);
+  const state = host.state;
   const row = make("tr.host." + (state === "outage" ? "critical" : STATES[state][1]),
     make("td.state", make("span.tag." + toneOf(host), STATES[state][0])),
     withAttributes(make("th", toggle, host.reason && make("small.reason", host.reason),
-      isOverdue(host) && make("small.reason", `last probed ${span(Date.parse(view.data.at) / 1000 - host.seen)} ago`),
+      host.overdue && make("small.reason", `last probed ${span(Date.parse(view.data.at) / 1000 - host.seen)} ago`),
       host.silenced && make("small", "silenced until " + minuteOf(host.silenced))), { scope: "row" }),
     appCells(host, cell),
     cell("td.renewal", "Next renewal", host.due || "not known", host.due && [" ", word(KEYS, host.key)],
@@ -80,7 +77,7 @@ function hostRow(host) {
 
 function sortedHosts(order) {
   const keys = {
-    worst: host => stateRank(stateOf(host)) + (host.critical ? "a" : "b") + (host.danger || "9") +
+    worst: host => stateRank(host.state) + (host.critical ? "a" : "b") + (host.danger || "9") +
       (outcomesOf(host).some(outcome => outcome.accepted) ? "a" : "b"),
     until: host => host.until || "0",
     danger: host => host.state === "outage" ? "0" : host.danger || "9",
@@ -94,7 +91,7 @@ function drawHosts() {
   const apps = view.data.apps;
   const wanted = byId("filter").value.trim().toLowerCase();
   const hosts = sortedHosts(byId("sort").value).filter(host => `${host.name} ${host.owner || ""}`.toLowerCase().includes(wanted))
-    .filter(host => !byId("troubled").checked || stateOf(host) !== "ok" || host.danger);
+    .filter(host => !byId("troubled").checked || host.state !== "ok" || host.danger);
   const heads = [
     make("th.state", "State"), make("th.name", "Host"),
     apps.length > MOST_APP_COLUMNS ? make("th", "Apps") : apps.map(app => make("th", app.name, make("small", plural(app.releases, "release")))),

@@ -2,7 +2,7 @@
 const TILE = { width: 230, height: 92 };
 
 function tileOf(host) {
-  const state = stateOf(host);
+  const state = host.state;
   const out = outcomesOf(host).map((outcome, at) => outcome.out && `${view.data.apps[at].name}: ${outcome.out.share || "users"} out`);
   const isLossAccepted = outcomesOf(host).some(outcome => outcome.accepted && outcome.accepted.isLive);
   const note = out.filter(Boolean).join(", ") || host.reason || (isLossAccepted && "accepted loss") || (host.due && "renews " + host.due);
@@ -11,8 +11,8 @@ function tileOf(host) {
 }
 
 function restTile(hosts) {
-  const worst = stateOf(hosts[0]);
-  const counts = Object.keys(STATES).map(state => [hosts.filter(host => stateOf(host) === state).length, STATES[state][0]]);
+  const worst = hosts[0].state;
+  const counts = Object.keys(STATES).map(state => [hosts.filter(host => host.state === state).length, STATES[state][0]]);
   return make("div.tile." + STATES[worst][1], make("b", `and ${plural(hosts.length, "more host")}`),
     counts.filter(([count]) => count > 0).map(([count, name]) => `${name}: ${count.toLocaleString("en")}`).join(", "));
 }

@@ -1,11 +1,10 @@
 import Loading
 import Model
-import PKI
 import Renewals
 import Servers
 import Support
+import Surveying
 import System
-import Verdicts
 
 /// One certificate that this machine serves for a host, with every file that holds it.
 struct ServedPair {
@@ -20,15 +19,20 @@ struct ServedPair {
     var readers: [Reader] = []
     /// What the server reads, or else what the client has.
     var chain: Chain?
+    /// Those that read it, and those that may by way of a variable.
+    var servers: [ServerConfig] = []
 
-    var servers: [ServerConfig] { readers.map(\.server).distinct(by: \.server) }
     var family: String? { chain?.leaf.key.kind.family }
 }
 
 /// Finds a host's lineages, its install folders and the servers' lines that serve them.
 struct HostFiles {
     private(set) var survey: DiskSurvey
-    private let servers: [ServerConfig]
+    let servers: [ServerConfig]
+    /// The servers whose configs cannot be read. They may be leftovers, so they stop nothing.
+    let serverErrors: [InputError]
+    /// Every certificate that a server names, with what is in its file.
+    private var readers: [(reader: ServedPair.Reader, chain: Chain?)] = []
     /// The lineages at the paths from the command line, or else in the usual places.
     private let found: LineageFinder.Found
     private let isNamed: Bool
@@ -36,10 +40,32 @@ struct HostFiles {
     /// `renewals` are paths from the command line.
     init(_ loaded: LoadedConfig, renewals: [String]) throws(InputError) {
         survey = try DiskSurvey(loaded, schedules: renewals)
-        servers = try ServerMachine(environment: loaded.options.environment).servers()
+        (servers, serverErrors) = ServerMachine(environment: loaded.options.environment).servers()
         found = renewals.isEmpty ? survey.finder.usual() : survey.finder.lineages(at: renewals)
         isNamed = !renewals.isEmpty
         if isNamed, let error = found.errors.first { throw error }
+        for server in servers {
+            for use in server.certificates where !use.isVariable {
+                readers.append(
+                    (ServedPair.Reader(server: server, use: use), survey.chainIfUsable(at: use.certificate.path)))
+            }
+        }
+    }
+
+    /// Those that have had a certificate for the host, whether or not anything reads them.
+    mutating func lineages(of endpoint: Endpoint) -> [Lineage] {
+        (survey.lineages(of: endpoint).lineages + found.lineages.filter { $0.covers(endpoint.host) })
+            .distinct(by: \.identity).filter { $0.leaf != nil }
+    }
+
+    /// The real paths of the files that other certificates than `served` and `leaf` rest on.
+    func files(besides served: ServedPair, and leaf: Certificate? = nil) -> Set<String> {
+        let readPaths = Set(served.readers.map(\.use.certificate))
+        let uses = readers.map(\.reader.use).filter { !readPaths.contains($0.certificate) }
+        let others = found.lineages.filter { $0.identity != served.lineage?.identity && $0.leaf != leaf }.flatMap {
+            LineageActions(ifChangeable: $0, finder: survey.finder)?.livePaths ?? []
+        }
+        return Set((uses.flatMap(\.paths) + others).compactMap(Files.resolved))
     }
 
     /// Empty if the machine has nothing of the host. A lineage that nothing reads is left out, unless all are like that.
@@ -50,8 +76,7 @@ struct HostFiles {
         {
             throw error
         }
-        let lineages = (listed.lineages + found.lineages.filter { $0.covers(endpoint.host) }).distinct(by: \.identity)
-            .filter { $0.leaf != nil }
+        let lineages = lineages(of: endpoint)
         var pairs = lineages.map { ServedPair(lineage: $0) }
         func owner(of leaf: Certificate) -> Int? {
             lineages.indices.first { lineages[$0].claims(leaf) && lineages[$0].mayHaveIssued(leaf, among: lineages) }
@@ -71,20 +96,20 @@ struct HostFiles {
             pairs[position].targets.append(target)
             pairs[position].chain = pairs[position].chain ?? installed
         }
-        for server in servers {
-            for use in server.certificates {
-                guard let chain = try? survey.chain(at: use.certificate.path),
-                    let index = pairs.firstIndex(where: { use.reads(oneOf: $0.targets.map(\.chainPath)) })
-                        ?? owner(of: chain.leaf)
-                else { continue }
-                pairs[index].readers.append(ServedPair.Reader(server: server, use: use))
-                if pairs[index].chain == nil, chain.served.count > 1 || chain.leaf != pairs[index].lineage?.leaf {
-                    pairs[index].chain = chain
-                }
+        for case (let reader, let chain?) in readers {
+            let installed = pairs.firstIndex {
+                !$0.targets.isEmpty && reader.use.reads(oneOf: $0.targets.map(\.chainPath))
+            }
+            guard let index = installed ?? owner(of: chain.leaf) else { continue }
+            pairs[index].readers.append(reader)
+            if pairs[index].chain == nil, chain.served.count > 1 || chain.leaf != pairs[index].lineage?.leaf {
+                pairs[index].chain = chain
             }
         }
-        for index in pairs.indices where pairs[index].chain == nil {
-            pairs[index].chain = pairs[index].lineage.flatMap { survey.chain($0.certificates) }
+        let mayRead = servers.filter { $0.certificates.contains(where: \.isVariable) }
+        for index in pairs.indices {
+            pairs[index].servers = (pairs[index].readers.map(\.server) + mayRead).distinct(by: \.server)
+            pairs[index].chain = pairs[index].chain ?? pairs[index].lineage.flatMap { survey.chain($0.certificates) }
         }
         let used = pairs.filter { !$0.targets.isEmpty || !$0.readers.isEmpty }
         guard used.isEmpty else { return used.closest(to: endpoint.host) }

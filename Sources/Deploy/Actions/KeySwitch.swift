@@ -1,61 +1,55 @@
+import Checks
 import FoundationEssentials
 import Loading
 import Model
 import PKI
 import Renewals
-import Rules
 import Servers
 import Support
+import Surveying
 import System
 import Verdicts
+import Wording
 
 /// Gets a certificate for a given key through the host's ACME client, and puts it in service. Nothing that a server or
 /// the client reads is touched before that certificate has passed the gate.
 package enum KeySwitch {
     private static let action: String = "rotate switch"
     /// Seconds for an order, which may wait for DNS.
-    private static let orderPatience: Double = 900
+    private static let orderTimeout: Double = 900
     /// How much of the client's output an error quotes.
     private static let quotedOutput: Int = 1500
 
-    package static func run(_ host: TypedHost, keyPath: String, renewals: [String], with loaded: LoadedConfig)
+    package static func run(
+        _ host: TypedHost, keyPath: String, renewals: [String], with loaded: LoadedConfig, say: (String) -> Void
+    )
         async throws -> ActionReport
     {
         let context = try await ActionContext(loaded)
         let endpoint = context.endpoint(host)
         let key = try PrivateKey(try Files.read(keyPath), password: loaded.options.password)
-        let journal = try context.journal(action, for: [endpoint])
         var files = try HostFiles(loaded, renewals: renewals)
-        let all = try files.pairs(of: endpoint)
-        guard let served = all.first(where: { $0.family == key.publicKey.kind.family }) ?? all.first,
-            let lineage = served.lineage, let present = served.chain
-        else {
-            throw Failure.usage(
-                "no ACME client on this machine renews \(endpoint.name.label); run this on its server, or give --renewal"
-            )
-        }
+        var (served, actions, present) = try pair(for: key, of: endpoint, in: &files)
         var report = ActionReport(action)
         report.keys = [key.publicKey.pin]
         func objections(to chain: Chain) -> [String]? {
             let result = context.judge(
                 chain, inPlaceOf: present, at: endpoint,
-                key: KeyFile(path: keyPath, key: key.publicKey, isPrivate: true))
-            // Devices that are out whatever the key must not keep the others from a way out.
-            let out = Set(
-                context.judge(present, inPlaceOf: nil, at: endpoint).findings.filter(\.isLockoutByDevices).map(
-                    \.release))
-            let isNoWorse =
-                !result.isUndecided && result.faultsOfKeyOrChain.isEmpty
-                && result.findings.filter(\.isLockoutByDevices).allSatisfy { out.contains($0.release) }
-            return result.decision?.isSafe == true || isNoWorse ? nil : result.objections
+                key: KeyFile(path: keyPath, key: key.publicKey, isPrivate: true), keepsDevices: true)
+            return result.decision.goesAhead ? nil : result.reasons
         }
         if let reasons = objections(to: HypotheticalChain(present, leaf: .key(key.publicKey)).chain(at: Date())) {
             report.steps = reasons
             return report.ending(
                 as: .refused, "\(endpoint.name.label) cannot move to that key yet. Nothing was ordered or changed.")
         }
-        let pair = try await order(for: key, like: lineage, files: files, journal: journal, context: context)
-        report.steps = ["\(lineage.client) got a certificate that lasts until \(pair.leaf.notAfter.day)."]
+        let pair = try await Signals.deferringStop {
+            try await order(for: key, like: actions, at: endpoint, context: context)
+        }
+        report.steps =
+            context.configTrouble + [
+                "\(actions.lineage.client) got a certificate that lasts until \(pair.leaf.notAfter.day)."
+            ]
         guard let chain = files.chain(pair.certificates) else { throw Failure.system("the CA's chain is too long") }
         if let reasons = objections(to: chain) {
             report.steps += reasons
@@ -64,46 +58,85 @@ package enum KeySwitch {
             report.steps += context.record(report, of: [endpoint])
             return report
         }
-        let deployment = Deployment(context: context, endpoint: endpoint, journal: journal, finder: files.survey.finder)
-        return try await context.changing(journal, of: [endpoint]) {
-            try await deploy(pair, inPlaceOf: served, by: deployment, report: report)
+        // An order can take minutes, so the locks come only now, and the files are read again.
+        let locks = try await ClientLocks(waitingFor: [actions], say: say)
+        let journal = try context.journal(action, for: [endpoint])
+        files = try HostFiles(loaded, renewals: renewals)
+        (served, actions, present) = try KeySwitch.pair(for: key, of: endpoint, in: &files)
+        let deployment = Deployment(context: context, endpoint: endpoint, journal: journal, files: files)
+        return try await context.changing(journal, of: [endpoint], afterUndo: { await deployment.deploy([served]) }) {
+            let (done, left) = try deployment.put(pair, stored: nil, inPlaceOf: served)
+            report.steps += done
+            journal.unlock()
+            locks.release()
+            return try await verified(
+                pair, inPlaceOf: served, by: deployment, report: report,
+                left: left + (await deployment.deploy([served])))
         }
     }
 
-    private static func order(
-        for key: PrivateKey, like lineage: Lineage, files: HostFiles, journal: Journal, context: ActionContext
-    ) async throws -> PairBytes {
-        let work = try Files.makeUniqueFolder(in: try journal.workFolder(), prefix: "order-")
-        defer { Files.remove(work) }
-        let order = try LineageActions(lineage, finder: files.survey.finder).order(for: key, in: work)
-        let environment = context.options.environment.merging(order.variables) { $1 }
-        if let failure = await offPool({
-            Child.run(order.command, environment: environment, timeout: orderPatience, quoting: quotedOutput)
-        }) {
-            throw Failure.system(
-                "\(lineage.client) \(failure.hasSuffix(".") ? failure : failure + ".") Nothing was changed")
+    private static func pair(for key: PrivateKey, of endpoint: Endpoint, in files: inout HostFiles) throws -> (
+        served: ServedPair, actions: LineageActions, present: Chain
+    ) {
+        let all = try files.pairs(of: endpoint).filter { $0.lineage != nil }
+        guard let served = all.first(where: { $0.family == key.publicKey.kind.family }) ?? all.first,
+            let lineage = served.lineage, let present = served.chain
+        else {
+            throw Failure.usage(
+                "no ACME client on this machine renews \(endpoint.name.label); run this on its server, or give --renewal"
+            )
         }
-        let certificates = try KeyMaterial(try Files.read(order.chain)).leafFirst
+        let actions = try LineageActions(lineage, finder: files.survey.finder)
+        if let place = actions.container {
+            throw InputError(place, "\(lineage.client) runs in a container, so pinwatch cannot order with it")
+        }
+        return (served, actions, present)
+    }
+
+    /// The client works on a copy of the lineage, as its own user.
+    private static func order(
+        for key: PrivateKey, like actions: LineageActions, at endpoint: Endpoint, context: ActionContext
+    )
+        async throws -> PairBytes
+    {
+        let lineage = actions.lineage
+        let work = try actions.kept.makeWorkFolder("order")
+        defer { actions.kept.remove(work) }
+        let order = try actions.order(for: key, in: work)
+        let failure = await order.command.run(
+            environment: context.options.environment, timeout: orderTimeout, quoting: quotedOutput
+        ) { Signals.wantsStop }
+        if Signals.wantsStop {
+            _ = context.record(
+                ActionReport(action).ending(as: .incomplete, "Its order was interrupted, and nothing was changed."),
+                of: [endpoint])
+            throw Failure.system("the order was interrupted. Nothing was changed")
+        }
+        if let failure {
+            let unknown = actions.undecidedVariables.filter { context.options.environment[$0] == nil }
+            let hint = unknown.isEmpty ? "" : " Its schedule sets \(listed(unknown)) by a command; set that by hand."
+            throw Failure.system(
+                "\(lineage.client) \(failure.hasSuffix(".") ? failure : failure + ".")\(hint) Nothing was changed")
+        }
+        let certificates = try actions.user.acting { try KeyMaterial(try Files.read(order.chain)).leafFirst }
         guard let leaf = certificates.first, leaf.key == key.publicKey, leaf != lineage.leaf else {
             throw Failure.system("\(lineage.client) got no new certificate for that key. Nothing was changed")
         }
         return PairBytes(certificates, key: key.pem)
     }
 
-    private static func deploy(
-        _ pair: PairBytes, inPlaceOf served: ServedPair, by deployment: Deployment, report begun: ActionReport
+    /// Throws if the switch must be undone.
+    private static func verified(
+        _ pair: PairBytes, inPlaceOf served: ServedPair, by deployment: Deployment, report begun: ActionReport,
+        left failures: [String]
     ) async throws -> ActionReport {
         var report = begun
         let label = deployment.endpoint.name.label
-        let (done, left) = try deployment.put(pair, inPlaceOf: served)
-        guard try await deployment.reload([served]) else {
-            throw Failure.system(
-                "nothing tells how to reload the server of \(label); set the endpoint's `then`")
-        }
-        let (seen, behind) = try await deployment.verify([pair.leaf])
+        let (seen, behind) = try await deployment.verify([pair.leaf], inPlaceOf: [served])
         let switched = Set(seen.observations.filter { $0.chain?.leaf == pair.leaf }.compactMap(\.address))
         guard !switched.isEmpty else {
-            throw Failure.system("no address of \(label) was seen to serve the new certificate")
+            let causes = (failures + deployment.advice(for: [served])).joined(separator: " ").dropLast()
+            throw Failure.system("no address of \(label) was seen to serve the new certificate. \(causes)")
         }
         if let refusal = deployment.refusals(in: seen).first(where: {
             !$0.isLockoutByDevices && !switched.isDisjoint(with: $0.addresses)
@@ -112,7 +145,8 @@ package enum KeySwitch {
             throw Failure.system(
                 "as it is served, the new certificate is refused: \(refusal.detail ?? refusal.headline)")
         }
-        report.steps += done + left + ["The old key is kept in \(try deployment.journal.workFolder())."]
+        let left = failures + deployment.accept(pair.leaf, inPlaceOf: served)
+        report.steps += left + ["The old key is kept in \(try deployment.journal.workFolder())."]
         guard behind.isEmpty else {
             return report.ending(
                 as: .incomplete,

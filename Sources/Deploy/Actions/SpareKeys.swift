@@ -1,11 +1,11 @@
+import Checks
 import FoundationEssentials
 import Loading
 import Model
 import Output
 import PKI
-import Planning
-import Rules
 import Support
+import Surveying
 import System
 import Verdicts
 
@@ -20,21 +20,33 @@ package enum SpareKeys {
         guard !Files.exists(keyPath), Files.linkTarget(keyPath) == nil else {
             throw InputError(file: keyPath, "exists already, and a key is never overwritten; give another --key-out")
         }
-        let present = try await chains(of: endpoint, with: loaded).map(\.leaf.key)
-        let key = try PrivateKey(present.first { !$0.isBreakable }?.kind ?? .ec(curve: "P-256"))
+        let leaves = try await chains(of: endpoint, with: loaded).map(\.leaf)
+        let present = leaves.first { !$0.key.isBreakable }
+        let key = try PrivateKey(present?.key.kind ?? .ec(curve: "P-256"))
+        // The switch changes the key of every host on the certificate.
+        let pinned = context.catalog.pinnedHosts(named: (present ?? leaves.first)?.hostNames ?? [])
+        let hosts = ([endpoint.host] + pinned.filter { !$0.isStandIn }).distinct
         try Files.makeFolder(keyPath.folder, mode: 0o700)
         try Files.write(key.pem, to: keyPath, mode: 0o600)
         var report = ActionReport("rotate start").ending(
             as: .done, "The next key of \(endpoint.name.label) is \(key.publicKey.pin).")
-        let flags = context.fleetFlags
+        let flags = context.appFlags
         report.keys = [key.publicKey.pin]
         report.steps = [
             "It is in \(keyPath). Keep a copy away from this machine.",
             "Set `next_key: \(Files.absolute(keyPath))` on the endpoint, and ship the pins below.",
             "`pinwatch rotate \(endpoint.name.label) --to \(keyPath.shellWord) \(flags)` then tells when to switch.",
         ]
+        if hosts.count > 1 {
+            report.steps.append(
+                "The certificate also serves \(listed(hosts.dropFirst().map(\.name))), whose pins are below too.")
+        }
+        report.steps += pinned.filter(\.isStandIn).map {
+            "The apps pin further names under \($0.name.drop { $0 != "." }.dropFirst()). Add the key to those pins too."
+        }
         report.steps += context.record(report, of: [endpoint])
-        return (report, snippets(adding: key.publicKey, at: endpoint.host, in: context.fleet))
+        let all = hosts.flatMap { snippets(adding: key.publicKey, at: $0, in: context.catalog) }
+        return (report, all.distinct { [$0.app, $0.text] }.grouped(by: \.app).flatMap(\.self))
     }
 
     /// The key signs a request, which only a whole private key can, and every release is asked about it.
@@ -58,11 +70,11 @@ package enum SpareKeys {
         let subject = "The private key \(key.publicKey.pin) in \(keyPath)"
         if present.contains(where: { $0.leaf.key == key.publicKey }) {
             report = report.ending(as: .refused, "\(subject) is the one in use, and no backup.")
-        } else if result.decision?.isSafe == true {
+        } else if result.decision.isSafe {
             report = report.ending(as: .done, "\(subject) works, and would be accepted for \(endpoint.name.label).")
         } else {
-            let isRefused = result.worst == .critical
-            report.steps = result.objections
+            let isRefused = result.evaluation.worst == .critical
+            report.steps = result.reasons
             report = report.ending(
                 as: isRefused ? .refused : .incomplete,
                 "\(subject) \(isRefused ? "would" : "may") be refused at \(endpoint.name.label).")
@@ -80,12 +92,14 @@ package enum SpareKeys {
     }
 
     /// From each app's newest release, for each of its clients that pins the host.
-    private static func snippets(adding key: PublicKey, at host: Host, in fleet: Fleet) -> [(app: String, text: String)]
-    {
-        fleet.releases.filter { $0.canStillChange && $0.constrains(host) }.grouped(by: \.info.app).flatMap { releases in
+    private static func snippets(adding key: PublicKey, at host: Host, in catalog: ReleaseCatalog) -> [(
+        app: String, text: String
+    )] {
+        catalog.releases.filter { $0.canStillChange && $0.constrains(host) }.grouped(by: \.info.app).flatMap {
+            releases in
             releases[releases.count - 1].sources.compactMap { source -> (app: String, text: String)? in
                 let pins = source.policies(for: host).flatMap(\.pins).filter {
-                    $0.isWholeCertificate != true && !fleet.hasLeaked($0.pin)
+                    $0.isWholeCertificate != true && !catalog.hasLeaked($0.pin)
                 }
                 guard !pins.isEmpty else { return nil }
                 let entries = pins.map {

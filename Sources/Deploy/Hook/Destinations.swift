@@ -1,8 +1,6 @@
-import Loading
 import Model
-import Renewals
-import Servers
 import Support
+import Surveying
 import System
 import Verdicts
 
@@ -22,10 +20,10 @@ struct Destinations {
     /// `endpoints` would serve `leaf`. `others` gives the lineages on the machine, of which `lineage` is its own.
     init(
         of leaf: Certificate, from lineage: Lineage?, serving endpoints: [Endpoint], settings: HookSettings,
-        fleet: Fleet,
+        catalog: ReleaseCatalog,
         survey: inout DiskSurvey, others: () -> [Lineage]
     ) {
-        let listed = fleet.settings.endpoints
+        let listed = catalog.settings.endpoints
         let served = listed.filter { own in endpoints.contains { $0.name == own.name } }
         let then = settings.then ?? served.lazy.compactMap(\.then).first
         if let path = settings.installTo {
@@ -64,7 +62,7 @@ struct Destinations {
         func isSameType(_ old: Certificate?) -> Bool { old?.key.kind.family == leaf.key.kind.family }
         let isSure = all.allSatisfy { place in place.installed.map { lineage?.hasIssued($0.leaf) == true } ?? true }
         let otherLineages = isSure ? [] : others()
-        let own = lineage ?? otherLineages.first { $0.leaf == leaf }
+        let claiming = lineage ?? otherLineages.first { $0.leaf == leaf }
         let hasSameType = all.contains { isSameType($0.installed?.leaf) || $0.target?.keyType != nil }
         let typedFormats = all.compactMap(\.target).filter { $0.keyType != nil }.map(\.format)
         let related = all.filter { place in
@@ -73,7 +71,7 @@ struct Destinations {
             }
             guard old.sharesName(with: leaf), isSameType(old) || !hasSameType else { return false }
             // A pair that is given by hand may follow one of any lineage, if it has the same type of key.
-            return own?.mayHaveIssued(old, among: otherLineages)
+            return claiming?.mayHaveIssued(old, among: otherLineages)
                 ?? (isSameType(old) || !otherLineages.contains { $0.claims(old) })
         }
         guard related.isEmpty else { return all = related }
@@ -86,8 +84,8 @@ struct Destinations {
 extension InstallTarget {
     /// With the form that the config gives the same place.
     fileprivate func like(_ known: InstallTarget?) -> InstallTarget {
-        var own = InstallTarget(path, format: known?.format ?? format)
-        own.isFile = known?.isFile ?? false
-        return own
+        var added = InstallTarget(path, format: known?.format ?? format)
+        added.isFile = known?.isFile ?? false
+        return added
     }
 }

@@ -3,7 +3,7 @@ import System
 /// How long the hook's steps may take. lego kills its hook after 120 seconds, and the record and the alert come last.
 struct HookBudget {
     /// Seconds to wait for another process that is sending alerts.
-    static let sendingPatience: Double = 5
+    static let sendingTimeout: Double = 5
     /// Seconds from the start, by which reloads and waiting end.
     private static let workEnd: Double = 90
     /// What a step gets when the time is used up.

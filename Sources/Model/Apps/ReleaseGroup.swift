@@ -10,10 +10,10 @@ package final class ReleaseGroup: Codable, Sendable {
 
     package let releases: [ReleaseInfo]
     /// Where each one's pins are. Empty if that is not told.
-    let places: [Place?]
-    let title: String
+    package let places: [Place?]
+    package let title: String
     /// Equal for the same releases on the same devices, whatever their shares.
-    let key: String
+    package let key: String
     /// Its JSON, which is stored as one string so that it is encoded only once.
     private let text: String
 

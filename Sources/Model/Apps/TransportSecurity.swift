@@ -1,3 +1,5 @@
+import Support
+
 /// The exceptions that an Info.plist makes to App Transport Security.
 package struct TransportSecurity: Codable, Hashable, Sendable {
     package struct Demands: Codable, Hashable, Sendable {

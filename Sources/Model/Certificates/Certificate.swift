@@ -101,3 +101,10 @@ extension Certificate {
             || other.hostNames.contains { Host(canonical: $0).map(covers) == true }
     }
 }
+
+extension Certificate {
+    /// `now`, or the start of a certificate that has only just been issued.
+    package func momentToJudge(at now: Date) -> Date {
+        notBefore.timeIntervalSince(now) < Certificate.clockSkew ? max(notBefore, now) : now
+    }
+}

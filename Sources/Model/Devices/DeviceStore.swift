@@ -53,9 +53,11 @@ extension Device {
     /// The stores that such a device may have, oldest first. Never empty.
     package var stores: [DeviceStore] {
         let nearest = nearestKnown
-        let own = DeviceStore.all.filter { $0.device.platform == platform && $0.device.level == nearest.level }
-        guard nearest.level == level else { return Array(level < nearest.level ? own.prefix(1) : own.suffix(1)) }
-        guard let minor else { return own }
-        return own.filter { $0.device.minor ?? 0 <= minor }.suffix(1)
+        let matching = DeviceStore.all.filter { $0.device.platform == platform && $0.device.level == nearest.level }
+        guard nearest.level == level else {
+            return Array(level < nearest.level ? matching.prefix(1) : matching.suffix(1))
+        }
+        guard let minor else { return matching }
+        return matching.filter { $0.device.minor ?? 0 <= minor }.suffix(1)
     }
 }

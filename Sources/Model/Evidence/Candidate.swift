@@ -1,3 +1,4 @@
+import FoundationEssentials
 import Support
 
 /// A chain that is about to be deployed.
@@ -43,6 +44,12 @@ package struct HookOutcome: Sendable {
     package var reason: String?
     /// How the reload failed, in sentences.
     package var reloadFailure: String?
+    /// Set if it was taken out of the client's files, with the certificate that is there again.
+    package var hold: (record: Hold, restored: Certificate)?
+    /// Set if it was let through only because the certificate in use ends then.
+    package var goesAheadBefore: Date?
+    /// It was refused, and has been let through.
+    package var isOverridden: Bool { decision.isForced || goesAheadBefore != nil }
     /// What the endpoints served after a hold.
     package var probes: [EndpointEvidence] = []
 

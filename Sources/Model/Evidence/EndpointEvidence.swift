@@ -48,14 +48,6 @@ package struct EndpointEvidence: Sendable {
     package var isPending: Bool { observations.first?.failure == .notProbedYet }
     package var chains: [Chain] { observations.compactMap(\.chain) }
 
-    /// Whether two probes of one endpoint, with the same config and files on disk, found just the same.
-    package func showsSame(as other: EndpointEvidence) -> Bool {
-        observations.elementsEqual(other.observations) { $0.showsSame(as: $1) }
-            && skippedAddresses == other.skippedAddresses && formerAddresses == other.formerAddresses
-            && renewalWindows == other.renewalWindows && windowFailures == other.windowFailures
-            && files.keyHits == other.files.keyHits
-    }
-
     package func renewalWindow(of leaf: Certificate?) -> RenewalWindow? {
         renewalWindows.first { $0.certificate == leaf?.fingerprint }
     }

@@ -1,3 +1,5 @@
+import FoundationEssentials
+
 /// What is on disk for one endpoint.
 package struct EndpointFiles: Sendable {
     /// The copy that the hook guards.
@@ -35,6 +37,20 @@ package struct EndpointFiles: Sendable {
     /// The installed copies of its certificates.
     package func installed(from lineage: Lineage) -> [InstalledPair] {
         installed.filter { lineage.mayHaveIssued($0.chain.leaf, among: lineages) }
+    }
+
+    /// Less the lineages that were only discovered, and have nothing to do with what is served. Machines gather those of
+    /// sites that have moved.
+    package func related(to served: [Certificate], at time: Date) -> EndpointFiles {
+        guard lineages.contains(where: \.isDiscovered) else { return self }
+        let hasNamed = lineages.contains { !$0.isDiscovered }
+        var changed = self
+        changed.lineages.removeAll { lineage in
+            guard lineage.isDiscovered, !lineage.guardState.isSetUp else { return false }
+            guard !served.isEmpty else { return hasNamed || lineage.leaf?.hasExpired(at: time) == true }
+            return !served.contains(where: lineage.mayRenew)
+        }
+        return changed
     }
 
     package func newestChain(of lineage: Lineage) -> Chain? { lineage.leaf.flatMap { issued[$0] } }

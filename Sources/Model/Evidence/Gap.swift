@@ -13,7 +13,9 @@ package struct Gap: Hashable, Sendable {
     }
 
     /// What a file was needed for.
-    package enum Input: Sendable { case pins, roots, spareKey, renewal, installFolder, stateFile, feedInput }
+    package enum Input: Sendable {
+        case config, pins, roots, spareKey, earlierKeys, renewal, installFolder, stateFile, feedInput
+    }
 
     package enum Cause: Hashable, Sendable {
         case unreadable(Input, InputError)
@@ -38,6 +40,8 @@ package struct Gap: Hashable, Sendable {
         case nextKeyUnknown
         case noLineage
         case filesSkipped([String])
+        /// Files of an ACME client that the config does not name, or that only its user may read.
+        case lineageSkipped(InputError)
         /// The hook's folder has no pair yet.
         case nothingInstalled(folder: String)
         case notInstalled(InputError)
@@ -56,8 +60,10 @@ package struct Gap: Hashable, Sendable {
         /// What other machines report could not be read, or one of them has stopped reporting.
         case machinesUnavailable
         case machineSilent
-        /// A machine reports a gap of its own, under this code.
-        case onMachine(FindingCode)
+        /// A machine reports a gap of its own, in these inputs.
+        case onMachine(Inputs)
+        /// This run does not look at them.
+        case notLookedAt(Inputs)
         case behind(overdue: Int, total: Int)
         /// A stateless daemon was asked for its status.
         case nothingScheduled
@@ -79,6 +85,32 @@ package struct Gap: Hashable, Sendable {
         self.release = release
     }
 
+    /// What it leaves unseen.
+    package var inputs: Inputs {
+        switch cause {
+        case .notProbedYet, .nothingScheduled, .machinesUnavailable, .machineSilent: .all
+        case .onMachine(let inputs), .notLookedAt(let inputs): inputs
+        // A problem that was seen at an address ends only when that address is seen again.
+        case .noChain: addresses.isEmpty ? .verdicts : .packageKeys
+        case .verdictUnknown, .unreadable(.roots, _): .verdicts
+        case .unreadable(.pins, _), .pinsLost: .pins
+        case .remoteSetUnknown: [.pins, .remoteSets]
+        case .pinsUndecided, .filesSkipped: .file
+        case .unreadable(.spareKey, _): .spareKeys
+        case .unreadable(.earlierKeys, _): .packageKeys
+        case .unreadable(.renewal, _), .noLineage, .lineageSkipped: [.lineages, .lineagesIfAny]
+        case .unreadable(.installFolder, _), .nothingInstalled: .installFolder
+        case .renewalWindowUnknown: .renewalWindow
+        case .nextKeyUnknown: .nextKey
+        case .unreadable(.config, _), .unreadable(.stateFile, _), .unreadable(.feedInput, _), .addressSkipped,
+            .unwatchedPattern, .notInstalled,
+            .alertNotSent, .feedUnavailable, .stateLost, .codeNotRead, .deviceAssumed, .channelFails, .reloadRefused,
+            .behind,
+            .listenerCertificate, .centreUnavailable, .notWritten:
+            []
+        }
+    }
+
     /// Set if pinwatch could not do its job, which gives exit code 3.
     package var error: InputError? {
         switch cause {
@@ -93,8 +125,9 @@ package struct Gap: Hashable, Sendable {
 extension Gap.Cause {
     fileprivate var usualKind: Gap.Kind {
         switch self {
-        case .verdictUnknown, .noChain, .notProbedYet, .nothingScheduled: .unknownVerdict
-        case .addressSkipped, .filesSkipped, .nothingInstalled, .codeNotRead, .deviceAssumed, .renewalWindowUnknown:
+        case .verdictUnknown, .noChain, .notProbedYet, .nothingScheduled, .unreadable(.earlierKeys, _): .unknownVerdict
+        case .addressSkipped, .filesSkipped, .nothingInstalled, .codeNotRead, .deviceAssumed, .renewalWindowUnknown,
+            .lineageSkipped:
             .minor
         default: .openQuestion
         }

@@ -54,8 +54,4 @@ package struct Observation: Sendable {
 
     package var error: String? { failure?.description }
 
-    func showsSame(as other: Observation) -> Bool {
-        chain === other.chain && address == other.address && failure == other.failure && proxy == other.proxy
-            && limits == other.limits
-    }
 }

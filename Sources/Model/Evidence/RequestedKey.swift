@@ -7,8 +7,8 @@ package struct RequestedKey: Sendable {
     package let endpoints: [Endpoint]
     /// The chain in use, if that is known.
     package let replaced: Chain?
-    /// Where the releases' packages hold the endpoints' keys.
-    package var keyHits: [KeyHit] = []
+    /// Where the releases' packages hold the endpoints' keys, and why some of those keys are not known.
+    package var files: EndpointFiles = EndpointFiles()
 
     package init(_ request: CertificateRequest, for endpoints: [Endpoint], replacing replaced: Chain?) {
         key = request.key

@@ -12,7 +12,7 @@ package enum Severity: String, Codable, CaseIterable, Comparable, Sendable {
     package static func < (left: Severity, right: Severity) -> Bool { left.exitCode < right.exitCode }
 }
 
-/// Every kind of finding, gravest first. The manual explains each.
+/// Every kind of finding, in the order in which those of one severity are listed. Each has a `descriptor`.
 package enum FindingCode: String, Codable, CaseIterable, Sendable {
     case lockout
     case invalidChain = "invalid-chain"
@@ -107,10 +107,6 @@ package enum FindingCode: String, Codable, CaseIterable, Sendable {
     case noOwner = "no-owner"
 
     package var rank: Int { FindingCode.ranks[self] ?? 0 }
-
-    package var usualSeverity: Severity {
-        rank < FindingCode.pinsUnreadable.rank ? .critical : rank < FindingCode.lockoutAccepted.rank ? .warning : .info
-    }
 
     private static let ranks: [FindingCode: Int] = Dictionary(uniqueKeysWithValues: zip(allCases, 0...))
 }

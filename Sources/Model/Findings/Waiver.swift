@@ -34,8 +34,8 @@ package struct Waiver: Codable, Equatable, Sendable {
         return entry
     }
 
-    package func covers(_ finding: Finding, at time: Date) -> Bool {
-        code == finding.code && until.map { time < $0.end } ?? true && (host == nil || host == finding.host)
-            && (app == nil || app == finding.release?.app) && (release == nil || release == finding.release?.version)
+    package func covers(_ code: FindingCode, host: String? = nil, release: ReleaseInfo?, at time: Date) -> Bool {
+        self.code == code && until.map { time < $0.end } ?? true && (self.host == nil || self.host == host)
+            && (app == nil || app == release?.app) && (self.release == nil || self.release == release?.version)
     }
 }

@@ -14,6 +14,8 @@ package struct ChainMemory: Equatable, Sendable, Codable {
 
     /// Nil in a state file from before addresses were remembered.
     package var addresses: AddressMemory?
+    /// The leaf keys of the last look that saw every address. Nil if none is on record.
+    package var latestKeys: [String]?
 
     package init() {}
 
@@ -21,7 +23,7 @@ package struct ChainMemory: Equatable, Sendable, Codable {
     package var keys: Set<String> { Set(entries.compactMap(\.record.key)) }
 
     /// The leaf keys of the chains that are in use.
-    package var currentKeys: [String] { entries.filter(\.isCurrent).compactMap(\.record.key).distinct }
+    package var currentKeys: [String] { latestKeys ?? entries.filter(\.isCurrent).compactMap(\.record.key).distinct }
 
     /// Every key on those chains, the newest first.
     package var links: [ChainRecord.Link] { entries.reversed().flatMap(\.record.path).distinct }

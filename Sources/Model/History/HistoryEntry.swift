@@ -1,4 +1,5 @@
 import FoundationEssentials
+import Support
 
 /// One line of the record: a change, a decision of the hook, the gate or the webhook, an acknowledgement or an action.
 package struct HistoryEntry: Sendable {
@@ -10,7 +11,7 @@ package struct HistoryEntry: Sendable {
         package static let listed: [Kind] = [.change, .hook, .gate, .ack, .silence, .action, .admission]
     }
 
-    package let time: Date
+    package fileprivate(set) var time: Date
     package let kind: Kind
     /// A finding's code for a change; otherwise what was decided, such as `installed` or `held-back`.
     package let code: String
@@ -20,10 +21,12 @@ package struct HistoryEntry: Sendable {
     package var severity: Severity = .info
     /// The finding that it is, or that it acknowledges.
     package var id: String?
-    package var change: Change?
+    package var change: Transition?
     /// Who did it, and why. An earlier release recorded neither.
     package var person: String?
     package var reason: String?
+    /// The pin of the key that an action was about.
+    package var key: String?
     /// A change that warns, and that nobody has acknowledged.
     package var isOpen: Bool = false
 
@@ -42,21 +45,19 @@ extension HistoryEntry {
         self.init(time: time, kind: kind, code: code, host: endpoint?.host.name, port: endpoint?.port, message: message)
     }
 
-    /// A hold on another machine.
-    package init(reported hold: Finding, at time: Date) {
-        self.init(
-            time: time, kind: .hook, code: HookDecision.Action.heldBack.rawValue, endpoint: hold.endpoint,
-            message: hold.headline)
-        severity = hold.severity
-        person = hold.machine.map { "the hook on " + $0 }
-        reason = hold.detail
-    }
-
     package var endpoint: HostPort? { HostPort(canonical: host, port: port) }
 
-    /// A renewal was stopped, by the hook or by the admission webhook.
-    package var isHold: Bool {
-        kind == .hook && code == HookDecision.Action.heldBack.rawValue
-            || kind == .admission && code == AdmissionOutcome.Action.denied.rawValue
+}
+
+extension [HistoryEntry] {
+    /// These are in the order of their writing. One that is dated after `now` was written while the clock was ahead, and
+    /// gets the time of the next that was not.
+    package func backdated(to now: Date) -> [HistoryEntry] {
+        var entries = self
+        var next = now
+        for index in indices.reversed() {
+            if entries[index].time > now { entries[index].time = next } else { next = entries[index].time }
+        }
+        return entries
     }
 }

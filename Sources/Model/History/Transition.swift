@@ -1,5 +1,5 @@
 /// What a change went from and to: pins, or for a renewal the certificates' last days.
-package struct Change: Codable, Sendable {
+package struct Transition: Codable, Sendable {
     package let old: String
     package let new: String
 

@@ -22,6 +22,8 @@ package struct HookDecision: Sendable {
     package let folder: String?
     package var action: Action = .passed
     package var isForced: Bool = false
+    /// The key of the pair that is back in the ACME client's files.
+    package var putBack: Pin?
 
     package init(name: String, key: Pin, keepsKey: Bool?, folder: String?) {
         self.name = name

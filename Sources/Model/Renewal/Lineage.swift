@@ -84,15 +84,30 @@ package struct Lineage: Sendable {
     /// In Kubernetes: how to turn key reuse on, whatever else is amiss.
     package var reuseAdvice: String?
     /// Why the next renewal will not happen at all.
-    package var failure: SourceProblem?
-    /// The shell command or the script by which the client runs `pinwatch hook`.
-    package var hook: String?
+    @Boxed package var failure: SourceProblem?
+    /// The shell commands or the scripts by which the client runs `pinwatch hook`, in its order.
+    package var hooks: [String] = []
     /// The client's files were read wherever a hook could be set, and set none.
     package var lacksHook: Bool = false
-    /// The hook's command names a program that is not there, at least for this process.
-    package var isHookProgramMissing: Bool = false
-    /// The client lets its hook stop a renewal, so that no folder is needed.
-    package var hookCanVeto: Bool = false
+    /// The setting under which the client skips its folder of hooks.
+    package var hooksTurnedOff: Place?
+    /// The program that the hook's command names, if that is not there, at least for this process.
+    package var missingProgram: String?
+    /// What the client runs with a renewal before the hook has seen it.
+    @Boxed package var earlierDeployment: SourceProblem?
+    @Boxed package var guardState: GuardState = GuardState()
+    /// The user that the client's own settings make it run as.
+    package var user: String?
+    /// A setting that names its files by a path which this machine does not have, as a client in a container writes it.
+    package var foreignPaths: Place?
+    /// A copy that the client makes of each renewal, at a path which this machine does not have.
+    package var foreignCopy: String?
+    /// A setting that chooses another CA or chain than the lineage's own settings do.
+    package var authorityOverride: Place?
+    /// Certificates of it that the client has revoked.
+    package var revoked: [Certificate] = []
+    /// It was found in a usual place, and neither the config nor a flag names it.
+    package var isDiscovered: Bool = false
     /// The CA's ACME directory.
     package var directory: String?
     /// pinwatch can put another pair in the client's files.
@@ -101,9 +116,7 @@ package struct Lineage: Sendable {
     package var installTo: String?
     /// Ways in which a certificate reaches the server without passing the hook.
     package var bypasses: [SourceProblem] = []
-    /// Its files that a server could be reading directly.
-    package var livePaths: [String] = []
-    /// Files that may bear on it and could not be read, such as crontabs, hooks and server configs.
+    /// Files that may bear on it and could not be read, such as crontabs and hooks.
     package var skipped: [String] = []
 
     package init(client: String, name: String, place: Place) {
@@ -114,6 +127,7 @@ package struct Lineage: Sendable {
 
     /// The same for two readings of one lineage.
     package var identity: [String?] { [client, object?.namespace, name, leaf?.fingerprint.base64] }
+    package var hook: String? { hooks.first }
     package var leaf: Certificate? { certificates.first }
     package var hostNames: [String] { leaf?.hostNames ?? names }
     /// Nil if it is renewed by hand.
@@ -149,6 +163,13 @@ extension Lineage {
 
     /// It has issued the certificate, or has its names and its type of key.
     package func claims(_ certificate: Certificate) -> Bool { claim(on: certificate) >= Lineage.hasItsNames }
+
+    /// It has had the certificate's key, or has its names and a later certificate.
+    func mayRenew(_ certificate: Certificate) -> Bool {
+        guard let leaf else { return true }
+        return ([leaf] + earlier.compactMap(\.certificates.first)).contains { $0.pin == certificate.pin }
+            || (claims(certificate) && leaf.notBefore >= certificate.notBefore)
+    }
 
     /// False if `certificate` is more likely of one of `others`.
     package func mayHaveIssued(_ certificate: Certificate, among others: [Lineage]) -> Bool {

@@ -1,12 +1,14 @@
 import Alerting
+import Checks
 import FoundationEssentials
 import Model
 import State
 import Support
+import Wording
 
 /// What people decide, on the command line or on the dashboard. None of it is taken while the state file fails, since it
 /// could then be lost.
-extension FailoverStore {
+extension FallbackStore {
     /// Accepts all the changes and problems, or none. Returns their messages. The next round tells the channels.
     package func acknowledge(_ given: [String], reason: String, by person: String, at time: Date) throws(InputError)
         -> [String]

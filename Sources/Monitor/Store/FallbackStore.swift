@@ -7,41 +7,40 @@ import System
 
 /// What one change of the store works with.
 package struct Transaction {
-    /// The state file, or the spare that stands in for it.
+    /// The state file. While that cannot be written, an empty one that keeps nothing.
     package let state: StateFile
     /// What is wrong with the state file.
     package let trouble: Gap?
-    /// False if `state` lacks what the state file remembers of chains, changes and silences.
-    package let knowsPast: Bool
+    /// As last read.
+    let silences: [Silence]
+
+    /// False if `state` lacks what the state file remembers of chains and changes.
+    package var knowsPast: Bool { trouble?.error == nil }
 }
 
 /// The state file, shared by the threads of one process. With no path, it lasts only as long as the process.
 ///
-/// A file that is locked, deleted, read-only or on a full disk must not silence the alerts, repeat them or forget an
-/// end. So the problems are also kept in a spare file, which stands in until the state file takes changes again.
-package final class FailoverStore: Sendable {
+/// A file that is locked, deleted or read-only must not silence the alerts, repeat them or forget an
+/// end. So the problems are also kept in a spare file, from which the state file takes them when it works again.
+package final class FallbackStore: Sendable {
     /// A route waits this many seconds for the store, and then makes do with what it last read.
-    private static let routePatience: Double = 0.3
+    private static let routeTimeout: Double = 0.3
 
     private let replicas: Locked<Replicas>
     package let path: String?
 
-    package init(path: String?, environment: [String: String]) {
-        let runtime = environment["RUNTIME_DIRECTORY"]?.split(separator: ":").first.map(String.init)
-        let folder = (runtime ?? environment["TMPDIR"] ?? "/tmp").joining("pinwatch-\(ThisProcess.user)")
+    package init(path: String?) {
         self.path = path
-        replicas = Locked(Replicas(path: path, temporaryFolder: folder))
+        replicas = Locked(Replicas(path: path))
     }
 
-    convenience init(_ loaded: LoadedConfig) {
-        self.init(path: loaded.state.path, environment: loaded.options.environment)
-    }
+    package convenience init(_ loaded: LoadedConfig) { self.init(path: loaded.state.path) }
 
     /// Throws if the state file is damaged, another program's or from a newer release.
     package func requireKnownFormat() throws(InputError) {
         try replicas.withLock { replicas throws(InputError) in
             replicas.catchUp()
-            if let error = replicas.main?.failure, error.isLastingStateError { throw error }
+            if let error = replicas.main?.failure, error.kind != .other { throw error }
         }
     }
 
@@ -72,15 +71,15 @@ package final class FailoverStore: Sendable {
 
     /// The problems as this process last saw them. Nil if the store is busy.
     package func peekAtProblems<Value>(_ body: (Problems) -> Value) -> Value? {
-        replicas.withLock(within: FailoverStore.routePatience) { body($0.problems) }
+        replicas.withLock(within: FallbackStore.routeTimeout) { body($0.problems) }
     }
 
     /// Nil if the state file cannot be read at once.
     package func peek<Value>(_ body: (StateFile) throws(InputError) -> Value) -> Value? {
-        replicas.withLock(within: FailoverStore.routePatience) { replicas in
+        replicas.withLock(within: FallbackStore.routeTimeout) { replicas in
             replicas.readableFile.flatMap { file in
-                file.wait(forLocks: FailoverStore.routePatience)
-                return try? body(file)
+                file.wait(forLocks: FallbackStore.routeTimeout)
+                do throws(InputError) { return try body(file) } catch { return nil }
             }
         }
     }

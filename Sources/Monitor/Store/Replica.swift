@@ -2,57 +2,49 @@ import State
 import Support
 import System
 
-/// One of the files that hold the problems, and whether it can be used at the moment.
+/// The state file or its spare, and whether it can be used at the moment.
 final class Replica {
-    enum Role {
-        case stateFile
-        /// Beside the state file.
-        case spare
-        /// In a temporary folder, for when the state file's own cannot be written.
-        case temporary
-        case memory
-    }
 
     /// Seconds between two tries of a file that has failed, and seconds to wait for its lock on such a try.
     private static let retryPeriod: Double = 1
-    private static let retryPatience: Double = 0.05
+    private static let retryTimeout: Double = 0.05
     /// Seconds to wait for a lock.
-    private static let stateFilePatience: Double = 3
-    private static let sparePatience: Double = 10
+    private static let stateFileTimeout: Double = 3
+    private static let spareTimeout: Double = 10
 
-    let role: Role
-    let path: String?
+    let isSpare: Bool
+    let path: String
     /// It may be open for reading though it has failed.
     private(set) var file: StateFile?
     private(set) var failure: InputError?
-    /// The connection to a file that has been deleted or replaced since it was opened.
-    var orphan: StateFile?
+    /// The file has been deleted or replaced since it was opened.
+    var wasReplaced: Bool = false
     private var identity: [UInt]?
     private var nextTry: Double = 0
 
-    init(_ role: Role, path: String?) {
-        self.role = role
+    init(path: String, isSpare: Bool) {
+        self.isSpare = isSpare
         self.path = path
     }
 
     /// Only pinwatch locks a spare, and its holder is worth waiting for: it may be waiting for the state file.
-    private var patience: Double {
-        guard failure == nil else { return Replica.retryPatience }
-        return role == .stateFile ? Replica.stateFilePatience : Replica.sparePatience
+    private var timeout: Double {
+        guard failure == nil else { return Replica.retryTimeout }
+        return isSpare ? Replica.spareTimeout : Replica.stateFileTimeout
     }
 
-    var exists: Bool { path.map(Files.exists) ?? (file != nil) }
+    var exists: Bool { Files.exists(path) }
     var isDue: Bool { failure == nil || steadySeconds() >= nextTry }
 
     /// Opens the file that has its name now, and makes one if there is none.
     func open() throws(InputError) -> StateFile {
-        if let path, file != nil, Files.identity(path) != identity || Files.size(path) == 0 {
-            orphan = role == .stateFile ? file : nil
+        if file != nil, Files.identity(path) != identity || Files.size(path) == 0 {
+            wasReplaced = true
             file = nil
         }
-        let open = if let file { file } else { try opened() }
+        let open = if let file, !file.isCopy { file } else { try opened() }
         file = open
-        open.wait(forLocks: patience)
+        open.wait(forLocks: timeout)
         return open
     }
 
@@ -61,7 +53,7 @@ final class Replica {
         guard isDue else { return nil }
         do throws(InputError) {
             let open = try open()
-            if let path { try Files.requireWritable(path) }
+            try Files.requireWritable(path)
             try open.begin()
             return open
         } catch {
@@ -74,23 +66,20 @@ final class Replica {
         file?.rollBack()
         failure = error
         nextTry = steadySeconds() + Replica.retryPeriod
-        file?.wait(forLocks: patience)
+        file?.wait(forLocks: timeout)
         // A damaged spare is deleted, so that a sound one can take its place.
-        if role != .stateFile, error.isDamagedStateFile { discard() }
+        if isSpare, error.kind == .damaged {
+            file = nil
+            Files.remove(path)
+        }
     }
 
     func recover() { failure = nil }
 
-    func discard() {
-        file = nil
-        path.map(Files.remove)
-    }
-
     private func opened() throws(InputError) -> StateFile {
-        guard let path else { return try StateFile(path: nil) }
-        try role == .temporary ? Files.makePrivateFolder(path.folder) : Files.makeFolder(path.folder)
-        if role != .stateFile { Files.makePrivateFile(path) }
-        let open = try StateFile(path: path, patience: patience)
+        try Files.makeFolder(path.folder)
+        Files.makePrivateFile(path)
+        let open = try StateFile(path: path, timeout: timeout)
         identity = Files.identity(path)
         return open
     }

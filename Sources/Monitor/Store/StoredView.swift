@@ -23,7 +23,7 @@ package struct StoredView: Sendable {
         }
         history = try state.entries(limit: Overview.mostHistory)
         let recent = try state.entries([.change, .hook, .admission], since: time - Double(Past.stripDays) * .day)
-        past = Past(try state.entries([.period, .action]) + recent)
+        past = Past(try state.entries([.period, .action]).backdated(to: time) + recent)
     }
 
     package func fill(_ overview: inout Overview) {

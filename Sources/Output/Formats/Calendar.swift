@@ -1,6 +1,6 @@
 import FoundationEssentials
 import Model
-import Rules
+import Planning
 import Support
 
 extension [Event] {

@@ -1,7 +1,8 @@
+import Checks
 import Model
-import Rules
 import Support
 import Verdicts
+import Wording
 
 extension OutputFormat {
     static let nagios: OutputFormat = OutputFormat(

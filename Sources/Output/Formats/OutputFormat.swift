@@ -1,5 +1,5 @@
+import Checks
 import Model
-import Rules
 import Support
 
 /// A command's result, and what it takes to write it in any format.

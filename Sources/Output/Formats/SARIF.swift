@@ -1,6 +1,7 @@
+import Checks
 import Model
-import Rules
 import Support
+import Wording
 
 extension OutputFormat {
     static let sarif: OutputFormat = OutputFormat(name: "sarif") {

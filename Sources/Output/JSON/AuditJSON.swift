@@ -22,9 +22,9 @@ extension Audit {
     }
 
     /// Added up over the hosts.
-    var outageMinutes: Int { minutes(of: outages) }
+    package var outageMinutes: Int { minutes(of: outages) }
 
-    func ageInDays(of key: Key) -> Int? { key.since.map { max(0, Int(time.timeIntervalSince($0) / .day)) } }
+    package func ageInDays(of key: Key) -> Int? { key.since.map { max(0, Int(time.timeIntervalSince($0) / .day)) } }
 
     private func json(_ key: Key) -> JSON {
         JSON([

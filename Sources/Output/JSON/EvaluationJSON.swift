@@ -1,8 +1,9 @@
+import Checks
 import Model
 import Planning
-import Rules
 import Support
 import Verdicts
+import Wording
 
 // The shapes in this file are a contract. Members may be added; none is renamed or removed.
 
@@ -27,7 +28,7 @@ extension Evaluation {
             }
         }
         return context.pieces(adding: [
-            ("findings", AnySequence(findings.lazy.flatMap(\.unfolded).map(\.json))),
+            ("findings", AnySequence(findings.lazy.flatMap(\.perRelease).map(\.json))),
             ("observations", AnySequence(written)),
         ])
     }
@@ -37,7 +38,7 @@ extension Evaluation {
     }
 
     private var context: JSON {
-        summary.adding(["roots": fleet.roots.label]).adding(machines == nil ? [:] : ["machines": machineStatuses])
+        summary.adding(["roots": catalog.roots.label]).adding(machines == nil ? [:] : ["machines": machineStatuses])
     }
 }
 

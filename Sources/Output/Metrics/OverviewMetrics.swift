@@ -1,14 +1,13 @@
+import Checks
 import FoundationEssentials
 import Model
 import Planning
-import Rules
 import Support
 import Verdicts
 
 extension Metrics {
     /// The text, written as it is asked for. The names and labels here are a contract.
-    /// `withTimes` adds the two metrics that change with every probe.
-    package static func pieces(of overview: Overview, withTimes: Bool = true) -> AnySequence<String> {
+    package static func pieces(of overview: Overview) -> AnySequence<String> {
         var known: [[[Outcome]]: ReleaseSamples] = [:]
         let endpoints = overview.statuses.indices.distinct { overview.statuses[$0].judged.name }.map { index in
             let judged = overview.statuses[index].judged
@@ -52,27 +51,21 @@ extension Metrics {
                 status, _ in
                 sample(status.judged.chains.map(\.leaf.notAfter).min()?.timeIntervalSince1970)
             },
-        ]
-        let times = [
-            family(nextLockout.name, nextLockout.help) { status, _ in
+            family(
+                "pinwatch_forecast_lockout_seconds",
+                "Time until the first lockout in the forecast. Absent if there is none."
+            ) { status, _ in
                 sample(overview.firstLockout(of: status).map { max(0, $0.timeIntervalSince(overview.evaluation.time)) })
             },
-            family(lastSuccess.name, lastSuccess.help) { status, _ in
+            family("pinwatch_last_success_timestamp_seconds", "When every address last gave a chain.") { status, _ in
                 sample(status.lastSuccess?.timeIntervalSince1970)
             },
         ]
         let last = [AnySequence([counts(of: overview.evaluation.findings)])]
-        return AnySequence((families + (withTimes ? times : []) + [last]).joined().joined())
+        return AnySequence((families + [last]).joined().joined())
     }
 
-    static let nextLockout: (name: String, help: String) = (
-        "pinwatch_forecast_lockout_seconds", "Time until the first lockout in the forecast. Absent if there is none."
-    )
-    static let lastSuccess: (name: String, help: String) = (
-        "pinwatch_last_success_timestamp_seconds", "When every address last gave a chain."
-    )
-
-    static func labels(of endpoint: HostPort) -> String {
+    private static func labels(of endpoint: HostPort) -> String {
         pairs([("host", endpoint.host.name), ("port", String(endpoint.port))])
     }
 
@@ -85,7 +78,7 @@ extension Metrics {
         }
         return header(MetricFamily.findingsName, MetricFamily.findingsHelp)
             + findings.indices.grouped { labels[$0] }.map { same in
-                "\(MetricFamily.findingsName){\(labels[same[0]])} \(same.reduce(0) { $0 + findings[$1].unfoldedCount })\n"
+                "\(MetricFamily.findingsName){\(labels[same[0]])} \(same.reduce(0) { $0 + findings[$1].releaseCount })\n"
             }.joined()
     }
 

@@ -1,9 +1,10 @@
+import Checks
 import FoundationEssentials
 import Model
 import Planning
-import Rules
 import Support
 import Verdicts
+import Wording
 
 extension OutputFormat {
     static let prometheus: OutputFormat = OutputFormat(
@@ -16,13 +17,13 @@ extension OutputFormat {
         render: { output in
             let evaluation = output.evaluation
             var metrics = Metrics()
-            if [.checkAll, .checkHosts].contains(evaluation.purpose) {
+            if evaluation.subject == .servers {
                 metrics.add(Overview(evaluation, history: nil))
             } else {
                 metrics.add([MetricFamily(counting: evaluation.findings)])
             }
             let decisions = evaluation.candidates.compactMap(\.candidate.outcome?.decision)
-            if evaluation.purpose == .hook {
+            if evaluation.subject == .hook {
                 metrics.add(
                     "pinwatch_hook_decision_info", "What the hook did with the renewed certificate.",
                     decisions.map {
@@ -35,8 +36,9 @@ extension OutputFormat {
                     })
             }
             metrics.add(exitCode: output.exitCode)
-            if [.checkAll, .checkHosts, .renewal, .hook].contains(evaluation.purpose) {
-                var report = MachineReport(name: "", hostname: output.hostname, heard: evaluation.time, interval: nil)
+            if [.servers, .renewals, .hook].contains(evaluation.subject) {
+                var report = MachineReport(
+                    name: "", hostname: output.hostname, lastSeen: evaluation.time, interval: nil)
                 report.renewals = evaluation.renewals
                 report.problems = evaluation.findings.problemsForCentre(from: .probe)
                 metrics.add(report.families)
@@ -102,14 +104,14 @@ extension [Finding] {
     package func problemsForCentre(from source: MachineReport.Problem.Source) -> [MachineReport.Problem] {
         let all = filter { finding in
             var unwaived = finding
-            unwaived.severity = finding.waiver == nil ? finding.severity : finding.code.usualSeverity
+            unwaived.severity = finding.waiver == nil ? finding.severity : finding.code.descriptor.severity
             let matters =
                 unwaived.severity == .critical || unwaived.state == .blind || Self.renewalCodes.contains(finding.code)
             return matters && unwaived.severity > .info && finding.machine == nil
                 && ![.fleetUnavailable, .unwatchedPattern].contains(finding.code)
-                && (finding.isHeldBack != true || finding.code == .renewalBlocked)
+                && (!finding.isHeldBack || finding.code == .renewalBlocked)
         }
-        .gravestFirst.lazy.flatMap(\.unfolded)
+        .mostSevereFirst.lazy.flatMap(\.perRelease)
         var kept = [Finding](all.prefix(Limits.machineFindings + 1))
         if kept.count > Limits.machineFindings {
             // While this is reported, the centre takes no absent finding for mended.

@@ -1,5 +1,5 @@
+import Checks
 import Model
-import Rules
 import Support
 import Verdicts
 

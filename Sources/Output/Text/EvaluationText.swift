@@ -1,7 +1,8 @@
+import Checks
 import Model
-import Rules
 import Support
 import Verdicts
+import Wording
 
 extension Evaluation {
     /// The worst news first, then what was seen, then one line of summary. Unless `isVerbose`, a long run shows
@@ -31,15 +32,15 @@ extension Evaluation {
         .filter { !$0.hasPrefix("0 ") }
         let endpoints = counted(Set(observations.map(\.observation.endpoint)).count, "endpoint")
         let scope =
-            fleet.releases.isEmpty
+            catalog.releases.isEmpty
             ? "\(endpoints) validated, but no app was given, so no pin was checked"
-            : "\(counted(fleet.releases.count, "release")) judged at \(endpoints)"
+            : "\(counted(catalog.releases.count, "release")) judged at \(endpoints)"
         let status = status()
         let ink: Style.Ink = status == .ok ? .green : status == .critical ? .red : .yellow
         let parts =
             [counts.isEmpty ? "no problem found" : counts.joined(separator: ", ")]
             + (observations.isEmpty ? [] : [scope])
-            + (purpose == .key ? ["only the key was judged"] : [])
+            + (subject == .key ? ["only the key was judged"] : [])
         return style(status.rawValue.uppercased(), ink) + ": " + parts.joined(separator: "; ") + "."
     }
 
@@ -53,12 +54,12 @@ extension Evaluation {
 
     private var caveats: [String] {
         guard !observations.isEmpty else { return [] }
-        let own = fleet.releases.filter { $0.roots.label != fleet.roots.label }.map {
+        let releaseRoots = catalog.releases.filter { $0.roots.label != catalog.roots.label }.map {
             "\($0.roots.label) for \($0.info.name)"
         }
-        let declared = fleet.cohorts.compactMap(\.device)
-        let assumed = fleet.assumed.cohorts.compactMap(\.device)
-        let roots = fleet.roots.label + (fleet.roots.includesSystem ? ", which is not a phone's" : "")
+        let declared = catalog.cohorts.compactMap(\.device)
+        let assumed = catalog.assumed.cohorts.compactMap(\.device)
+        let roots = catalog.roots.label + (catalog.roots.includesSystem ? ", which is not a phone's" : "")
         let devices = [
             declared.isEmpty ? nil : "Judged on \(declared.title)",
             assumed.isEmpty ? nil : "Also tried on \(assumed.title)",
@@ -66,7 +67,7 @@ extension Evaluation {
         .compactMap { $0.map { "\($0), with their roots as known on \(DeviceStore.tableDate)." } }
         let proxies = observations.compactMap(\.observation.proxy).distinct
         return [
-            "As of \(time.iso). Roots: \(roots)\(own.isEmpty ? "" : "; " + listed(own)). Revocation is not checked."
+            "As of \(time.iso). Roots: \(roots)\(releaseRoots.isEmpty ? "" : "; " + listed(releaseRoots)). Revocation is not checked."
         ]
             + devices + proxies.map { "The proxy \($0) chose one address for each host that was reached through it." }
     }

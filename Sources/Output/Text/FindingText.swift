@@ -1,6 +1,8 @@
+import Checks
 import FoundationEssentials
 import Model
 import Support
+import Wording
 
 package typealias Fact = (label: String, text: String)
 
@@ -9,7 +11,7 @@ extension FindingGroup {
     package var facts: [Fact] { facts(under: headline, who: isLockout ? "" : ReleaseInfo.title(of: releases)) }
 
     /// Nil unless one command is for them all.
-    var command: String? {
+    package var command: String? {
         let all = findings.compactMap(\.command).distinct
         return all.count == 1 ? all[0] : nil
     }

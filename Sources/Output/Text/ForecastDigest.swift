@@ -1,6 +1,8 @@
+import Checks
 import Model
-import Rules
+import Planning
 import Support
+import Wording
 
 /// The forecast of many endpoints, cut down to what needs doing.
 struct ForecastDigest {

@@ -1,10 +1,12 @@
 import Alerting
+import Checks
 import FoundationEssentials
 import Model
 import Support
+import Wording
 
 /// The line for someone who has just been woken: the state, the host, and what it means for users.
-struct Headline {
+package struct Headline {
     static let mostCharacters: Int = 120
     private static let mostPlaceCharacters: Int = 56
     private static let months: [String] = [
@@ -32,15 +34,17 @@ struct Headline {
             sentences =
                 Headline.users(of: refusals).map { "\($0) locked out\(cause)\(since)" } + ["users locked out\(since)"]
         } else if state == .held, let hold = group.findings.first(where: { $0.code == .renewalBlocked }) {
-            sentences = Headline.sentences(
-                ofHold: hold, now: now, isHostOut: group.hosts.contains(where: hostsOut.contains))
+            let isHarmless =
+                group.findings.allSatisfy { $0.code != .renewalBlocked || $0.isSeenHarmless }
+                && !group.hosts.contains(where: hostsOut.contains)
+            sentences = Headline.sentences(ofHold: hold, now: now, isHarmless: isHarmless)
         } else {
             sentences = Headline.plainSentences(of: group)
         }
     }
 
     /// Of problems that have ended. Only a recovery is worded as one.
-    init(_ group: FindingGroup, state: AlertState, ending: Ending, isMendedByPins: Bool) {
+    init(_ group: FindingGroup, state: AlertState, ending: Ending, isFixedByPins: Bool) {
         let refusals = group.refusals
         let isOutage = state == .outage && !refusals.isEmpty
         let isHold = state == .held && group.findings.contains { $0.code == .renewalBlocked }
@@ -50,7 +54,7 @@ struct Headline {
             ? users.map { "\($0) locked out" } : isHold ? ["a renewal was stopped"] : Headline.plainSentences(of: group)
         place = Headline.place(of: group) + Headline.machines(of: group)
         switch ending {
-        case .recovered where isMendedByPins:
+        case .recovered where isFixedByPins:
             label = "RESOLVED"
             sentences = [
                 "the pins on file have changed and now accept it; the server has not", "the pins on file changed",
@@ -141,21 +145,21 @@ struct Headline {
         ]
     }
 
-    private static func sentences(ofHold hold: Finding, now: Date?, isHostOut: Bool) -> [String] {
+    private static func sentences(ofHold hold: Finding, now: Date?, isHarmless: Bool) -> [String] {
         let stopped = "a renewal was stopped"
         if let deadline = hold.deadline, let now, deadline < now {
             return ["\(stopped), and the certificate in use has expired"]
         }
-        let fix = hold.deadline.map { ". Fix by " + day($0, now: now) } ?? ""
-        return (isHostOut ? [] : ["\(stopped); nobody is affected\(fix)"]) + [stopped + fix]
+        let fix = (hold.fixBy ?? hold.deadline).map { ". Fix by " + day($0, now: now) } ?? ""
+        return (isHarmless ? ["\(stopped); nobody is affected\(fix)"] : []) + [stopped + fix]
     }
 
     /// What is wrong, for a place where the host is named already.
-    static func sentence(of finding: Finding) -> String {
+    package static func sentence(of finding: Finding) -> String {
         let group = FindingGroup(findings: [finding])
         let words =
             finding.code == .renewalBlocked
-            ? sentences(ofHold: finding, now: nil, isHostOut: true) : plainSentences(of: group)
+            ? sentences(ofHold: finding, now: nil, isHarmless: false) : plainSentences(of: group)
         return words[0] + (finding.code == .machineSilent ? "" : finding.machine.map { " (\($0))" } ?? "")
     }
 

@@ -1,5 +1,7 @@
+import Checks
 import Model
 import Support
+import Wording
 
 /// One cause as people are told of it: its findings, and those that only show another side of it.
 struct Story {
@@ -27,10 +29,10 @@ struct Story {
         for group in groups
         where group.first.state != .outage && !(group.first.state == .held && group.first.code == .renewalBlocked) {
             let homes = group.findings.map { finding in
-                let own = byHost[finding.hostLabel]?.first { finding.isPart(of: $0.finding) }?.index
+                let leadIndex = byHost[finding.hostLabel]?.first { finding.isPart(of: $0.finding) }?.index
                 return (
                     finding: finding,
-                    index: finding.severity == .info ? nil : own ?? (finding.isHeldBack == true ? hold : nil)
+                    index: finding.severity == .info ? nil : leadIndex ?? (finding.isHeldBack ? hold : nil)
                 )
             }
             for same in homes.grouped(by: \.index) {

@@ -1,3 +1,4 @@
+import Checks
 import FoundationEssentials
 import Model
 import Support
@@ -60,11 +61,12 @@ package struct Audit: Sendable {
     /// The files that could not be read, so that a key may be missing.
     package let errors: [InputError]
 
+    /// With `isOfPast`, `time` is not now, so later entries are left out.
     package init(
-        _ all: [HistoryEntry], lastLook: LastLook?, holdings: [Holdings], fleet: Fleet, since start: Date?,
-        at time: Date
+        _ all: [HistoryEntry], lastLook: LastLook?, holdings: [Holdings], catalog: ReleaseCatalog, since start: Date?,
+        at time: Date, isOfPast: Bool = false
     ) {
-        let entries = all.filter { $0.time <= time }
+        let entries = isOfPast ? all.filter { $0.time <= time } : all.backdated(to: time)
         let past = Past(entries).continued(after: lastLook, to: time)
         let since = start ?? entries.map(\.time).min()
         let periods =
@@ -75,12 +77,12 @@ package struct Audit: Sendable {
         self.time = time
         self.since = since
         self.past = past
-        keys = Audit.keys(of: holdings, seen: entries.filter { $0.kind == .key }, past: past, fleet: fleet)
+        keys = Audit.keys(of: holdings, seen: entries.filter { $0.kind == .key }, past: past, catalog: catalog)
         outages = periods.filter { $0.kind == .outage }
         acceptedLosses = periods.filter { $0.kind == .accepted }
         gaps = periods.filter(\.isGap)
-        decisions = Audit.decisions(in: entries, waivers: fleet.settings.waivers, since: since ?? .distantPast)
-        errors = (fleet.settings.gaps + holdings.flatMap(\.files.gaps)).compactMap(\.error).distinct
+        decisions = Audit.decisions(in: entries, waivers: catalog.settings.waivers, since: since ?? .distantPast)
+        errors = (catalog.settings.gaps + holdings.flatMap(\.files.gaps)).compactMap(\.error).distinct
     }
 
     /// Those of the period that the audit covers.
@@ -135,7 +137,9 @@ package struct Audit: Sendable {
             }
     }
 
-    private static func keys(of holdings: [Holdings], seen: [HistoryEntry], past: Past, fleet: Fleet) -> [Key] {
+    private static func keys(of holdings: [Holdings], seen: [HistoryEntry], past: Past, catalog: ReleaseCatalog)
+        -> [Key]
+    {
         let sightings = Dictionary(grouping: seen, by: \.id)
         let lastSeen = Dictionary(seen.map { ($0.endpoint, $0) }) { $1 }
         let uses = holdings.flatMap { own -> [Key] in
@@ -158,7 +162,7 @@ package struct Audit: Sendable {
                     type: (stored?.key ?? certified.first?.key)?.kind.description ?? sightings[pin]?.first?.code,
                     endpoints: [endpoint.name], since: dates.min(), holders: [holder].compactMap(\.self),
                     files: [stored?.path].compactMap(\.self),
-                    isCompromised: Pin(pasted: pin).map(fleet.hasLeaked) ?? false)
+                    isCompromised: Pin(pasted: pin).map(catalog.hasLeaked) ?? false)
             }
             let onDisk =
                 own.files.installed.isEmpty

@@ -1,7 +1,9 @@
+import Checks
 import FoundationEssentials
 import Model
 import Support
 import Verdicts
+import Wording
 
 extension EndpointCondition {
     private static let mostKeys: Int = 64

@@ -70,8 +70,10 @@ package struct Past: Sendable {
 
     private mutating func take(_ turn: EndpointCondition.Turn, _ entry: HistoryEntry, at endpoint: HostPort) {
         func ongoing(_ kind: Period.Kind) -> Int? {
-            let own = periods[endpoint] ?? []
-            return own.lastIndex { $0.kind == kind && $0.machine == entry.id }.flatMap { own[$0].end == nil ? $0 : nil }
+            let endpointPeriods = periods[endpoint] ?? []
+            return endpointPeriods.lastIndex { $0.kind == kind && $0.machine == entry.id }.flatMap {
+                endpointPeriods[$0].end == nil ? $0 : nil
+            }
         }
         func open(_ kind: Period.Kind, _ summary: String) {
             guard let index = ongoing(kind) else {
@@ -82,7 +84,9 @@ package struct Past: Sendable {
         }
         func close(_ kind: Period.Kind) {
             guard let index = ongoing(kind) else { return }
-            periods[endpoint]?[index].end = entry.time
+            // The clock may have been set back since it began.
+            let start = periods[endpoint]?[index].start ?? entry.time
+            periods[endpoint]?[index].end = max(start, entry.time)
             periods[endpoint]?[index].ending = kind == .outage ? turn.rawValue : nil
         }
         switch turn {
@@ -107,7 +111,7 @@ package struct Past: Sendable {
     /// The last drill of a key, at any of `endpoints`.
     package func lastDrill(of pin: String, at endpoints: [HostPort]) -> HistoryEntry? {
         endpoints.flatMap { events[$0] ?? [] }.filter {
-            $0.kind == .action && $0.code == "drill" && $0.message.hasPrefix("The private key " + pin)
+            $0.kind == .action && $0.code == "drill" && $0.key == pin
         }
         .max { $0.time < $1.time }
     }

@@ -1,6 +1,8 @@
 import Documents
 import FoundationEssentials
 import Model
+import PKI
+import Servers
 import Support
 import System
 
@@ -11,8 +13,8 @@ enum AcmeSh: ACMEClient {
     static func usualPlaces(on machine: Machine) -> [String] {
         machine.homes.map { $0.joining(".acme.sh") }
             + ["LE_WORKING_DIR", "LE_CONFIG_HOME"].compactMap { machine.environment[$0] }
-            + machine.commands(of: "acme.sh").flatMap {
-                $0.command.words.values(of: "--home", "--config-home", "--cert-home")
+            + machine.runs(of: name).flatMap {
+                $0.words.values(of: "--home", "--config-home", "--cert-home")
             }
     }
 
@@ -33,7 +35,7 @@ enum AcmeSh: ACMEClient {
         }
         lineage.readKey(at: keyPath)
         lineage.settingsFile = file.name
-        if let saved = try? Lineage.certificates(at: folder.joining("backup/fullchain.bak")),
+        if let saved = KeyMaterial.ifUsable(at: folder.joining("backup/fullchain.bak"))?.leafFirst,
             saved.first ?? lineage.leaf != lineage.leaf
         {
             lineage.earlier = [
@@ -45,20 +47,33 @@ enum AcmeSh: ACMEClient {
         try readKeySettings(conf, in: file, on: machine, into: &lineage)
         lineage.directory = conf["Le_API"]
         readSchedule(conf, into: &lineage)
+        readHooks(conf, in: file, into: &lineage)
+        return [lineage]
+    }
+
+    /// acme.sh copies a renewal, and then runs the reload command, the post-hook and the renew hook.
+    private static func readHooks(_ conf: Settings, in file: InputFile, into lineage: inout Lineage) {
         let skipped = lineage.skipped.count
-        for hook in ["Le_RenewHook", "Le_ReloadCmd"] { lineage.readHook(decoded(conf[hook] ?? "")) }
+        let reload = decoded(conf["Le_ReloadCmd"] ?? "")
+        var head = lineage
+        head.readHook(
+            ShellText.commands(in: reload, file: "").first?.words.map(\.shellWord).joined(separator: " ") ?? "")
+        for hook in [reload, decoded(conf["Le_RenewHook"] ?? "")] { lineage.readHook(hook) }
         lineage.concludeHooks(skippedBefore: skipped)
-        if let (deployer, place) = conf.values["Le_DeployHook"], !deployer.isEmpty {
-            lineage.bypasses.append(
-                SourceProblem(
-                    .hookIneffective, at: place,
-                    "acme.sh runs its deploy hook \(listed(deployer.split(separator: ",").map { String($0).quoted })) even after the hook has held a renewal back.",
-                    fix: "Delete Le_DeployHook, and deploy from the hook's folder in the endpoint's `then`."))
+        if lineage.hook != nil, head.hook == nil, let place = conf.place(of: "Le_ReloadCmd"), !reload.isEmpty {
+            lineage.noteEarlierDeployment("its reload command", at: place)
         }
-        lineage.livePaths =
-            [keyPath] + ["Le_RealKeyPath", "Le_RealFullChainPath"].compactMap { conf[$0] }.filter { !$0.isEmpty }
+        let script = scriptPath(of: lineage).shellWord
+        if reload.contains(script), let hook = conf["Le_PostHook"], !decoded(hook).contains(script) {
+            let message =
+                "acme.sh has lost the guard's pre-hook and post-hook, which mend its files after a failed order."
+            lineage.bypasses.append(SourceProblem(.hookIneffective, at: Place(file.name), message, fix: ""))
+        }
+        lineage.foreignCopy = copySettings.compactMap { conf[$0] }.first {
+            $0.hasPrefix("/") && !Files.exists($0) && !Files.isDenied($0)
+        }
         if let guarded = lineage.installTo,
-            let copy = lineage.livePaths.first(where: { Files.isSame($0.folder, guarded) })
+            let copy = copySettings.compactMap({ conf[$0] }).first(where: { Files.isSame($0.folder, guarded) })
         {
             lineage.bypasses.append(
                 SourceProblem(
@@ -66,7 +81,6 @@ enum AcmeSh: ACMEClient {
                     "acme.sh copies each renewal to \(copy) before the hook runs.",
                     fix: "Keep --key-file and --fullchain-file out of the hook's folder."))
         }
-        return [lineage]
     }
 
     private static func readKeySettings(
@@ -74,11 +88,11 @@ enum AcmeSh: ACMEClient {
     ) throws {
         let (name, folder) = (lineage.name, file.name.folder)
         let flag = "--always-force-new-domain-key"
-        let forcing = machine.commands(of: "acme.sh").map(\.command).first { $0.words.contains(flag) }
+        let forcing = machine.runs(of: AcmeSh.name).first { $0.words.contains(flag) }
         let account = folder.folder.joining("account.conf")
         var shared = Settings()
         if Files.size(account) > 0 { try shared.readShell(try Files.read(account)) }
-        let reissuing = machine.commands(of: "acme.sh").map(\.command).first { command in
+        let reissuing = machine.runs(of: AcmeSh.name).first { command in
             command.words.values(of: "-d", "--domain").first == name
                 && (command.words.contains("--create-domain-key")
                     || command.words.contains("--issue")
@@ -162,6 +176,8 @@ enum AcmeSh: ACMEClient {
         var call = HookCall(client: name, chain: chain, key: key)
         call.lineage = key.folder
         call.home = key.folder.folder
+        call.keptFolder = key.folder.joining(KeptFolder.name)
+        call.stopsOnFailure = true
         return call
     }
 }

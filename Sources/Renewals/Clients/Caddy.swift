@@ -36,7 +36,9 @@ enum Caddy: ACMEClient {
     static func lineages(in file: InputFile, on machine: Machine) throws -> [Lineage]? {
         if file.name.fileName.lowercased().contains("caddyfile") {
             let config = try Caddyfile(file)
-            let stored = storage(on: machine).flatMap { (try? lineages(inFolder: $0, on: machine)) ?? [] }.map(\.name)
+            let stored = storage(on: machine).flatMap { folder in
+                machine.attempt { try lineages(inFolder: folder, on: machine) } ?? []
+            }.map(\.name)
             // From version 2.10, a wildcard that Caddy manages serves the sites under it. Storage shows that it does.
             let wildcards = config.sites.map(\.name).filter { $0.hasPrefix("*.") && stored.contains($0) }
             return config.sites.filter { own in
@@ -62,7 +64,8 @@ enum Caddy: ACMEClient {
             var lineage = site(
                 name, at: policy?.place ?? apps.place, reuses: policy?[option]?.text == "true",
                 window: policy?[windowOption]?.text)
-            lineage.fix = "Set \(option) to true in the automation policy for \(name). It needs Caddy 2.8 or later."
+            lineage.fix =
+                "Set \(option) to true in the automation policy for \(name). Only Caddy 2.8 and later take it: 2.6 keeps the key by itself, and 2.7 cannot."
             return lineage
         }
     }
@@ -71,6 +74,7 @@ enum Caddy: ACMEClient {
     static func joining(_ lineages: [Lineage], on machine: Machine) -> [Lineage] {
         let sites = lineages.filter { $0.client == Caddy.name && $0.leaf == nil }
         guard !sites.isEmpty else { return lineages }
+        let version = packagedVersion(on: machine)
         var stored = lineages
         var skipped = [String]()
         for folder in storage(on: machine) {
@@ -79,11 +83,16 @@ enum Caddy: ACMEClient {
         return lineages.compactMap { lineage in
             guard lineage.client == Caddy.name else { return lineage }
             guard lineage.leaf == nil else { return sites.contains { $0.name == lineage.name } ? nil : lineage }
-            let own = stored.filter { $0.client == Caddy.name && $0.name == lineage.name }.compactMap { found in
+            let matching = stored.filter { $0.client == Caddy.name && $0.name == lineage.name }.compactMap { found in
                 found.leaf.map { (found, $0.notBefore) }
             }
             var joined = lineage
-            guard let newest = own.max(by: { $0.1 < $1.1 })?.0 else {
+            if let version, isOlder(version, than: "2.7") {
+                joined.keepKey("Caddy \(version) keeps the key by itself.")
+                joined.fix =
+                    "Add `\(option)` when you upgrade Caddy, and skip version 2.7. This version rejects that setting."
+            }
+            guard let newest = matching.max(by: { $0.1 < $1.1 })?.0 else {
                 joined.skipped = skipped
                 return joined
             }
@@ -95,11 +104,21 @@ enum Caddy: ACMEClient {
         }
     }
 
+    /// That of Debian's or Ubuntu's package, unless another build may run in its place.
+    private static func packagedVersion(on machine: Machine) -> String? {
+        guard !["/usr/local/bin/caddy", "/usr/bin/caddy.default"].map(machine.path).contains(where: Files.exists),
+            let status = Files.readIfPossible(machine.path("/var/lib/dpkg/status"))?.decoded,
+            let start = status.firstRange(of: "Package: caddy\nStatus: install ok installed\n")
+        else { return nil }
+        return status[start.upperBound...].firstMatch(of: /\nVersion: (\d+\.\d+)/).map { String($0.1) }
+    }
+
     private static func site(_ name: String, at place: Place, reuses: Bool?, window: String? = nil) -> Lineage {
         var lineage = Lineage(client: Caddy.name, name: name, place: place)
         lineage.names = [name]
         if let part = window.flatMap(Double.init), part > 0, part < 1 { lineage.schedule = .partLeft(part) }
-        lineage.fix = "Add `\(option)` on a line of its own in the site's `tls { }` block. It needs Caddy 2.8 or later."
+        lineage.fix =
+            "Add `\(option)` on a line of its own in the site's `tls { }` block. Only Caddy 2.8 and later take it: 2.6 keeps the key by itself, and 2.7 cannot."
         switch reuses {
         case true: lineage.keepKey("\(option) is on.")
         case false:

@@ -1,5 +1,7 @@
 import Documents
 import Model
+import PKI
+import Servers
 import Support
 import System
 
@@ -9,16 +11,17 @@ enum Certbot: ACMEClient {
 
     static func usualPlaces(on machine: Machine) -> [String] {
         [machine.path("/etc/letsencrypt")]
-            + machine.commands(of: "certbot").flatMap { $0.command.words.values(of: "--config-dir") }
+            + machine.runs(of: name).flatMap { $0.words.values(of: "--config-dir") }
     }
 
     static func lineages(inFolder path: String, on machine: Machine) throws -> [Lineage]? {
-        var confs = Files.names(in: path.joining("renewal")).filter { $0.hasSuffix(".conf") }.map(
+        var confs = machine.names(in: path.joining("renewal")).filter { $0.hasSuffix(".conf") }.map(
             path.joining("renewal").joining)
-        if path.folder.fileName == "live", case let own = path.folder.folder.joining("renewal/\(path.fileName).conf"),
-            Files.exists(own)
+        if path.folder.fileName == "live",
+            case let renewalFile = path.folder.folder.joining("renewal/\(path.fileName).conf"),
+            Files.exists(renewalFile)
         {
-            confs = [own]
+            confs = [renewalFile]
         }
         guard !confs.isEmpty else { return nil }
         return confs.compactMap { conf in machine.attempt { try lineage(try Files.read(conf), on: machine) } }
@@ -33,7 +36,7 @@ enum Certbot: ACMEClient {
 
     /// The versions in an `archive/NAME` folder, oldest first.
     static func versions(in archive: String) -> [(number: Int, chain: String, key: String)] {
-        Files.names(in: archive).compactMap {
+        Files.namesIfListable(in: archive).compactMap {
             $0.removingPrefix("fullchain").flatMap { Int($0.dropLast(".pem".count)) }
         }.sorted()
             .map {
@@ -73,9 +76,11 @@ enum Certbot: ACMEClient {
         lineage.settingsFile = file.name
         lineage.directory = conf["renewalparams"]["server"]
         lineage.names = ([name.replacing(/-\d{4}$/, with: "")] + conf["webroot_map"].values.keys.sorted()).distinct
-        lineage.livePaths = [keyPath.folder + "/"]
+        if let written = conf[""]["privkey"], !Files.isSame(machine.reach(written.folder), keyPath.folder) {
+            lineage.foreignPaths = conf[""].place(of: "privkey")
+        }
         lineage.earlier = versions(in: path("archive_dir", "archive/\(name)")).compactMap { version in
-            guard let chain = try? Lineage.certificates(at: version.chain), chain.first != lineage.leaf else {
+            guard let chain = KeyMaterial.ifUsable(at: version.chain)?.leafFirst, chain.first != lineage.leaf else {
                 return nil
             }
             return Lineage.Version(certificates: chain, key: Lineage.key(at: version.key))
@@ -96,6 +101,7 @@ enum Certbot: ACMEClient {
         call.previous = HookCall.version(before: call.chain) { versions(in: $0).map(\.chain) }
         call.lineage = live
         call.home = live.folder.folder
+        call.keptFolder = live.folder.folder.joining(KeptFolder.name).joining(live.fileName)
         return call
     }
 }

@@ -18,14 +18,14 @@ struct CertbotOverrides {
     let skipped: [String]
 
     private static let switches: [String] = ["reuse-key", "no-reuse-key", "new-key", "no-directory-hooks"]
-    private static let options: [String] = ["key-type", "rsa-key-size", "elliptic-curve", "deploy-hook", "installer"]
+    private static let options: [String] = [
+        "key-type", "rsa-key-size", "elliptic-curve", "installer", "deploy-hook", "renew-hook", "pre-hook", "post-hook",
+        "work-dir", "logs-dir", "server", "preferred-chain",
+    ]
 
     init(folder: String, name: String, hosts: [String], on machine: Machine) throws {
-        let commands = machine.commands(of: "certbot").map { CertbotOverrides.spelledOut($0.command) }.filter {
-            command in
-            CertbotOverrides.renews(command.words, name: name, hosts: hosts)
-                && Files.isSame(
-                    command.words.values(of: "--config-dir").last ?? machine.path("/etc/letsencrypt"), folder)
+        let commands = CertbotOverrides.runs(folder: folder, name: name, hosts: hosts, on: machine).map {
+            (words: CertbotOverrides.spelledOut($0.words), place: $0.place)
         }
         commandWithUnknownFlags =
             commands.first { command in
@@ -36,15 +36,15 @@ struct CertbotOverrides {
         let home = machine.environment["XDG_CONFIG_HOME"] ?? machine.homes[0].joining(".config")
         // A tree that is mounted from another machine has that machine's own file.
         let isUsual = folder.hasSuffix("/etc/letsencrypt") || Files.isSame(folder, machine.path("/etc/letsencrypt"))
-        let own = isUsual || commands.isEmpty ? [folder.joining("cli.ini")] : []
-        let files = [machine.path("/etc/letsencrypt/cli.ini")] + own + [home.joining("letsencrypt/cli.ini")]
+        let iniFiles = isUsual || commands.isEmpty ? [folder.joining("cli.ini")] : []
+        let files = [machine.path("/etc/letsencrypt/cli.ini")] + iniFiles + [home.joining("letsencrypt/cli.ini")]
         skipped = files.filter { Files.closedFolder(above: $0) != nil }.distinct
         let shared = files.distinct.filter { Files.size($0) > 0 }
         for path in shared { try read(ini: path) }
-        doubtfulReuse = isUsual ? nil : turnsOn("reuse-key").flatMap { own.contains($0.file) ? $0 : nil }
+        doubtfulReuse = isUsual ? nil : turnsOn("reuse-key").flatMap { iniFiles.contains($0.file) ? $0 : nil }
         let isReusedByAll = turnsOn("reuse-key") != nil
         // An ini that is named with -c counts only for the commands that name it.
-        func inis(_ command: Machine.Command) -> [String] {
+        func inis(_ command: ShellCommand) -> [String] {
             command.words.values(of: "-c", "--config").map(machine.reach)
         }
         var reusingInis: [String] = []
@@ -57,7 +57,7 @@ struct CertbotOverrides {
                 !$0.words.contains("--reuse-key") && !inis($0).contains(where: reusingInis.contains)
             }
             orderWithoutReuse = withoutReuse.first { !$0.words.contains("renew") }?.place
-            let idle = CertbotOverrides.idleFiles(beside: commands, on: machine)
+            let idle = CertbotOverrides.idleFiles(beside: commands.map(\.place), on: machine)
             commandWithoutReuse = withoutReuse.first { !idle.contains($0.place.file) }?.place
         }
         for (words, place) in commands {
@@ -67,19 +67,39 @@ struct CertbotOverrides {
             for name in CertbotOverrides.options {
                 if let value = words.values(of: "--" + name).last { settings.set(name, to: value, at: place) }
             }
+            for name in ["nginx", "apache"] where words.contains("--" + name) {
+                settings.set("installer", to: name, at: place)
+            }
         }
     }
 
+    private static func runs(folder: String, name: String, hosts: [String], on machine: Machine) -> [ScheduledRun] {
+        machine.runs(of: "certbot").filter { run in
+            let named = run.words.values(of: "--config-dir").last ?? machine.path("/etc/letsencrypt")
+            let hasVolumes = run.isInContainer && run.lead.contains { $0.contains(":/") }
+            return renews(spelledOut(run.words), name: name, hosts: hosts)
+                && (hasVolumes ? run.mounts(folder) : Files.isSame(named, folder))
+        }
+    }
+
+    /// The scheduled commands that renew a lineage, less those of a package that stand back.
+    static func activeRuns(folder: String, name: String, hosts: [String], on machine: Machine) -> [ScheduledRun] {
+        let all = runs(folder: folder, name: name, hosts: hosts, on: machine)
+        let idle = idleFiles(beside: all.map(\.place), on: machine)
+        let isPackaged = { (run: ScheduledRun) in ["certbot", "certbot.service"].contains(run.place.file.fileName) }
+        let active = all.filter { !idle.contains($0.place.file) }
+        return active.filter { !isPackaged($0) } + active.filter(isPackaged)
+    }
+
     /// certbot takes any start of a flag that is not ambiguous, and a name right after -d.
-    private static func spelledOut(_ command: Machine.Command) -> Machine.Command {
-        let words = command.words.flatMap { word -> [String] in
+    private static func spelledOut(_ words: [String]) -> [String] {
+        words.flatMap { word -> [String] in
             if word.hasPrefix("-d"), word.contains("."), !word.contains("=") {
                 return ["-d", String(word.dropFirst(2))]
             }
             let meant = switches.map { "--" + $0 }.filter { $0.hasPrefix(word) }
             return word.count >= "--new".count && meant.count == 1 ? meant : [word]
         }
-        return (words, command.place)
     }
 
     private static func renews(_ words: [String], name: String, hosts: [String]) -> Bool {
@@ -103,12 +123,14 @@ struct CertbotOverrides {
     }
 
     /// Debian's package schedules certbot twice. Its cron job stands back under systemd, and its unit can be replaced.
-    private static func idleFiles(beside commands: [Machine.Command], on machine: Machine) -> [String] {
+    private static func idleFiles(beside places: [Place], on machine: Machine) -> [String] {
         let unit = machine.path("/lib/systemd/system/certbot.service")
         let units = machine.path("/etc/systemd/system")
         guard Files.exists(machine.path("/run/systemd/system")) else { return [unit] }
-        let isEnabled = Files.names(in: units.joining("timers.target.wants")).contains("certbot.timer")
-        let isReplaced = commands.contains { $0.place.file.hasPrefix(units.joining("certbot.service")) }
+        let timers = units.joining("timers.target.wants")
+        // A folder that is closed does not show that the timer is off.
+        let isEnabled = Files.isDenied(timers) || Files.namesIfListable(in: timers).contains("certbot.timer")
+        let isReplaced = places.contains { $0.file.hasPrefix(units.joining("certbot.service")) }
         return [machine.path("/etc/cron.d/certbot")] + (isEnabled && !isReplaced ? [] : [unit])
     }
 

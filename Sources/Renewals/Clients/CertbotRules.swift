@@ -22,6 +22,10 @@ struct CertbotRules {
     mutating func readKeySettings() {
         readFailures()
         lineage.freshKind = askedKind
+        lineage.authorityOverride =
+            ["server", "preferred-chain"].lazy.compactMap { [self] flag in
+                setting(flag).flatMap { $0.text == parameters[flag.replacing("-", with: "_")] ? nil : $0.place }
+            }.first
         let isSaved = parameters["reuse_key"]?.lowercased() == "true"
         if let place = overrides.turnsOn("new-key") ?? overrides.turnsOn("no-reuse-key") {
             lineage.place = place
@@ -126,22 +130,40 @@ struct CertbotRules {
         if needsPerson || parameters["autorenew"]?.lowercased() == "false" { lineage.schedule = .byHand }
     }
 
+    /// The programs in a folder of hooks, in the order in which certbot runs them. `kind` is `pre`, `deploy` or `post`.
+    func hookFiles(_ kind: String, folder: String) -> [String] {
+        guard overrides.turnsOn("no-directory-hooks") == nil else { return [] }
+        let hooks = folder.joining("renewal-hooks/" + kind)
+        return Files.namesIfListable(in: hooks).filter { !$0.hasSuffix("~") }.map(hooks.joining).filter(Files.isProgram)
+    }
+
+    /// The shell command that it runs after those programs.
+    func hook(_ kind: String) -> String? {
+        let names = kind == "deploy" ? ["deploy-hook", "renew-hook"] : [kind + "-hook"]
+        let found = names.compactMap { overrides.settings[$0] } + names.compactMap { setting($0)?.text }
+        return found.first.flatMap { ["", "None"].contains($0) ? nil : $0 }
+    }
+
+    var installer: String? {
+        setting("installer").flatMap { ["none", "null", ""].contains($0.text.lowercased()) ? nil : $0.text }
+    }
+
+    var folderFlags: [String] {
+        ["work-dir", "logs-dir"].flatMap { flag in setting(flag).map { ["--" + flag, $0.text] } ?? [] }
+    }
+
     mutating func readHooks(folder: String) {
         let hooks = folder.joining("renewal-hooks/deploy")
         let skipped = lineage.skipped.count
         if Files.isDenied(hooks) { lineage.skipped.append(hooks) }
-        for name in Files.names(in: hooks) where !name.hasSuffix("~") && overrides.turnsOn("no-directory-hooks") == nil
-        { lineage.readHookScript(at: hooks.joining(name)) }
-        lineage.readHook(setting("deploy-hook")?.text ?? parameters["renew_hook"] ?? "")
+        let files = hookFiles("deploy", folder: folder)
+        for path in files { lineage.readHookScript(at: path) }
+        lineage.readHook(hook("deploy") ?? "")
         lineage.concludeHooks(skippedBefore: skipped)
-        guard let installer = setting("installer"), !["none", "null", ""].contains(installer.text.lowercased()) else {
-            return
+        lineage.hooksTurnedOff = overrides.turnsOn("no-directory-hooks")
+        if let first = files.first, let lineageHook = lineage.hook, lineageHook != first.shellWord {
+            lineage.noteEarlierDeployment(first, at: Place(first))
         }
-        lineage.bypasses.append(
-            SourceProblem(
-                .hookIneffective, at: installer.place,
-                "certbot's \(installer.text) installer reloads the server whatever the hook decides, and `certbot run` points it back at live/.",
-                fix: "Delete the installer line, and let the hook reload the server."))
     }
 
     /// The flag is saved only by a renewal that really happens, so the fix writes the setting itself.
@@ -158,5 +180,14 @@ struct CertbotRules {
         lineage.fix =
             order ?? obstacle
             ?? "\(first)Run `\(command)`. That does what --reuse-key would, and needs no CA and no reload."
+    }
+}
+
+extension CertbotRules {
+    /// Those of a lineage that has been read.
+    init(_ lineage: Lineage, folder: String, on machine: Machine) throws {
+        self.init(
+            lineage: lineage, conf: try IniFile(try Files.read(try lineage.requireSettingsFile())),
+            overrides: try CertbotOverrides(folder: folder, name: lineage.name, hosts: lineage.hostNames, on: machine))
     }
 }

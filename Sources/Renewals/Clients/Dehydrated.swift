@@ -1,6 +1,8 @@
 import Documents
 import FoundationEssentials
 import Model
+import PKI
+import Servers
 import Support
 import System
 
@@ -8,34 +10,29 @@ enum Dehydrated: ACMEClient {
     static let name: String = "dehydrated"
     static let scheduledProgram: String? = name
 
-    /// The CAs that `CA` can name in a word.
-    private static let directories: [String: String] = [
-        "letsencrypt": letsEncryptDirectory, "zerossl": "https://acme.zerossl.com/v2/DV90",
-        "google": "https://dv.acme-v02.api.pki.goog/directory",
-    ]
-
     static func usualPlaces(on machine: Machine) -> [String] {
-        machine.commands(of: name).flatMap { $0.command.words.values(of: "-f", "--config") }.map(machine.reach)
+        machine.runs(of: name).flatMap { $0.words.values(of: "-f", "--config") }.map(machine.reach)
             + defaultConfig(on: machine)
     }
 
     /// The scheduled commands that renew the certificates in `certs`, each with the settings of its config and its flags.
-    private static func scheduledSettings(for certs: String, on machine: Machine) -> [Settings] {
-        machine.commands(of: name).map(\.command).compactMap { words, place in
+    static func scheduled(for certs: String, on machine: Machine) -> [(run: ScheduledRun, settings: Settings)] {
+        machine.runs(of: name).compactMap { run in
+            let (words, place) = (run.words, run.place)
             guard words.contains("-c") || words.contains("--cron"),
                 let config = words.values(of: "-f", "--config").last.map(machine.reach)
                     ?? defaultConfig(on: machine).first,
-                var settings = try? read(config: try Files.read(config, mayBeEmpty: true)),
+                var settings = machine.readIfAllowed(config, as: { try read(config: $0) }),
                 Files.isSame(words.values(of: "-o", "--out").last ?? certificatesFolder(in: settings), certs)
             else { return nil }
             if let hook = words.values(of: "-k", "--hook").last { settings.set("HOOK", to: hook, at: place) }
-            return settings
+            return (run, settings)
         }
     }
 
     /// What a scheduled run goes by. Of several, one that makes a new key decides.
     static func settings(for certs: String, else given: Settings?, on machine: Machine) -> Settings? {
-        let scheduled = scheduledSettings(for: certs, on: machine)
+        let scheduled = scheduled(for: certs, on: machine).map(\.settings)
         return scheduled.first { $0["PRIVATE_KEY_RENEW"] != "no" } ?? scheduled.first ?? given
     }
 
@@ -52,20 +49,20 @@ enum Dehydrated: ACMEClient {
     static func lineages(inFolder path: String, on machine: Machine) throws -> [Lineage]? {
         let isLineage = path.folder.fileName == "certs" && Files.exists(path.joining("fullchain.pem"))
         let base = isLineage ? path.folder.folder : path
-        let hasLineages = Files.names(in: base.joining("certs")).contains {
+        let hasLineages = machine.names(in: base.joining("certs")).contains {
             Files.exists(base.joining("certs/\($0)/fullchain.pem"))
         }
-        let own =
+        let ownConfig =
             Files.exists(base.joining("config")) && !Files.isFolder(base.joining("config"))
             ? base.joining("config") : nil
         guard hasLineages else {
-            return try own.flatMap { try lineages(in: try Files.read($0, mayBeEmpty: true), on: machine) }
+            return try ownConfig.flatMap { try lineages(in: try Files.read($0, mayBeEmpty: true), on: machine) }
         }
-        var settings = try (own ?? defaultConfig(on: machine).first).map {
+        var settings = try (ownConfig ?? defaultConfig(on: machine).first).map {
             try read(config: try Files.read($0, mayBeEmpty: true))
         }
-        if own == nil, settings?["BASEDIR"].map({ Files.isSame($0, base) }) != true { settings = nil }
-        let folders = isLineage ? [path] : Files.names(in: base.joining("certs")).map(base.joining("certs").joining)
+        if ownConfig == nil, settings?["BASEDIR"].map({ Files.isSame($0, base) }) != true { settings = nil }
+        let folders = isLineage ? [path] : machine.names(in: base.joining("certs")).map(base.joining("certs").joining)
         return folders.filter(Files.isFolder).compactMap { folder in
             machine.attempt {
                 try lineage(folder, settings: Dehydrated.settings(for: folder.folder, else: settings, on: machine))
@@ -92,7 +89,7 @@ enum Dehydrated: ACMEClient {
 
     /// The versions in a `certs/NAME` folder, oldest first. With key reuse, a version has no key file of its own.
     static func versions(in folder: String) -> [(chain: String, key: String)] {
-        Files.names(in: folder).compactMap {
+        Files.namesIfListable(in: folder).compactMap {
             $0.removingPrefix("fullchain-").flatMap { Int($0.dropLast(".pem".count)) }
         }.sorted()
             .map {
@@ -120,40 +117,55 @@ enum Dehydrated: ACMEClient {
         return path
     }
 
+    /// Nil leaves in doubt all that the file could set.
     private static func sourced(_ path: String, mayBeAbsent: Bool) -> InputFile? {
-        mayBeAbsent && !Files.exists(path) ? InputFile(name: path, bytes: []) : try? Files.read(path, mayBeEmpty: true)
+        do { return try Files.readIfPresent(path) ?? (mayBeAbsent ? InputFile(name: path, bytes: []) : nil) } catch {
+            return nil
+        }
     }
 
     private static func lineage(_ folder: String, settings shared: Settings?) throws -> Lineage {
         let name = folder.fileName
         var settings = shared ?? Settings()
-        let own = configFolder("DOMAINS_D", in: &settings)?.joining(name) ?? folder.joining("config")
-        if Files.exists(own) { try settings.readShell(try Files.read(own, mayBeEmpty: true), open: sourced) }
+        let domainConfig = configFolder("DOMAINS_D", in: &settings)?.joining(name) ?? folder.joining("config")
+        if Files.exists(domainConfig) {
+            try settings.readShell(try Files.read(domainConfig, mayBeEmpty: true), open: sourced)
+        }
         var lineage = Lineage(
             client: Dehydrated.name, name: name,
             place: settings.place(of: "PRIVATE_KEY_RENEW") ?? Place(settings["CONFIG"] ?? folder))
         lineage.names = [name]
         lineage.settingsFile = settings["CONFIG"]
         lineage.readKey(at: folder.joining("privkey.pem"))
-        lineage.livePaths = [folder + "/"]
+        lineage.user = settings["DEHYDRATED_USER"].flatMap { $0.isEmpty ? nil : $0 }
+        // `dehydrated --revoke` gives a certificate that ending.
+        lineage.readRevoked(in: folder, ending: "-revoked")
         // After a veto the links stay behind, so the newest certificate is the last by name and not the linked one.
         let all = versions(in: folder).compactMap { version in
-            (try? Lineage.certificates(at: version.chain)).map {
-                Lineage.Version(certificates: $0, key: Lineage.key(at: version.key))
+            KeyMaterial.ifUsable(at: version.chain).map {
+                Lineage.Version(certificates: $0.leafFirst, key: Lineage.key(at: version.key))
             }
         }
         lineage.certificates = try all.last?.certificates ?? Lineage.certificates(at: folder.joining("fullchain.pem"))
         lineage.earlier = all.dropLast()
         let timeLeft = Double(settings["RENEW_DAYS"].flatMap(UInt16.init) ?? 30) * .day
         lineage.schedule = .timeLeft(timeLeft)
-        if let linked = try Lineage.certificates(at: folder.joining("fullchain.pem")).first {
+        if case let chain = try Lineage.certificates(at: folder.joining("fullchain.pem")), let linked = chain.first {
+            if !all.isEmpty, !all.contains(where: { $0.certificates.first == linked }) {
+                lineage.earlier.append(Lineage.Version(certificates: chain, key: lineage.key))
+            }
             lineage.leafInUse = linked
             lineage.statedDue = linked.notAfter - timeLeft
         }
-        lineage.hookCanVeto = true
+        let skipped = lineage.skipped.count
         if let hook = settings["HOOK"] { lineage.readHookScript(at: hook) }
-        if shared != nil, settings.doubt(about: "HOOK") == nil { lineage.concludeHooks(skippedBefore: 0) }
-        lineage.directory = shared == nil ? nil : directories[settings["CA"] ?? "letsencrypt"] ?? settings["CA"]
+        if lineage.hook != nil, let earlier = try Files.readIfPresent(earlierHookPath(of: lineage))?.text().trimmed,
+            !earlier.isEmpty
+        {
+            lineage.readHookScript(at: earlier)
+        }
+        if shared != nil, settings.doubt(about: "HOOK") == nil { lineage.concludeHooks(skippedBefore: skipped) }
+        lineage.directory = shared == nil ? nil : acmeDirectory(named: settings["CA"] ?? "letsencrypt")
         readKeySettings(settings, isKnown: shared != nil, folder: folder, into: &lineage)
         lineage.fix = "Set PRIVATE_KEY_RENEW=\"no\" in \(shared == nil ? "dehydrated's config" : lineage.place.file)."
         return lineage
@@ -201,6 +213,8 @@ enum Dehydrated: ACMEClient {
         call.lineage = environment["CONFIG"] ?? chain.folder
         call.home = chain.folder.folder.folder
         call.lastingName = chain.folder
+        call.keptFolder = chain.folder.joining(KeptFolder.name)
+        call.stopsOnFailure = true
         return call
     }
 }

@@ -12,12 +12,12 @@ enum Lego: ACMEClient {
 
     static func usualPlaces(on machine: Machine) -> [String] {
         machine.homes.map { $0.joining(".lego") } + [machine.path("/etc/lego"), machine.path("/var/lib/lego")]
-            + machine.commands(of: "lego").flatMap { $0.command.words.values(of: "--path") }
+            + machine.runs(of: name).compactMap(storage)
     }
 
     static func lineages(inFolder path: String, on machine: Machine) throws -> [Lineage]? {
         let folder = path.fileName == "certificates" ? path : path.joining("certificates")
-        let chains = Files.names(in: folder).filter { $0.hasSuffix(".crt") && !$0.hasSuffix(".issuer.crt") }
+        let chains = machine.names(in: folder).filter { $0.hasSuffix(".crt") && !$0.hasSuffix(".issuer.crt") }
         guard !chains.isEmpty else { return nil }
         return chains.compactMap { name in
             machine.attempt { try lineage(folder.joining(String(name.dropLast(".crt".count))), on: machine) }
@@ -37,18 +37,29 @@ enum Lego: ACMEClient {
                     storage.joining("certificates/" + entry.key.replacing("*", with: "_")), entry: entry, on: machine)
             }
         }
-        let own = machine.commands(of: "lego").map(\.command).filter { $0.place.file == file.name }
-        guard !own.isEmpty else { return nil }
-        return try own.compactMap { command in
-            guard let domain = domains(of: command).first, let path = command.words.values(of: "--path").last else {
+        let runsInFile = machine.runs(of: name).filter { $0.place.file == file.name }
+        guard !runsInFile.isEmpty else { return nil }
+        return try runsInFile.compactMap { command in
+            guard let domain = domains(of: command).first, let path = storage(of: command) else {
                 return nil
             }
             return try lineage(path.joining("certificates/" + domain.replacing("*", with: "_")), on: machine)
         }
     }
 
-    private static func domains(of command: Machine.Command) -> [String] {
-        command.words.values(of: "-d", "--domains").flatMap { $0.split(separator: ",").map(String.init) }
+    private static func domains(of run: ScheduledRun) -> [String] {
+        run.words.values(of: "-d", "--domains").flatMap {
+            (run.expanded($0) ?? $0).split(separator: ",").map(String.init)
+        }
+    }
+
+    /// The folder that a command keeps its files in, if its schedule tells.
+    private static func storage(of run: ScheduledRun) -> String? {
+        let written = run.words.values(of: "--path").last ?? run.variables["LEGO_PATH"]
+        guard let path = run.expanded(written ?? ".lego") else { return nil }
+        let home = run.place.file.contains("/cron") ? run.user.flatMap(Account.init(named:)) : nil
+        let folder = run.folder ?? home.flatMap { $0.isRoot ? nil : $0.home }
+        return path.hasPrefix("/") ? path : folder?.joining(path)
     }
 
     /// `stem` is the certificate's path without its ending.
@@ -63,35 +74,34 @@ enum Lego: ACMEClient {
                 (lineage.certificates + (try Lineage.certificates(at: stem + ".issuer.crt"))).distinct
         }
         lineage.readKey(at: stem + ".key")
-        lineage.livePaths = [stem + "."]
-        lineage.skipped = machine.skippedSchedules
+        // `lego revoke` moves a certificate there.
+        lineage.readRevoked(in: storage.joining("archives"), ending: ".\(stem.fileName).crt")
+        lineage.skipped += machine.skippedSchedules
         lineage.schedule = .timeLeft(30 * .day)
         lineage.fix = "Add --reuse-key to the scheduled `lego ... renew` command (lego 5: `lego run`)."
         lineage.leaveOpen(
             "lego makes a new key unless its command has --reuse-key, and no scheduled command was found.")
         if let entry = try entry ?? configEntry(for: name, storage: storage) { try read(entry, into: &lineage) }
-        let commands = commands(renewing: name, in: storage, on: machine)
+        let runs = runs(renewing: name, in: storage, on: machine)
         // Of several commands, one that makes a new key decides.
-        if let (command, variables) = commands.first(where: { !reusesKey($0.command, $0.variables) }) ?? commands.first
-        {
-            read(command, variables: variables, into: &lineage)
-            if !command.words.contains("renew"), commands.contains(where: { $0.command.words.contains("renew") }) {
+        if let run = runs.first(where: { !reusesKey($0) }) ?? runs.first {
+            read(run, into: &lineage)
+            if !run.isVersion4, runs.contains(where: \.isVersion4) {
                 lineage.fix =
-                    "Remove the `run` command from \(command.place), and schedule only `renew --reuse-key`. In lego 4, `run` always makes a new key."
+                    "Remove the `run` command from \(run.place), and schedule only `renew --reuse-key`. In lego 4, `run` always makes a new key."
             }
         }
         return lineage
     }
 
-    static func commands(renewing name: String, in storage: String, on machine: Machine) -> [(
-        command: Machine.Command, variables: [String]
-    )] {
-        machine.commands(of: "lego").filter { command, _ in
-            let names = domains(of: command) + command.words.values(of: "--cert.name")
-            return command.words.contains { $0 == "renew" || $0 == "run" } && names.contains(name)
-                && command.words.values(of: "--path").allSatisfy {
-                    !$0.hasPrefix("/") || $0.contains("$") || Files.isSame($0, storage)
-                }
+    static func runs(renewing name: String, in storage: String, on machine: Machine) -> [ScheduledRun] {
+        machine.runs(of: Lego.name).filter { run in
+            let names = domains(of: run) + run.words.values(of: "--cert.name")
+            return run.words.contains { $0 == "renew" || $0 == "run" } && names.contains(name)
+                && (run.mounts(storage)
+                    || run.words.values(of: "--path").allSatisfy {
+                        !$0.hasPrefix("/") || $0.contains("$") || Files.isSame($0, storage)
+                    })
         }
     }
 
@@ -121,38 +131,34 @@ enum Lego: ACMEClient {
         }
     }
 
-    /// Only lego 5 reads the variable, and only lego 4 has `renew`.
-    static func reusesKey(_ command: Machine.Command, _ variables: [String]) -> Bool {
-        (command.words + (command.words.contains("renew") ? [] : variables)).contains {
-            ["--reuse-key", "-reuse-key", "--reuse-key=true", "lego_reuse_key=true", "lego_reuse_key=1"].contains(
-                $0.lowercased())
-        }
+    /// Only lego 5 reads the variable.
+    static func reusesKey(_ run: ScheduledRun) -> Bool {
+        run.words.contains { ["--reuse-key", "-reuse-key", "--reuse-key=true"].contains($0.lowercased()) }
+            || (!run.isVersion4 && ["true", "1"].contains(run.variables["LEGO_REUSE_KEY"]?.lowercased()))
     }
 
-    private static func read(_ command: Machine.Command, variables: [String], into lineage: inout Lineage) {
-        lineage.place = command.place
-        lineage.names = domains(of: command)
-        lineage.fix =
-            "Add --reuse-key after `\(command.words.contains("renew") ? "renew" : "run")` in \(command.place)."
-        if reusesKey(command, variables) {
+    private static func read(_ run: ScheduledRun, into lineage: inout Lineage) {
+        let hasOpenWords = run.words.contains { $0.hasPrefix("$") }
+        lineage.place = run.place
+        lineage.names = domains(of: run)
+        lineage.fix = "Add --reuse-key after `\(run.isVersion4 ? "renew" : "run")` in \(run.place)."
+        if reusesKey(run) {
             lineage.keepKey("Its command has --reuse-key, so lego uses the key that is on disk now.")
-        } else if command.words.contains(where: { $0.hasPrefix("$") }) {
+        } else if hasOpenWords {
             lineage.leaveOpen("The lego command takes words from a variable, which may or may not hold --reuse-key.")
         } else {
             lineage.makeNewKey("lego makes a new key at each renewal, since its command lacks --reuse-key.")
         }
-        if !command.words.contains("renew") || command.words.contains("--dynamic") { lineage.schedule = .lastThird }
-        if let days = command.words.values(of: "--days", "--renew-days").last.flatMap(UInt16.init) {
+        if !run.isVersion4 || run.words.contains("--dynamic") { lineage.schedule = .lastThird }
+        if let days = run.words.values(of: "--days", "--renew-days").last.flatMap(UInt16.init) {
             lineage.schedule = .timeLeft(Double(days) * .day)
         }
         let skipped = lineage.skipped.count
-        for hook in command.words.values(of: "--renew-hook", "--deploy-hook") { lineage.readHook(hook) }
-        if !(command.words + variables).contains(where: { $0.hasPrefix("$") || $0.contains("_HOOK=") }) {
-            lineage.concludeHooks(skippedBefore: skipped)
-        }
-        lineage.directory =
-            command.words.values(of: "--server", "-s").last
-            ?? variables.compactMap { $0.removingPrefix("LEGO_SERVER=") }.last ?? letsEncryptDirectory
+        lineage.readHook(run.hook("deploy") ?? "")
+        let mayHideHook = run.words.contains { $0.hasPrefix("$") && run.expanded($0)?.contains("pinwatch") != false }
+        if !mayHideHook, !run.undecided.contains("LEGO_DEPLOY_HOOK") { lineage.concludeHooks(skippedBefore: skipped) }
+        let server = run.words.values(of: "--server", "-s").last ?? run.variables["LEGO_SERVER"] ?? "letsencrypt"
+        lineage.directory = run.expanded(server).flatMap(acmeDirectory(named:))
     }
 
     static func hookCall(event: [String], environment: [String: String]) -> HookCall? {
@@ -165,6 +171,8 @@ enum Lego: ACMEClient {
                 ".crt".count) + ".issuer.crt"
         call.lineage = chain
         call.home = chain.folder
+        call.keptFolder = chain.folder.folder.joining(KeptFolder.name).joining(
+            String(chain.fileName.dropLast(".crt".count)))
         return call
     }
 }

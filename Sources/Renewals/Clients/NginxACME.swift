@@ -7,10 +7,24 @@ import System
 enum NginxACME: ACMEClient {
     static let name: String = "nginx-acme"
 
+    /// A config that cannot be read is an error if it shows a sign of the module, and is otherwise skipped.
     static func usualPlaces(on machine: Machine) -> [String] {
         let main = machine.path("/etc/nginx/nginx.conf")
-        let uses = (try? NginxConfig(at: main, reach: machine.reach))?.directives.contains { $0.name == "acme_issuer" }
-        return uses == true ? [main] : []
+        guard Files.exists(main) else { return [] }
+        do {
+            return try NginxConfig(at: main, reach: machine.reach).directives.contains { $0.name == "acme_issuer" }
+                ? [main] : []
+        } catch {
+            let modules = Files.namesIfListable(in: main.folder.joining("modules-enabled"))
+            let file = Files.readIfPossible(main)
+            if modules.contains(where: { $0.contains("acme") })
+                || ["acme_issuer", "acme_module"].contains(where: { file?.mentions($0) == true })
+            {
+                return [main]
+            }
+            machine.skipped.withLock { $0.append(error) }
+            return []
+        }
     }
 
     static func lineages(in file: InputFile, on machine: Machine) throws -> [Lineage]? {

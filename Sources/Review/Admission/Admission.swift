@@ -1,11 +1,13 @@
+import Checks
 import Documents
 import FoundationEssentials
+import Kubernetes
 import Loading
 import Model
 import PKI
 import Renewals
-import Rules
 import Support
+import Surveying
 import System
 import Verdicts
 
@@ -16,7 +18,7 @@ package final class Admission: Sendable {
 
     private static let mostRemembered: Int = 10_000
 
-    let fleet: Fleet
+    let catalog: ReleaseCatalog
     let searcher: KeySearcher
     /// Where pins take the place of validation, a certificate need not name its host.
     let namelessEndpoints: [Endpoint]
@@ -27,56 +29,57 @@ package final class Admission: Sendable {
     private let admitted: Locked<[HostPort: Chain]> = Locked([:])
 
     package init(
-        _ loaded: LoadedConfig, fleet: Fleet, lookup: @escaping Lookup, cluster: @escaping @Sendable () -> [Lineage]
+        _ loaded: LoadedConfig, catalog: ReleaseCatalog, lookup: @escaping Lookup,
+        cluster: @escaping @Sendable () -> [Lineage]
     ) throws(InputError) {
-        self.fleet = fleet
+        self.catalog = catalog
         self.lookup = lookup
         self.cluster = cluster
         builder = Locked(try loaded.chainBuilder())
-        searcher = loaded.keySearcher.searching(fleet.releases)
-        namelessEndpoints = fleet.watchedEndpoints.filter { endpoint in
-            fleet.releases.contains { !$0.policiesWithoutValidation(for: endpoint.host).isEmpty }
+        searcher = loaded.keySearcher.searching(catalog.releases)
+        namelessEndpoints = catalog.watchedEndpoints.filter { endpoint in
+            catalog.releases.contains { !$0.policiesWithoutValidation(for: endpoint.host).isEmpty }
         }
     }
 
-    package func review(_ request: AdmissionRequest) -> AdmissionReply {
+    package func answer(_ request: AdmissionRequest) -> AdmissionReply {
         guard let object = request.object else { return .admit }
         switch request.name.kind {
         case "Secret": return SecretReview(request, object: object, admission: self).reply
         // A request's spec cannot be changed.
-        case "CertificateRequest": return request.oldObject == nil ? review(request, of: object) : .admit
+        case "CertificateRequest": return request.oldObject == nil ? answer(request, of: object) : .admit
         default: return warnings(about: object, replacing: request.oldObject)
         }
     }
 
     /// A key that would be refused is denied before a CA is asked.
-    private func review(_ request: AdmissionRequest, of object: Node) -> AdmissionReply {
+    private func answer(_ request: AdmissionRequest, of object: Node) -> AdmissionReply {
         let wanted: CertificateRequest
         do { wanted = try RequestFile(object: object).request } catch {
             return AdmissionReply(warnings: ["Nothing was judged. \(error)."])
         }
         let lineage = lineage(named: request.likelyCertificate)
         let earlierNames = lineage?.leaf?.hostNames ?? []
-        let endpoints = fleet.endpoints(mayBePinnedAmong: wanted.hostNames + earlierNames).filter(\.isServedFromHere)
+        let endpoints = catalog.endpoints(mayBePinnedAmong: wanted.hostNames + earlierNames).filter(\.isServedFromHere)
         guard let first = endpoints.first else { return .admit }
         let inUse = lineage.flatMap { try? chain(of: $0.certificates) } ?? chainInUse(at: endpoints, like: wanted.key)
-        var evidence = Evidence()
-        evidence.requestedKeys = [searcher.searched(RequestedKey(wanted, for: endpoints, replacing: inUse))]
-        let evaluation = evaluate(evidence, fleet: fleet, purpose: .key, at: Date())
+        let change = Change.write(
+            .key(searcher.searched(RequestedKey(wanted, for: endpoints, replacing: inUse))),
+            isPinned: catalog.pins(first.host),
+            isChange: inUse.map { $0.leaf.key != wanted.key } ?? false)
+        let result = review(change, catalog: catalog, at: Date())
         var outcome = AdmissionOutcome(
             request.name, user: request.user, endpoints: endpoints.map(\.name), key: wanted.key.pin,
             scope: .hook("request for \(request.likelyCertificate)"))
         outcome.replaced = inUse?.leaf
-        let reasons = evaluation.reasonsToDeny(
-            isPinned: fleet.pins(first.host), isChange: inUse.map { $0.leaf.key != wanted.key } ?? false)
-        return reply(to: request, outcome, denying: reasons, findings: evaluation.findings)
+        return reply(to: request, outcome, by: result, warningOf: result.evaluation.findings)
     }
 
     /// Warns of a Certificate, an Ingress or a Gateway whose renewal will bring a refused key. None is denied.
     private func warnings(about object: Node, replacing old: Node?) -> AdmissionReply {
         let time = Date()
         let found = CertManagerObjects([object]).lineages()
-        var evidence = Evidence()
+        var evidence = RenewalSurvey()
         let before = CertManagerObjects([old].compactMap(\.self)).lineages().lineages
         for var lineage in found.lineages {
             let known = cluster()
@@ -90,15 +93,15 @@ package final class Admission: Sendable {
             let above = known.flatMap(\.authorities).first { $0.object == lineage.object }
             lineage.certificates = (above ?? known.first { $0.object == lineage.object })?.certificates ?? []
             let below = known.filter { $0.authorities.contains { $0.object == lineage.object } }.map { child in
-                var own = child
-                own.nextKey = .kept(nil)
-                own.authorities = [lineage]
-                return own
+                var adjusted = child
+                adjusted.nextKey = .kept(nil)
+                adjusted.authorities = [lineage]
+                return adjusted
             }
             evidence.endpoints += ([lineage] + below).flatMap { self.evidence(for: $0, at: time) }
         }
         guard !evidence.endpoints.isEmpty else { return .admit }
-        let findings = evaluate(evidence, fleet: fleet, purpose: .renewal, at: time).findings.filter {
+        let findings = evaluate(evidence, catalog: catalog, at: time).findings.filter {
             [.renewalWillRekey, .renewalUnknown, .nameDropped].contains($0.code) && $0.port != nil
                 || $0.gap?.kind == .unknownVerdict
         }
@@ -107,26 +110,28 @@ package final class Admission: Sendable {
 
     /// With the names that the object asks for, which a certificate in use may not have yet.
     private func evidence(for lineage: Lineage, at time: Date) -> [EndpointEvidence] {
-        fleet.endpoints(mayBePinnedAmong: lineage.names + lineage.droppedNames).filter(\.isServedFromHere).map {
+        catalog.endpoints(mayBePinnedAmong: lineage.names + lineage.droppedNames).filter(\.isServedFromHere).map {
             endpoint in
             var files = EndpointFiles()
             files.lineages = [lineage]
-            let own = try? chain(of: lineage.certificates)
-            guard let base = own ?? chainInUse(at: [endpoint], like: nil) else {
+            let lineageChain = try? chain(of: lineage.certificates)
+            guard let base = lineageChain ?? chainInUse(at: [endpoint], like: nil) else {
                 return EndpointEvidence(endpoint, files: files, at: time)
             }
-            files.issued[base.leaf] = own
+            files.issued[base.leaf] = lineageChain
             return EndpointEvidence(endpoint, candidate: base, files: files, at: time)
         }
     }
 
     func reply(
-        to request: AdmissionRequest, _ proposed: AdmissionOutcome, denying reasons: [Finding]?, findings: [Finding]
+        to request: AdmissionRequest, _ proposed: AdmissionOutcome, by result: ChangeReview,
+        warningOf findings: [Finding]
     ) -> AdmissionReply {
         var outcome = proposed
-        guard let reasons else {
+        guard !result.decision.goesAhead else {
             return AdmissionReply(warnings: AdmissionReply.sentences(of: findings), outcome: outcome)
         }
+        let reasons = result.objections
         outcome.reasons = reasons
         let override = AdmissionOverride(outcome)
         guard !override.isGiven(by: request) else {

@@ -1,7 +1,11 @@
+import Checks
+import Config
 import Documents
+import Kubernetes
 import Model
-import Rules
+import Renewals
 import Support
+import Wording
 
 /// The way out of a denial. Follows `pkg/controller/certificates` in cert-manager 1.21: a renewal that has begun keeps
 /// its key in a Secret of its own, and keeps its certificate in its request, until that object is deleted.
@@ -29,7 +33,7 @@ struct AdmissionAdvice {
             guard !override.hashes.isEmpty else {
                 return ["Write the chain, leaf first, to tls.crt and its unencrypted key to tls.key, both in PEM."]
             }
-            let fixes = outcome.reasons.gravestFirst.prefix(1).map { $0.fix.replacing("--ca-file", with: "`ca_files`") }
+            let fixes = outcome.reasons.mostSevereFirst.prefix(1).map(\.fix)
             return lead + fixes + [
                 condition + "Then delete the newest CertificateRequest of \(certificate), so that it orders again."
             ]

@@ -1,6 +1,8 @@
+import Checks
 import Documents
+import Kubernetes
 import Model
-import Rules
+import Renewals
 import Support
 
 /// The annotations that admit what would be denied. They stay on a Secret, so each excuses no more than it must.

@@ -1,6 +1,9 @@
+import Checks
+import Kubernetes
 import Model
 import Output
 import Support
+import Wording
 
 /// The webhook's answer, and what is to be recorded of it.
 package struct AdmissionReply: Sendable {

@@ -1,10 +1,13 @@
+import Checks
 import Documents
 import FoundationEssentials
+import Kubernetes
 import Loading
 import Model
 import PKI
-import Rules
+import Renewals
 import Support
+import Surveying
 import Verdicts
 
 /// Judges a new Secret as the gate would, and a changed one as the hook would.
@@ -21,7 +24,7 @@ struct SecretReview {
     private let request: AdmissionRequest
     private let object: Node
     private let admission: Admission
-    private var fleet: Fleet { admission.fleet }
+    private var catalog: ReleaseCatalog { admission.catalog }
 
     init(_ request: AdmissionRequest, object: Node, admission: Admission) {
         self.request = request
@@ -51,41 +54,41 @@ struct SecretReview {
 
     private func reply(to new: Pair, replacing old: Chain?) -> AdmissionReply {
         let leaf = new.chain.leaf
-        let time = Installation.time(ofJudging: leaf)
+        let time = leaf.momentToJudge(at: Date())
         let nameless = admission.namelessEndpoints.filter { endpoint in
-            let pins = fleet.releases.flatMap { $0.policiesWithoutValidation(for: endpoint.host) }.flatMap(\.pins)
+            let pins = catalog.releases.flatMap { $0.policiesWithoutValidation(for: endpoint.host) }.flatMap(\.pins)
             return [leaf, old?.leaf].compactMap(\.self).contains { own in pins.contains { $0.matches(own, position: 0) }
             }
         }
-        let named = (fleet.pinnedEndpoints(named: leaf.hostNames + (old?.leaf.hostNames ?? [])) + nameless).distinct(
+        let named = (catalog.pinnedEndpoints(named: leaf.hostNames + (old?.leaf.hostNames ?? [])) + nameless).distinct(
             by: \.name)
         let pinned = named.filter(\.isServedFromHere)
-        if let old, old.leaf.traits.contains(.authority), fleet.pinnedEndpoints(named: old.leaf.hostNames).isEmpty,
+        if let old, old.leaf.traits.contains(.authority), catalog.pinnedEndpoints(named: old.leaf.hostNames).isEmpty,
             let reply = reply(toAuthority: new, replacing: old)
         {
             return reply
         }
         guard named.isEmpty || !pinned.isEmpty else { return .admit }
         var candidate = Candidate(
-            new.chain, for: fleet.endpoints(serving: leaf, beside: nameless).filter(\.isServedFromHere), replacing: old)
+            new.chain, for: catalog.endpoints(serving: leaf, beside: nameless).filter(\.isServedFromHere),
+            replacing: old)
         candidate.key = new.key
         candidate.loadErrors = new.loadErrors
         candidate = admission.searcher.searched(candidate)
         let isPinned = !pinned.isEmpty || !candidate.files.keyHits.isEmpty
-        let isListed = candidate.endpoints.contains { !fleet.listedEndpoints(of: $0.host).isEmpty }
+        let isListed = candidate.endpoints.contains { !catalog.listedEndpoints(of: $0.host).isEmpty }
         let endpoints = pinned.isEmpty ? candidate.endpoints : pinned
-        guard !endpoints.isEmpty, isPinned || isListed || fleet.releases.contains(where: \.mayPinUnnamedHosts) else {
+        guard !endpoints.isEmpty, isPinned || isListed || catalog.releases.contains(where: \.mayPinUnnamedHosts) else {
             return .admit
         }
 
-        let evaluation = evaluate(
-            Evidence(candidates: [candidate]), fleet: fleet, purpose: old == nil ? .gate : .hook, at: time)
         let inUse = old ?? admission.chainInUse(at: endpoints, like: leaf.key)
-        let isChange = inUse.map { !new.chain.keepsKeyAndRoot(of: $0, in: fleet, at: time) } ?? false
+        let isChange = inUse.map { !new.chain.keepsKeyAndRoot(of: $0, in: catalog, at: time) } ?? false
+        let change: Change = old == nil ? .chain(candidate) : .renewal([candidate])
+        let result = review(.write(change, isPinned: isPinned, isChange: isChange), catalog: catalog, at: time)
         var reply = admission.reply(
-            to: request, outcome(for: leaf, replacing: inUse?.leaf, at: endpoints.map(\.name)),
-            denying: evaluation.reasonsToDeny(isPinned: isPinned, isChange: isChange),
-            findings: evaluation.findings.filter { $0.port != nil || $0.release == nil || $0.gap != nil })
+            to: request, outcome(for: leaf, replacing: inUse?.leaf, at: endpoints.map(\.name)), by: result,
+            warningOf: result.evaluation.findings.filter { $0.port != nil || $0.release == nil || $0.gap != nil })
         if let outcome = reply.outcome, outcome.action != .denied, !request.isDryRun {
             admission.remember(new.chain, at: outcome.endpoints)
         }
@@ -94,24 +97,20 @@ struct SecretReview {
         return reply
     }
 
-    /// Once a CA's Secret is overwritten, its key is gone. Nil if no release rests on that key.
+    /// Once a CA's Secret is overwritten, its key is gone. Nil if no release rests on that key, or may.
     private func reply(toAuthority new: Pair, replacing old: Chain) -> AdmissionReply? {
-        func lockouts(under successors: [Certificate]) -> [Finding] {
-            var evidence = Evidence()
-            evidence.replacedAuthority = (old.leaf, successors)
-            return evaluate(evidence, fleet: fleet, purpose: .key, at: Date()).findings.filter {
-                $0.code == .lockout && $0.severity == .critical
-            }
-        }
-        let endpoints = lockouts(under: []).compactMap(\.endpoint).distinct
-        guard !endpoints.isEmpty else { return nil }
+        let loss = review(.authority(old.leaf, successors: []), catalog: catalog, at: Date())
+        guard !loss.decision.isSafe else { return nil }
         let leaf = new.chain.leaf
         let isWhole = leaf.traits.contains(.authority) && new.loadErrors.isEmpty && new.key?.key ?? leaf.key == leaf.key
-        let reasons = lockouts(under: isWhole ? new.chain.served + new.chain.paths.flatMap(\.certificates) : [])
-        guard !reasons.isEmpty || leaf != old.leaf else { return .admit }
-        return admission.reply(
-            to: request, outcome(for: leaf, replacing: old.leaf, at: endpoints),
-            denying: reasons.isEmpty ? nil : reasons, findings: [])
+        let successors = new.chain.served + new.chain.paths.flatMap(\.certificates)
+        let result = isWhole ? review(.authority(old.leaf, successors: successors), catalog: catalog, at: Date()) : loss
+        guard !result.decision.isSafe || leaf != old.leaf else { return .admit }
+        let known = loss.objections.compactMap(\.endpoint).distinct
+        let possible = catalog.watchedEndpoints.map(\.name) + HostPattern.everyHost.samples.map { HostPort($0) }
+        var proposed = outcome(for: leaf, replacing: old.leaf, at: known.isEmpty ? [possible[0]] : known)
+        proposed.isOfAuthority = true
+        return admission.reply(to: request, proposed, by: result, warningOf: [])
     }
 
     private func outcome(for leaf: Certificate, replacing old: Certificate?, at endpoints: [HostPort])
@@ -127,7 +126,7 @@ struct SecretReview {
 
     /// Only the chain of the pair that is replaced matters, and reading a key takes OpenSSL milliseconds.
     private func earlierChain(in secret: Node) -> Chain? {
-        guard let file = try? Kubernetes.member("tls.crt", of: secret) else { return nil }
+        guard let file = try? Manifests.member("tls.crt", of: secret) else { return nil }
         let certificates = (try? KeyMaterial(file).leafFirst) ?? KeyMaterial.readableCertificates(in: file)
         return certificates.isEmpty ? nil : try? admission.chain(of: certificates)
     }
@@ -137,14 +136,14 @@ struct SecretReview {
     }
 
     private func pair(in secret: Node) throws(InputError) -> Pair {
-        guard let file = try Kubernetes.member("tls.crt", of: secret) else {
+        guard let file = try Manifests.member("tls.crt", of: secret) else {
             throw secret.error("it would have no tls.crt")
         }
         var certificates: [Certificate]
         var key: KeyFile?
         var errors: [InputError] = []
         do throws(InputError) {
-            let keyFile = try Kubernetes.member("tls.key", of: secret)
+            let keyFile = try Manifests.member("tls.key", of: secret)
             let whole = try ChainFile(file, key: keyFile, password: nil)
             certificates = whole.certificates
             key = whole.key

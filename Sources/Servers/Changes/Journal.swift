@@ -6,7 +6,7 @@ import PKI
 import Support
 import System
 
-/// Makes one action's changes, and first saves what each replaces. Only one action runs at a time.
+/// Makes one action's changes, and first saves what each replaces. Only one action changes files at a time.
 ///
 /// Every step leaves a working server, so an action that was killed is simply run again.
 package final class Journal {
@@ -20,7 +20,7 @@ package final class Journal {
         package var hosts: [String]
         package let by: String
         package internal(set) var steps: [Step] = []
-        /// The install folders that it made.
+        /// The folders that it made, which hold keys.
         package internal(set) var madeFolders: [String] = []
         package var reloads: [String] = []
         package internal(set) var isUndone: Bool = false
@@ -51,6 +51,9 @@ package final class Journal {
 
     deinit { close(descriptor) }
 
+    /// Lets other actions go on, while this one waits for servers.
+    package func unlock() { flock(descriptor, LOCK_UN) }
+
     /// Newest first.
     package static func records(in home: String) throws(InputError) -> [(folder: String, record: Record)] {
         try folders(in: home).filter { Files.exists($0.joining(recordName)) }.map { folder throws(InputError) in
@@ -63,7 +66,9 @@ package final class Journal {
     }
 
     /// The folders in which actions have kept pairs, newest first.
-    package static func folders(in home: String) -> [String] { Files.names(in: home).reversed().map(home.joining) }
+    package static func folders(in home: String) -> [String] {
+        Files.namesIfListable(in: home).reversed().map(home.joining)
+    }
 
     /// This action's own folder.
     package func workFolder() throws(InputError) -> String {
@@ -78,22 +83,28 @@ package final class Journal {
 
     /// Changes these files at one moment.
     package func write(_ states: [FileState]) throws(InputError) {
-        let before = try states.map { state throws(InputError) in try FileState(at: state.path) }
-        guard before.map(\.content) != states.map(\.content) else { return }
+        let before = try states.map { state throws(InputError) in try state.present() }
+        guard
+            zip(before, states).contains(where: {
+                $0.content != $1.content || $0.access != $1.access && $1.bytes != nil
+            })
+        else { return }
         record.steps.append(Record.Step(before: before, after: states))
         try Journal.save(record, in: try workFolder())
         try states.writeTogether()
     }
 
-    package func install(_ pair: PairBytes, to target: InstallTarget, password: String?, like model: String?)
-        throws(InputError)
-    {
+    package func install(_ pair: PairBytes, to target: InstallTarget, password: String?) throws(InputError) {
         guard !target.holds(pair, password: password) else { return }
-        if !Files.exists(target.folder), !target.isFile {
-            record.madeFolders.append(Files.absolute(target.folder))
-            try Journal.save(record, in: try workFolder())
-        }
-        installs.append((target, try InstallFolder(locking: target).install(pair, password: password, like: model)))
+        if !target.isFile { try willMake(folder: target.folder) }
+        installs.append((target, try InstallFolder(locking: target).install(pair, password: password)))
+    }
+
+    /// Notes a folder that is still absent, so that an undo takes it away.
+    package func willMake(folder: String) throws(InputError) {
+        guard !Files.exists(folder) else { return }
+        record.madeFolders.append(Files.absolute(folder))
+        try Journal.save(record, in: try workFolder())
     }
 
     /// Keeps a pair, so that `rollback` finds it.
@@ -104,11 +115,14 @@ package final class Journal {
 
     /// Takes back all that this action has changed so far. The pairs that it has installed stay among the earlier ones.
     package func undo() throws(InputError) {
-        var failure: InputError?
-        // A step that never took effect needs no room on the disk, and one that fails does not stop the others.
-        for step in record.steps.reversed()
-        where step.before.contains(where: { (try? FileState(at: $0.path))?.content != $0.content }) {
-            do { try step.before.writeTogether() } catch { failure = failure ?? error }
+        flock(descriptor, LOCK_EX)
+        defer { unlock() }
+        var failure = restoreSteps()
+        if failure != nil, let folder {
+            // On a full disk, the record has taken the room that the steps had.
+            Files.remove(folder.joining(Journal.recordName))
+            failure = restoreSteps()
+            do { if failure != nil { try Journal.save(record, in: folder) } } catch { failure = error }
         }
         for (target, earlier) in installs.reversed() {
             do { try InstallFolder(locking: target).restore(earlier) } catch { failure = failure ?? error }
@@ -116,6 +130,15 @@ package final class Journal {
         installs = []
         if let failure { throw failure }
         if let folder { try Journal.markUndone(record, in: folder) }
+    }
+
+    /// A step that never took effect needs no room on the disk, and one that fails does not stop the others.
+    private func restoreSteps() -> InputError? {
+        var failure: InputError?
+        for step in record.steps.reversed() where !step.before.allSatisfy(\.isPresent) {
+            do { try step.before.writeTogether() } catch { failure = failure ?? error }
+        }
+        return failure
     }
 
     /// The files of an earlier action as they would be without it, in the order in which to write them.
@@ -136,7 +159,9 @@ package final class Journal {
             if Files.exists(folder.joining(recordName)) { throw error }
         }
         for made in record.madeFolders where Files.exists(made) && !keeping.contains(made) {
-            try? FileManager.default.moveItem(atPath: made, toPath: folder.joining(made.fileName))
+            let name = "\(Files.nextSerialNumber(in: folder))-\(made.fileName)"
+            // One that cannot be moved stays where it is, with its keys.
+            do { try FileManager.default.moveItem(atPath: made, toPath: folder.joining(name)) } catch { continue }
             rmdir(made.folder)
         }
     }
@@ -146,4 +171,9 @@ package final class Journal {
             Array((try? JSONEncoder().encode(record)) ?? Data()), to: folder.joining(recordName), mode: 0o600)
         Files.sync(folder: folder)
     }
+}
+
+extension FileState {
+    /// False also if that cannot be seen.
+    fileprivate var isPresent: Bool { do { return try present().content == content } catch { return false } }
 }

@@ -5,36 +5,46 @@ import System
 package struct TextEdits {
     private var paths: [String] = []
     private var lines: [String: [String]] = [:]
-    private var scripts: Set<String> = []
+    private var modes: [String: UInt32] = [:]
+    private var writers: [String: Account] = [:]
+    /// The user with whose rights the next files are read and written.
+    package var writer: Account?
 
     package init() {}
 
     /// Changes the lines of the file that `path` leads to, which may be absent. Its line ends stay as they are.
     package mutating func edit(_ given: String, _ change: (inout [String]) throws -> Void) throws {
         let path = Files.resolved(given) ?? Files.absolute(given)
-        var own = try lines[path] ?? TextEdits.lines(of: TextEdits.bytes(at: path), file: path)
-        try change(&own)
-        if lines.updateValue(own, forKey: path) == nil { paths.append(path) }
+        writers[path] = writer
+        var edited = try lines[path] ?? TextEdits.lines(of: bytes(at: path), file: path)
+        try change(&edited)
+        if lines.updateValue(edited, forKey: path) == nil { paths.append(path) }
     }
 
-    package mutating func writeScript(_ path: String, _ body: [String]) throws {
-        try edit(path) { $0 = ["#!/bin/sh", "# Written by `pinwatch guard`."] + body }
-        scripts.insert(Files.resolved(path) ?? Files.absolute(path))
+    /// Replaces all of a file. If it is new, it gets `mode`.
+    package mutating func write(_ path: String, _ body: [String], mode: UInt32) throws {
+        try edit(path) { $0 = body }
+        modes[Files.resolved(path) ?? Files.absolute(path)] = mode
     }
 
     /// Only the files that would change.
     package func states() throws(InputError) -> [FileState] {
         try paths.map { path throws(InputError) -> FileState? in
-            let old = try TextEdits.bytes(at: path)
-            guard try lines[path] != TextEdits.lines(of: old, file: path) else { return nil }
-            return FileState(
-                path, bytes: TextEdits.bytes(of: lines[path] ?? [], like: old),
-                mode: scripts.contains(path) ? 0o755 : 0o644)
+            let old = try bytes(at: path)
+            let lostItsMode = modes[path].map { $0 & 0o100 != 0 && !Files.isProgram(path) } ?? false
+            guard try lines[path] != TextEdits.lines(of: old, file: path) || lostItsMode else { return nil }
+            var state = FileState(path, bytes: TextEdits.bytes(of: lines[path] ?? [], like: old), mode: 0o644)
+            if let mode = modes[path], lostItsMode || !Files.exists(path) { state.access = FileAccess(mode: mode) }
+            state.writer = writers[path]
+            return state
         }.compactMap(\.self)
     }
 
-    private static func bytes(at path: String) throws(InputError) -> [UInt8] {
-        Files.exists(path) ? try Files.read(path, mayBeEmpty: true).bytes : []
+    private func bytes(at path: String) throws(InputError) -> [UInt8] {
+        guard Files.exists(path) else { return [] }
+        return try (writers[path] ?? .current).acting { () throws(InputError) in
+            try Files.read(path, mayBeEmpty: true).bytes
+        }
     }
 
     static func lines(of bytes: [UInt8], file: String) throws(InputError) -> [String] {

@@ -8,20 +8,21 @@ enum Apache: WebServer {
     static func read(_ path: String, on machine: ServerMachine) throws(InputError) -> ServerConfig {
         var root = path.folder
         let directives = try directives(in: path, root: &root, block: nil, depth: 0, reach: machine.reach)
-        var config = ServerConfig("Apache")
+        var config = ServerConfig("Apache", names: ["apache", "httpd"], files: directives.map(\.place.file).distinct)
         config.certificates = directives.uses(
             certificate: "sslcertificatefile", key: "sslcertificatekeyfile", issuers: "sslcertificatechainfile"
         ) { machine.reach(root.joining($0)) }
-        for listen in directives.filter({ $0.name == "listen" }).compactMap(\.values.first) {
-            config.listen(on: listen)
-        }
         // Debian's config takes variables from that file, which only apache2ctl reads.
         let program =
             Files.exists(path.folder.joining("envvars"))
             ? "APACHE_CONFDIR=\(path.folder.shellWord) \(machine.command("apache2ctl"))"
             : machine.command("apache2", "-d", path.folder, "-f", path)
-        config.test = program + " -t"
-        config.reload = machine.hasSystemd ? "systemctl reload apache2" : program + " -k graceful"
+        let pidFile = directives.first { $0.name == "pidfile" }?.values.first.flatMap {
+            $0.contains("$") ? nil : machine.reach(root.joining($0))
+        }
+        (config.test, config.reload) = machine.commands(
+            unit: "apache2", pidFile: pidFile ?? machine.path("/run/apache2/apache2.pid"), test: program + " -t",
+            signal: program + " -k graceful")
         return config
     }
 

@@ -6,16 +6,15 @@ enum Nginx: WebServer {
 
     static func read(_ path: String, on machine: ServerMachine) throws(InputError) -> ServerConfig {
         let directives = try NginxConfig(at: path, reach: machine.reach).directives
-        var config = ServerConfig("nginx")
+        var config = ServerConfig("nginx", names: ["nginx"], files: directives.map(\.place.file).distinct)
         config.certificates = directives.uses(certificate: "ssl_certificate", key: "ssl_certificate_key") {
             machine.reach(path.folder.joining($0))
         }
-        for listen in directives where listen.name == "listen" && listen.values.contains("ssl") {
-            config.listen(on: listen.values[0])
-        }
-        config.test = machine.command("nginx", "-q", "-t", "-c", path)
-        config.reload =
-            machine.hasSystemd ? "systemctl reload nginx" : machine.command("nginx", "-c", path, "-s", "reload")
+        let pidFile = directives.first { $0.name == "pid" }?.values.first.map(machine.reach)
+        (config.test, config.reload) = machine.commands(
+            unit: "nginx", pidFile: pidFile ?? machine.path("/run/nginx.pid"),
+            test: machine.command("nginx", "-q", "-t", "-c", path),
+            signal: machine.command("nginx", "-c", path, "-s", "reload"))
         return config
     }
 }

@@ -44,8 +44,8 @@ package struct NginxConfig {
 extension Files {
     /// The files that a pattern in a server's config names. A folder stands for the files in it.
     static func included(_ pattern: String, reach: Reach) throws(InputError) -> [String] {
-        try matching(reach(pattern.folder).joining(pattern.fileName)).flatMap { path in
-            isFolder(path) ? names(in: path).map(path.joining).filter { !isFolder($0) } : [path]
-        }
+        try matching(reach(pattern.folder).joining(pattern.fileName)).map { path throws(InputError) in
+            isFolder(path) ? try paths(in: path).filter { !isFolder($0) } : [path]
+        }.flatMap(\.self)
     }
 }

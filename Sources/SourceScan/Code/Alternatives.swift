@@ -1,11 +1,12 @@
 import Model
+import PinReading
 import Support
 import Verdicts
 
 /// Pins for one host that stand in different branches are alternatives. Pooling them would hide a lockout, and
 /// demanding both would raise a false one, so that host's pins are undecided.
-enum Alternatives {
-    static func settle(_ sources: [PinSource], in code: Code) -> [PinSource] {
+package enum Alternatives {
+    package static func settle(_ sources: [PinSource], in code: Code) -> [PinSource] {
         let byHost = sources.flatMap(\.policies).filter { !$0.pins.isEmpty }.grouped(by: \.pattern)
         let undecided = byHost.filter { policies in
             let lines = policies.flatMap { policy in
@@ -19,7 +20,8 @@ enum Alternatives {
         return leaving(Set(undecided.map { $0[0].pattern }), undecidedIn: sources, "that depends on a branch")
     }
 
-    static func leaving(_ patterns: Set<HostPattern>, undecidedIn sources: [PinSource], _ reason: String) -> [PinSource]
+    package static func leaving(_ patterns: Set<HostPattern>, undecidedIn sources: [PinSource], _ reason: String)
+        -> [PinSource]
     {
         sources.map { source in
             guard source.policies.contains(where: { patterns.contains($0.pattern) }) else { return source }
@@ -38,11 +40,11 @@ enum Alternatives {
 
 extension PinSource {
     /// With the conditions under which its code runs.
-    func under(_ conditions: [String]) -> PinSource {
-        var own = draft
-        for index in own.policies.indices where !conditions.isEmpty {
-            own.policies[index].condition = conditions.joined(separator: " and ")
+    package func under(_ conditions: [String]) -> PinSource {
+        var changed = draft
+        for index in changed.policies.indices where !conditions.isEmpty {
+            changed.policies[index].condition = conditions.joined(separator: " and ")
         }
-        return own.finish()
+        return changed.finish()
     }
 }

@@ -1,5 +1,5 @@
 /// The body of a callback that decides on a server's certificate, with the functions that it calls.
-struct Callback {
+package struct Callback {
     private static let keyWords: [String] = ["publickey", "spki"]
     private static let certificateWords: [String] = [
         "fingerprint", "thumbprint", "certhash", "rawdata", "rawcertdata", "getencoded", "sha256", "messagedigest",
@@ -9,15 +9,15 @@ struct Callback {
     private static let helperWords: [String] = ["valid", "verif", "check", "pin", "cert", "trust", "hash", "match"]
     private static let mostFunctions: Int = 24
 
-    private(set) var comparesKeys: Bool = false
+    package private(set) var comparesKeys: Bool = false
     private(set) var comparesCertificates: Bool = false
     /// The files that its code is in.
-    private(set) var files: Set<String> = []
+    package private(set) var files: Set<String> = []
 
-    var narrowsTrust: Bool { comparesKeys || comparesCertificates }
+    package var narrowsTrust: Bool { comparesKeys || comparesCertificates }
 
     /// What runs only in a `catch`, after the system has refused the chain, can only add trust.
-    init(_ body: Range<Int>, in reader: CodeReader, withFallbacks: Bool = false) {
+    package init(_ body: Range<Int>, in reader: CodeReader, withFallbacks: Bool = false) {
         var pending = [(code: reader.code, body: body)]
         var seen: Set<String> = []
         while let (code, range) = pending.popLast() {
@@ -39,11 +39,11 @@ struct Callback {
                     !code[index].is("checkServerTrusted"),
                     seen.count < Callback.mostFunctions
                 else { continue }
-                let own = code.functions(named: code[index].text).filter { !$0.body.overlaps(range) }
+                let callees = code.functions(named: code[index].text).filter { !$0.body.overlaps(range) }
                 let helpers =
-                    own.isEmpty && Callback.helperWords.contains(where: word.contains)
+                    callees.isEmpty && Callback.helperWords.contains(where: word.contains)
                     ? reader.tree.code(mentioning: code[index].text).flatMap { $0.functions(named: code[index].text) }
-                    : own
+                    : callees
                 pending += helpers.filter { seen.insert("\($0.code.file) \($0.position)").inserted }.map {
                     ($0.code, $0.body)
                 }
@@ -78,7 +78,7 @@ struct Callback {
 
 extension CodeReader {
     /// Notes code that can only add trust, so that the hashes which it compares are not taken for pins.
-    func noteOnlyAddsTrust(_ body: Range<Int>) {
+    package func noteOnlyAddsTrust(_ body: Range<Int>) {
         guard case let callback = Callback(body, in: self, withFallbacks: true), callback.narrowsTrust else { return }
         tree.filesThatRefuseNothing.formUnion(callback.files)
     }

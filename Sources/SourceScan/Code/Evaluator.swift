@@ -3,14 +3,14 @@ import Support
 import System
 
 /// Works out constant expressions. Whatever the source alone does not settle is `.opaque`, and never guessed.
-struct Evaluator {
-    static let deepest: Int = 24
+package struct Evaluator {
+    package static let deepest: Int = 24
 
-    let code: Code
-    let tree: SourceTree
+    package let code: Code
+    package let tree: SourceTree
     /// The values of loop variables and parameters.
-    var bound: [String: Node] = [:]
-    var depth: Int = 0
+    package var bound: [String: Node] = [:]
+    package var depth: Int = 0
     /// A variable that other files could set is unknown.
     var needsImmutable: Bool = false
 
@@ -28,13 +28,20 @@ struct Evaluator {
         "unmodifiableMap", "unmodifiableSet",
     ]
 
-    var deeper: Evaluator {
+    package init(code: Code, tree: SourceTree, depth: Int = 0, needsImmutable: Bool = false) {
+        self.needsImmutable = needsImmutable
+        self.code = code
+        self.tree = tree
+        self.depth = depth
+    }
+
+    package var deeper: Evaluator {
         var inner = self
         inner.depth += 1
         return inner
     }
 
-    func value(_ range: Range<Int>) -> Node { flag(range) ?? plainValue(range) }
+    package func value(_ range: Range<Int>) -> Node { flag(range) ?? plainValue(range) }
 
     func plainValue(_ range: Range<Int>) -> Node {
         let place = code.place(range.lowerBound)
@@ -59,14 +66,14 @@ struct Evaluator {
     }
 
     /// The strings of a value that is a string or a list of them; nil if any part is unknown.
-    static func strings(_ node: Node) -> [Node]? {
+    package static func strings(_ node: Node) -> [Node]? {
         if node.text != nil { return [node] }
         guard let parts = node.list?.map(strings), !parts.contains(where: { $0 == nil }) else { return nil }
         return parts.flatMap { $0 ?? [] }
     }
 
     /// An evaluator for the body of `function`, called with these arguments.
-    func entering(_ function: Function, with arguments: [Range<Int>]) -> Evaluator {
+    package func entering(_ function: Function, with arguments: [Range<Int>]) -> Evaluator {
         var inner = Evaluator(code: function.code, tree: tree, depth: depth + 1, needsImmutable: needsImmutable)
         let labelled = arguments.map { argument -> (label: String?, value: Range<Int>) in
             let hasLabel = code[argument.lowerBound].kind == .word && code[argument.lowerBound + 1].is("=", ":")

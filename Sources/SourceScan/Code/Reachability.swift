@@ -7,18 +7,18 @@ extension Evaluator {
     ]
 
     /// Whether a constant keeps the code at `index` from ever running.
-    func isDead(_ index: Int) -> Bool {
+    package func isDead(_ index: Int) -> Bool {
         code.conditions(around: index).contains { holds($0) == false }
             || code.exits(before: index).contains { holds($0) == true }
     }
 
     /// The conditions around `index` that are left to the build or to run time, in words.
-    func openConditions(around index: Int) -> [String] {
+    package func openConditions(around index: Int) -> [String] {
         code.conditions(around: index).filter { holds($0) == nil }.map(\.words)
     }
 
     /// Nil unless constants that nothing can change decide it.
-    func truth(of test: Range<Int>) -> Bool? {
+    package func truth(of test: Range<Int>) -> Bool? {
         guard !test.isEmpty, depth < Evaluator.deepest, tree.spend(test.count) else { return nil }
         var inner = deeper
         inner.needsImmutable = true

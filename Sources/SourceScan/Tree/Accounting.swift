@@ -1,11 +1,11 @@
 import Model
-import PKI
+import PinReading
 import Support
 import System
 import Verdicts
 
 /// Sees to it that every literal in the shape of a pin ends in a policy or in a gap, and gives each gap what is near it.
-struct Accounting {
+package struct Accounting {
     private static let mostHosts: Int = 8
     private static let mostCertificates: Int = 8
     /// Links to these are in licences, schemas and comments, and are never an app's own servers.
@@ -13,10 +13,15 @@ struct Accounting {
         "apache.org", "w3.org", "android.com", "apple.com", "github.com", "google.com", "stackoverflow.com",
     ]
 
-    let tree: SourceTree
-    let literals: [PinLiteral]
+    package let tree: SourceTree
+    package let literals: [PinLiteral]
 
-    func addingGaps(to sources: [PinSource]) -> [PinSource] {
+    package init(tree: SourceTree, literals: [PinLiteral]) {
+        self.tree = tree
+        self.literals = literals
+    }
+
+    package func addingGaps(to sources: [PinSource]) -> [PinSource] {
         let signFiles = Set(sources.filter { $0.hasUnreadPinning || $0.constrainsAnything }.map(\.file))
         let readFiles = Set(sources.flatMap(\.policies).flatMap(\.pins).map(\.place.file))
         let crashing = Set(sources.filter { $0.crash != nil }.map(\.file))
@@ -71,15 +76,15 @@ struct Accounting {
         nearby.path = tree.relativePath(of: draft.file)
         nearby.literals = literals.map(\.pin).distinct
         let undecided = draft.policies.filter(\.hasUndecidedPins).map(\.pattern.spelling)
-        let own = draft.blindSpot == nil ? [] : code.map(hosts(in:)) ?? []
-        nearby.hosts = Array((undecided + own).distinct.prefix(Accounting.mostHosts))
+        let hostsInCode = draft.blindSpot == nil ? [] : code.map(hosts(in:)) ?? []
+        nearby.hosts = Array((undecided + hostsInCode).distinct.prefix(Accounting.mostHosts))
         if nearby.hosts.isEmpty { nearby.hosts = serverHosts }
         if literals.allSatisfy({ $0.host != nil }), case let byHost = literals.grouped(by: \.host), byHost.count > 1 {
             nearby.pinsByHost = Dictionary(
                 uniqueKeysWithValues: byHost.map { ($0[0].host ?? "", $0.map(\.pin).distinct) })
         }
         guard literals.isEmpty else { return nearby }
-        let inline = strings.flatMap(FirmwareCode.certificates(in:))
+        let inline = strings.flatMap(Certificate.all(inLiteral:))
         let bundled = tree.certificateFiles()
         let named = bundled.filter { file, _ in
             strings.contains { $0.fileName == file.fileName || $0 == file.fileName.prefix { $0 != "." } }
@@ -117,7 +122,7 @@ struct Accounting {
     }
 
     /// The host of an HTTPS URL, or a bare name or pattern. File names and reversed names look like those, and are not.
-    static func host(in text: String) -> String? {
+    package static func host(in text: String) -> String? {
         guard text.utf8.count < 300,
             let match = text.prefixMatch(
                 of: /((?:https|wss):\/\/)?((?:\*\*?\.)?(?:[a-z0-9][a-z0-9-]*\.)+([a-z]{2,}))(?:$|[:\/?])/)
@@ -138,7 +143,7 @@ struct Accounting {
 
 extension SourceDraft {
     /// Makes the fix of each of its gaps the entry to paste.
-    mutating func describeGap(by found: NearbyPins) {
+    package mutating func describeGap(by found: NearbyPins) {
         nearby = found
         problems = problems.map {
             $0.code != .pinsUnreadable || $0.fix == SourceDraft.flavorFix

@@ -27,7 +27,8 @@ extension SourceTree {
         let chosen =
             ["release", flavor].lazy.map { block in shipped.filter { $0.block == block } }.first { !$0.isEmpty }
             ?? shipped
-        return Set(chosen.map { $0.value.map { $0.text ?? "\($0.isTrue)" } }).count == 1 ? chosen[0].value : nil
+        let texts: [String?] = chosen.map { $0.value.map { node in node.text ?? String(node.isTrue) } }
+        return Set(texts).count == 1 ? chosen[0].value : nil
     }
 
     /// A string or string array in any `values` file, if it has one value.

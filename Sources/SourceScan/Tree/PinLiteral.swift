@@ -6,17 +6,17 @@ import System
 import Verdicts
 
 /// Text in the shape of a pin.
-struct PinLiteral {
+package struct PinLiteral {
     let pin: Pin
-    let place: Place
+    package let place: Place
     /// The constant, key or resource that holds it.
-    var name: String?
+    package var name: String?
     /// Its prefix or its name says that it is a pin. Any other is just a hash, unless it stands near a sign.
     var isCalledPin: Bool
     /// It stands in code with its `sha256/` or `sha1/` prefix, so a reader that took it reports exactly this line.
     var isWhole: Bool = false
     /// The host that a map gives it to.
-    var host: String?
+    package var host: String?
 
     /// In base64.
     private static let sha256Length: Int = 44
@@ -24,7 +24,7 @@ struct PinLiteral {
 
     /// Whether a reader took this very literal. The same pin in another place says nothing of it, since apps share
     /// pins between hosts and platforms.
-    func wasRead(by sources: [PinSource]) -> Bool {
+    package func wasRead(by sources: [PinSource]) -> Bool {
         sources.contains { source in
             source.policies.contains { policy in
                 policy.pins.contains {
@@ -36,7 +36,7 @@ struct PinLiteral {
     }
 
     /// The pins in one string. Hex counts only if it is the whole string.
-    static func pins(in text: String) -> [(pin: Pin, hasPrefix: Bool)] {
+    package static func pins(in text: String) -> [(pin: Pin, hasPrefix: Bool)] {
         guard text.utf8.count >= sha1Length, text.utf8.count < 4096, mayBeIn(text.utf8), !text.contains("-----") else {
             return []
         }
@@ -87,7 +87,7 @@ struct PinLiteral {
     }
 
     /// Those that a release build can use: not in dead code, and not in a constant that nothing live refers to.
-    static func all(in code: Code, tree: SourceTree) -> [PinLiteral] {
+    package static func all(in code: Code, tree: SourceTree) -> [PinLiteral] {
         let evaluator = Evaluator(code: code, tree: tree)
         return code.tokens.indices.filter { code[$0].kind == .string }.flatMap { index -> [PinLiteral] in
             guard case let found = pins(in: code[index].text), !found.isEmpty, !evaluator.isDead(index) else {
@@ -151,5 +151,16 @@ struct PinLiteral {
                 || (tree.isOneFile && !isPrivate && !code.mentions("CertificatePinner", "kTSKPinnedDomains"))
         }
         return uses.contains { !Evaluator(code: $0, tree: tree).isDead($1) }
+    }
+}
+
+extension Certificate {
+    /// Those in a string of source code, where line ends may be escaped.
+    package static func all(inLiteral literal: String) -> [Certificate] {
+        guard literal.contains("BEGIN CERTIFICATE") else { return [] }
+        let text = literal.replacing("\\n", with: "\n").replacing("\\r", with: "").replacing(
+            /-----(BEGIN|END) CERTIFICATE-----/
+        ) { "\n\($0.0)\n" }
+        return (try? KeyMaterial(InputFile(name: "", bytes: Array(text.utf8))))?.certificates ?? []
     }
 }

@@ -1,23 +1,24 @@
 import Documents
 import Model
 import PKI
+import PinReading
 import Support
 import System
 import Verdicts
 
 /// Pins in JSON, string resources and other settings, which code reads at run time.
-struct SettingsFile {
+package struct SettingsFile {
     /// How many lines above a literal its key may stand.
     private static let keyDistance: Int = 12
     private static let mostLiterals: Int = 1000
     private static let longestKey: Int = 60
 
-    private(set) var literals: [PinLiteral] = []
+    package private(set) var literals: [PinLiteral] = []
     /// Where it turns on a Cordova or Capacitor plug-in that pins.
-    private(set) var namesPlugIn: Place?
+    package private(set) var namesPlugIn: Place?
     private let file: InputFile
 
-    init(_ file: InputFile) {
+    package init(_ file: InputFile) {
         self.file = file
         let isPinwatchs =
             file.mentions("\"pinwatchPins\"") || file.mentions("stands_for") || file.name.fileName.hasPrefix("pinwatch")
@@ -94,7 +95,7 @@ struct SettingsFile {
     }
 
     /// Its policies, if it is JSON or YAML that gives every pin its hosts, or the gap of its plug-in.
-    var source: PinSource? {
+    package var source: PinSource? {
         var draft = SourceDraft(file: file.name, client: .generic)
         if let namesPlugIn {
             draft.leaveOpen(at: namesPlugIn, "what this plug-in pins")
@@ -107,9 +108,9 @@ struct SettingsFile {
             pairs.grouped(by: \.host).allSatisfy({ Set($0.map(\.table)).count == 1 })
         else { return nil }
         for same in pairs.grouped(by: \.host) {
-            let own = same.distinct(by: \.pin).compactMap { pair in literals.first { $0.pin == pair.pin } }
-            draft.add([], hosts: [same[0].host], at: own[0].place) {
-                $0.pins = own.map { DeclaredPin($0.pin, level: .any, place: $0.place) }
+            let hostPins = same.distinct(by: \.pin).compactMap { pair in literals.first { $0.pin == pair.pin } }
+            draft.add([], hosts: [same[0].host], at: hostPins[0].place) {
+                $0.pins = hostPins.map { DeclaredPin($0.pin, level: .any, place: $0.place) }
             }
         }
         return draft.finish()
@@ -136,10 +137,10 @@ struct SettingsFile {
         let named = entries.filter { $0.key.lowercased().firstMatch(of: /host|domain|pattern|url/) != nil }.flatMap {
             texts($0.value)
         }
-        let own = pins(entries.filter { Accounting.host(in: $0.key) == nil }.flatMap { texts($0.value) })
+        let unhosted = pins(entries.filter { Accounting.host(in: $0.key) == nil }.flatMap { texts($0.value) })
         // A record with several addresses does not say which of them its pins are for.
         let isRecord = entries.count { texts($0.value).contains { Accounting.host(in: $0) != nil } } == 1
-        return (isRecord ? product(named, own, record: node) : [])
+        return (isRecord ? product(named, unhosted, record: node) : [])
             + entries.flatMap { entry in
                 let values = texts(entry.value) + (entry.value.entries ?? []).flatMap { texts($0.value) }
                 let direct =

@@ -5,7 +5,7 @@ import System
 import Verdicts
 
 /// The files of a repository that go into a release build, and the constants that they share.
-final class SourceTree {
+package final class SourceTree {
     private static let skipped: Set<String> = [
         "build", "deriveddata", "node_modules", "pods", "carthage", "vendor", "third_party", "thirdparty", "test",
         "tests",
@@ -16,32 +16,32 @@ final class SourceTree {
     private static let shared: Set<String> = ["main", "release"]
 
     /// Empty for a file that was given alone.
-    let root: String
-    let flavor: String?
+    package let root: String
+    package let flavor: String?
     /// The files that are not empty.
-    private(set) var paths: [String]
-    private(set) var emptyPaths: [String] = []
+    package private(set) var paths: [String]
+    package private(set) var emptyPaths: [String] = []
     /// Files whose hashes only let in a chain that the system refuses, or go to a pinner that no client is given.
-    var filesThatRefuseNothing: Set<String> = []
+    package var filesThatRefuseNothing: Set<String> = []
     private var parsedFiles: [String: Code] = [:]
     private var mentions: [String: [InputFile]] = [:]
     /// The first file that a lookup needed and could not read.
-    private(set) var unread: InputError?
+    package private(set) var unread: InputError?
     private var budget: Int = 2_000_000
 
-    init(_ reader: SourceReader) throws(InputError) {
-        root = reader.path
-        flavor = reader.flavor
-        let all = try SourceTree.paths(of: reader)
+    package init(root: String, flavor: String?, ignoring ignores: (String) -> Bool) throws(InputError) {
+        self.root = root
+        self.flavor = flavor
+        let all = try SourceTree.paths(under: root, flavor: flavor, ignoring: ignores)
         paths = all.filter { Files.size($0) > 0 }
         emptyPaths = all.filter { Files.size($0) == 0 }
     }
 
-    static func paths(of reader: SourceReader) throws(InputError) -> [String] {
-        let root = reader.path
-        let flavor = reader.flavor
-        return try Files.walk(root) { folder in
-            guard !reader.ignores(folder) else { return false }
+    package static func paths(under root: String, flavor: String?, ignoring ignores: (String) -> Bool)
+        throws(InputError) -> [String]
+    {
+        try Files.walk(root) { folder in
+            guard !ignores(folder) else { return false }
             let name = folder.fileName
             let isSourceSet = folder.folder.fileName == "src" && ["Test", "Debug"].contains(where: name.contains)
             let isOtherFlavor = flavor != nil && SourceTree.flavor(of: folder + "/").map { $0 != flavor } == true
@@ -52,37 +52,37 @@ final class SourceTree {
                     || SourceTree.skipped.contains(name.lowercased()) || SourceTree.skippedInLowerCase.contains(name)
                     || isSourceSet || isOtherFlavor)
         }
-        .filter { !reader.ignores($0) }
+        .filter { !ignores($0) }
     }
 
     /// A file that was given alone, with no other to look in.
-    init(only path: String, flavor: String? = nil) {
+    package init(only path: String, flavor: String? = nil) {
         root = ""
         self.flavor = flavor
         paths = [path]
     }
 
-    static func isCode(_ path: String) -> Bool { Language(path: path) != nil }
-    static func isScript(_ path: String) -> Bool { [".sh", ".bash", ".conf"].contains(where: path.hasSuffix) }
+    package static func isCode(_ path: String) -> Bool { Language(path: path) != nil }
+    package static func isScript(_ path: String) -> Bool { [".sh", ".bash", ".conf"].contains(where: path.hasSuffix) }
 
-    static func isCertificate(_ path: String) -> Bool {
+    package static func isCertificate(_ path: String) -> Bool {
         [".cer", ".crt", ".der"].contains(where: path.lowercased().hasSuffix)
     }
 
     /// The flavour whose Gradle source set a path lies in.
-    static func flavor(of path: String) -> String? {
+    package static func flavor(of path: String) -> String? {
         guard let name = path.firstMatch(of: /(?:^|\/)src\/(\w+)\/(?:res|java|kotlin)\//)?.1,
             !shared.contains(String(name)), !name.hasSuffix("Main")
         else { return nil }
         return String(name).replacing(/Release$/, with: "")
     }
 
-    static func isShipped(_ path: String) -> Bool {
+    package static func isShipped(_ path: String) -> Bool {
         path.firstMatch(of: /(?i)debug[^\/]*\.(plist|xml)$|[._](test|spec)\.\w+$/) == nil
     }
 
     /// A script that a bundler has made, with the libraries in it.
-    static func isBuilt(_ code: Code) -> Bool {
+    package static func isBuilt(_ code: Code) -> Bool {
         guard code.language == .script else { return false }
         let isMinified = code.tokens.count > 200 * max(1, code.tokens.last?.line ?? 0) && code.tokens.count > 2000
         return isMinified || code.mentions("__webpack_require__", "webpackJsonp")
@@ -90,7 +90,7 @@ final class SourceTree {
                 != nil
     }
 
-    var isOneFile: Bool { root.isEmpty }
+    package var isOneFile: Bool { root.isEmpty }
 
     /// What the config calls a file of this tree.
     func relativePath(of path: String) -> String {
@@ -98,20 +98,20 @@ final class SourceTree {
     }
 
     /// From now on, no lookup sees these files.
-    func leaveOut(where isLeftOut: (String) -> Bool) {
+    package func leaveOut(where isLeftOut: (String) -> Bool) {
         paths.removeAll(where: isLeftOut)
         mentions = [:]
     }
 
     /// Bounds the work that one tree's expressions can cause. False once it is used up.
-    func spend(_ work: Int) -> Bool {
+    package func spend(_ work: Int) -> Bool {
         budget -= work
         return budget > 0
     }
 
     /// Nil if the file has none of `signs`. One that is too large to parse is still searched, since it may be passed
     /// over only if it has nothing to say.
-    static func read(_ path: String, ifItHolds signs: [String], orLiterals: Bool = false) throws(InputError)
+    package static func read(_ path: String, ifItHolds signs: [String], orLiterals: Bool = false) throws(InputError)
         -> InputFile?
     {
         let file = try Files.read(path, mayBeEmpty: true, limit: Limits.entryBytes)
@@ -125,7 +125,7 @@ final class SourceTree {
     }
 
     /// The files of one `kind` that hold `name`. Each question reads the tree once.
-    func files(mentioning name: String, kind: String, where isOfKind: (String) -> Bool) -> [InputFile] {
+    package func files(mentioning name: String, kind: String, where isOfKind: (String) -> Bool) -> [InputFile] {
         if let known = mentions["\(kind) \(name)"] { return known }
         let found = paths.filter(isOfKind).compactMap { path in
             do throws(InputError) { return try SourceTree.read(path, ifItHolds: [name]) } catch {
@@ -137,18 +137,18 @@ final class SourceTree {
         return found
     }
 
-    func parsed(_ file: InputFile) throws(InputError) -> Code {
+    package func parsed(_ file: InputFile) throws(InputError) -> Code {
         if let known = parsedFiles[file.name] { return known }
         let code = try Code(file, flavor: flavor)
         parsedFiles[file.name] = code
         return code
     }
 
-    func code(in file: InputFile) -> Code? { try? parsed(file) }
+    package func code(in file: InputFile) -> Code? { try? parsed(file) }
     /// Nil unless that file has been parsed.
-    func code(at path: String) -> Code? { parsedFiles[path] }
+    package func code(at path: String) -> Code? { parsedFiles[path] }
 
-    func code(mentioning name: String) -> [Code] {
+    package func code(mentioning name: String) -> [Code] {
         isOneFile
             ? parsedFiles.values.filter { $0.uses.keys.contains { $0.contains(name) } }
             : files(mentioning: name, kind: "code", where: SourceTree.isCode).compactMap(code(in:))
@@ -161,13 +161,13 @@ final class SourceTree {
                 || $0.folder.fileName == "raw" && !$0.fileName.contains(".")
         }.flatMap { path -> [(file: String, certificate: Certificate)] in
             guard Files.size(path) <= Limits.literalFileBytes else { return [] }
-            let found = (try? KeyMaterial(try Files.read(path)))?.certificates ?? []
+            let found = Files.readIfPossible(path).flatMap { try? KeyMaterial($0) }?.certificates ?? []
             return found.count < Limits.fewestInBundle ? found.map { (path, $0) } : []
         }
     }
 
     /// Only DER counts: the libraries pass over PEM.
-    func bundledCertificates() throws(InputError) -> [(file: String, certificate: Certificate)] {
+    package func bundledCertificates() throws(InputError) -> [(file: String, certificate: Certificate)] {
         try paths.filter(SourceTree.isCertificate).map { path throws(InputError) in
             let file = try Files.read(path)
             return file.bytes.first == 0x30 ? try KeyMaterial(file).certificates.prefix(1).map { (path, $0) } : []

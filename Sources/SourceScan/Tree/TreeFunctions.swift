@@ -4,13 +4,13 @@ import Support
 /// doubt gives none.
 extension SourceTree {
     /// The caller's own, if it has one of that name.
-    func functions(named name: String, calledFrom caller: Code) -> [Function] {
-        let own = caller.functions(named: name)
-        return own.isEmpty ? code(mentioning: name).flatMap { $0.functions(named: name) } : own
+    package func functions(named name: String, calledFrom caller: Code) -> [Function] {
+        let local = caller.functions(named: name)
+        return local.isEmpty ? code(mentioning: name).flatMap { $0.functions(named: name) } : local
     }
 
     /// The positions of the function's name in each call.
-    func callers(of function: Function) -> [(code: Code, position: Int)] {
+    package func callers(of function: Function) -> [(code: Code, position: Int)] {
         let name = function.name
         let files = code(mentioning: name)
         let isUnique = files.flatMap { $0.functions(named: name) }.count == 1

@@ -36,10 +36,10 @@ struct AndroidRules: ClientRules {
         check: ([Certificate], _ overridesPins: Bool) -> ClientResult
     ) -> ClientResult {
         let anchors = config.flatMap { $0.policies(for: connection.host).first.map(\.anchors) ?? $0.baseAnchors }
-        var own = connection
-        if let anchors { own.roots = roots(anchors, device: connection.roots) }
-        var result = own.validated(by: validator) { paths in
-            let path = own.trustedFirst(paths)[0]
+        var adjusted = connection
+        if let anchors { adjusted.roots = roots(anchors, device: connection.roots) }
+        var result = adjusted.validated(by: validator) { paths in
+            let path = adjusted.trustedFirst(paths)[0]
             let anchor = path[path.count - 1]
             let byDevice = anchors?.deviceOverridesPins == true && connection.roots.trusts(anchor, in: connection.chain)
             return check(

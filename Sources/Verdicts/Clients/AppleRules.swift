@@ -1,4 +1,5 @@
 import Model
+import Support
 
 extension Client {
     package static let apple: Client = Client(name: "apple", rules: AppleRules())

@@ -26,23 +26,23 @@ package struct DeviceSurvey: Sendable {
         self.chain = chain
         rows = devices.flatMap { device in
             DeviceState.all(of: device).map { state in
-                let own = roots.onDevice(with: state.store)
+                let deviceRoots = roots.onDevice(with: state.store)
                 let policy = PublicRootPolicy(
                     limits: state.limits, needsTransparency: state.limits.transparencyByDefault)
                 let negotiation = Negotiation(release: release, device: state.limits, server: server).result(
                     for: chain.leaf.key.kind, at: nil)
                 switch negotiation.map(Validator.Result.invalid)
-                    ?? Validator(policy).validate(chain, host: nil, roots: own, at: time)
+                    ?? Validator(policy).validate(chain, host: nil, roots: deviceRoots, at: time)
                 {
                 case .invalid(let result):
                     return Row(device: device, state: state, result: result, root: nil, pinnable: [])
                 case .valid(let paths):
-                    let taken = Path.trustedFirst(paths, in: chain, roots: own)
+                    let taken = Path.trustedFirst(paths, in: chain, roots: deviceRoots)
                     // Apple's own pins may lie on any valid path, and TrustKit's only on the one that is taken.
                     let onEach = taken.prefix(device.platform == .android ? 1 : .max).map { Set($0.map(\.pin)) }
                     return Row(
                         device: device, state: state, result: .notPinned,
-                        root: taken.first?.first { own.trusts($0, in: chain) },
+                        root: taken.first?.first { deviceRoots.trusts($0, in: chain) },
                         pinnable: onEach.reduce(onEach.first ?? []) { $0.intersection($1) })
                 }
             }

@@ -80,9 +80,9 @@ struct Negotiation {
 
     /// BoringSSL's `kVerifySignatureAlgorithms` has neither P-521 nor Ed25519. Apple takes P-521 under TLS 1.2 only.
     private func keyRefusal(_ kind: PublicKey.Kind) -> String? {
-        let own = release.devices.negotiates
-        if !own.isEmpty, !own.contains(where: { $0.covers(kind) }) {
-            return "It negotiates only \(listed(own.map(\.description))), and the server's key is \(kind)."
+        let negotiated = release.devices.negotiates
+        if !negotiated.isEmpty, !negotiated.contains(where: { $0.covers(kind) }) {
+            return "It negotiates only \(listed(negotiated.map(\.description))), and the server's key is \(kind)."
         }
         let refusing = platforms.first { platform in
             switch kind {

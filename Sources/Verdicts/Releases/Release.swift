@@ -136,3 +136,16 @@ package final class Release: Sendable {
         sources.flatMap { $0.currentPolicies(for: host, at: time) }.filter(\.isEnforced).flatMap(\.pins)
     }
 }
+
+extension Release {
+    /// One for each file that should declare pins, and does not.
+    package var missingPins: [SourceProblem] {
+        filesWithoutPins.map { file in
+            SourceProblem(
+                .pinsMissing, at: Place(file), "\(file) declares no pin and no restricting anchor.",
+                fix:
+                    "Point pinwatch at the file that holds the pins, or restore them if the build lost them. If the release is meant to pin nothing, waive this finding with its `app`."
+            )
+        }
+    }
+}

@@ -5,7 +5,7 @@ import Synchronization
 
 /// Every release that is judged, and the settings that bear on all of them. A class, because every endpoint's result
 /// refers to it.
-package final class Fleet: Sendable {
+package final class ReleaseCatalog: Sendable {
     package struct Settings: Sendable {
         /// The roots of a release that names none of its own.
         package var roots: Roots
@@ -38,7 +38,7 @@ package final class Fleet: Sendable {
     }
 
     /// Where a wildcard name meets only a wildcard pin, this label stands for all the hosts that both match.
-    package static let standInLabel: String = "any-host"
+    package static let sampleLabel: String = "any-host"
 
     package let releases: [Release]
     let declared: CohortList
@@ -49,6 +49,8 @@ package final class Fleet: Sendable {
     package let allRoots: Roots
     /// Positions in `settings.endpoints`.
     private let listedByHost: [Host: [Int]]
+    /// The positions of those with backup keys, by each name that a certificate may have for them.
+    private let backupsByName: [String: [Int]]
     private let sentences: Mutex<Set<String>> = Mutex([])
 
     package init(releases: [Release], settings: Settings) {
@@ -57,6 +59,10 @@ package final class Fleet: Sendable {
         declared = CohortList(releases.flatMap(Cohort.declared))
         assumed = CohortList(releases.flatMap(Cohort.assumed))
         listedByHost = Dictionary(grouping: settings.endpoints.indices) { settings.endpoints[$0].host }
+        let holders = settings.endpoints.enumerated().filter { !$1.backupKeys.isEmpty }.flatMap { index, endpoint in
+            [endpoint.host.name, "*" + endpoint.host.name.drop { $0 != "." }].map { ($0, [index]) }
+        }
+        backupsByName = Dictionary(holders, uniquingKeysWith: +)
         let anchors =
             releases.distinct(by: \.roots.label).flatMap(\.roots.certificates)
             + releases.flatMap(\.sources).distinct(by: ObjectIdentifier.init).flatMap(\.statedAnchors).flatMap(
@@ -65,10 +71,6 @@ package final class Fleet: Sendable {
         all.stores = DeviceStore.Selection(
             declared.cohorts.filter { !$0.release.roots.isReleasesOwn }.flatMap(\.states).map(\.store.bit))
         allRoots = all
-        isLarge =
-            releases.count > 1
-            && Set(settings.endpoints.map(\.host) + releases.flatMap(\.exactHosts)).count * releases.count
-                > Limits.unfoldedLockouts
     }
 
     /// Each release, or each of its declared devices.
@@ -85,9 +87,6 @@ package final class Fleet: Sendable {
             asksForTLS12: limits.contains { !$0.speaksTLS13 }, asksForECDHE: limits.contains { $0.platform == .ios },
             asksForEdwards: releases.flatMap(\.devices.negotiates).contains { $0.description.hasPrefix("Ed") })
     }
-
-    /// See `Limits.unfoldedLockouts`.
-    package let isLarge: Bool
 
     package var roots: Roots { settings.roots }
     /// The hosts that the apps' policies spell out.
@@ -116,6 +115,29 @@ package final class Fleet: Sendable {
     package func listedEndpoints(of host: Host) -> [Endpoint] {
         listedByHost[host, default: []].map { settings.endpoints[$0] }
     }
+
+    /// With the backup keys of the other hosts on its certificates, since a new key would be theirs too. A wildcard
+    /// counts only for a host whose pins have its key, as that host may have a certificate of its own.
+    package func sharingBackupKeys(_ endpoint: Endpoint, on leaves: [Certificate]) -> Endpoint {
+        guard !backupsByName.isEmpty else { return endpoint }
+        var adjusted = endpoint
+        for leaf in leaves.distinct {
+            for name in leaf.hostNames {
+                for other in backupsByName[name, default: []].map({ settings.endpoints[$0] })
+                where other.host != endpoint.host
+                    && (!name.hasPrefix("*")
+                        || releases.contains {
+                            $0.pins(for: other.host, at: leaf.notBefore).contains { $0.pin == leaf.pin }
+                        })
+                {
+                    adjusted.backupKeys = (adjusted.backupKeys + other.backupKeys).distinct(by: \.key)
+                    adjusted.keyHolders.merge(other.keyHolders) { first, _ in first }
+                }
+            }
+        }
+        return adjusted
+    }
+
     package func pins(_ host: Host) -> Bool { releases.contains { $0.constrains(host) } }
     package func hasLeaked(_ pin: Pin) -> Bool { settings.compromisedKeys.contains(pin) }
 
@@ -126,11 +148,11 @@ package final class Fleet: Sendable {
             .label.quoted
     }
 
-    /// The fleet with only some of its releases. Every root stays trusted.
-    package func keeping(_ isKept: (Release) -> Bool) -> Fleet {
+    /// The catalog with only some of its releases. Every root stays trusted.
+    package func keeping(_ isKept: (Release) -> Bool) -> ReleaseCatalog {
         var wider = settings
         wider.roots = allRoots
-        return Fleet(releases: releases.filter(isKept), settings: wider)
+        return ReleaseCatalog(releases: releases.filter(isKept), settings: wider)
     }
 
     /// The shortest valid path, under the default roots if there is one.
@@ -145,18 +167,18 @@ package final class Fleet: Sendable {
         func patterns(_ host: Host) -> [[HostPattern]] { releases.map { $0.policies(for: host).map(\.pattern) } }
         let known = settings.endpoints.map(\.host) + exactHosts + names.compactMap(Host.init(canonical:))
         let hosts = known.distinct.filter(isConcerned)
-        let standIns = names.compactMap { $0.removingPrefix("*") }.compactMap {
-            Host(canonical: Fleet.standInLabel + $0)
+        let describedPins = names.compactMap { $0.removingPrefix("*") }.compactMap {
+            Host(canonical: ReleaseCatalog.sampleLabel + $0)
         }
         return hosts
-            + standIns.filter { standIn in
+            + describedPins.filter { standIn in
                 isConcerned(standIn) && !hosts.contains { patterns($0) == patterns(standIn) }
             }
     }
 
-    /// A certificate's names as hosts, with `standInLabel` for a wildcard.
+    /// A certificate's names as hosts, with `sampleLabel` for a wildcard.
     private static func hosts(standingFor names: [String]) -> [Host] {
-        names.compactMap { Host(canonical: $0.replacing("*", with: Fleet.standInLabel)) }
+        names.compactMap { Host(canonical: $0.replacing("*", with: ReleaseCatalog.sampleLabel)) }
     }
 
     private func listedOrUsualEndpoints(of host: Host) -> [Endpoint] {
@@ -172,7 +194,7 @@ package final class Fleet: Sendable {
     package func endpoints(mayBePinnedAmong names: [String]) -> [Endpoint] {
         let pinned = pinnedEndpoints(named: names)
         guard pinned.isEmpty, releases.contains(where: \.mayPinUnnamedHosts) else { return pinned }
-        return Fleet.hosts(standingFor: names).prefix(1).flatMap(listedOrUsualEndpoints)
+        return ReleaseCatalog.hosts(standingFor: names).prefix(1).flatMap(listedOrUsualEndpoints)
     }
 
     /// The endpoints that would serve `leaf`: the pinned and the listed ones that it covers, and `others`. With none,
@@ -180,6 +202,6 @@ package final class Fleet: Sendable {
     package func endpoints(serving leaf: Certificate, beside others: [Endpoint] = []) -> [Endpoint] {
         let known = pinnedEndpoints(named: leaf.hostNames) + settings.endpoints.filter { leaf.covers($0.host) } + others
         guard known.isEmpty else { return known.distinct(by: \.name) }
-        return Fleet.hosts(standingFor: leaf.hostNames).prefix(1).map { Endpoint(HostPort($0)) }
+        return ReleaseCatalog.hosts(standingFor: leaf.hostNames).prefix(1).map { Endpoint(HostPort($0)) }
     }
 }

@@ -1,6 +1,6 @@
 import Arguments
+import Monitor
 import Output
-import UseCases
 
 enum AckCommand: Command {
     static let spec: CommandSpec = CommandSpec(

@@ -1,7 +1,7 @@
 import Arguments
+import Monitor
 import Output
 import Support
-import UseCases
 
 enum AlertsTestCommand: Command {
     static let spec: CommandSpec = CommandSpec(

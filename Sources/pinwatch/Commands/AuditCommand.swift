@@ -1,9 +1,10 @@
 import Arguments
+import Dashboard
 import Loading
+import Monitor
 import Output
 import Planning
 import Support
-import UseCases
 
 enum AuditCommand: Command {
     static let spec: CommandSpec = CommandSpec(

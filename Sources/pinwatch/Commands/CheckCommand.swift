@@ -1,11 +1,12 @@
 import Arguments
+import Deploy
 import Loading
 import Model
-import UseCases
+import Monitor
 
 enum CheckCommand: Command {
     private static let notify: Flag = Flag(
-        "notify", help: "Send the config's alerts. With a state file, each is sent once.")
+        "notify", help: "Send the config's alerts, each once, and do what `hook --follow-up` does.")
 
     static let spec: CommandSpec = CommandSpec(
         "check", operands: "[HOST[:PORT] ...]", count: 0...(.max),
@@ -14,7 +15,7 @@ enum CheckCommand: Command {
             Every address of each host is asked for its ECDSA and its RSA certificate, and each chain is judged as \
             each release would judge it. With no HOST, it checks the config's endpoints and every exact host that \
             an app pins.
-            """, flags: .fleet + .probing + [notify, .state, .findingsFormat, .failOn(default: .warning), .verbose],
+            """, flags: .catalog + .probing + [notify, .state, .findingsFormat, .failOn(default: .warning), .verbose],
         examples: [
             "Everything in ./pinwatch.yaml": "check",
             "One host against two apps": "check api.example.com --app Info.plist --app network_security_config.xml",
@@ -23,12 +24,14 @@ enum CheckCommand: Command {
 
     static func run(_ invocation: Invocation, console: Console) async throws -> Int32 {
         let hosts = try invocation.hosts()
-        let loaded = try LoadedConfig(try invocation.options(console))
+        let options = try invocation.options(console)
+        let loaded = invocation.has(notify) ? try LoadedConfig(unattended: options) : try LoadedConfig(options)
+        if invocation.has(notify), hosts.isEmpty, options.at == nil {
+            let (done, errors) = await ManualHook.followUp(options: options, say: console.complain)
+            for line in done + errors { console.complain(line) }
+        }
         let evaluation = try await Check(loaded, progress: console.progress()).run(
             hosts: hosts, notifies: invocation.has(notify))
-        if invocation.has(notify), loaded.state.path == nil {
-            console.complain("note: no `state` is set, so every run sends its alerts again")
-        }
         return try console.finish(evaluation, invocation, failOn: .warning)
     }
 }

@@ -20,13 +20,14 @@ enum DaemonCommand: Command {
         ])
 
     static func run(_ invocation: Invocation, console: Console) async throws -> Int32 {
-        var own = DaemonOptions()
-        own.listen = try invocation.listenAddress()
-        own.mayListenWithoutToken = invocation.has(open)
-        own.isStateless = invocation.has(stateless)
+        var daemonOptions = DaemonOptions()
+        daemonOptions.listen = try invocation.listenAddress()
+        daemonOptions.mayListenWithoutToken = invocation.has(open)
+        daemonOptions.isStateless = invocation.has(stateless)
         var options = try invocation.options(console)
         options.watchesFiles = true
-        var daemon = try await Daemon(try LoadedConfig(options), own)
+        options.needsState = !daemonOptions.isStateless
+        var daemon = try await Daemon(try LoadedConfig(options), daemonOptions)
         await daemon.run()
         // Ends here, without waiting for requests that are still being served.
         return withExtendedLifetime(daemon) { () -> Int32 in ThisProcess.exit(0) }

@@ -1,11 +1,11 @@
 import Arguments
+import Checks
 import Daemon
+import Demo
 import Loading
 import Output
-import Rules
 import Support
 import System
-import UseCases
 
 enum DemoCommand: Command {
     private static let keep: Flag = Flag("keep", "DIR", help: "Leave the lab's files in this new or empty folder.")
@@ -37,10 +37,10 @@ enum DemoCommand: Command {
         }
         try console.print(invocation.wantsJSON ? evaluation.json.adding(["byDevice": byDevice.json]).pretty : text)
         if invocation.has(serve) {
-            var own = DaemonOptions()
-            own.listen = try invocation.listenAddress()
+            var daemonOptions = DaemonOptions()
+            daemonOptions.listen = try invocation.listenAddress()
             let shop = try await ShopDemo(in: demo.folder.joining("shop"))
-            var daemon = try await Daemon(shop.loaded, own)
+            var daemon = try await Daemon(shop.loaded, daemonOptions)
             try console.print(
                 """
 

@@ -2,8 +2,9 @@ import Arguments
 import Loading
 import Model
 import Output
+import Review
 import Support
-import UseCases
+import Surveying
 import Verdicts
 
 enum DevicesCommand: Command {

@@ -1,9 +1,8 @@
 import Arguments
+import Deploy
 import Loading
 import Model
-import Output
 import Support
-import UseCases
 
 enum DrillCommand: Command {
     static let spec: CommandSpec = CommandSpec(
@@ -17,7 +16,7 @@ enum DrillCommand: Command {
     static func run(_ invocation: Invocation, console: Console) async throws -> Int32 {
         let report = try await SpareKeys.drill(
             try invocation.hosts()[0], keyPath: try invocation.required(.privateKey),
-            with: try LoadedConfig(try invocation.options(console)))
-        return try console.finish(report, invocation)
+            with: try LoadedConfig(try invocation.optionsWithState(console)))
+        return console.finish(report, invocation)
     }
 }

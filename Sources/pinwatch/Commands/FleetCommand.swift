@@ -1,11 +1,10 @@
 import Arguments
 import Loading
 import Model
+import Monitor
 import Output
 import Planning
-import Rules
 import Support
-import UseCases
 
 enum FleetCommand: Command {
     static let spec: CommandSpec = CommandSpec(

@@ -1,10 +1,12 @@
 import Arguments
+import Checks
 import Loading
 import Model
 import Output
-import Rules
+import Planning
+import Review
 import Support
-import UseCases
+import Surveying
 
 enum ForecastCommand: Command {
     private static let chain: Flag = Flag("chain", "FILE", help: "Start from this chain, and probe nothing.")
@@ -17,7 +19,7 @@ enum ForecastCommand: Command {
         details: """
             For each endpoint it dates the next renewals, expiries, lifetime cuts and CA changes, and shows which \
             changes of key and CA each release survives. With --at, the timeline starts then.
-            """, flags: .fleet + .probing + [chain, format, .failOn(default: .warning), .verbose],
+            """, flags: .catalog + .probing + [chain, format, .failOn(default: .warning), .verbose],
         examples: ["Every endpoint": "forecast", "For a team's calendar": "forecast --format ics"])
 
     static func run(_ invocation: Invocation, console: Console) async throws -> Int32 {

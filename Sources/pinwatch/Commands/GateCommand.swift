@@ -1,11 +1,12 @@
 import Arguments
+import Checks
 import Loading
 import Model
 import Output
-import Rules
+import Review
 import Support
+import Surveying
 import System
-import UseCases
 
 enum GateCommand: Command {
     private static let chain: Flag = Flag(
@@ -22,7 +23,7 @@ enum GateCommand: Command {
         "gate", operands: "--chain FILE [HOST ...]", count: 0...(.max),
         summary: "Judge a chain before it is deployed, offline.",
         details: "With no HOST, it judges every pinned host that the certificate covers, and exits 3 if there is none.",
-        flags: [chain, key, replaces, fetch] + .fleet + [
+        flags: [chain, key, replaces, fetch] + .catalog + [
             .state, .findingsFormat, .failOn(default: .critical), .verbose,
         ],
         examples: [
@@ -36,18 +37,18 @@ enum GateCommand: Command {
         let keyFile = try invocation[key].map { try Files.read($0) }
         let old = try invocation[replaces].map { try ChainFile(path: $0, options: options) }
         let hosts = try invocation.hosts()
-        let evaluation: Evaluation
+        let review: ChangeReview
         if let request = try RequestFile(file) {
             try keyFile.map { try request.require(key: $0, password: options.password) }
-            evaluation = try await Gate(try LoadedConfig(options)).run(
+            review = try await Gate(try LoadedConfig(options)).run(
                 request, hosts: hosts, replacing: old, fetches: invocation.has(fetch))
         } else {
             let candidate = try ChainFile(file, key: keyFile, password: options.password)
-            evaluation = try await Gate(try LoadedConfig(options)).run(
+            review = try await Gate(try LoadedConfig(options)).run(
                 candidate, hosts: hosts, replacing: old, fetches: invocation.has(fetch))
         }
         return try console.finish(
-            evaluation, invocation, failOn: .critical,
-            json: { evaluation.json.adding(["decision": evaluation.decision?.name]) })
+            review.evaluation, invocation, failOn: .critical,
+            json: { review.evaluation.json.adding(["decision": review.decision.name]) })
     }
 }

@@ -1,11 +1,13 @@
 import Arguments
+import Model
+import Output
 import Support
 
 enum GenerateCommand: Command {
     static let spec: CommandSpec = CommandSpec(
-        "generate", operands: "man|bash|zsh|fish", count: 1...1,
-        summary: "Print the man page, or a shell's completions.",
-        details: "The Debian package installs all four.", flags: [],
+        "generate", operands: "man|bash|zsh|fish|findings", count: 1...1,
+        summary: "Print the man page, a shell's completions or the list of findings.",
+        details: "The Debian package installs them all.", flags: [],
         examples: ["Completions, to save or source": "generate bash"])
 
     static func run(_ invocation: Invocation, console: Console) async throws -> Int32 {
@@ -14,7 +16,8 @@ enum GenerateCommand: Command {
         case "bash": try console.print(Pinwatch.table.bashCompletions)
         case "zsh": try console.print(Pinwatch.table.zshCompletions)
         case "fish": try console.print(Pinwatch.table.fishCompletions)
-        default: throw Failure.usage("generate takes man, bash, zsh or fish")
+        case "findings": try console.print(FindingCode.manual)
+        default: throw Failure.usage("generate takes man, bash, zsh, fish or findings")
         }
         return 0
     }

@@ -1,7 +1,7 @@
 import Arguments
+import Monitor
 import Output
 import Support
-import UseCases
 
 enum HistoryCommand: Command {
     private static let format: Flag = Flag("format", choices: ["text", "json", "csv"], help: "Default: text.")

@@ -1,8 +1,7 @@
 import Arguments
-import Output
+import Review
 import Support
 import System
-import UseCases
 
 enum InitCommand: Command {
     static let spec: CommandSpec = CommandSpec(

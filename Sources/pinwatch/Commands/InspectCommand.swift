@@ -1,10 +1,11 @@
 import Arguments
+import Checks
 import Loading
 import Model
 import Output
-import Rules
+import Review
 import Support
-import UseCases
+import Surveying
 
 enum InspectCommand: Command {
     private static let debuggable: Flag = Flag(

@@ -1,10 +1,11 @@
 import Arguments
+import Checks
 import Loading
 import Model
 import Output
-import Rules
+import Review
 import Support
-import UseCases
+import Surveying
 
 enum LintCommand: Command {
     private static let against: Flag = Flag(
@@ -21,7 +22,7 @@ enum LintCommand: Command {
         summary: "Find mistakes in the pin set-up itself, offline.",
         details:
             "With no SOURCE, it audits every release in the config. With --previous, it also takes the config's next and backup keys.",
-        flags: [against, previous, chain, .flavor] + .fleet + [.findingsFormat, .failOn(default: .warning)],
+        flags: [against, previous, chain, .flavor] + .catalog + [.findingsFormat, .failOn(default: .warning)],
         examples: [
             "A repository, for code scanning": "lint . --format sarif",
             "Before a build goes to the store": "lint app-release.apk --against app/src",

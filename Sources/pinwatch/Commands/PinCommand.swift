@@ -1,9 +1,9 @@
 import Arguments
 import Model
 import Output
+import Review
 import Support
 import System
-import UseCases
 
 enum PinCommand: Command {
     private static let form: Flag = Flag(

@@ -1,6 +1,6 @@
 import Arguments
+import Review
 import Support
-import UseCases
 
 enum PinSetKeygenCommand: Command {
     static let spec: CommandSpec = CommandSpec(

@@ -1,13 +1,13 @@
 import Arguments
+import Checks
 import Field
 import FoundationEssentials
 import Loading
 import Model
 import Output
-import Rules
+import Review
 import Support
 import System
-import UseCases
 
 enum PinSetSignCommand: Command {
     private static let key: Flag = Flag("key", "FILE", help: "The private signing key.")

@@ -2,8 +2,8 @@ import Arguments
 import Field
 import Loading
 import Output
+import Review
 import Support
-import UseCases
 
 enum PinSetVerifyCommand: Command {
     private static let key: Flag = Flag("public-key", "FILE", help: "As base64 X9.63 or PEM.")

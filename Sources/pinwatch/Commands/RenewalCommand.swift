@@ -2,9 +2,9 @@ import Arguments
 import Config
 import Loading
 import Model
+import Monitor
 import Output
 import Support
-import UseCases
 
 enum RenewalCommand: Command {
     private static let installTo: Flag = Flag(
@@ -17,7 +17,7 @@ enum RenewalCommand: Command {
             It reads the files of certbot, acme.sh, lego, dehydrated, Caddy, Traefik, mod_md, nginx-acme and cert-manager. With no PATH, \
             it reads those that the config names and those in the clients' usual places. A crontab or unit given as \
             PATH supplies the flags of the scheduled command.
-            """, flags: .fleet + [installTo, .findingsFormat, .failOn(default: .warning)],
+            """, flags: .catalog + [installTo, .findingsFormat, .failOn(default: .warning)],
         examples: [
             "Every certificate on this machine": "renewal",
             "One certbot lineage, against one app":

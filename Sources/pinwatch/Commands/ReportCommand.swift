@@ -1,15 +1,16 @@
 import Arguments
+import Dashboard
 import Loading
 import Model
+import Monitor
 import Output
 import Planning
-import UseCases
 
 enum ReportCommand: Command {
     static let spec: CommandSpec = CommandSpec(
         "report", operands: "--output FILE", summary: "Write the dashboard as one static HTML file.",
         details: "It probes as `check` does, and has the same exit code. The file needs no network to open.",
-        flags: [.output] + .fleet + .probing + [.state, .failOn(default: .warning)],
+        flags: [.output] + .catalog + .probing + [.state, .failOn(default: .warning)],
         examples: ["For a CI job to keep": "report --output pins.html"])
 
     static func run(_ invocation: Invocation, console: Console) async throws -> Int32 {

@@ -1,9 +1,8 @@
 import Arguments
+import Deploy
 import Loading
 import Model
-import Output
 import Support
-import UseCases
 
 enum RollbackCommand: Command {
     private static let dryRun: Flag = Flag("dry-run", help: "Only say which pair it would be.")
@@ -12,14 +11,15 @@ enum RollbackCommand: Command {
         "rollback", operands: "HOST", count: 1...1,
         summary: "Put the newest pair that the releases accept back in service, with no CA.",
         details: """
-            It looks in the install folders and in the ACME client's archive, reloads the server, probes every address \
-            and sets the client to renew with that key. If no pair will do, it exits 2 and names a key that would.
+            It puts the pair into the ACME client's files and sets the client to renew with that key. Then it runs the \
+            client's hooks, reloads the server and probes every address. If no pair will do, it exits 2 and names a key \
+            that would.
             """, flags: [dryRun] + .acting, examples: ["See what it would do": "rollback api.example.com --dry-run"])
 
     static func run(_ invocation: Invocation, console: Console) async throws -> Int32 {
         let report = try await Rollback.run(
             try invocation.hosts()[0], renewals: invocation.all(.renewal), isDryRun: invocation.has(dryRun),
-            with: try LoadedConfig(try invocation.options(console)))
-        return try console.finish(report, invocation)
+            with: try LoadedConfig(unattended: try invocation.options(console)), say: console.complain)
+        return console.finish(report, invocation)
     }
 }

@@ -3,8 +3,8 @@ import Loading
 import Model
 import Output
 import Planning
+import Review
 import Support
-import UseCases
 
 enum RotateCommand: Command {
     private static let to: Flag = Flag(
@@ -15,7 +15,7 @@ enum RotateCommand: Command {
         summary: "Tell where a key rotation stands, and whether it is safe to switch.",
         details:
             "It probes every watched endpoint, to find those that share the key. It exits 0 only if the switch is safe for all of them.",
-        flags: [to] + .fleet + .probing + [.format],
+        flags: [to] + .catalog + .probing + [.format],
         examples: ["Before switching to a new key": "rotate api.example.com --to keys/next.pub.pem"])
 
     static func run(_ invocation: Invocation, console: Console) async throws -> Int32 {

@@ -1,9 +1,8 @@
 import Arguments
+import Deploy
 import Loading
 import Model
-import Output
 import Support
-import UseCases
 
 enum RotateSwitchCommand: Command {
     static let spec: CommandSpec = CommandSpec(
@@ -19,7 +18,7 @@ enum RotateSwitchCommand: Command {
         let report = try await KeySwitch.run(
             try invocation.hosts()[0], keyPath: try invocation.required(.privateKey),
             renewals: invocation.all(.renewal),
-            with: try LoadedConfig(try invocation.options(console)))
-        return try console.finish(report, invocation)
+            with: try LoadedConfig(unattended: try invocation.options(console)), say: console.complain)
+        return console.finish(report, invocation)
     }
 }

@@ -1,8 +1,8 @@
 import Arguments
 import FoundationEssentials
+import Monitor
 import Support
 import System
-import UseCases
 
 enum SilenceCommand: Command {
     private static let until: Flag = Flag(

@@ -1,4 +1,5 @@
 import Alerting
+import Checks
 import Model
 
 extension Alert.Entry {

@@ -43,8 +43,8 @@ struct World {
         return endpoint
     }
 
-    var loaded: Fleet {
-        fleet(isAppFileBroken ? release("1", unreadableSource) : World.app) { settings in
+    var loaded: ReleaseCatalog {
+        catalog(isAppFileBroken ? release("1", unreadableSource) : World.app) { settings in
             settings.endpoints = sites.indices.map(endpoint)
             for site in sites.indices where sites[site].isWaived {
                 var waiver = Waiver(code: .lockout, reason: "known")

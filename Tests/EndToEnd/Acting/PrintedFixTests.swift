@@ -2,24 +2,25 @@ import Foundation
 import Support
 import Testing
 
+@testable import Samples
+
 /// Each command that a finding prints is run as it stands, with the CA down.
 struct PrintedFixTests {
     static let rekey = "sed -i /^reuse_key/d etc/letsencrypt/renewal/api.test.conf"
 
     @Test(arguments: [
-        ("renewal-will-rekey", rekey), ("hook-ineffective", "rm etc/letsencrypt/renewal-hooks/deploy/pinwatch"),
-        ("key-mismatch", "cp backup.key etc/pinwatch/tls/api.test/privkey.pem"),
+        ("renewal-will-rekey", rekey), ("hook-ineffective", "rm etc/letsencrypt/renewal-hooks/deploy/+pinwatch"),
+        ("key-mismatch", "cp backup.key etc/tls/privkey.pem"),
         ("key-mismatch", "cp backup.key etc/letsencrypt/live/api.test/privkey.pem"),
     ])
     func itMendsTheFindingAndLeavesAWorkingServer(code: String, damage: String) throws {
         let host = try UnguardedHost()
-        try host.scratch.shell(
-            "sed -i 's/^    renewal:.*/&\\n    connect: 127.0.0.1:\(host.port)/' etc/pinwatch/pinwatch.yaml")
+        try host.set("install_to: ../tls")
         try host.succeed("guard --apply")
         try host.scratch.shell(damage)
         host.pebble = nil
         let finding = try #require(try host.json("check").findings(code).first)
-        try host.scratch.shell(finding.command, environment: host.environment.merging(onPath) { $1 })
+        try host.shell(finding.command)
         #expect(try host.json("check").problems == [])
         #expect(try host.canRestart())
         try host.waitUntilServing(host.pins[0])

@@ -4,6 +4,8 @@ import Model
 import Support
 import Testing
 
+@testable import Samples
+
 struct SpareKeyTests {
     let site = try! Site()
     let server: LabServer
@@ -30,6 +32,34 @@ struct SpareKeyTests {
         #expect(try ["rotate api.test --to next.key", "check"].map { try site.scratch.pinwatch($0).code } == [0, 0])
         #expect(try site.scratch.pinwatch("rotate start api.test --key-out next.key").code == 3)
         #expect(try site.scratch.read("next.key") == key)
+    }
+
+    @Test func startPrintsPinsForEveryHostOnTheCertificate() throws {
+        let hosts = ["api.test", "pay.test"]
+        try server.serve(try site.renewed(key: site.leaf.key, names: hosts))
+        try site.scratch.write(
+            "app.xml", AppFiles.android(hosts.map { AppFiles.androidDomain($0, site.pins) }.joined()))
+        let endpoints = hosts.map { "{ host: \($0), connect: \"\(server.address)\" }" }
+        try site.configure(
+            apps: "  - { name: shop, pins: app.xml }", "endpoints: [\(endpoints.joined(separator: ", "))]")
+        let snippets = try site.scratch.json("rotate start api.test --key-out next.key").json["snippets"].list
+        try site.scratch.write("app.xml", AppFiles.android(snippets.texts("text").joined()))
+        #expect(snippets.count == 2)
+        #expect(try site.scratch.pinwatch("rotate api.test --to next.key").code == 0)
+    }
+
+    @Test func aBackupKeyCountsForEveryHostOnItsCertificate() throws {
+        try server.serve(try site.renewed(names: ["api.test", "pay.test"]))
+        try site.configure(
+            apps: "  - { name: shop, pins: [\(inline(site.pins, hosts: "api.test, pay.test"))] }",
+            """
+            endpoints:
+              - { host: api.test, connect: "\(server.address)", backup_keys: [backup.key] }
+              - { host: pay.test, connect: "\(server.address)" }
+            """)
+        let fixes = try site.scratch.json("check").json["findings"].list.filter { $0["host"] == "pay.test" }.texts(
+            "fix")
+        #expect(fixes.contains { $0.contains("backup.key") }, "\(fixes)")
     }
 
     @Test func onlyAPinnedPrivateKeyThatIsNotInUsePassesTheDrill() throws {

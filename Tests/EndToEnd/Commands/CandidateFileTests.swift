@@ -4,6 +4,8 @@ import Model
 import Support
 import Testing
 
+@testable import Samples
+
 /// Candidates that pinwatch can read, and that must not be served as they are.
 struct CandidateFileTests {
     enum Spoiling: CaseIterable {

@@ -1,6 +1,8 @@
 import Support
 import Testing
 
+@testable import Samples
+
 @Test func theDemoGivesTheOutcomesObservedWithURLSession() throws {
     let scratch = try Scratch()
     let result = try scratch.pinwatch("demo --keep lab", environment: ["HTTPS_PROXY": "http://127.0.0.1:1"])

@@ -3,6 +3,8 @@ import Lab
 import Support
 import Testing
 
+@testable import Samples
+
 struct GateTests {
     let site = try! Site(names: ["api.test", "pay.test"])
 

@@ -5,6 +5,8 @@ import PKI
 import Support
 import Testing
 
+@testable import Samples
+
 struct LintTests {
     let site = try! Site()
 

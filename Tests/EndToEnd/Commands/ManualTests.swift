@@ -5,12 +5,15 @@ import Support
 import System
 import Testing
 
+@testable import Samples
+
 /// Keeps the manual true to the program.
 struct ManualTests {
     let site = try! Site(names: ["api.example.com"])
     let pages: [String]
 
-    static let paths = [repository.joining("README.md")] + (try! Files.matching(repository.joining("docs/*.md")))
+    static let paths =
+        ["README.md", "CHANGELOG.md"].map(repository.joining) + (try! Files.matching(repository.joining("docs/*.md")))
 
     init() throws { pages = try ManualTests.paths.map { try Files.read($0).text() } }
 
@@ -68,7 +71,7 @@ struct ManualTests {
 
     @Test func everyConfigInTheManualIsAccepted() throws {
         let configs = blocks("yaml", in: pages).filter {
-            $0.prefixMatch(of: /apps|alerts|ct|reports|ca_changes|admission|kubernetes|fleet|metrics_file/) != nil
+            $0.prefixMatch(of: /apps|alerts|ct|reports|ca_changes|admission|kubernetes|catalog|metrics_file/) != nil
         }
         #expect(configs.count > 4)
         for config in configs {
@@ -78,9 +81,9 @@ struct ManualTests {
         }
     }
 
-    @Test func everyFindingCodeIsExplainedOnce() throws {
-        let rows = try Files.read(repository.joining("docs/findings.md")).text().lines.filter { $0.hasPrefix("| `") }
-        let explained = rows.flatMap { $0.split(separator: "|")[0].matches(of: /`([a-z-]+)`/).map { String($0.1) } }
-        #expect(explained.sorted() == FindingCode.allCases.map(\.rawValue).sorted())
+    @Test func theListOfFindingsIsWhatTheProgramGenerates() throws {
+        #expect(
+            try Scratch().pinwatch("generate findings").out == Files.read(repository.joining("docs/findings.md")).text()
+        )
     }
 }

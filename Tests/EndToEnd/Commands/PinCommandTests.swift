@@ -3,6 +3,8 @@ import Model
 import Support
 import Testing
 
+@testable import Samples
+
 struct PinCommandTests {
     let site = try! Site()
 

@@ -4,6 +4,8 @@ import Model
 import Support
 import Testing
 
+@testable import Samples
+
 struct ReleaseGateTests {
     let site = try! Site()
     let cdn = AppFiles.androidDomain("cdn.test", [strayPin(1), strayPin(2)])

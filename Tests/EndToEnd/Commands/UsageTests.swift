@@ -1,6 +1,8 @@
 import Support
 import Testing
 
+@testable import Samples
+
 @Test(arguments: [
     ("chek", "unknown command \"chek\"; did you mean check?"),
     ("check --confg x", "unknown flag \"--confg\" for check; did you mean --config?"),

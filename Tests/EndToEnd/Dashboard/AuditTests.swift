@@ -3,16 +3,14 @@ import Lab
 import Support
 import Testing
 
+@testable import Samples
+
 /// `audit` after real runs, which faketime spreads over hours.
-struct AuditTests: WatchedSite {
-    let site = try! Site()
-    let server: LabServer
-    let receiver: Receiver
+struct AuditTests: UsualWatchedSite {
+    let setUp = try! UsualSetUp()
     var scratch: Scratch { site.scratch }
 
     init() throws {
-        server = try LabServer(site.chain)
-        receiver = try Receiver(in: site.scratch)
         try scratch.write("backup.key", site.backup.pem)
         try site.configure(
             """

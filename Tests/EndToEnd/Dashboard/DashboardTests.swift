@@ -4,6 +4,8 @@ import Support
 import System
 import Testing
 
+@testable import Samples
+
 extension Scratch {
     /// Runs a scenario of `Peers/browser.py`.
     func useBrowser(_ arguments: String..., sourceLocation: SourceLocation = #_sourceLocation) throws {
@@ -41,7 +43,11 @@ extension Scratch {
 
     @Test func eachActionWorksOnlyWithTheWriteToken() throws {
         let token = String(try #require(demo.out.firstMatch(of: /write token (\S+)/)).1)
-        try scratch.shell("jq '.token = \"read-token\"' lab/shop/pinwatch.yaml >lab/shop/guarded.yaml")
+        try scratch.shell(
+            "jq '.token = \"read-token\" | .state = \"guarded.db\"' lab/shop/pinwatch.yaml >lab/shop/guarded.yaml")
+        try scratch.shell(
+            "python3 -c \"from sqlite3 import connect; connect('lab/shop/state.db').backup(connect('lab/shop/guarded.db'))\""
+        )
         let guarded = try RunningDaemon(in: scratch, "--config", "lab/shop/guarded.yaml")
         try eventually("all is probed") {
             try guarded.get("/api/status", "-u", ":read-token").body.contains("key-changed")
@@ -63,9 +69,10 @@ extension Scratch {
         }
         try scratch.useBrowser(
             "actions", guarded.url.replacing("//", with: "//me:read-token@") + "/", "read-token", token)
-        let decisions = try scratch.json("audit --since 1h \(config)").json["decisions"].list.filter {
-            $0["by"] == "<b>tester</b>, on the dashboard"
-        }
+        let decisions = try scratch.json("audit --since 1h --config lab/shop/guarded.yaml").json["decisions"].list
+            .filter {
+                $0["by"] == "<b>tester</b>, on the dashboard"
+            }
         #expect(decisions.texts("kind") == ["action", "silence", "acknowledgement"])
         #expect(decisions.texts("reason") == ["a test", "a test", "a test"])
     }

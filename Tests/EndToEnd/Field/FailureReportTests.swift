@@ -3,6 +3,8 @@ import Lab
 import Support
 import Testing
 
+@testable import Samples
+
 struct FailureReportTests: WatchedSite {
     let site = try! Site()
     let server: LabServer

@@ -5,6 +5,8 @@ import Support
 import System
 import Testing
 
+@testable import Samples
+
 struct PinSetTests: WatchedSite {
     let site = try! Site()
     let server: LabServer

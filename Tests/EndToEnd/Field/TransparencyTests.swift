@@ -4,6 +4,8 @@ import Model
 import Support
 import Testing
 
+@testable import Samples
+
 struct TransparencyTests: WatchedSite {
     let site = try! Site()
     let server: LabServer

@@ -4,6 +4,8 @@ import Model
 import Support
 import Testing
 
+@testable import Samples
+
 /// Where Android's path rules differ from OpenSSL's.
 struct AndroidPathTests {
     let site = try! Site()

@@ -4,6 +4,8 @@ import Model
 import Support
 import Testing
 
+@testable import Samples
+
 struct AndroidTests {
     let site = try! Site(names: ["api.test", "a.api.test"])
     let wrong = [strayPin(1), strayPin(2)]

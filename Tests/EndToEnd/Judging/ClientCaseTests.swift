@@ -6,6 +6,8 @@ import Testing
 
 import struct Fixtures.SeededRandom
 
+@testable import Samples
+
 /// Leaf L is signed by I, and I by the root R. O is another root. X is R's key signed by O, I2 is I's key signed
 /// by O, and J is an unrelated CA under O.
 private func cases() throws -> [(name: String, trial: Trial, expected: String)] {

@@ -6,6 +6,8 @@ import Support
 import System
 import Testing
 
+@testable import Samples
+
 /// Devices in the config, in packages and in the commands. Android 7.0 alone refuses `p384`.
 struct DeviceTests {
     let site = try! Site()

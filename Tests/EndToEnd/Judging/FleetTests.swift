@@ -4,6 +4,8 @@ import Model
 import Support
 import Testing
 
+@testable import Samples
+
 /// Shares, tolerance, waivers, roots and unreadable sources.
 struct FleetTests {
     let site = try! Site()

@@ -4,11 +4,11 @@ import Support
 import System
 import Testing
 
+@testable import Samples
+
 /// `POST /admit`, asked as an API server asks it.
-final class AdmissionTests: WatchedSite {
-    let site = try! Site()
-    let server: LabServer
-    let receiver: Receiver
+final class AdmissionTests: UsualWatchedSite {
+    let setUp = try! UsualSetUp()
     let port = try! freePort()
     var daemon: RunningDaemon?
     var replies = ""
@@ -16,8 +16,6 @@ final class AdmissionTests: WatchedSite {
     var current: String { Objects.secret("api-tls", site.chain) }
 
     init() throws {
-        server = try LabServer(site.chain)
-        receiver = try Receiver(in: site.scratch)
         try scratch.write("own", chain: try site.renewed(names: ["127.0.0.1"]))
     }
 
@@ -37,10 +35,7 @@ final class AdmissionTests: WatchedSite {
     }
 
     func admit(_ object: String, replacing old: String? = nil, isDryRun: Bool = false) throws -> Tree {
-        let review = """
-            {"apiVersion": "admission.k8s.io/v1", "kind": "AdmissionReview", "request": {"uid": "7", "dryRun": \(isDryRun),
-            "operation": "\(old == nil ? "CREATE" : "UPDATE")", "userInfo": {"username": "alice"}, "object": \(object), "oldObject": \(old ?? "null")}}
-            """
+        let review = Objects.review(object, replacing: old, isDryRun: isDryRun)
         let response = Tree(parsing: try post(review).body)["response"]
         try #require(response["uid"] == "7")
         return response
@@ -171,7 +166,12 @@ final class AdmissionTests: WatchedSite {
         let hold = try #require(daemon?.status.findings("renewal-blocked").first)
         #expect(hold["deadline"].text.hasPrefix("\((Date() - .hour + 90 * .day - 1).day)"))
         #expect(hold["fix"].text.contains("Never") && hold["fix"].text.contains("next-private-key"))
-        _ = try admit(Objects.secret("api-tls", try site.renewed(key: site.leaf.key)), replacing: current)
+        let renewed = try site.renewed(key: site.leaf.key)
+        _ = try admit(Objects.secret("api-tls", renewed), replacing: current)
+        // A later webhook may still deny it, so only the served certificate ends the hold.
+        try daemon?.waitForProbes(3)
+        #expect(receiver.alerts().count == 1)
+        try server.serve(renewed)
         try eventually("the hold is over") { receiver.alerts().last?.hasPrefix("resolved") == true }
         #expect(try history() == ["denied", "admitted"])
 

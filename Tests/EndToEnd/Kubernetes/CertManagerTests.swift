@@ -3,6 +3,8 @@ import Lab
 import Support
 import Testing
 
+@testable import Samples
+
 /// `renewal` on cert-manager's objects, and `gate` on a request.
 struct CertManagerTests {
     let site = try! Site()

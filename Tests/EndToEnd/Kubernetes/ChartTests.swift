@@ -4,6 +4,8 @@ import Support
 import System
 import Testing
 
+@testable import Samples
+
 /// The Helm chart on a real API server. The daemon runs beside it, on the files and the account that its Pod would get.
 struct ChartTests {
     let site = try! Site()

@@ -4,6 +4,8 @@ import Support
 import System
 import Testing
 
+@testable import Samples
+
 /// A centre and its servers, each in a network namespace of its own, with real node_exporter, Prometheus and
 /// Alertmanager. The namespaces reach only each other.
 struct CentreTests {
@@ -79,7 +81,7 @@ struct CentreTests {
                 err: "")
         }
         func states() throws -> [String] { try status().json["machines"].list.texts("state") }
-        try eventually("the centre answers: \(daemon.err)") { try status().json["status"] != .missing }
+        try eventually("the centre answers: \(daemon.err)") { try status().out != "" }
         #expect(
             try run(centre, "curl -s --cacert roots.pem https://\(centreAddress):7469/api/pins") == "give the token\n")
 

@@ -4,16 +4,14 @@ import Support
 import System
 import Testing
 
+@testable import Samples
+
 /// Servers write metrics files into one folder, and the centre reads them.
-struct FleetFolderTests: WatchedSite {
-    let site = try! Site()
-    let server: LabServer
-    let receiver: Receiver
+struct FleetFolderTests: UsualWatchedSite {
+    let setUp = try! UsualSetUp()
     var scratch: Scratch { site.scratch }
 
     init() throws {
-        server = try LabServer(site.chain)
-        receiver = try Receiver(in: site.scratch)
         try configure("fleet: { folder: metrics }")
         try scratch.pinwatch("inspect --save pins.json")
     }
@@ -47,7 +45,7 @@ struct FleetFolderTests: WatchedSite {
         #expect(try scratch.json("check api.test").findings("renewal-blocked").texts("machine") == ["web-1"])
         #expect(
             try scratch.pinwatch("fleet").out.hasPrefix(
-                "HELD api.test on web-1: a renewal was stopped; nobody is affected. Fix by"))
+                "HELD api.test on web-1: a renewal was stopped. Fix by"))
         #expect(try scratch.json("forecast").json["firstLockout"] != .null)
         try scratch.pinwatch("report --output r.html")
         #expect(try scratch.browse("file://\(scratch["r.html"])").contains(/a renewal was stopped[^<]*\(web-1\)/))

@@ -4,9 +4,11 @@ import Model
 import Support
 import Testing
 
+@testable import Samples
+
 /// One question has one answer: each fault goes through every command, the daemon and `/probe`.
 /// A new fault, or a new way to ask, belongs here.
-struct AgreementTests: WatchedSite {
+struct AgreementTests: UsualWatchedSite {
     struct Fault: Sendable, CustomTestStringConvertible {
         let testDescription: String
         /// The finding that names it. Nil if there is no fault.
@@ -99,13 +101,9 @@ struct AgreementTests: WatchedSite {
         },
     ]
 
-    let site = try! Site()
-    let server: LabServer
-    let receiver: Receiver
+    let setUp = try! UsualSetUp()
 
     init() throws {
-        server = try LabServer(site.chain)
-        receiver = try Receiver(in: site.scratch)
         try site.scratch.write("signing.pub", try site.scratch.pinwatch("pinset keygen --output signing.key").out)
         try site.scratch.shell("mkdir tls && cp site.pem tls/fullchain.pem && cp site.key tls/privkey.pem")
     }
@@ -147,6 +145,35 @@ struct AgreementTests: WatchedSite {
         #expect(
             try site.scratch.json("pinset sign pins.yaml --key signing.key --output set.json").json["signed"]
                 == .boolean(isSafe))
+    }
+
+    @Test(arguments: faults)
+    func theWebhookAndTheActionsAgreeWithThem(fault: Fault) throws {
+        let chain = try fault.arrange(self)
+        let (scratch, isSafe, port) = (site.scratch, fault.code == nil, try freePort())
+        try scratch.write("new", chain: chain)
+        // A drill tries a key under the chain in use, which also is no backup for itself.
+        if fault.code != "invalid-chain", chain[0].pin != site.leaf.pin {
+            #expect(try (scratch.json("drill api.test --key new.key").json["result"] == "done") == isSafe)
+        }
+        try scratch.write("own", chain: try site.renewed(names: ["127.0.0.1"]))
+        try scratch.shell(
+            "echo 'admission: { listen: \"127.0.0.1:\(port)\", cert: own.pem, key: own.key }' >>pinwatch.yaml")
+        let daemon = try RunningDaemon(in: scratch)
+        try daemon.waitForProbes(1)
+        try scratch.write(
+            "body.json",
+            Objects.review(Objects.secret("api-tls", chain), replacing: Objects.secret("api-tls", site.chain)))
+        let reply = try scratch.fetch(
+            "https://127.0.0.1:\(port)/admit", ["--cacert", "roots.pem", "--data-binary", "@body.json"])
+        #expect(Tree(parsing: reply.body)["response"]["allowed"] == .boolean(isSafe))
+
+        guard fault.isInChain else { return }
+        let unpinned = try LabCertificate(.authority("Unpinned")).issue(.server(["api.test"]))
+        try site.certbot(versions: [chain, [unpinned]])
+        try server.serve([unpinned])
+        let rollback = try scratch.json("rollback api.test --renewal le/renewal/api.test.conf --dry-run")
+        #expect((rollback.code == 0) == isSafe, "\(rollback.out)")
     }
 
     @Test(arguments: faults)

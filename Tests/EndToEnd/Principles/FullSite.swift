@@ -3,6 +3,8 @@ import Lab
 import Support
 import Testing
 
+@testable import Samples
+
 /// A sound set-up that uses every kind of input and every kind of peer. A new kind belongs here.
 final class FullSite {
     /// What can be asked of it. Each exits 0 while it is sound.

@@ -3,6 +3,8 @@ import Lab
 import Support
 import Testing
 
+@testable import Samples
+
 /// "Fine" must be earned, and a problem ends only on evidence: each input and each peer is broken in turn.
 struct SabotageTests {
     typealias Question = FullSite.Question
@@ -18,6 +20,25 @@ struct SabotageTests {
         /// What leaves it as it should be.
         var harmless: [Damage] = []
         var testDescription: String { path }
+
+        /// The finding, or the error, by which the first of its questions must name the damage.
+        func answers(to damage: Damage) -> [String] {
+            let isPins = questions == SabotageTests.ofPins
+            return switch path {
+            case "pinwatch.yaml": [damage == .deleted ? "needs a config" : path]
+            case "next.pem", "next.key", "planned.key": [path]
+            case "url": [damage == .truncated ? "FAILED" : path]
+            case "state.db": [damage == .closed || damage == .truncated ? path : "remote pin set"]
+            case "code/Net.kt": [damage == .closed || damage == .truncated ? "pins-unreadable" : "pins-missing"]
+            case "letsencrypt/cli.ini" where damage == .truncated: ["hook-ineffective"]
+            case _ where isPins: ["pins-unreadable"] + (damage == .hollow ? ["pins-missing"] : [])
+            case "roots.pem", "old-roots.pem": [damage == .hollow ? "invalid-chain" : path]
+            case "signing.pub": [damage == .hollow ? "pinset-refused" : path]
+            case "backup.key": ["file-unreadable"]
+            case "tls/fullchain.pem", "tls/privkey.pem": ["file-unreadable", "not-installed", "key-mismatch"]
+            default: ["renewal-unknown", "renewal-will-rekey", "renewal-will-fail"]
+            }
+        }
     }
 
     static let ofChains: [Question] = [.check, .report, .gate, .hook, .rotate, .forecast]
@@ -73,6 +94,8 @@ struct SabotageTests {
             }
         let path = try full.scratch.shell("file=$(realpath \(input.path)); echo $file; cp $file original; \(script)")
             .trimmed
+        // The hook would go by the last config that loaded.
+        try full.scratch.shell("rm -f .last-good-config-*")
         try body()
         try full.scratch.shell("rm -f \(path); cp original \(path)")
     }
@@ -84,6 +107,16 @@ struct SabotageTests {
         }
     }
 
+    @Test func theSameInputGivesTheSameOutputInEveryRun() throws {
+        try full.openProblems()
+        let at = (Date() + .hour).iso
+        for question in [Question.check, .gate, .rotate, .renewal, .forecast, .lint] {
+            let outputs = try (1...6).map { _ in try full.ask(question, " --format json --at \(at)").out }
+            #expect(outputs[0].contains("\"findings\""))
+            #expect(Set(outputs).count == 1, "\(question)")
+        }
+    }
+
     @Test(arguments: inputs)
     func noQuestionThatRestsOnABrokenInputIsFine(input: Input) throws {
         try #require(try full.ask(.check).code == 0)
@@ -91,7 +124,11 @@ struct SabotageTests {
             try damaging(input, damage) {
                 for question in input.questions {
                     let result = try full.ask(question)
-                    #expect((1...3).contains(result.code), "\(damage), \(question): \(result.out)\(result.err)")
+                    let said = "\(damage), \(question): \(result.out)\(result.err)"
+                    #expect((1...3).contains(result.code), "\(said)")
+                    if question == input.questions[0] {
+                        #expect(input.answers(to: damage).contains(where: said.contains), "\(said)")
+                    }
                     guard question == .hook else { continue }
                     #expect(
                         try full.scratch.read("trial/fullchain.pem") == full.site.chain.pem,

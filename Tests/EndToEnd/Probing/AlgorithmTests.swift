@@ -2,6 +2,8 @@ import Lab
 import Model
 import Testing
 
+@testable import Samples
+
 /// The probe's OpenSSL has fewer algorithms than the default one. None that a server may insist on is missing.
 struct AlgorithmTests {
     let site = try! Site()

@@ -1,8 +1,11 @@
 import Glibc
 import Lab
 import Model
+import Support
 import System
 import Testing
+
+@testable import Samples
 
 /// A server that hangs up with no TLS alert, when it is asked for its second certificate.
 struct CutOffTests {

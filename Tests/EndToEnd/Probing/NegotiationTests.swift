@@ -3,6 +3,8 @@ import Model
 import Support
 import Testing
 
+@testable import Samples
+
 /// What a client and a real server can agree on, before any certificate is validated.
 struct NegotiationTests {
     let site = try! Site()

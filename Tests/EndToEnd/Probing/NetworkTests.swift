@@ -1,8 +1,11 @@
 import Foundation
 import Lab
 import Model
+import Support
 import System
 import Testing
+
+@testable import Samples
 
 struct NetworkTests {
     let site = try! Site()

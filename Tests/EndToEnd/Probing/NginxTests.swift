@@ -2,6 +2,8 @@ import Lab
 import Model
 import Testing
 
+@testable import Samples
+
 struct NginxTests {
     let site = try! Site()
 

@@ -4,6 +4,8 @@ import Support
 import System
 import Testing
 
+@testable import Samples
+
 /// One address that hands its connections in turn to several servers.
 struct PoolTests {
     let site = try! Site()

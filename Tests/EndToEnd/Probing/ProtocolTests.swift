@@ -2,6 +2,8 @@ import Lab
 import Support
 import Testing
 
+@testable import Samples
+
 /// The application protocols that a probe offers.
 struct ProtocolTests {
     let site = try! Site()

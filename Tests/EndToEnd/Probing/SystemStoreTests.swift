@@ -4,6 +4,8 @@ import PKI
 import System
 import Testing
 
+@testable import Samples
+
 @Test func everyRootInMozillasFolderIsPublicAndAnAddedOneIsNot() throws {
     let scratch = try Scratch()
     let own = try LabCertificate(.authority("Added Root"))

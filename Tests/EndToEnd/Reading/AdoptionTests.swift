@@ -4,6 +4,8 @@ import Model
 import Support
 import Testing
 
+@testable import Samples
+
 /// In each table, release 1 has 40% of the users. It is locked out, and release 2 connects.
 struct AdoptionTests {
     static let play =

@@ -3,6 +3,8 @@ import Model
 import Support
 import Testing
 
+@testable import Samples
+
 struct ClosingGapsTests {
     let site = try! Site()
 

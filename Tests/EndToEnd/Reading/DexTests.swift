@@ -4,6 +4,8 @@ import Testing
 
 import struct Fixtures.SeededRandom
 
+@testable import Samples
+
 private let one = strayPin(1)
 private let two = strayPin(2)
 private let sha1 = Pin(digest: Array(repeating: 7, count: 20))

@@ -4,6 +4,8 @@ import Model
 import Support
 import Testing
 
+@testable import Samples
+
 /// A package that holds a key in use, where nothing could be read.
 struct PackageSearchTests {
     enum Form: CaseIterable {

@@ -3,6 +3,8 @@ import Lab
 import Model
 import Testing
 
+@testable import Samples
+
 extension Finished {
     /// Each policy as its host and pins.
     var policies: [String] {

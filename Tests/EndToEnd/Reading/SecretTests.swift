@@ -2,6 +2,8 @@ import Lab
 import Support
 import Testing
 
+@testable import Samples
+
 /// A slip beside a secret is refused, and the secret is not printed.
 struct SecretTests {
     static let secret = "T0SECRET0VALUE"

@@ -1,6 +1,8 @@
 import Foundation
 import Testing
 
+@testable import Samples
+
 /// No part of a tree is passed over in silence.
 struct SourceTreeTests {
     let site = try! Site()

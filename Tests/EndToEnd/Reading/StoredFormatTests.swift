@@ -1,6 +1,9 @@
+import Model
 import Support
 import System
 import Testing
+
+@testable import Samples
 
 /// What earlier releases wrote opens whole. The files in `Stored` are never changed: a new format adds its own.
 struct StoredFormatTests {
@@ -47,6 +50,33 @@ struct StoredFormatTests {
         let events = receiver.requests("/in").map { $0["json"] }
         #expect(
             events.map { $0["event_action"].text + " " + $0["dedup_key"].text } == ["resolve pinwatch-37a88a316261"])
+    }
+
+    @Test func problemsOfFormatTwoKeepTheirIDsAndIncidents() throws {
+        let load = "import sqlite3, sys; sqlite3.connect('state.db').executescript(sys.stdin.read())"
+        try scratch.shell("python3 -c \"\(load)\" <\(stored)/state-2.sql")
+        let receiver = try Receiver(in: scratch)
+        func timer(pins: [Pin]) throws -> Finished {
+            try scratch.write(
+                "pinwatch.yaml",
+                """
+                state: state.db
+                apps: [{ name: shop, releases: [{ version: 1, pins: [\(inline(pins))] }, { version: 2, pins: [\(inline(pins))] }] }]
+                endpoints: [{ host: api.test, connect: "127.0.0.1:\(try freePort())" }]
+                alerts: [{ type: pagerduty, routing_key: k, url: "\(receiver.url)/in", match: { code: no-backup-pin }, remind: never }]
+                """)
+            return try scratch.json("check --notify")
+        }
+        let dump = try Files.read(stored.joining("state-2.sql")).text()
+        let flaws = try timer(pins: [strayPin(1)]).findings("no-backup-pin").filter { $0["severity"] != "info" }.texts(
+            "id")
+        #expect(flaws.count == 1)
+        #expect(flaws.allSatisfy(dump.contains))
+        #expect(receiver.requests("/in").map { $0["json"]["event_action"] }.allSatisfy { $0 != "trigger" })
+        _ = try timer(pins: [strayPin(1), strayPin(2)])
+        let ends = receiver.requests("/in").map { $0["json"] }
+        #expect(ends.texts("event_action") == ["resolve"])
+        #expect(ends.texts("dedup_key").allSatisfy { dump.contains($0.dropFirst("pinwatch-".count)) })
     }
 
     @Test func savedPinsKeepTheirPinsExpiryAndAnchors() throws {

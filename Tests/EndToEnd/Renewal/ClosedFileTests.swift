@@ -3,6 +3,8 @@ import Lab
 import Support
 import Testing
 
+@testable import Samples
+
 /// `renewal` names whatever it was not allowed to read.
 struct ClosedFileTests {
     let site = try! Site()
@@ -10,7 +12,7 @@ struct ClosedFileTests {
     init() throws { try site.configure() }
 
     func renewal(_ paths: String, closing path: String) throws -> Finished {
-        try site.scratch.shell("chmod 0 \(path)")
+        try site.scratch.shell("chmod 0 \(path); test -d \(path) || chmod 111 \(path)")
         defer { _ = try? site.scratch.shell("chmod 700 \(path)") }
         return try site.scratch.withoutPrivilege(
             "renewal \(paths) --format json", environment: ["PINWATCH_ROOT": site.scratch.path])
@@ -37,13 +39,13 @@ struct ClosedFileTests {
     }
 
     @Test(arguments: [
-        "etc/cron.d/own", "var/spool/cron/crontabs", "etc/nginx/conf.d", "le/renewal-hooks/deploy",
+        "etc/cron.d/own", "var/spool/cron/crontabs", "le/renewal-hooks/deploy",
         "le/renewal-hooks/deploy/reload", "root/.config",
     ])
     func whatOnlyMayBearOnItIsNamed(closed: String) throws {
         try site.certbot(versions: [site.chain], "key_type = ecdsa\nreuse_key = True")
         try site.scratch.shell(
-            "mkdir -p etc/cron.d var/spool/cron/crontabs etc/nginx/conf.d le/renewal-hooks/deploy root/.config; touch \(closed) le/renewal-hooks/deploy/reload"
+            "mkdir -p etc/cron.d var/spool/cron/crontabs le/renewal-hooks/deploy root/.config; touch \(closed) le/renewal-hooks/deploy/reload"
         )
         #expect(try renewal("le", closing: "site.key").findings("files-skipped").isEmpty)
         let result = try renewal("le", closing: closed)

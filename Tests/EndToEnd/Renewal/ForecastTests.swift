@@ -4,6 +4,8 @@ import Model
 import Support
 import Testing
 
+@testable import Samples
+
 struct ForecastTests {
     let site = try! Site()
 

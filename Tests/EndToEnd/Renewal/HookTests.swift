@@ -4,6 +4,8 @@ import Support
 import System
 import Testing
 
+@testable import Samples
+
 struct HookTests {
     let site = try! Site()
 
@@ -109,11 +111,13 @@ struct HookTests {
                 "warning hook-ineffective"))
     }
 
-    @Test func withoutAFolderItComparesWithCertbotsArchiveAndSaysItCannotStopAnything() throws {
+    @Test func withoutAFolderOrAGuardItPutsBackFromCertbotsArchive() throws {
         try site.certbot(versions: [site.chain, try site.renewed()])
-        let result = try site.scratch.json("hook", environment: ["RENEWED_LINEAGE": site.scratch["le/live/api.test"]])
-        #expect(result.problems == ["critical lockout", "warning key-not-reused", "warning hook-ineffective"])
-        #expect(result.findings("hook-ineffective")[0]["fix"].text.contains("archive/api.test/privkey1.pem"))
+        let result = try site.scratch.json(
+            "hook --connect 127.0.0.1:\(try freePort())",
+            environment: ["RENEWED_LINEAGE": site.scratch["le/live/api.test"]])
+        #expect(result.problems == ["critical lockout", "warning key-not-reused", "critical renewal-blocked"])
+        #expect(try site.scratch.read("le/live/api.test/privkey.pem") == site.leaf.key.pem)
     }
 
     @Test func acmeShNamesItsFilesInTheEnvironment() throws {
@@ -139,8 +143,8 @@ struct HookTests {
             return try site.scratch.start([pinwatchPath] + flags.split(separator: " ").map(String.init))
         }
         #expect(try running.map { try $0.wait().code } == running.map { _ in 0 })
-        #expect(try site.scratch.pinwatch("gate --chain tls/fullchain.pem --key tls/privkey.pem").code == 0)
         #expect(try site.scratch.json("history --state state.db").json["entries"].list.count == 20)
+        #expect(try site.scratch.pinwatch("gate --chain tls/fullchain.pem --key tls/privkey.pem").code == 0)
     }
 
     @Test(arguments: ["truncate -s 200 tls/fullchain.pem", "rm tls/*"], [true, false])

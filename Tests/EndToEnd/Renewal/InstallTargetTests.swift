@@ -4,6 +4,8 @@ import Model
 import Support
 import Testing
 
+@testable import Samples
+
 /// Which folder a renewal goes into, and in which form.
 struct InstallTargetTests {
     let site = try! Site()

@@ -2,6 +2,8 @@ import Foundation
 import Support
 import Testing
 
+@testable import Samples
+
 /// Real ACME clients against Pebble, with the hook guarding the folder `tls`.
 struct RealClientTests {
     let scratch = try! Scratch()
@@ -144,20 +146,17 @@ struct RealClientTests {
         try scratch.shell("\(lego) \(renew) --reuse-key", environment: environment)
         let installed = try scratch.read("tls/fullchain.pem")
         #expect(try installed == scratch.read("lego/certificates/api.test.crt"))
-        #expect(try scratch.run(["bash", "-c", "\(lego) \(renew)"], environment: environment).code != 0)
         #expect(
-            try scratch.read("tls/fullchain.pem") == installed
-                && installed != scratch.read("lego/certificates/api.test.crt"))
-        try scratch.shell(
-            try scratch.json("renewal").findings("renewal-blocked")[0].command
-                + " || [ $? = 1 ]; \(lego) \(renew) --reuse-key",
-            environment: environment)
+            try scratch.run(["bash", "-c", "\(lego) \(renew)"], environment: environment).out.contains("held back"))
+        #expect(try scratch.read("tls/fullchain.pem") == installed)
+        #expect(try pin("lego/certificates/api.test.key") == pin("tls/fullchain.pem"))
+        try scratch.shell("\(lego) \(renew) --reuse-key", environment: environment)
         #expect(
             try scratch.read("tls/fullchain.pem") != installed
                 && scratch.json("gate --chain tls/fullchain.pem --key tls/privkey.pem").code == 0)
     }
 
-    @Test func dehydratedIsVetoedBeforeItsLinksMove() throws {
+    @Test func dehydratedNeverLinksARefusedPair() throws {
         let base =
             "CA=\(pebble.directory)\nCURL_OPTS=\"--cacert \(scratch["acme.pem"])\"\nBASEDIR=\(scratch["dh"])\nWELLKNOWN=\(scratch["www"])\n"
         try scratch.write("dh/config", base)
@@ -175,11 +174,11 @@ struct RealClientTests {
         #expect(try renew("PRIVATE_KEY_RENEW=\"no\"") == 0)
         let installed = try scratch.read("tls/fullchain.pem")
         #expect(try installed == scratch.read("dh/certs/api.test/fullchain.pem") && scratch.json("renewal").code == 0)
-        #expect(try renew("") != 0)
+        #expect(try renew("") == 0)
         #expect(
             try scratch.read("dh/certs/api.test/fullchain.pem") == installed
                 && scratch.read("tls/fullchain.pem") == installed)
-        #expect(try scratch.json("renewal").problems == ["critical renewal-blocked", "warning renewal-will-rekey"])
+        #expect(try scratch.json("renewal").problems == ["critical renewal-blocked"])
         #expect(try renew("PRIVATE_KEY_RENEW=no") == 0 && scratch.json("renewal").code == 0)
     }
 }

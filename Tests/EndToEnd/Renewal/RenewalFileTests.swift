@@ -5,6 +5,8 @@ import Model
 import Support
 import Testing
 
+@testable import Samples
+
 struct RenewalFileTests {
     let site = try! Site()
 
@@ -18,21 +20,6 @@ struct RenewalFileTests {
         return result.code == 0
             ? "fine"
             : result.problems.map { $0.split(separator: " ")[1].replacing("renewal-", with: "") }.joined(separator: " ")
-    }
-
-    @Test(arguments: [
-        ("", "", "will-rekey"), ("reuse_key = True", "", "fine"), ("reuse_key = \"true\" # on", "", "fine"),
-        ("reuse_key = yes", "", "will-fail"), ("reuse-key = True", "", "will-rekey"),
-        ("[[webroot_map]]\nreuse_key = True", "", "will-fail"), ("", "reuse-key", "unknown"),
-        ("", "reuse_key = true", "will-fail"),
-        ("reuse_key = True", "reuse-key = False", "unknown"), ("reuse_key = True", "no-reuse-key = True", "will-rekey"),
-        ("reuse_key = True", "new-key = true", "will-rekey"), ("reuse_key = True", "key-type = rsa", "will-fail"),
-        ("reuse_key = True\nelliptic_curve = secp384r1", "", "will-fail"),
-    ])
-    func certbotsSettings(conf: String, ini: String, expected: String) throws {
-        try site.certbot(versions: [site.chain], "key_type = ecdsa\n" + conf)
-        try site.scratch.write("le/cli.ini", ini)
-        #expect(try verdict("le") == expected)
     }
 
     @Test func certbotIsFoundInItsUsualPlaceWithTheFlagsOfItsTimer() throws {
@@ -76,6 +63,19 @@ struct RenewalFileTests {
         #expect(try verdict("le") == "fine")
     }
 
+    @Test func aClosedFolderOfTimersDoesNotShowThatCertbotsIsOff() throws {
+        try site.certbot(versions: [site.chain])
+        try site.scratch.move("le", to: "etc/letsencrypt")
+        try site.scratch.write("lib/systemd/system/certbot.service", "ExecStart=/usr/bin/certbot -q renew\n")
+        try site.scratch.write("etc/systemd/system/timers.target.wants/certbot.timer", "")
+        try site.scratch.write("etc/cron.d/own", "/usr/bin/certbot renew --reuse-key\n")
+        try site.scratch.shell("mkdir -p run/systemd/system; chmod 0 etc/systemd/system/timers.target.wants")
+        let result = try site.scratch.withoutPrivilege(
+            "renewal --format json", environment: ["PINWATCH_ROOT": site.scratch.path])
+        try site.scratch.shell("chmod 700 etc/systemd/system/timers.target.wants")
+        #expect(result.problems == ["warning renewal-unknown"])
+    }
+
     @Test func reuseOfAKeyThatNobodyPinsIsNoComfort() throws {
         try site.certbot(versions: [site.chain, try site.renewed()], "key_type = ecdsa\nreuse_key = True")
         let result = try site.scratch.json("renewal le/live/api.test")
@@ -92,20 +92,13 @@ struct RenewalFileTests {
         #expect(try verdict("le") == "fine")
     }
 
-    @Test func anInstallerOrAServerOnTheLiveFilesBypassesTheHook() throws {
+    @Test func anInstallerOrAServerOnTheLiveFilesComesAfterTheHook() throws {
         try site.scratch.shell("mkdir tls && cp site.pem tls/fullchain.pem && cp site.key tls/privkey.pem")
         let conf = "key_type = ecdsa\nreuse_key = True\nrenew_hook = pinwatch hook --install-to \(site.scratch["tls"])"
         try site.certbot(versions: [site.chain], conf + "\ninstaller = nginx")
-        #expect(try verdict("le") == "hook-ineffective")
-        try site.certbot(versions: [site.chain], conf)
-        #expect(try verdict("le") == "fine")
         try site.scratch.write(
-            "etc/nginx/conf.d/api.conf", "ssl_certificate \(site.scratch["le/live/api.test/fullchain.pem"]);\n")
-        #expect(try verdict("le") == "hook-ineffective")
-        try site.scratch.shell("mv etc/nginx/conf.d etc/nginx/snippets")
+            "etc/nginx/nginx.conf", "ssl_certificate \(site.scratch["le/live/api.test/fullchain.pem"]);\n")
         #expect(try verdict("le") == "fine")
-        try site.scratch.write("etc/nginx/nginx.conf", "http { server { include snippets/api.conf; } }\n")
-        #expect(try verdict("le") == "hook-ineffective")
     }
 
     @Test func acmeShIsJudgedByItsComingKey() throws {
@@ -134,63 +127,11 @@ struct RenewalFileTests {
         #expect(try verdict(".lego.yml") == "fine")
     }
 
-    @Test(arguments: [
-        ("", "", "will-rekey"), ("PRIVATE_KEY_RENEW=YES", "", "fine"),
-        ("PRIVATE_KEY_RENEW='no'", "PRIVATE_KEY_RENEW=yes", "will-rekey"),
-        ("PRIVATE_KEY_RENEW=\"$(decide)\"", "", "unknown"), ("PRIVATE_KEY_ROLLOVER=yes", "", "fine"),
-        ("if [ -f x ]; then\n  PRIVATE_KEY_RENEW=no\nfi", "", "unknown"),
-        ("[ -f x ] && PRIVATE_KEY_RENEW=no", "", "unknown"),
-        ("PRIVATE_KEY_RENEW=no\nCONFIG_D=$HERE/conf.d", "", "unknown"),
-        ("PRIVATE_KEY_RENEW=no\ncase $1 in\n a|b) PRIVATE_KEY_RENEW=yes ;;\nesac", "", "unknown"),
-        ("if true; then\n  A=1\nfi\nB=2; PRIVATE_KEY_RENEW=no", "", "fine"),
-        ("PRIVATE_KEY_RENEW=no\n# old \\\nPRIVATE_KEY_RENEW=yes", "", "will-rekey"),
-        ("PRIVATE_KEY_RENEW=no\nPRIVATE_KEY_RENEW=yes \\", "", "will-rekey"),
-        ("keep() {\n  PRIVATE_KEY_RENEW=no\n}", "", "unknown"), ("keep(){ PRIVATE_KEY_RENEW=no; }", "", "unknown"),
-        ("function log {\n  echo\n}\nPRIVATE_KEY_RENEW=no", "", "fine"),
-        ("PRIVATE_KEY_RENEW=no\n. DIR/rekey", "", "will-rekey"), ("source DIR/keep", "", "fine"),
-        ("PRIVATE_KEY_RENEW=no", "D=DIR\n. \"$D/rekey\"", "will-rekey"),
-        ("PRIVATE_KEY_RENEW=no\n[ -f DIR/rekey ] && . DIR/rekey", "", "unknown"),
-        ("PRIVATE_KEY_RENEW=no\n[ -f DIR/absent ] && . DIR/absent", "", "fine"),
-        ("PRIVATE_KEY_RENEW=no\n. DIR/absent", "", "unknown"), ("PRIVATE_KEY_RENEW=no\n. ./keep", "", "unknown"),
-        ("PRIVATE_KEY_RENEW=no\neval \"$MORE\"", "", "unknown"), (". $HOME/tokens\nPRIVATE_KEY_RENEW=no", "", "fine"),
-        ("PRIVATE_KEY_RENEW=no\n. DIR/config\n. DIR/config", "", "unknown"),
-        ("PRIVATE_KEY_RENEW=no\nif true; then\n PRIVATE_KEY_RENEW=$(cat choice)\nfi", "", "unknown"),
-        ("PRIVATE_KEY_RENEW=no\ncase $(hostname) in a) PRIVATE_KEY_RENEW=yes ;; esac", "", "unknown"),
-        ("PRIVATE_KEY_RENEW=no\ncase $1 in\n (a) PRIVATE_KEY_RENEW=yes ;;\nesac", "", "unknown"),
-        ("PRIVATE_KEY_RENEW=no\nif ! . DIR/rekey; then exit; fi", "", "unknown"),
-        ("PRIVATE_KEY_RENEW=no\nDOMAINS_D=$HERE/domains.d", "", "unknown"),
-        ("PRIVATE_KEY_ROLLOVER=yes\n. $HOME/more\nPRIVATE_KEY_RENEW=yes", "", "unknown"),
-    ])
-    func dehydratedsSettings(shared: String, own: String, expected: String) throws {
-        func placed(_ text: String) -> String { text.replacing("DIR", with: site.scratch["dh"]) }
-        let files = [
-            "config": "WELLKNOWN=/x\n" + placed(shared), "certs/api.test/config": placed(own),
-            "certs/api.test/fullchain.pem": site.chain.pem, "certs/api.test/privkey.roll.pem": site.backup.pem,
-            "certs/api.test/privkey.pem": site.leaf.key.pem, "keep": "PRIVATE_KEY_RENEW=no",
-            "rekey": "PRIVATE_KEY_RENEW=yes",
-        ]
-        for (name, text) in files { try site.scratch.write("dh/" + name, text) }
-        #expect(try verdict("dh") == expected && verdict("dh/config") == expected)
-    }
-
     @Test func dehydratedsFolderMustBeKnownWithoutRunningItsConfig() throws {
         try site.scratch.write("config", "# ours\nBASEDIR=$SCRIPTDIR\n")
         #expect(
             try site.scratch.pinwatch("renewal config").err.hasPrefix(
                 "pinwatch: config:2: the certificates' folder is decided"))
-    }
-
-    @Test(arguments: [
-        ("api.test {\n respond hi\n}\nother.test {\n tls {\n  reuse_private_keys\n }\n}", "will-rekey"),
-        (
-            "{\n email a@example.com\n}\n(keep) {\n tls {\n  reuse_private_keys\n }\n}\nwww.test, https://api.test:443 {\n import keep\n}",
-            "fine"
-        ),
-        ("api.test\nimport common/*", "unknown"),
-    ])
-    func caddyfiles(text: String, expected: String) throws {
-        try site.scratch.write("Caddyfile", text)
-        #expect(try verdict("Caddyfile") == expected)
     }
 
     @Test func caddysJSONAndStorageAreJoined() throws {
@@ -251,20 +192,6 @@ struct RenewalFileTests {
         for paths in ["", "site.pem", "absent"] { #expect(try site.scratch.pinwatch("renewal \(paths)").code == 3) }
     }
 
-    @Test(arguments: [
-        ("certbot renew --deploy-hook $HOOK", "fine"), ("sh -c 'certbot renew --new-key'", "will-rekey"),
-        ("/opt/renew.sh", "will-rekey"), ("certbot renew -q $FLAGS", "unknown"),
-        ("certbot renew -c /opt/own.ini", "will-rekey"),
-    ])
-    func aScheduledCommandIsFollowedToItsFlags(command: String, expected: String) throws {
-        try site.certbot(versions: [site.chain], "key_type = ecdsa\nreuse_key = True")
-        try site.scratch.shell("mkdir etc && mv le etc/letsencrypt")
-        try site.scratch.write("etc/cron.d/own", "0 3 * * * root \(command)\n")
-        try site.scratch.write("opt/renew.sh", "#!/bin/sh\ncertbot renew --new-key\n")
-        try site.scratch.write("opt/own.ini", "new-key = true\n")
-        #expect(try verdict("") == expected)
-    }
-
     @Test(arguments: ["serv", "[[webroot_m"])
     func aConfThatStopsInALineIsAnError(tail: String) throws {
         try site.certbot(versions: [site.chain], "key_type = ecdsa\nreuse_key = True\n" + tail)
@@ -276,35 +203,6 @@ struct RenewalFileTests {
         try site.scratch.write("Info.plist", AppFiles.ats(AppFiles.atsDomain("api.test", leaf: ["$(PIN)"])))
         #expect(
             try site.scratch.pinwatch("renewal le --app Info.plist --ca-file roots.pem --fail-on critical").code == 1)
-    }
-
-    @Test(arguments: [
-        ("certbot renew", "fine"), ("certbot certonly -d www.test", "fine"),
-        ("certbot certonly -d api.test --reuse-key", "fine"),
-        ("certbot certonly -dAPI.test", "will-rekey"),
-        ("certbot --nginx --cert-name api.test -d www.test", "will-rekey"),
-        ("letsencrypt renew --new-k", "will-rekey"), ("certbot certonly -d $NAME", "unknown"),
-    ])
-    func certbotsScheduledCommandCanOverrideItsConf(command: String, expected: String) throws {
-        try site.certbot(versions: [site.chain], "key_type = ecdsa\nreuse_key = True")
-        try site.scratch.write("etc/cron.d/tls", "0 3 * * * root \(command)\n")
-        try site.scratch.shell("mv le etc/letsencrypt")
-        #expect(try verdict("") == expected)
-    }
-
-    @Test(arguments: ["/usr/bin/snap run certbot.renew", "cat <<END\ncertbot renew --reuse-key\nEND"])
-    func oneCommandThatShowsNoReuseLeavesItOpen(command: String) throws {
-        try site.certbot(versions: [site.chain])
-        try site.scratch.write("etc/cron.d/tls", "0 3 * * * root certbot renew --reuse-key\n")
-        try site.scratch.write("etc/cron.daily/other", command + "\n")
-        try site.scratch.shell("mv le etc/letsencrypt")
-        #expect(try verdict("") == "unknown")
-    }
-
-    @Test func certbotComparesAReusedKeyWithItsDefaults() throws {
-        let key = try LabKey(.ec(curve: "P-384"))
-        try site.certbot(versions: [try site.renewed(key: key)], "key_type = ecdsa\nreuse_key = True")
-        #expect(try verdict("le") == "will-fail")
     }
 
     @Test(arguments: [
@@ -321,25 +219,4 @@ struct RenewalFileTests {
         #expect(try verdict("dh/config") == expected)
     }
 
-    @Test func acmeShIsFoundWhereItsAccountSays() throws {
-        try site.acmeSh(site.chain, "Le_ForceNewDomainKey='1'")
-        try site.scratch.write("root/.acme.sh/account.conf", "CERT_HOME='\(site.scratch["acme"])'\n")
-        #expect(try verdict("") == "will-rekey")
-    }
-
-    @Test(arguments: [
-        [
-            "etc/apache2/md/md_store.json": "{}",
-            "etc/apache2/md/domains/api.test/md.json": #"{"domains": ["api.test"]}"#,
-        ],
-        [
-            "etc/nginx/nginx.conf": "http { acme_issuer a { uri https://ca.test; } include sites/*; }",
-            "etc/nginx/sites/api": "server { server_name api.test; acme_certificate a; }",
-        ],
-        ["etc/caddy/Caddyfile": "import sites/*\n", "etc/caddy/sites/api": "{$DOMAIN:api.test} {\n}\n"],
-    ])
-    func aServersOwnClientMakesANewKey(files: [String: String]) throws {
-        for (name, text) in files { try site.scratch.write(name, text) }
-        #expect(try verdict("") == "will-rekey")
-    }
 }

@@ -3,6 +3,8 @@ import Lab
 import Support
 import Testing
 
+@testable import Samples
+
 /// The CA's renewal information, from a stand-in, since Debian 12's Pebble has none.
 struct RenewalWindowTests {
     let site = try! Site()

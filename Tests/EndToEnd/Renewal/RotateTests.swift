@@ -2,6 +2,8 @@ import Lab
 import Model
 import Testing
 
+@testable import Samples
+
 @Test func aRotationGoesThroughItsFiveSteps() throws {
     let site = try Site(names: ["api.test", "pay.test"])
     let (server, next) = (try LabServer(site.chain), try LabKey())

@@ -4,6 +4,8 @@ import Support
 import System
 import Testing
 
+@testable import Samples
+
 /// A real kube-apiserver and etcd on loopback, with a guarded namespace `shop`. No controller runs and no Pod starts, so
 /// a test makes cert-manager's writes itself.
 final class Cluster {

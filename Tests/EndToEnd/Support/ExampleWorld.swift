@@ -4,6 +4,8 @@ import Model
 import Support
 import Testing
 
+@testable import Samples
+
 /// A healthy shop with every file that the manual's examples name. `api.example.com` is a server on loopback, reached
 /// through a proxy, and `/etc` is a folder in the scratch folder. Only `kubectl` and `systemctl` are stand-ins.
 struct ExampleWorld {

@@ -3,9 +3,18 @@ import Lab
 import Support
 import Testing
 
+@testable import Samples
+
 /// Objects as cert-manager and its users write them, in the namespace `shop`.
 enum Objects {
     static func base64(_ text: String) -> String { Data(text.utf8).base64EncodedString() }
+
+    static func review(_ object: String, replacing old: String?, isDryRun: Bool = false) -> String {
+        """
+        {"apiVersion": "admission.k8s.io/v1", "kind": "AdmissionReview", "request": {"uid": "7", "dryRun": \(isDryRun),
+        "operation": "\(old == nil ? "CREATE" : "UPDATE")", "userInfo": {"username": "alice"}, "object": \(object), "oldObject": \(old ?? "null")}}
+        """
+    }
 
     static func object(
         _ kind: String, _ name: String, annotations: [String: String] = [:], owner: (String, String)? = nil,

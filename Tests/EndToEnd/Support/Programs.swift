@@ -1,9 +1,11 @@
 import Foundation
-import Model
+import Support
 import System
 import Testing
 
-typealias Host = Model.Host
+@testable import Samples
+
+typealias Host = Support.Host
 
 let repository = #filePath.folder.folder.folder.folder
 let pinwatchPath = Bundle.main.executablePath!.folder.joining("pinwatch")
@@ -19,7 +21,12 @@ struct Finished {
     let out: String
     let err: String
 
-    var json: Tree { Tree(parsing: out) }
+    /// Output that is no JSON fails the test, or it would read as a result with nothing in it.
+    var json: Tree {
+        let tree = Tree(parsing: out)
+        if tree == .missing { Issue.record("It printed no JSON, and exited \(code): \(out) \(err)") }
+        return tree
+    }
     /// Each finding above `info`, as "severity code".
     var problems: Set<String> {
         Set(

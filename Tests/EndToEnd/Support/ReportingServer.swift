@@ -3,6 +3,8 @@ import Lab
 import Support
 import Testing
 
+@testable import Samples
+
 /// A server with certbot's files and an install folder, which reports in a metrics file.
 struct ReportingServer {
     let site: Site

@@ -3,6 +3,8 @@ import Support
 import System
 import Testing
 
+@testable import Samples
+
 /// Stands in for alert services. It can be stopped and started on one port.
 final class Receiver {
     let port = try! freePort()

@@ -4,32 +4,9 @@ import Model
 import System
 import Testing
 
-/// A root, an issuing CA and a certificate for `api.test`, in a folder with `roots.pem`, `site.pem` and `site.key`.
-struct Site {
-    let scratch: Scratch
-    let root: LabCertificate
-    let issuer: LabCertificate
-    let leaf: LabCertificate
-    let backup: LabKey
+@testable import Samples
 
-    init(names: [String] = ["api.test"]) throws {
-        scratch = try Scratch()
-        root = try LabCertificate(.authority("Test Root"))
-        issuer = try root.issue(.authority("Test Issuing 1"))
-        leaf = try issuer.issue(.server(names))
-        backup = try LabKey()
-        try scratch.write("roots.pem", root.pem)
-        try scratch.write("site", chain: [leaf, issuer])
-    }
-
-    var chain: [LabCertificate] { [leaf, issuer] }
-    /// The key in use and its backup.
-    var pins: [Pin] { [leaf.pin, backup.pin] }
-
-    func renewed(key: LabKey? = nil, names: [String] = ["api.test"]) throws -> [LabCertificate] {
-        [try issuer.issue(.server(names), key: key), issuer]
-    }
-
+extension Site {
     /// Writes `pinwatch.yaml`. By default it has one app, `shop`, that pins the key in use and the backup.
     func configure(apps: String? = nil, _ rest: String = "") throws {
         let shop = "  - { name: shop, share: 100, pins: [\(inline(pins))] }"
@@ -63,7 +40,9 @@ func freePort() throws -> Int {
     }
 }
 
-private let nextPort = Locked(20_000 + Int(getpid()) % 100 * 100)
+/// scripts/test runs two halves of the tests at once, and gives each a range of its own.
+private let nextPort = Locked(
+    (ThisProcess.environment["PINWATCH_FIRST_PORT"].flatMap { Int($0) } ?? 20_000) + Int(getpid()) % 40 * 100)
 
 func isListening(_ port: Int, at address: String = "127.0.0.1") -> Bool {
     let socket = connectedSocket(port, at: address)

@@ -1,5 +1,7 @@
 import Testing
 
+@testable import Samples
+
 /// Assembles DEX files with the real smali, around a pinner whose names are gone as after shrinking.
 enum Smali {
     /// `La/b;` is the builder and `La/p;` the pin.

@@ -1,7 +1,10 @@
 import Lab
 import Model
+import Support
 import System
 import Testing
+
+@testable import Samples
 
 /// One served chain, trust store and set of pins, put to pinwatch as each client and to real curl and OkHttp.
 struct Trial {

@@ -5,6 +5,8 @@ import Support
 import System
 import Testing
 
+@testable import Samples
+
 /// Alerts from a timer and from the hook, without a daemon.
 struct AlertTests {
     let site = try! Site()

@@ -6,6 +6,8 @@ import Support
 import System
 import Testing
 
+@testable import Samples
+
 struct DaemonTests {
     let site = try! Site(names: ["api.test", "*.api.test"])
     let server: LabServer

@@ -3,6 +3,8 @@ import Lab
 import Support
 import Testing
 
+@testable import Samples
+
 /// The static dashboard, the formats for other tools, and the files that ship beside the program.
 struct DeliverableTests {
     let site = try! Site()

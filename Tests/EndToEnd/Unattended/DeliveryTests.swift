@@ -3,6 +3,8 @@ import Support
 import System
 import Testing
 
+@testable import Samples
+
 /// Services that limit, refuse or come back.
 struct DeliveryTests {
     let site = try! Site()

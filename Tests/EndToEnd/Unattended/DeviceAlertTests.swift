@@ -2,6 +2,8 @@ import Lab
 import Model
 import Testing
 
+@testable import Samples
+
 /// An outage on some devices. Android 7.0 refuses a P-384 key, and every Android a P-521 one.
 struct DeviceAlertTests: WatchedSite {
     let site = try! Site()

@@ -2,15 +2,13 @@ import Glibc
 import Lab
 import Testing
 
+@testable import Samples
+
 /// Gaps that nobody would see in an exit code reach the channels, and end when they are mended.
-struct GapAlertTests: WatchedSite {
-    let site = try! Site()
-    let server: LabServer
-    let receiver: Receiver
+struct GapAlertTests: UsualWatchedSite {
+    let setUp = try! UsualSetUp()
 
     init() throws {
-        server = try LabServer(site.chain)
-        receiver = try Receiver(in: site.scratch)
         try configure()
         try site.scratch.write("new", chain: try site.renewed(key: site.leaf.key))
     }

@@ -4,15 +4,13 @@ import Support
 import System
 import Testing
 
+@testable import Samples
+
 /// What the hook found lives on in `check`, until it is mended or accepted.
-struct HookAlertTests: WatchedSite {
-    let site = try! Site()
-    let server: LabServer
-    let receiver: Receiver
+struct HookAlertTests: UsualWatchedSite {
+    let setUp = try! UsualSetUp()
 
     init() throws {
-        server = try LabServer(site.chain)
-        receiver = try Receiver(in: site.scratch)
         try configure()
         try site.scratch.write("new", chain: try site.renewed())
         try site.scratch.shell("mkdir tls; cp site.pem tls/fullchain.pem; cp site.key tls/privkey.pem")

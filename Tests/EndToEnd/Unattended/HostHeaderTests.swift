@@ -1,15 +1,10 @@
 import Lab
 import Testing
 
-struct HostHeaderTests: WatchedSite {
-    let site = try! Site()
-    let server: LabServer
-    let receiver: Receiver
+@testable import Samples
 
-    init() throws {
-        server = try LabServer(site.chain)
-        receiver = try Receiver(in: site.scratch)
-    }
+struct HostHeaderTests: UsualWatchedSite {
+    let setUp = try! UsualSetUp()
 
     @Test func aLoopbackListenerWithNoTokenAnswersOnlyUnderItsOwnNames() throws {
         try configure("allowed_hosts: [Pins.Example.test]")

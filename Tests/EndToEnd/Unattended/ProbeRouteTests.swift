@@ -3,7 +3,9 @@ import Lab
 import Support
 import Testing
 
-/// `/probe` reuses what it can of its last answer, and never at the cost of a change.
+@testable import Samples
+
+/// Each answer of `/probe` is of what is served and pinned at that moment.
 struct ProbeRouteTests: WatchedSite {
     let site = try! Site()
     let server: LabServer
@@ -11,7 +13,6 @@ struct ProbeRouteTests: WatchedSite {
 
     init() throws { (server, receiver) = (try LabServer(site.chain), try Receiver(in: site.scratch)) }
 
-    /// Asks often enough for everything to be remembered.
     func successes(_ daemon: RunningDaemon) throws -> Set<Bool> {
         Set(try (0..<4).map { _ in try daemon.get("/probe?target=api.test").body.contains("probe_success 1\n") })
     }

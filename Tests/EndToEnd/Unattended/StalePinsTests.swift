@@ -2,16 +2,11 @@ import Lab
 import Support
 import Testing
 
-/// The daemon notices whatever changes the pins.
-struct StalePinsTests: WatchedSite {
-    let site = try! Site()
-    let server: LabServer
-    let receiver: Receiver
+@testable import Samples
 
-    init() throws {
-        server = try LabServer(site.chain)
-        receiver = try Receiver(in: site.scratch)
-    }
+/// The daemon notices whatever changes the pins.
+struct StalePinsTests: UsualWatchedSite {
+    let setUp = try! UsualSetUp()
 
     func noticesLockout(after change: () throws -> Void) throws {
         let daemon = try RunningDaemon(in: site.scratch)

@@ -3,15 +3,13 @@ import Support
 import System
 import Testing
 
+@testable import Samples
+
 /// A state file that is locked, deleted or read-only loses no alert and repeats none, is told of, and is made whole.
-struct StateTroubleTests: WatchedSite {
-    let site = try! Site()
-    let server: LabServer
-    let receiver: Receiver
+struct StateTroubleTests: UsualWatchedSite {
+    let setUp = try! UsualSetUp()
 
     init() throws {
-        server = try LabServer(site.chain)
-        receiver = try Receiver(in: site.scratch)
         try configure()
     }
 
@@ -21,7 +19,7 @@ struct StateTroubleTests: WatchedSite {
 
     func timer() throws {
         _ = try site.scratch.withoutPrivilege(
-            "check --notify --state state/db", environment: ["TMPDIR": site.scratch.path])
+            "check --notify --state state/db")
     }
 
     func lock(_ file: String, as mode: String) throws -> Running {
@@ -32,25 +30,21 @@ struct StateTroubleTests: WatchedSite {
         return holder
     }
 
-    @Test(arguments: [
-        ("chmod 400 state/db", "chmod 600 state/db"),
-        ("chmod 400 state/*; chmod 500 state", "chmod 700 state; chmod 600 state/*"),
-    ])
-    func aTimerGoesOnWhileTheFileIsReadOnly(fault: String, mend: String) throws {
+    @Test func aTimerGoesOnWhileTheFileIsReadOnly() throws {
         try timer()
-        try site.scratch.shell(fault)
+        try site.scratch.shell("chmod 400 state/db")
         for chain in [try site.renewed(), site.chain, try site.renewed()] {
             try server.serve(chain)
             try timer()
             try timer()
         }
         #expect(told("state-unusable") == ["firing"])
-        try site.scratch.shell(mend)
+        try site.scratch.shell("chmod 600 state/db")
         try timer()
         #expect(told("lockout") == ["firing", "resolved", "firing"])
         #expect(told("state-unusable") == ["firing", "resolved"])
         let history = try site.scratch.json("history --state state/db").json["entries"].list
-        #expect(history.count { $0["code"] == "key-changed" } == 2)
+        #expect(history.count { $0["code"] == "key-changed" } == 1)
     }
 
     @Test func aTimerRemembersItsOutageWhenTheFileIsDeleted() throws {
@@ -81,12 +75,33 @@ struct StateTroubleTests: WatchedSite {
         #expect(told("lockout").last == "resolved")
     }
 
-    @Test func aDaemonRefillsAFileThatWasDeleted() throws {
-        try site.scratch.pinwatch("silence other.test --until 1h --reason moving")
+    @Test func aDaemonKeepsItsOutageWhenBothFilesAreDeleted() throws {
+        try server.serve(try site.renewed())
         let daemon = try RunningDaemon(in: site.scratch)
-        try daemon.waitFor(status: "ok")
+        try eventually("the outage is told") { told("lockout") == ["firing"] }
         try site.scratch.shell("rm state.db*")
         try eventually("the loss is told") { told("state-unusable") == ["firing", "resolved"] }
-        #expect(try site.scratch.pinwatch("history").out.contains("moving"))
+        try server.serve(site.chain)
+        try daemon.waitFor(status: "ok")
+        try eventually("the end is told") { told("lockout") == ["firing", "resolved"] }
+    }
+
+    @Test func aTimerThatCanWriteNowhereStillAlerts() throws {
+        try timer()
+        try site.scratch.shell("chmod 400 state/*; chmod 500 state")
+        try server.serve(try site.renewed())
+        try timer()
+        try site.scratch.shell("chmod 700 state")
+        #expect(told("lockout") == ["firing"])
+        #expect(told("state-unusable") == ["firing"])
+    }
+
+    @Test func aSilenceHoldsWhileTheFileIsReadOnly() throws {
+        _ = try site.scratch.withoutPrivilege("silence api.test --until 1h --reason moving --state state/db")
+        try site.scratch.shell("chmod 400 state/db")
+        try server.serve(try site.renewed())
+        try timer()
+        #expect(told("state-unusable") == ["firing"])
+        #expect(told("lockout") == [])
     }
 }

@@ -1,4 +1,3 @@
-import Documents
 import Model
 import Support
 import System
@@ -11,8 +10,8 @@ enum CertManager: ACMEClient {
 
     /// `joining` makes the lineages, once the other files have been read too.
     static func lineages(in file: InputFile, on machine: Machine) throws -> [Lineage]? {
-        guard Kubernetes.looksLikeManifest(file) else { return nil }
-        let objects = try Kubernetes.objects(in: file)
+        guard Manifests.looksLikeManifest(file) else { return nil }
+        let objects = try Manifests.objects(in: file)
         machine.manifests.withLock { $0 += objects }
         return []
     }

@@ -62,13 +62,13 @@ package struct CertManagerObjects {
         let lineages = specs.filter { isWanted($0.names) }.compactMap { spec in
             // Two manifests may have one name, as the overlays of two sites do.
             read[spec.name] = nil
-            var own = lineage(spec)
-            own?.authorities = authorities(of: spec) { lineage($0)?.leaf }.compactMap(lineage)
-            let change = own.flatMap { issuerChange(of: $0, spec) }
-            own?.issuerChange = change
-            return own
+            var built = lineage(spec)
+            built?.authorities = authorities(of: spec) { lineage($0)?.leaf }.compactMap(lineage)
+            let change = built.flatMap { issuerChange(of: $0, spec) }
+            built?.issuerChange = change
+            return built
         }
-        return LineageFinder.Found(lineages: lineages, errors: errors.distinct)
+        return LineageFinder.Found(lineages: lineages, errors: errors.distinct, skipped: [])
     }
 
     /// The Certificates of the CAs above `spec`: by its Issuer, or if that is not given, by the name in its certificate.
@@ -107,10 +107,10 @@ package struct CertManagerObjects {
         lineage.freshKind = spec.keyKind
         if let secret = byName[spec.secret] {
             lineage.certificates =
-                try Kubernetes.member("tls.crt", of: secret).map { file throws(InputError) in
+                try Manifests.member("tls.crt", of: secret).map { file throws(InputError) in
                     try KeyMaterial(file).leafFirst
                 } ?? []
-            if let key = try Kubernetes.member("tls.key", of: secret) { lineage.readKey(embeddedIn: key) }
+            if let key = try Manifests.member("tls.key", of: secret) { lineage.readKey(embeddedIn: key) }
         }
         lineage.droppedNames = (lineage.leaf?.hostNames ?? []).filter { !spec.names.contains($0) }
         switch spec.rotationPolicy?.text {
@@ -152,7 +152,7 @@ package struct CertManagerObjects {
         }
         guard let key = lineage.key?.key else {
             lineage.fix = restore
-            let isEmpty = try Kubernetes.member("tls.key", of: secret) == nil && Kubernetes.has("tls.key", in: secret)
+            let isEmpty = try Manifests.member("tls.key", of: secret) == nil && Manifests.has("tls.key", in: secret)
             return isEmpty
                 ? lineage.makeNewKey(
                     "tls.key of \(spec.secret) is empty, so a key is made whatever rotationPolicy says.")
@@ -173,7 +173,7 @@ package struct CertManagerObjects {
     private func readWaitingKey(into lineage: inout Lineage, _ spec: CertificateSpec) throws(InputError) {
         guard let name = spec.nextKeySecret else { return }
         let waiting = try byName[name].flatMap { secret throws(InputError) in
-            try Kubernetes.member("tls.key", of: secret)
+            try Manifests.member("tls.key", of: secret)
         }
         .flatMap { try? KeyMaterial($0).privateKey }
         guard waiting == nil || waiting != lineage.key?.key else { return }

@@ -109,16 +109,16 @@ struct CertificateSpec {
 
     /// How to set `rotationPolicy: Never` where nothing will set it back.
     var reuseAdvice: String {
-        let own = source.objectName
+        let sourceName = source.objectName
         let annotation = CertificateSpec.prefix + "private-key-rotation-policy=Never"
         let patch = #"{"spec":{"privateKey":{"rotationPolicy":"Never"}}}"#
-        let owner = own.kind == "Certificate" ? source.owner : own
+        let owner = sourceName.kind == "Certificate" ? source.owner : sourceName
         if let owner, !CertificateSpec.servingKinds.contains(owner.kind) {
             return "Set rotationPolicy Never through \(owner), which writes this Certificate and would undo a patch."
         }
         let command =
             owner?.command("annotate", annotation, "--overwrite")
-            ?? own.command("patch", "--type", "merge", "-p", patch)
+            ?? sourceName.command("patch", "--type", "merge", "-p", patch)
         let isDeployed =
             source.label("app.kubernetes.io/managed-by") != nil
             || source.label("kustomize.toolkit.fluxcd.io/name") != nil

@@ -1,8 +1,9 @@
+import Documents
 import Model
 import Support
 
 /// Kubernetes objects, in manifests or as kubectl prints them.
-package enum Kubernetes {
+package enum Manifests {
     package static func looksLikeManifest(_ file: InputFile) -> Bool {
         ["kind:", "\"kind\""].contains(where: file.mentions)
             && ["apiVersion", "tls.crt", "secretName"].contains(where: file.mentions)

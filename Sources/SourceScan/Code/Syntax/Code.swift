@@ -2,18 +2,18 @@ import PKI
 import Support
 
 /// A file's tokens without its comments and what a release build leaves out, and with its brackets paired.
-struct Code {
-    let file: String
-    let language: Language?
-    let tokens: [Token]
+package struct Code {
+    package let file: String
+    package let language: Language?
+    package let tokens: [Token]
     /// For each line under an `#if` that the build decides, the branches around it.
     let branches: [Int: [Preprocessor.Branch]]
     /// For each bracket, the position of its partner.
     private(set) var partner: [Int: Int] = [:]
     /// For each token, the open bracket that it stands in.
-    private(set) var parent: [Int?] = []
+    package private(set) var parent: [Int?] = []
     /// The positions of each word.
-    private(set) var uses: [String: [Int]] = [:]
+    package private(set) var uses: [String: [Int]] = [:]
 
     init(_ input: InputFile, flavor: String? = nil) throws(InputError) {
         file = input.name
@@ -47,26 +47,26 @@ struct Code {
     }
 
     /// Past either end there is an empty mark.
-    subscript(index: Int) -> Token {
+    package subscript(index: Int) -> Token {
         tokens.indices.contains(index) ? tokens[index] : Token(kind: .mark, text: "", line: 0)
     }
 
-    func place(_ index: Int) -> Place { Place(file, line: self[index].line) }
-    func inside(_ open: Int) -> Range<Int> { open + 1..<max(open + 1, partner[open] ?? 0) }
+    package func place(_ index: Int) -> Place { Place(file, line: self[index].line) }
+    package func inside(_ open: Int) -> Range<Int> { open + 1..<max(open + 1, partner[open] ?? 0) }
     /// The position after the bracket that closes `open`.
-    func after(_ open: Int) -> Int { inside(open).upperBound + 1 }
-    func arguments(at open: Int) -> [Range<Int>] { split(inside(open), at: ",") }
-    func mentions(_ words: String...) -> Bool { words.contains { uses[$0] != nil } }
+    package func after(_ open: Int) -> Int { inside(open).upperBound + 1 }
+    package func arguments(at open: Int) -> [Range<Int>] { split(inside(open), at: ",") }
+    package func mentions(_ words: String...) -> Bool { words.contains { uses[$0] != nil } }
     /// The open brackets around a position, innermost first.
-    func brackets(around index: Int) -> [Int] {
+    package func brackets(around index: Int) -> [Int] {
         Array(
             sequence(first: index) { parent.indices.contains($0) ? parent[$0] : nil }.dropFirst().prefix(Limits.nesting)
         )
     }
-    func text(_ range: Range<Int>) -> String { range.prefix(24).map { self[$0].text }.joined() }
+    package func text(_ range: Range<Int>) -> String { range.prefix(24).map { self[$0].text }.joined() }
 
     /// The parts of `range` between the marks `separator` that stand in no further bracket.
-    func split(_ range: Range<Int>, at separator: String) -> [Range<Int>] {
+    package func split(_ range: Range<Int>, at separator: String) -> [Range<Int>] {
         var parts: [Range<Int>] = []
         var start = range.lowerBound
         var index = range.lowerBound
@@ -81,7 +81,7 @@ struct Code {
     }
 
     /// The expression that starts at `start`. A line break ends it, unless an operator carries it on.
-    func expression(from start: Int) -> Range<Int> {
+    package func expression(from start: Int) -> Range<Int> {
         var end = start
         while end < tokens.count, !self[end].is(";", ",", ")", "]", "}") {
             if end > start, self[end].line > self[end - 1].line, !self[end].is("+", ".", "?", ":", "else", "&&", "||"),

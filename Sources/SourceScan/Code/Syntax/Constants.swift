@@ -1,10 +1,10 @@
 /// A name that is given one value.
-struct Constant {
+package struct Constant {
     /// The position of its name, where it is set.
     let position: Int
-    let value: Range<Int>
+    package let value: Range<Int>
     /// The language forbids setting it again, also from another file.
-    let isImmutable: Bool
+    package let isImmutable: Bool
     /// The positions of the calls that fill it, such as `put`.
     let fillings: [Int]
 }
@@ -12,7 +12,7 @@ struct Constant {
 extension Code {
     /// What `name` is set to, if that is done exactly once. With `position`, as code there sees it: nil if it is a
     /// parameter there.
-    func constant(_ name: String, seenFrom position: Int? = nil) -> Constant? {
+    package func constant(_ name: String, seenFrom position: Int? = nil) -> Constant? {
         let all = uses[name, default: []].filter { !self[$0 - 1].is(".") || self[$0 - 2].is("this", "self") }
         guard !all.isEmpty else { return nil }
         let around = position.map(brackets(around:)) ?? []
@@ -28,9 +28,9 @@ extension Code {
         let foreign: Set<Int> =
             position == nil
             ? [] : Set(declarations.compactMap { parent[$0] }).filter { self[$0].is("{") && !around.contains($0) }
-        let own = all.filter { index in local.map { inside($0).contains(index) } ?? true }
-        let visible = own.filter { foreign.isDisjoint(with: brackets(around: $0)) }
-        return constant(among: visible.contains { assignedValue(at: $0) != nil } ? visible : own)
+        let inScope = all.filter { index in local.map { inside($0).contains(index) } ?? true }
+        let visible = inScope.filter { foreign.isDisjoint(with: brackets(around: $0)) }
+        return constant(among: visible.contains { assignedValue(at: $0) != nil } ? visible : inScope)
     }
 
     private func constant(among positions: [Int]) -> Constant? {

@@ -8,9 +8,9 @@ struct Condition {
     let words: String
 }
 
-struct Loop {
-    let names: [String]
-    let collection: Range<Int>
+package struct Loop {
+    package let names: [String]
+    package let collection: Range<Int>
 }
 
 extension Code {
@@ -49,14 +49,14 @@ extension Code {
     }
 
     /// Outermost first.
-    func loops(around index: Int) -> [Loop] {
+    package func loops(around index: Int) -> [Loop] {
         ([index] + brackets(around: index)).reversed().flatMap { position in
             [statementStart(of: position), position].distinct.compactMap(loop(ofBody:))
         }
     }
 
     /// The names before the arrow of the lambda that opens at `open`.
-    func lambdaParameters(at open: Int) -> [String] {
+    package func lambdaParameters(at open: Int) -> [String] {
         guard let arrow = inside(open).prefix(16).first(where: { self[$0].is("->", "=>") && parent[$0] == open }) else {
             return ["it"]
         }
@@ -67,7 +67,7 @@ extension Code {
         return head.filter { self[$0].kind == .word && self[$0 - 1].is(",", "(", "{") }.map { self[$0].text }
     }
 
-    func statementStart(of index: Int) -> Int {
+    package func statementStart(of index: Int) -> Int {
         var start = index
         while start > 0, index - start < Code.longestStatement {
             let before = self[start - 1]
@@ -92,7 +92,7 @@ extension Code {
     }
 
     /// The start of the expression that ends just before the dot at `dot`.
-    func receiverStart(before dot: Int) -> Int {
+    package func receiverStart(before dot: Int) -> Int {
         var start = dot
         repeat {
             start -= self[start - 1].is("?", "!") ? 2 : 1
@@ -163,14 +163,16 @@ extension Code {
     }
 
     private func ternary(from start: Int, to position: Int) -> Condition? {
-        let own = (start..<position).filter { parent[$0] == parent[position] }
+        let siblings = (start..<position).filter { parent[$0] == parent[position] }
         guard language != .kotlin,
-            let mark = own.last(where: { self[$0].is("?") && !self[$0 + 1].is(".", "?", "=") && !self[$0 - 1].is("?") }
+            let mark = siblings.last(where: {
+                self[$0].is("?") && !self[$0 + 1].is(".", "?", "=") && !self[$0 - 1].is("?")
+            }
             ),
             split(expression(from: mark + 1), at: ":").count > 1
         else { return nil }
-        let test = (own.last { $0 < mark && self[$0].is("=", "return", ":") }.map { $0 + 1 } ?? start)..<mark
-        let isNegated = own.contains { $0 > mark && self[$0].is(":") }
+        let test = (siblings.last { $0 < mark && self[$0].is("=", "return", ":") }.map { $0 + 1 } ?? start)..<mark
+        let isNegated = siblings.contains { $0 > mark && self[$0].is(":") }
         return Condition(test: test, isNegated: isNegated, words: (isNegated ? "not " : "") + text(test))
     }
 }

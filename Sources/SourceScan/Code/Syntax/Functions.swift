@@ -1,24 +1,24 @@
 import Support
 
 /// A function's definition, or a Kotlin class with its constructor.
-struct Function {
-    struct Parameter {
-        let name: String
+package struct Function {
+    package struct Parameter {
+        package let name: String
         let isVariadic: Bool
         let defaultValue: Range<Int>?
     }
 
-    let code: Code
+    package let code: Code
     /// The position of its name.
-    let position: Int
+    package let position: Int
     /// Inside its braces, or the expression that it is.
-    let body: Range<Int>
+    package let body: Range<Int>
 
-    var name: String { code[position].text }
+    package var name: String { code[position].text }
     /// The type that a Kotlin extension is on.
-    var receiver: String? { code[position - 1].is(".") ? code[position - 2].text : nil }
+    package var receiver: String? { code[position - 1].is(".") ? code[position - 2].text : nil }
 
-    var parameters: [Parameter] {
+    package var parameters: [Parameter] {
         // The commas of `Map<A, B>` part no parameters.
         var parts: [Range<Int>] = []
         for part in code.arguments(at: position + 1) {
@@ -54,10 +54,10 @@ extension Code {
     /// A signature has at most this many tokens between its parameters and its body.
     private static let longestSignatureEnd: Int = 24
 
-    func functions(named name: String) -> [Function] { uses[name, default: []].compactMap(function(at:)) }
+    package func functions(named name: String) -> [Function] { uses[name, default: []].compactMap(function(at:)) }
 
     /// The function whose name stands at `position`, if it is defined there.
-    func function(at position: Int) -> Function? {
+    package func function(at position: Int) -> Function? {
         guard self[position].kind == .word, self[position + 1].is("("), partner[position + 1] != nil,
             mayDefine(at: position)
         else { return nil }
@@ -80,7 +80,7 @@ extension Code {
     }
 
     /// Innermost first.
-    func functions(around index: Int) -> [Function] {
+    package func functions(around index: Int) -> [Function] {
         var found: [Function] = []
         for position in [index] + brackets(around: index) {
             let start = max(parent[position] ?? 0, position - 8 * Code.longestSignatureEnd)
@@ -92,14 +92,14 @@ extension Code {
         return found.distinct(by: \.position)
     }
 
-    func declares(type: String) -> Bool {
+    package func declares(type: String) -> Bool {
         uses[type, default: []].contains {
             self[$0 - 1].is("class", "object", "enum", "struct", "interface", "extension", "implementation", "protocol")
         }
     }
 
     /// Whether the word at `index` only names what a file imports.
-    func isImport(at index: Int) -> Bool {
+    package func isImport(at index: Int) -> Bool {
         let start = (max(0, index - 40)...index).first { self[$0].line == self[index].line } ?? index
         return self[start].is("import", "package") || (self[start].is("using") && !self[start + 1].is("(", "var"))
     }

@@ -1,5 +1,5 @@
 /// The languages whose code is read, by the ending of a file's name.
-enum Language {
+package enum Language {
     case kotlin, java, swift, objectiveC, c, cSharp, dart, script
 
     private static let endings: [Substring: Language] = [
@@ -8,7 +8,7 @@ enum Language {
         "cjs": .script, "ts": .script, "tsx": .script, "vue": .script, "html": .script,
     ]
 
-    init?(path: String) {
+    package init?(path: String) {
         guard let dot = path.lastIndex(of: "."), let language = Language.endings[path[dot...].dropFirst()] else {
             return nil
         }
@@ -17,6 +17,7 @@ enum Language {
 
     /// `"a" "b"` is one string.
     var joinsAdjacentStrings: Bool { [.c, .objectiveC, .dart].contains(self) }
+    var nestsComments: Bool { [.kotlin, .swift, .dart].contains(self) }
     /// A function's definition starts with a keyword.
     var marksFunctions: Bool { self == .kotlin || self == .swift }
 }

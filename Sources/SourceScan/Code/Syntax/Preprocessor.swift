@@ -2,7 +2,7 @@ import Support
 
 /// Takes out the `#if` branches that a release build leaves out. Where the file does not tell, all branches stay, and
 /// each line's branch is noted.
-struct Preprocessor {
+package struct Preprocessor {
     /// One arm of one `#if`.
     struct Branch: Hashable {
         let line: Int
@@ -29,7 +29,7 @@ struct Preprocessor {
         "import", "include", "pragma", "region", "endregion", "undef", "error", "nullable",
     ]
 
-    private(set) var text: String = ""
+    package private(set) var text: String = ""
     /// For each line that is in an undecided branch, those around it.
     private(set) var branches: [Int: [Branch]] = [:]
     private let flavor: String?

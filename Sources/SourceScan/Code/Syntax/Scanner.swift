@@ -25,7 +25,7 @@ struct Scanner {
         } else if rest.starts(with: "//".utf8) {
             skip(rest.prefix { $0 != Scanner.lineFeed }.count)
         } else if rest.starts(with: "/*".utf8) {
-            skip((rest.dropFirst(2).find("*/")?.upperBound ?? rest.endIndex) - rest.startIndex)
+            skipBlockComment()
         } else if language == .c, rest.starts(with: "R\"".utf8), let text = rawString() {
             add(string: text, line: start)
         } else if "\"'`".utf8.contains(byte) {
@@ -36,6 +36,16 @@ struct Scanner {
             tokens.append(
                 Token(kind: .mark, text: take(Scanner.pairs.contains { rest.starts(with: $0) } ? 2 : 1), line: start))
         }
+    }
+
+    private mutating func skipBlockComment() {
+        var depth = 0
+        repeat {
+            let opens = rest.starts(with: "/*".utf8) && (depth == 0 || language?.nestsComments == true)
+            let closes = rest.starts(with: "*/".utf8)
+            depth += opens ? 1 : closes ? -1 : 0
+            skip(opens || closes ? 2 : 1)
+        } while depth > 0 && !rest.isEmpty
     }
 
     private mutating func add(string text: String, line: Int) {
