@@ -81,8 +81,8 @@ let otherTargets: [Target] = [
     module(
         "Loading",
         [
-            "Alerting", "AppPins", "Checks", "Config", "Field", "Kubernetes", "Model", "PKI", "PinReading", "Servers",
-            "State", "Support", "System", "Transfer", "Verdicts", "Wording",
+            "Alerting", "AppPins", "Checks", "Config", "Documents", "Field", "Kubernetes", "Model", "PKI", "PinReading",
+            "Servers", "State", "Support", "System", "Transfer", "Verdicts", "Wording",
         ]),
     module("Machines", ["Checks", "Config", "Documents", "Loading", "Support", "System", "Transfer"]),
     module(

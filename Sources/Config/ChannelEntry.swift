@@ -8,7 +8,7 @@ package struct ChannelEntry: Sendable {
     package let form: ServiceForm
     package let place: Place
     package var filter: AlertFilter
-    private var secrets: [String: Secret] = [:]
+    private(set) var secrets: [String: Secret] = [:]
     private var values: [String: [String]] = [:]
 
     /// One for each of its queues. Nil stands for a channel that has no recipients.

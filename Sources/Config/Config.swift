@@ -22,6 +22,9 @@ package struct Config: Sendable {
     package var channels: [ChannelEntry] = []
     package var daemon: DaemonSettings = DaemonSettings()
 
+    /// Another user may have written it, so nothing is kept beside it.
+    package private(set) var isForeign: Bool = false
+
     /// The config of a run that has no file.
     package init() {}
 
@@ -81,10 +84,19 @@ package struct Config: Sendable {
         return bare
     }
 
-    /// The file to read when none is named.
-    package static func defaultPath(environment: [String: String]) -> String? {
-        environment["PINWATCH_CONFIG"].flatMap { $0.isEmpty ? nil : $0 }
-            ?? ["pinwatch.yaml", "/etc/pinwatch/pinwatch.yaml"].first(where: Files.exists)
+    /// The same config with no command and no file to write.
+    package var foreign: Config {
+        var bare = self
+        (bare.isForeign, bare.state, bare.metricsFile, bare.channels) = (true, nil, nil, [])
+        for index in endpoints.indices { bare.endpoints[index].endpoint.then = nil }
+        return bare
+    }
+
+    package var secrets: [Secret] {
+        var addresses = centres.map(\.address) + [cluster?.address].compactMap(\.self)
+        if case .prometheus(let address) = machines?.source { addresses.append(address) }
+        let tokens = addresses.map(\.token) + feeds.map(\.token) + [daemon.token, daemon.writeToken]
+        return channels.flatMap(\.secrets.values) + tokens.compactMap(\.self)
     }
 
     private static func authorityChange(_ node: Node) throws(InputError) -> AuthorityChange {

@@ -14,7 +14,7 @@ package struct Secret: Sendable {
     private let key: String
     private let text: String
     private let folder: String
-    private let place: Place
+    package let place: Place
 
     /// The config keys that can give the secret `name`.
     static func keys(_ name: String) -> [String] { origins.map { name + $0.suffix } }
@@ -31,6 +31,16 @@ package struct Secret: Sendable {
         self.folder = folder
         text = variable ?? written
         place = node.place
+    }
+
+    /// Whether a config of `owner` may use it without this user's word: it is in no file of somebody else's.
+    package func isWithinReach(of owner: Account?) -> Bool {
+        origin != .credential && (origin != .file || owner != nil && Account(ownerOf: folder.joining(text)) == owner)
+    }
+
+    /// Nil if it cannot be fetched. Whatever needs it reports that.
+    package func valueIfAvailable(environment: [String: String]) -> String? {
+        do { return try value(environment: environment) } catch { return nil }
     }
 
     package func value(environment: [String: String]) throws(InputError) -> String {

@@ -161,7 +161,9 @@ package struct Daemon {
     private mutating func reloadConfig() async {
         manager.notify("RELOADING=1", "MONOTONIC_USEC=\(Int(steadySeconds() * 1e6))")
         do {
-            let new = try await offPool { [flags = loaded.options] in Result { try LoadedConfig(flags) } }.get()
+            var flags = loaded.options
+            for complaint in flags.readEnvironmentBesideConfig() { log(complaint) }
+            let new = try await offPool { [flags] in Result { try LoadedConfig(flags) } }.get()
             let fetched = await RemoteSets.fetch(for: new)
             let admitted = try Daemon.admit(new, remote: fetched, address: address, options: options)
             let (before, after) = (loaded.config.daemon, new.config.daemon)

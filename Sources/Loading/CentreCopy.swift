@@ -39,9 +39,10 @@ package struct CentreCopy: Sendable {
             return
         }
         pins = .success(fetched)
+        guard !config.isForeign else { return }
         do throws(InputError) {
             try Files.makeFolder(path.folder)
-            try Files.write(Array(fetched.text.utf8), to: path)
+            try Files.write(Array(fetched.text.utf8), to: path, mode: 0o600)
         } catch {
             if case .success(let copy) = kept, copy.contents == fetched.contents { return }
             gap = Gap(.notWritten(error, purpose: "the last good copy of \(name)"))

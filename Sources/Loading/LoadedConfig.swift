@@ -101,7 +101,7 @@ package struct LoadedConfig: Sendable {
         let endpoints = config.endpoints.map { loader.endpoint($0, password: options.password) }
         var settings = loader.settings
         settings.hasRootsFromFlag = !options.caFiles.isEmpty
-        settings.flags = options.appFlags(config: path)
+        settings.flags = options.appFlags(config: config.isForeign ? nil : path)
         settings.endpoints = endpoints
         settings.compromisedKeys.formUnion(config.compromisedKeys)
         settings.watchesOnlyListed =
@@ -142,16 +142,10 @@ package struct LoadedConfig: Sendable {
         self.init(withoutApps, config: config, path: configPath)
     }
 
-    /// Nil if the run has no config.
-    package static func path(for options: Options) -> String? {
-        let isAdHoc = !options.apps.isEmpty || !options.pins.isEmpty
-        return options.config ?? (isAdHoc ? nil : Config.defaultPath(environment: options.environment))
-    }
-
     package static func config(for options: Options) throws(InputError) -> (config: Config, path: String?) {
-        guard let path = path(for: options) else { return (Config(), nil) }
+        guard let found = ConfigPlace(options), case let path = found.path else { return (Config(), nil) }
         let file = try Files.read(path)
-        let config = try Config(file, channels: options.channelForms)
+        let config = try found.config(in: file, for: options)
         if options.needsState, options.at == nil { place(of: path, for: options)?.keepAsLastGood(file) }
         return (config, path)
     }
@@ -164,7 +158,8 @@ package struct LoadedConfig: Sendable {
             let (config, path) = try config(for: options)
             return (config, path, nil)
         } catch {
-            guard let path = path(for: options), let copy = place(of: path, for: options)?.lastGood(named: path),
+            guard let found = ConfigPlace(options), !found.isForeign, case let path = found.path,
+                let copy = place(of: path, for: options)?.lastGood(named: path),
                 let config = try? Config(copy, channels: options.channelForms)
             else { throw error }
             return (config, path, error)
@@ -174,7 +169,9 @@ package struct LoadedConfig: Sendable {
     /// A one-off command uses the usual state file only if it is there, and if this user may.
     package static func statePath(for options: Options, config: Config, path: String?) -> String? {
         if let named = options.state ?? config.state { return named }
-        guard let usual = path.flatMap({ place(of: $0, for: options) })?.stateFile else { return nil }
+        guard !config.isForeign, let usual = path.flatMap({ place(of: $0, for: options) })?.stateFile else {
+            return nil
+        }
         return options.needsState || (Files.size(usual) > 0 && Files.canWrite(usual)) ? usual : nil
     }
 
@@ -195,6 +192,11 @@ package struct LoadedConfig: Sendable {
 
     /// The same config, with the files that it names read again.
     package func withFilesReread() -> LoadedConfig { LoadedConfig(options, config: config, path: configPath) }
+
+    /// Those of the environment files and of the config. It reads their files.
+    package var secrets: Secrets {
+        options.secrets.adding(config.secrets.compactMap { $0.valueIfAvailable(environment: options.environment) })
+    }
 
     package var state: StateAccess { StateAccess(path: statePath, isDryRun: options.at != nil) }
 

@@ -20,9 +20,15 @@ package struct Options: Sendable {
     package var timeout: Double = 10
     /// The command remembers, so a config that names no state file gets one in the usual place.
     package var needsState: Bool = false
+    /// The command changes files, runs commands or sends alerts, as its config directs.
+    package var acts: Bool = false
     /// The command goes on running, and must notice files that change.
     package var watchesFiles: Bool = false
     package var environment: [String: String]
+    /// The values that came from environment files.
+    package internal(set) var secrets: Secrets = Secrets()
+    /// The variables in `environment` that came from the file beside the config.
+    var namesFromFile: [String] = []
 
     /// The kinds of channel that a config may list.
     package let channelForms: [ServiceForm]
@@ -39,6 +45,7 @@ package struct Options: Sendable {
             + pins.flatMap { ["--pin", $0.base64] }
     }
 
+    var mayAct: Bool { acts || needsState }
     package var time: Date { at ?? Date() }
     /// For encrypted keys and PKCS#12 files. It is never a flag, which other users could read.
     package var password: String? { environment["PINWATCH_PASSWORD"] }

@@ -6,11 +6,14 @@ import Support
 package enum Child {
     /// Seconds that an interrupted program gets to clean up.
     private static let cleanUpTime: Double = 10
+    /// So much of the output is masked before its end is cut off, so that the cut leaves no piece of a secret.
+    private static let maskedBytes: Int = 16_384
 
     /// Nil if it exits 0. Otherwise what went wrong, with the end of what it printed.
     /// After `timeout` seconds it is killed, with everything that it started. Once `isInterrupted`, it gets SIGINT.
     package static func run(
-        _ command: [String], environment: [String: String], input: String = "", timeout: Double,
+        _ command: [String], environment: [String: String], masking secrets: Secrets, input: String = "",
+        timeout: Double,
         quoting mostBytes: Int = 400, isInterrupted: () -> Bool = { false }
     )
         -> String?
@@ -46,9 +49,11 @@ package enum Child {
             return wasInterrupted ? "was interrupted" : "was killed after \(plainNumber(timeout)) s"
         }
         guard status != 0 else { return nil }
-        var tail = [UInt8](repeating: 0, count: mostBytes)
+        var tail = [UInt8](repeating: 0, count: mostBytes + maskedBytes)
         let count = pread(sink, &tail, tail.count, max(0, lseek(sink, 0, SEEK_END) - tail.count))
-        let said = String(decoding: tail.prefix(max(0, count)), as: UTF8.self).trimmed.lines.joined(separator: " ")
+        let whole = secrets.adding(variables: environment).masked(
+            String(decoding: tail.prefix(max(0, count)), as: UTF8.self))
+        let said = String(decoding: whole.utf8.suffix(mostBytes), as: UTF8.self).trimmed.lines.joined(separator: " ")
         return (status & 0x7F == 0 ? "exited \(status >> 8)" : "died of signal \(status & 0x7F)")
             + (said.isEmpty ? "" : ": \(said)")
     }

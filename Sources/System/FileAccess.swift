@@ -10,7 +10,19 @@ package struct FileAccess: Codable, Equatable, Sendable {
     package init(mode: mode_t) { self.mode = mode }
 
     /// Whether nobody but root and this process's user may change the file.
-    package var isOnlyOurs: Bool { [0, geteuid()].contains(user) && mode & (S_IWGRP | S_IWOTH) == 0 }
+    package var isOnlyOurs: Bool { [0, geteuid()].contains(user) && !isWrittenByOthers }
+
+    /// Many systems give each user a group of their own, and let it write.
+    private var isWrittenByOthers: Bool {
+        mode & S_IWOTH != 0 || mode & S_IWGRP != 0 && !(list.isEmpty && group.map(Account.current.isAlone(in:)) == true)
+    }
+
+    /// Whether all who may change the file may change the one at `path` too.
+    package func isWritten(onlyByWritersOf path: String) -> Bool {
+        guard let other = FileAccess(of: path) else { return false }
+        let isGroupAlike = other.mode & S_IWGRP != 0 && (group, list) == (other.group, other.list)
+        return [0, geteuid(), other.user].contains(user) && (!isWrittenByOthers || mode & S_IWOTH == 0 && isGroupAlike)
+    }
 
     /// That of the file which `path` leads to. Nil if there is none.
     package init?(of path: String) {
@@ -46,5 +58,20 @@ package struct FileAccess: Codable, Equatable, Sendable {
         }
         return setAccessList(list, of: descriptor)
             && fchmod(descriptor, narrowed) == 0
+    }
+}
+
+extension Files {
+    /// Whether nobody but root and this process's user may change the file, or put another in its place.
+    package static func isOnlyOurs(_ path: String) -> Bool {
+        guard let real = resolved(path), FileAccess(of: real)?.isOnlyOurs == true else { return false }
+        return [path, real].allSatisfy { name in
+            var (entry, folder) = (stat(), stat())
+            let above = name.folder.joining(".")
+            guard lstat(name, &entry) == 0, stat(above, &folder) == 0 else { return false }
+            // In a sticky folder, only its owner and a file's may replace the file.
+            return [entry.st_uid, folder.st_uid].allSatisfy([0, geteuid()].contains)
+                && (folder.st_mode & S_ISVTX != 0 || FileAccess(of: above)?.isOnlyOurs == true)
+        }
     }
 }

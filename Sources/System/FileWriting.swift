@@ -73,8 +73,10 @@ extension Files {
         else { throw InputError(file: path, "is open to other users") }
     }
 
-    /// Makes an empty file for this user alone, unless there is one.
+    /// Makes an empty file for this user alone, unless there is one. One with the mode that files get by default is closed.
     package static func makePrivateFile(_ path: String) {
+        var status = stat()
+        if stat(path, &status) == 0, status.st_mode == S_IFREG | 0o644 { chmod(path, 0o600) }
         // Closing a file that was there would drop this process's locks on it.
         if case let descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0o600), descriptor >= 0 {
             close(descriptor)

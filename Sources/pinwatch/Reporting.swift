@@ -34,7 +34,11 @@ extension Console {
     }
 
     /// To a file, or to stdout for `-`.
-    func write(_ text: String, to path: String) throws {
-        if path == "-" || path == "/dev/stdout" { try print(text) } else { try Files.write(Array(text.utf8), to: path) }
+    func write(_ text: String, to path: String, mode: UInt32 = 0o644) throws {
+        if path == "-" || path == "/dev/stdout" {
+            try print(text)
+        } else {
+            try Files.write(Array(text.utf8), to: path, mode: mode)
+        }
     }
 }

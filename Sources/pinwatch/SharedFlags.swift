@@ -13,6 +13,9 @@ extension Flag {
     static let config: Flag = Flag(
         "config", "FILE",
         help: "Default: $PINWATCH_CONFIG, ./pinwatch.yaml, /etc/pinwatch/pinwatch.yaml; none with --app or --pin.")
+    static let environmentFile: Flag = Flag(
+        "environment-file", "FILE",
+        help: "Take variables from FILE too. The file `environment` beside the config is always read.")
     static let app: Flag = Flag(
         "app", "SOURCE", isRepeatable: true,
         help: "An app's pin file, package or source tree. Beside --config it is an upcoming release.")
@@ -64,7 +67,28 @@ extension [Flag] {
 }
 
 extension Invocation {
-    func options(_ console: Console) throws(Failure) -> Options {
+    /// How a command uses its config.
+    enum Use {
+        case judging
+        /// It changes the state file or sends alerts, and makes no state file.
+        case acting
+        /// It acts, and records what it does.
+        case recording
+    }
+
+    /// With the variables of the environment files.
+    func options(_ console: Console, for use: Use = .judging) throws(Failure) -> Options {
+        var options = try flagOptions(console)
+        (options.acts, options.needsState) = (use != .judging, use == .recording)
+        guard command.flags.contains(.config) else { return options }
+        var notes = self[.environmentFile].map { options.readEnvironment(named: $0) } ?? []
+        notes += options.readEnvironmentBesideConfig() + [ConfigPlace(options)?.note].compactMap(\.self)
+        for note in notes.distinct { console.complain(note) }
+        ThisProcess.setEnvironment(options.environment.filter { console.environment[$0.key] != $0.value })
+        return options
+    }
+
+    private func flagOptions(_ console: Console) throws(Failure) -> Options {
         var options = Options(environment: console.environment, channelForms: serviceForms)
         options.config = self[.config]
         options.flavor = self[.flavor]
@@ -89,13 +113,6 @@ extension Invocation {
             try all(.timeout, "a number of seconds above 0") { Double(span: $0).flatMap { $0 > 0 ? $0 : nil } }.first
             ?? options.timeout
         return options
-    }
-
-    /// For a command that records what it does.
-    func optionsWithState(_ console: Console) throws(Failure) -> Options {
-        var withState = try options(console)
-        withState.needsState = true
-        return withState
     }
 
     /// A flag's date or instant, or its span from now: ahead, or with `isPast` ago.

@@ -33,7 +33,8 @@ struct CommandChannel: Channel {
         let environment = settings.environment.merging(variables) { $1 }
         guard
             let failure = Child.run(
-                settings.values["command"] ?? [], environment: environment, input: perRelease.json.compact + "\n",
+                settings.values["command"] ?? [], environment: environment, masking: Secrets(),
+                input: perRelease.json.compact + "\n",
                 timeout: CommandChannel.timeout)
         else { return }
         // What it printed may hold its own secrets.

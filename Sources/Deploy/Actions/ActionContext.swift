@@ -74,9 +74,7 @@ struct ActionContext: Sendable {
 
     /// Nil if the shell command exits 0, and otherwise what went wrong, as a sentence.
     func run(_ command: String, as what: String) async -> String? {
-        let failure = await offPool { [environment = options.environment] in
-            Child.run(["/bin/sh", "-c", command], environment: environment, timeout: ActionContext.commandTimeout)
-        }
+        let failure = await loaded.run(shell: command, timeout: ActionContext.commandTimeout)
         return failure.map { "\(what) \($0)".asSentence }
     }
 

@@ -152,7 +152,8 @@ struct Deployment {
             for var command in commands {
                 command.variables[HookScript.replayVariable] = "1"
                 let failure = await command.run(
-                    environment: context.options.environment, timeout: ActionContext.commandTimeout)
+                    environment: context.options.environment, masking: context.loaded.secrets,
+                    timeout: ActionContext.commandTimeout)
                 if let failure {
                     failures.append("Other servers may not have it: \(command.title) \(failure)".asSentence)
                 }

@@ -102,6 +102,7 @@ package struct Guard {
         report.steps =
             plan.skipped + plan.fillings.map { "\($0.target.path) gets the pair with the key \($0.pair.leaf.pin)." }
             + plan.notes
+        report.secrets = context.loaded.secrets
         report.differences = try plan.changes.map { try FileDifference(from: try FileState(at: $0.path), to: $0) }
         return report
     }

@@ -104,7 +104,8 @@ package enum KeySwitch {
         defer { actions.kept.remove(work) }
         let order = try actions.order(for: key, in: work)
         let failure = await order.command.run(
-            environment: context.options.environment, timeout: orderTimeout, quoting: quotedOutput
+            environment: context.options.environment, masking: context.loaded.secrets, timeout: orderTimeout,
+            quoting: quotedOutput
         ) { Signals.wantsStop }
         if Signals.wantsStop {
             _ = context.record(

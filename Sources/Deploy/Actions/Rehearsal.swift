@@ -34,7 +34,8 @@ struct Rehearsal {
         command.variables[HookScript.rehearsalVariable] = work.joining("result.json")
         // The hook's exit code tells of the refusal, so the files decide.
         let failure = await command.run(
-            environment: context.options.environment, inherits: false, timeout: ActionContext.commandTimeout)
+            environment: context.options.environment, masking: context.loaded.secrets, inherits: false,
+            timeout: ActionContext.commandTimeout)
         let subject = "as \(actions.user.name), the hook of \(lineage.name)"
         guard let fitness = actions.user.acting({ HookFitness(at: work.joining("result.json")) }) else {
             throw Failure.system("\(subject) \(failure ?? "did not run pinwatch")")

@@ -69,7 +69,7 @@ package struct Hook {
         {
             options.environment["STATE_DIRECTORY"] = nil
         }
-        guard let config = LoadedConfig.path(for: options), Files.isFolder(kept) else { return options }
+        guard let config = ConfigPlace(options)?.path, Files.isFolder(kept) else { return options }
         let usual = StatePlace(config: config, environment: options.environment).stateFile
         if !Files.canWrite(usual) { options.environment["STATE_DIRECTORY"] = kept }
         return options

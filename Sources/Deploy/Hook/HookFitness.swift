@@ -32,11 +32,8 @@ struct HookFitness: Codable {
             faults.append("\(target.path) cannot be written")
         }
         for command in endpoints.compactMap(\.then).distinct {
-            let failure = await offPool { [environment = loaded.options.environment] in
-                Child.run(
-                    ["/bin/sh", "-c", command], environment: environment,
-                    timeout: HookBudget(environment: environment).reload)
-            }
+            let failure = await loaded.run(
+                shell: command, timeout: HookBudget(environment: loaded.options.environment).reload)
             if let failure { faults.append("the command given as `then` \(failure)") }
         }
     }

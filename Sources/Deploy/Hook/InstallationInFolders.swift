@@ -60,17 +60,12 @@ extension Installation {
     /// Returns how the reload failed, if it did. The earlier pair is then put back.
     private func install(to folder: InstallFolder?, then: String?) async throws(InputError) -> String? {
         let earlier = try folder?.install(renewed.bytes, password: options.password)
-        guard let then, let failure = await reload(then, timeout: budget.reload) else { return nil }
+        guard let then, let failure = await loaded.run(shell: then, timeout: budget.reload) else { return nil }
         let sentence = "The command given as `then` \(failure)."
         guard let folder else { return sentence }
         try folder.restore(earlier)
-        let again = earlier == nil ? nil : await reload(then, timeout: budget.secondReload)
+        let again = earlier == nil ? nil : await loaded.run(shell: then, timeout: budget.secondReload)
         return sentence + " The earlier files are back\(again.map { ", and on them the command \($0)" } ?? "")."
     }
 
-    private func reload(_ command: String, timeout: Double) async -> String? {
-        await offPool { [environment = options.environment] in
-            Child.run(["/bin/sh", "-c", command], environment: environment, timeout: timeout)
-        }
-    }
 }

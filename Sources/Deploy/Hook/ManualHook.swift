@@ -102,7 +102,8 @@ package enum ManualHook {
         try actions.kept.save(retry: Date() + retryPeriod)
         for hook in lineage.hooks {
             // The hook tells of its own failure.
-            _ = await actions.calling(hook).run(environment: options.environment, timeout: retryTimeout)
+            _ = await actions.calling(hook).run(
+                environment: options.environment, masking: options.secrets, timeout: retryTimeout)
         }
         let isInstalled = try actions.kept.retry() == nil
         return ["The renewal of \(lineage.name) was tried again, and \(isInstalled ? "is" : "is still not") installed."]

@@ -1,3 +1,5 @@
+import Support
+
 /// What `guard`, `rollback`, `rotate` or `drill` did, or would do.
 package struct ActionReport: Sendable {
     package enum Result: String, Sendable {
@@ -17,6 +19,8 @@ package struct ActionReport: Sendable {
     /// What was done, found or left to do, in sentences.
     package var steps: [String] = []
     package var differences: [FileDifference] = []
+    /// To mask in the differences.
+    package var secrets: Secrets = Secrets()
     /// The keys that it is about.
     package var keys: [Pin] = []
 

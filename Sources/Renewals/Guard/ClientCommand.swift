@@ -44,7 +44,8 @@ package struct ClientCommand: Sendable {
     /// Nil if it exits 0, and otherwise what went wrong. Unless it `inherits`, it gets only the common variables of
     /// `environment`, as under a timer.
     package func run(
-        environment: [String: String], inherits: Bool = true, timeout: Double, quoting bytes: Int = 400,
+        environment: [String: String], masking secrets: Secrets, inherits: Bool = true, timeout: Double,
+        quoting bytes: Int = 400,
         isInterrupted: @escaping @Sendable () -> Bool = { false }
     )
         async -> String?
@@ -57,7 +58,9 @@ package struct ClientCommand: Sendable {
         let command = user.running(
             ["/bin/sh", "-c", #"cd "$1" 2>/dev/null || cd /; shift; exec "$@""#, "sh", place] + words)
         return await offPool {
-            Child.run(command, environment: all, timeout: timeout, quoting: bytes, isInterrupted: isInterrupted)
+            Child.run(
+                command, environment: all, masking: secrets, timeout: timeout, quoting: bytes,
+                isInterrupted: isInterrupted)
         }
     }
 }

@@ -38,6 +38,19 @@ package struct Account: Codable, Equatable, Sendable {
 
     package static var current: Account { Account(id: geteuid()) }
     package var isRoot: Bool { id == 0 }
+    /// Whether `id` is this user's own group: it has the user's name, and no other member.
+    func isAlone(in id: gid_t) -> Bool {
+        var buffer = [CChar](repeating: 0, count: Account.entryBytes)
+        return id == group
+            && buffer.withUnsafeMutableBufferPointer { room in
+                var entry = Glibc.group()
+                var found: UnsafeMutablePointer<Glibc.group>?
+                guard let start = room.baseAddress, getgrgid_r(id, &entry, start, room.count, &found) == 0, found != nil
+                else { return false }
+                return String(cString: entry.gr_name) == name && entry.gr_mem.pointee == nil
+            }
+    }
+
     /// This process is root's, and this account is another's.
     private var needsSwitch: Bool { geteuid() == 0 && !isRoot }
 

@@ -11,7 +11,7 @@ enum AckCommand: Command {
         examples: ["After a planned move": "ack 3f9c2a71d0b4 --reason 'moved to the second CA'"])
 
     static func run(_ invocation: Invocation, console: Console) async throws -> Int32 {
-        let messages = try HistoryCommands(try invocation.options(console)).acknowledge(
+        let messages = try HistoryCommands(try invocation.options(console, for: .acting)).acknowledge(
             invocation.operands, reason: invocation[.reason])
         try console.print(messages.map { console.style("Accepted: \($0)") }.asLines)
         return 0

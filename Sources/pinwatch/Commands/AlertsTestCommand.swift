@@ -11,7 +11,7 @@ enum AlertsTestCommand: Command {
         flags: [.config, .format], examples: ["After changing the config": "alerts test"])
 
     static func run(_ invocation: Invocation, console: Console) async throws -> Int32 {
-        let results = try await AlertsTest.run(try invocation.options(console))
+        let results = try await AlertsTest.run(try invocation.options(console, for: .acting))
         let json = JSON([
             "schema": 1,
             "channels": results.map { JSON(["name": $0.channel, "ok": $0.cause == nil, "error": $0.cause]) },

@@ -17,7 +17,7 @@ enum AuditCommand: Command {
 
     static func run(_ invocation: Invocation, console: Console) async throws -> Int32 {
         let path = invocation.wantsJSON ? invocation[.output] : try invocation.required(.output)
-        let options = try invocation.options(console)
+        let options = try invocation.options(console, for: .acting)
         let audit = try HistoryCommands(options).audit(
             try LoadedConfig(options), since: try invocation.moment(.since, example: "90d", isPast: true))
         let isJSON = path?.lowercased().hasSuffix(".json") == true || path == "-" && invocation.wantsJSON

@@ -14,7 +14,7 @@ enum CTCommand: Command {
 
     static func run(_ invocation: Invocation, console: Console) async throws -> Int32 {
         let evaluation = try await Transparency.run(
-            try LoadedConfig(try invocation.optionsWithState(console)), progress: console.progress())
+            try LoadedConfig(try invocation.options(console, for: .recording)), progress: console.progress())
         return try console.finish(evaluation, invocation, failOn: .warning, json: { evaluation.envelope })
     }
 }

@@ -24,7 +24,7 @@ enum CheckCommand: Command {
 
     static func run(_ invocation: Invocation, console: Console) async throws -> Int32 {
         let hosts = try invocation.hosts()
-        let options = try invocation.options(console)
+        let options = try invocation.options(console, for: invocation.has(notify) ? .recording : .judging)
         let loaded = invocation.has(notify) ? try LoadedConfig(unattended: options) : try LoadedConfig(options)
         if invocation.has(notify), hosts.isEmpty, options.at == nil {
             let (done, errors) = await ManualHook.followUp(options: options, say: console.complain)

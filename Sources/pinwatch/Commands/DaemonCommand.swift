@@ -24,9 +24,9 @@ enum DaemonCommand: Command {
         daemonOptions.listen = try invocation.listenAddress()
         daemonOptions.mayListenWithoutToken = invocation.has(open)
         daemonOptions.isStateless = invocation.has(stateless)
-        var options = try invocation.options(console)
+        var options = try invocation.options(console, for: daemonOptions.isStateless ? .acting : .recording)
         options.watchesFiles = true
-        options.needsState = !daemonOptions.isStateless
+
         var daemon = try await Daemon(try LoadedConfig(options), daemonOptions)
         await daemon.run()
         // Ends here, without waiting for requests that are still being served.

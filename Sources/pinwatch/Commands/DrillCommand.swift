@@ -16,7 +16,7 @@ enum DrillCommand: Command {
     static func run(_ invocation: Invocation, console: Console) async throws -> Int32 {
         let report = try await SpareKeys.drill(
             try invocation.hosts()[0], keyPath: try invocation.required(.privateKey),
-            with: try LoadedConfig(try invocation.optionsWithState(console)))
+            with: try LoadedConfig(try invocation.options(console, for: .recording)))
         return console.finish(report, invocation)
     }
 }

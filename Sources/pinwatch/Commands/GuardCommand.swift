@@ -24,7 +24,7 @@ enum GuardCommand: Command {
         }
         let command = try await Guard(
             try invocation.hosts(), renewals: invocation.all(.renewal),
-            with: try LoadedConfig(try invocation.optionsWithState(console)), say: console.complain)
+            with: try LoadedConfig(try invocation.options(console, for: .recording)), say: console.complain)
         let report =
             invocation.has(undo)
             ? try await command.undo() : invocation.has(apply) ? try await command.apply() : try await command.plan()

@@ -15,7 +15,7 @@ enum HistoryCommand: Command {
 
     static func run(_ invocation: Invocation, console: Console) async throws -> Int32 {
         let start = try invocation.moment(.since, example: "30d", isPast: true)
-        let entries = try HistoryCommands(try invocation.options(console)).history(
+        let entries = try HistoryCommands(try invocation.options(console, for: .acting)).history(
             of: try invocation.hosts().first, since: start)
         switch invocation[format] {
         case "json": try console.print(JSON(["schema": 1, "entries": entries]).pretty)

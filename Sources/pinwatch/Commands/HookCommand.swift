@@ -1,6 +1,5 @@
 import Arguments
 import Deploy
-import Documents
 import Loading
 import Model
 import Output
@@ -20,9 +19,6 @@ enum HookCommand: Command {
     private static let chain: Flag = Flag("chain", "FILE", help: "The renewed chain, when no ACME client names it.")
     private static let key: Flag = Flag("key", "FILE", help: "Its private key.")
 
-    private static let environmentFile: Flag = Flag(
-        "environment-file", "FILE", help: "Take variables from FILE, if it exists, as systemd's EnvironmentFile= does.")
-
     private static let followUp: Flag = Flag(
         "follow-up", help: "Let holds go ahead that have reached their deadline, and try failed installations again.")
 
@@ -34,7 +30,7 @@ enum HookCommand: Command {
             the HOOK of dehydrated, which passes an EVENT. It keeps a refused pair aside, and puts an accepted one back \
             in the client's files. With a HOST, it judges that host's last renewal again, or the one that was kept aside.
             """,
-        flags: [installTo, then, wait, force, .reason, followUp, chain, key, environmentFile, .renewal] + .catalog
+        flags: [installTo, then, wait, force, .reason, followUp, chain, key, .environmentFile, .renewal] + .catalog
             + .probing + [
                 .state, .findingsFormat, .failOn(default: .critical), .verbose,
             ],
@@ -45,9 +41,8 @@ enum HookCommand: Command {
                 "hook --chain fullchain.pem --key privkey.pem --install-to /etc/nginx/tls/api",
         ], isCalledByPrograms: true)
 
-    static func run(_ invocation: Invocation, console started: Console) async throws -> Int32 {
-        let console = invocation[environmentFile].map { started.withVariables(from: $0) } ?? started
-        let options = try invocation.options(console)
+    static func run(_ invocation: Invocation, console: Console) async throws -> Int32 {
+        let options = try invocation.options(console, for: .acting)
         guard !invocation.has(followUp) else {
             let (done, errors) = await ManualHook.followUp(options: options, say: console.complain)
             try console.print(done.map(\.printable).asLines)
@@ -106,21 +101,5 @@ enum HookCommand: Command {
         }
         guard call.moment == nil else { return try await Hook.tend(call, options: options) }
         return try await Hook(call, settings: settings, options: options).run()
-    }
-}
-
-extension Console {
-    /// A file that cannot be read must not hold up a renewal, so that is only said.
-    fileprivate func withVariables(from path: String) -> Console {
-        guard Files.exists(path) else { return self }
-        do throws(InputError) {
-            let file = try EnvironmentFile(try Files.read(path, mayBeEmpty: true))
-            for place in file.ignored { complain("\(place): this line is ignored, as by systemd; write NAME=value") }
-            ThisProcess.setEnvironment(file.variables)
-            return Console(environment: environment.merging(file.variables) { $1 })
-        } catch {
-            complain(error.description)
-            return self
-        }
     }
 }

@@ -19,7 +19,8 @@ enum InitCommand: Command {
         let text = try StartingConfig.text(
             for: invocation.operands.isEmpty ? ["."] : invocation.operands, renewals: invocation.all(.renewal),
             in: path.folder, options: try invocation.options(console))
-        try console.write(text, to: path)
+        // The URL of a channel is the next thing that people add.
+        try console.write(text, to: path, mode: 0o600)
         if path != "-" { try console.print("Wrote \(path). Try `pinwatch check --config \(path.shellWord)`.\n") }
         return 0
     }

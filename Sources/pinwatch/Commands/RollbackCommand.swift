@@ -19,7 +19,7 @@ enum RollbackCommand: Command {
     static func run(_ invocation: Invocation, console: Console) async throws -> Int32 {
         let report = try await Rollback.run(
             try invocation.hosts()[0], renewals: invocation.all(.renewal), isDryRun: invocation.has(dryRun),
-            with: try LoadedConfig(unattended: try invocation.options(console)), say: console.complain)
+            with: try LoadedConfig(unattended: try invocation.options(console, for: .recording)), say: console.complain)
         return console.finish(report, invocation)
     }
 }

@@ -19,7 +19,7 @@ enum RotateStartCommand: Command {
     static func run(_ invocation: Invocation, console: Console) async throws -> Int32 {
         let (report, snippets) = try await SpareKeys.start(
             try invocation.hosts()[0], keyPath: try invocation.required(keyOut),
-            with: try LoadedConfig(try invocation.optionsWithState(console)))
+            with: try LoadedConfig(try invocation.options(console, for: .recording)))
         let json = report.json.adding(["snippets": snippets.map { JSON(["app": $0.app, "text": $0.text]) }])
         let text =
             report.text(console.style) + snippets.map { "\n\(console.style($0.app, .bold))\n\($0.text)" }.joined()

@@ -18,7 +18,7 @@ enum RotateSwitchCommand: Command {
         let report = try await KeySwitch.run(
             try invocation.hosts()[0], keyPath: try invocation.required(.privateKey),
             renewals: invocation.all(.renewal),
-            with: try LoadedConfig(unattended: try invocation.options(console)), say: console.complain)
+            with: try LoadedConfig(unattended: try invocation.options(console, for: .recording)), say: console.complain)
         return console.finish(report, invocation)
     }
 }

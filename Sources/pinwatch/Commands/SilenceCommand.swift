@@ -21,7 +21,7 @@ enum SilenceCommand: Command {
         let reason = try invocation.required(.reason)
         let host = try invocation.hosts()[0]
         let end = try invocation.moment(until, example: "2h") ?? Date()
-        let commands = try HistoryCommands(try invocation.options(console), mayCreate: true)
+        let commands = try HistoryCommands(try invocation.options(console, for: .acting), mayCreate: true)
         try commands.silence(host, until: end, reason: reason)
         if try commands.isUnknownHost(host) {
             console.complain("note: no valid chain has been seen at \(host.host); check its spelling")
