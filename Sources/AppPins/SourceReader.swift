@@ -10,6 +10,8 @@ package struct AppContents: Sendable {
     package var id: String?
     package var version: String?
     var versionCode: String?
+    /// What source files say of the app. They change from day to day, so this names a release only in a new config.
+    package var stated: (id: String?, version: String?)
     package var isDebuggable: Bool = false
     package var sources: [PinSource]
     package var packages: [CompiledCode] = []
@@ -67,7 +69,7 @@ package struct SourceReader: Hashable {
     /// Every file that `read` may look at.
     package var paths: [String] {
         guard Files.isFolder(path) else {
-            return [path] + (path.hasSuffix(".xml") ? ResourceFolder(config: path).paths : [])
+            return [path] + (path.hasEnding(".xml") ? ResourceFolder(config: path).paths : [])
         }
         // `read` reports a folder that cannot be walked.
         do {

@@ -26,6 +26,8 @@ struct Settlement {
         {
             finding.waiver = Waiver(code: found.code, reason: reason)
         }
+        // A chain that still works may be all that there is to put in service.
+        if isDeciding, [.expiring, .chainExpiring].contains(found.code) { finding.severity = .warning }
         if finding.waiver != nil { finding.severity = .info }
         if criticalCodes.contains(finding.code) { finding.severity = .critical }
         let host = finding.host.flatMap(Host.init(canonical:)) ?? finding.gap?.endpoint?.host

@@ -43,6 +43,7 @@ final class AdmissionListener: Sendable {
         do { asked = try AdmissionRequest(request.body) } catch { return .error(400, error.description) }
         let reply = admission.answer(asked)
         if let outcome = reply.outcome, !asked.isDryRun { record(outcome) }
+        if reply.denial != nil, !asked.isDryRun { log("\(asked.user) was denied the deletion of \(asked.name)") }
         return Response(type: "application/json", body: reply.json(answering: asked).compact)
     }
 

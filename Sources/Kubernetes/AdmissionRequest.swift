@@ -13,6 +13,8 @@ package struct AdmissionRequest {
     /// Nil unless an object is being made or changed as a whole.
     package let object: Node?
     package let oldObject: Node?
+    /// Nil unless an object is being deleted.
+    package let deleted: Node?
 
     package init(_ body: [UInt8]) throws(InputError) {
         let review = try JSONDocument.root(of: InputFile(name: "the request", bytes: body))
@@ -23,7 +25,7 @@ package struct AdmissionRequest {
         guard writes || ["DELETE", "CONNECT", "CREATE", "UPDATE"].contains(operation) else {
             throw review.error("request.operation must be CREATE, UPDATE, DELETE or CONNECT")
         }
-        let given = request["object"]
+        let given = request[operation == "DELETE" ? "oldObject" : "object"]
         let kind = request["kind"]?["kind"]?.text ?? given?["kind"]?.text
         guard !writes || given?.entries != nil && kind != nil else {
             throw review.error("request.object is not an object with a kind")
@@ -44,6 +46,7 @@ package struct AdmissionRequest {
         user = request["userInfo"]?["username"]?.text ?? "an unnamed user"
         object = writes ? given.map(whole) : nil
         oldObject = operation == "UPDATE" ? request["oldObject"].map(whole) : nil
+        deleted = operation == "DELETE" && given?.entries != nil ? given.map(whole) : nil
         for member in ["data", "stringData"]
         where name.kind == "Secret" && object?[member].map({ $0.entries == nil }) == true {
             throw review.error("the Secret's \(member) is not a mapping")

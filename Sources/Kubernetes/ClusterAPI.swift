@@ -8,7 +8,7 @@ import System
 import Transfer
 
 /// Reads objects from a Kubernetes API server. Its work blocks.
-struct ClusterAPI {
+package struct ClusterAPI: Sendable {
     private struct Resource {
         let kind: String
         let version: String
@@ -33,7 +33,7 @@ struct ClusterAPI {
     private let environment: [String: String]
     private let timeout: Double
 
-    init(_ settings: ClusterSettings, environment: [String: String], timeout: Double) {
+    package init(_ settings: ClusterSettings, environment: [String: String], timeout: Double) {
         self.settings = settings
         self.environment = environment
         self.timeout = timeout
@@ -58,6 +58,12 @@ struct ClusterAPI {
         guard name.name.wholeMatch(of: /[a-z0-9][a-z0-9.-]*/) != nil else { return nil }
         let path = "/api/v1/namespaces/\(name.namespace ?? "default")/secrets/\(name.name)"
         return try get(path, absentIf: [403, 404]).map { $0.placed(at: Place(name.description)) }
+    }
+
+    /// Whether it is being deleted.
+    package func isTerminating(namespace: String) throws(InputError) -> Bool {
+        guard namespace.wholeMatch(of: /[a-z0-9-]+/) != nil else { return false }
+        return try get("/api/v1/namespaces/\(namespace)", absentIf: [404])?["metadata"]?["deletionTimestamp"] != nil
     }
 
     private func list(_ resource: Resource, at path: String) throws(InputError) -> [Node] {

@@ -11,6 +11,7 @@ import Verdicts
 /// be read is a gap, and what rests on it is a release of which nothing is known.
 struct CatalogLoader {
     private var contents: [SourceReader: AppContents] = [:]
+    private var namedHosts: NamedHosts = NamedHosts()
     private var stores: [[String]: Roots] = [:]
     private var tables: [TableEntry: Result<Adoption, InputError>] = [:]
     private var keys: [String: Result<KeyFile, InputError>] = [:]
@@ -148,9 +149,10 @@ struct CatalogLoader {
     private mutating func release(_ entry: ReleaseEntry, of owner: AppEntry, after earlier: [Release]) -> Release {
         let app = owner.name
         let paths = entry.files.distinct
-        let files = paths.map {
-            read(SourceReader($0, isDebuggable: entry.isDebuggable, flavor: entry.flavor, ignored: entry.ignored))
+        let readers = paths.map {
+            SourceReader($0, isDebuggable: entry.isDebuggable, flavor: entry.flavor, ignored: entry.ignored)
         }
+        let files = readers.map { read($0) }
         var version = entry.version ?? files.lazy.compactMap(\.version).first ?? ReleaseInfo.soleVersion
         let named = ReleaseInfo(app: app, version: version)
         let described = DescribedPinning(
@@ -158,6 +160,10 @@ struct CatalogLoader {
             acceptsDifference: settings.waivers.contains { $0.covers(.pinsStale, release: named, at: time) })
         var sources =
             entry.rootsOnly.map { [source(trusting: entry.caFiles, at: $0)] } ?? CatalogLoader.joined(described.sources)
+        let readable = zip(readers, files).filter { !$1.sources.contains { $0.unreadable != nil } }.map(\.0)
+        do { sources = try namedHosts.adding(to: sources, from: readable) } catch {
+            settings.gaps.append(Gap(.unreadable(.pins, error)))
+        }
         if earlier.contains(where: { $0.info.version == version }) {
             let error = InputError(
                 file: paths.first ?? app, "is a second release \(version.quoted) of \(app); give each its `version`")

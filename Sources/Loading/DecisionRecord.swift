@@ -48,9 +48,10 @@ package struct DecisionRecord {
 
     package init(_ outcome: AdmissionOutcome, at time: Date) {
         let reasons = FindingGroup.groups(of: outcome.reasons).prefix(DecisionRecord.mostReasons).map(\.headline)
-        let what = "\(outcome.object) with the key \(outcome.key), written by \(outcome.user)."
+        let what =
+            "\(outcome.object) with the key \(outcome.key), \(outcome.isDeletion ? "deleted" : "written") by \(outcome.user)."
         let how =
-            outcome.action == .overridden ? ["An annotation let it in."] : []
+            outcome.action == .overridden ? ["An annotation allowed it."] : []
         key = outcome.key
         entries = outcome.endpoints.map { endpoint in
             var entry = HistoryEntry(

@@ -9,7 +9,9 @@ struct DERDecoder {
     private static let needsPassword: String = "is encrypted: give its password in PINWATCH_PASSWORD"
 
     func items(in block: PEMBlock, of text: [UInt8]) throws(InputError) -> [KeyMaterial.Item] {
-        if block.isEncrypted { return [try key(sealedPEM: text, at: block.place)] }
+        if block.isEncrypted {
+            return [try key(sealedPEM: Array(String(decoding: text, as: UTF8.self).lines.asText.utf8), at: block.place)]
+        }
         // What follows the certificate in such a block is OpenSSL's trust settings.
         if block.label == "TRUSTED CERTIFICATE", let parsed = ParsedCertificate(der: block.der[...]) {
             return [.certificate(parsed.value)]

@@ -23,7 +23,7 @@ package struct PrivateKey {
     /// Reads PEM, DER or PKCS#12.
     package init(_ file: InputFile, password: String? = nil) throws(InputError) {
         _ = try KeyMaterial(file, password: password)
-        let text = Array(file.decoded.utf8)
+        let text = Array(file.decoded.lines.map(\.trimmed).asText.utf8)
         let key =
             KeyMaterial.looksLikeDER(file)
             ? PrivateKey.read(der: file.bytes, password: password ?? "")
@@ -31,6 +31,7 @@ package struct PrivateKey {
         guard let handle = Handle(owning: key, release: EVP_PKEY_free) else {
             throw InputError(file: file.name, "holds no private key")
         }
+        handle.withPointer(PublicKey.useUsualForm)
         self.handle = handle
     }
 

@@ -148,6 +148,7 @@ package struct Rotation: Sendable {
                 candidate = Candidate(chain, for: endpoints)
                 candidate.loadErrors = loadErrors
             }
+            candidate.served = present
             candidate.files.keyHits = seen.files.keyHits
             candidate.serverLimits = HandshakeLimits(seen.observations.map(\.limits)).intersection([
                 .noTLS12, .noTLS13, .noECDHE,

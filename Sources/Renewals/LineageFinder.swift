@@ -77,9 +77,9 @@ package struct LineageFinder {
         for client in acmeClients {
             if let found = try client.lineages(inFolder: path, on: machine) { return found.map { $0.found(at: path) } }
         }
-        let endings = [".conf", ".json", ".yaml", ".yml", "Caddyfile"]
+        let endings = [".conf", ".json", ".yaml", ".yml", "caddyfile"]
         return try Files.names(in: path).filter { $0 != ".git" && $0 != KeptFolder.name }.map(path.joining)
-            .filter { Files.isFolder($0) ? depth < LineageFinder.deepestSearch : endings.contains(where: $0.hasSuffix) }
+            .filter { Files.isFolder($0) ? depth < LineageFinder.deepestSearch : endings.contains(where: $0.hasEnding) }
             .flatMap { child in machine.attempt { try search(child, depth: depth + 1) } ?? [] }
     }
 

@@ -59,8 +59,11 @@ package struct Inspection {
             let loaded = LoadedConfig(adjusted, config: config.withoutReleases, path: path)
             keys = try Inspection.keys(of: loaded, chains: try Inspection.built(chains, with: loaded))
         }
+        var namedHosts = NamedHosts()
+        let named = try namedHosts.adding(
+            to: sources, from: builds.map { SourceReader($0.path, flavor: options.flavor) })
         let release = Release(
-            info: info, sources: sources, packages: packages, roots: .system, devices: DeviceSettings(builds: targets))
+            info: info, sources: named, packages: packages, roots: .system, devices: DeviceSettings(builds: targets))
         return try SavedPins(
             [release], isWholeConfig: false, searchingFor: keys, at: evaluation.time
         ).text

@@ -14,6 +14,9 @@ extension StringProtocol {
         split(omittingEmptySubsequences: false) { $0 == "\n" || $0 == "\r\n" || $0 == "\r" }.map { String($0) }
     }
 
+    /// Whether a file's name has this ending, which is in lower case, in any letter case.
+    package func hasEnding(_ ending: String) -> Bool { String(suffix(ending.count)).lowercased() == ending }
+
     /// What follows `prefix`, or nil if the text does not start with it.
     package func removingPrefix(_ prefix: String) -> String? {
         hasPrefix(prefix) ? String(dropFirst(prefix.count)) : nil

@@ -7,8 +7,17 @@ package func listen(on address: HostPort) throws(Failure) -> (socket: Int32, add
         throw .usage("cannot listen on \(address), which is no IP address")
     }
     let socket = socket(ip.family, Int32(SOCK_STREAM.rawValue | SOCK_CLOEXEC.rawValue), 0)
-    var on: Int32 = 1
+    // `[::]` stands for every address of both families, also on a machine that has only IPv4.
+    let isEveryAddress = address.host.name == "::"
+    if socket < 0, errno == EAFNOSUPPORT, isEveryAddress, let other = HostPort(canonical: "0.0.0.0", port: address.port)
+    {
+        return try listen(on: other)
+    }
+    var (on, off): (Int32, Int32) = (1, 0)
     setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &on, socklen_t(MemoryLayout<Int32>.size))
+    if isEveryAddress {
+        setsockopt(socket, Int32(IPPROTO_IPV6), IPV6_V6ONLY, &off, socklen_t(MemoryLayout<Int32>.size))
+    }
     let backlog: Int32 = 4096
     guard ip.withSocketAddress(port: address.port, { bind(socket, $0, $1) }) == 0, listen(socket, backlog) == 0 else {
         let cause = systemError()

@@ -34,14 +34,15 @@ package struct Cohort: Hashable, Sendable {
         return devices.isEmpty ? [Cohort(release)] : members.map { Cohort(release, on: $0, of: count) }
     }
 
-    /// The versions that a phone app supports, for users whose devices nobody has declared. Roots from files stand for
-    /// the devices' own, so there are none under those.
+    /// The versions that a phone app supports, for users whose devices nobody has declared.
     static func assumed(of release: Release) -> [Cohort] {
         let declared = release.devices.declared
-        guard release.roots.includesSystem, release.info.status != .retired,
-            declared.isEmpty || declared.contains(where: { $0.device == nil })
-        else { return [] }
-        let devices = release.platforms.flatMap { platform in
+        guard release.info.status != .retired else { return [] }
+        let open = release.platforms.filter { platform in
+            declared.contains { $0.device == nil }
+                || release.devices.isSelection != true && !declared.contains { $0.device?.platform == platform }
+        }
+        let devices = open.flatMap { platform in
             let oldest = release.devices.build(for: platform)?.oldest ?? platform.usualOldest
             return oldest.map { max($0, $0.level < $0.nearestKnown.level ? $0.nearestKnown : $0).andLater } ?? []
         }

@@ -12,6 +12,8 @@ package struct JudgedEndpoint: Sendable {
     package let chains: [ServedChain]
     /// Releases that are locked out alike get one finding.
     package var groupsReleases: Bool = false
+    /// For a candidate: the chain whose place it would take, if that is known.
+    package var chainInUse: Chain?
 
     package init(_ evidence: EndpointEvidence, catalog: ReleaseCatalog, at time: Date) {
         self.evidence = evidence
@@ -86,12 +88,17 @@ package struct JudgedEndpoint: Sendable {
         return [catalog.declared, catalog.assumed].flatMap { $0.verdicts(on: offer, hits: []) }
     }
 
-    /// The verdicts of the apps that talk to this host, on the devices that they are assumed to have.
+    /// The verdicts of the apps that talk to this host, on the devices that they are assumed to have. A private CA's chain
+    /// under roots from files is for devices of which the table knows nothing.
     package func assumedVerdicts(on served: ServedChain) -> [Verdict] {
-        guard !catalog.assumed.cohorts.isEmpty else { return [] }
+        let isPublic = served.chain.isPublic
+        guard isPublic || catalog.releases.contains(where: \.roots.includesSystem), !catalog.assumed.cohorts.isEmpty
+        else { return [] }
         let apps = concernedApps
         let offer = Offer(host: host, chain: served.chain, time: time, server: served.server)
-        return catalog.assumed.verdicts(on: offer, hits: []).filter { apps.contains($0.cohort.release.info.app) }
+        return catalog.assumed.verdicts(on: offer, hits: []).filter {
+            apps.contains($0.cohort.release.info.app) && (isPublic || $0.cohort.release.roots.includesSystem)
+        }
     }
 
     /// Those whom `hypothetical` would lock out, and whose loss the config does not accept.

@@ -54,6 +54,7 @@ extension Finding {
 
     private func fix(_ usual: String, given stance: Stance) -> String {
         switch stance {
+        case .uncompared: "Give `--replaces` the chain in use, to see whether these devices refuse that too. " + usual
         case .lossAccepted: "Nothing: the config accepts the loss of these users."
         case .doNotDeploy: "Do not deploy this chain. " + usual
         case .letThrough(let rollback):

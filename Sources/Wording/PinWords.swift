@@ -83,6 +83,10 @@ extension Finding {
             Words(
                 "No watched host matches \(hostName), so its pins were not checked.",
                 fix: "List the hosts that the app uses under `endpoints` in the config.")
+        case .subdomainsUnwatched:
+            Words(
+                "The pins of \(hostName) hold for its subdomains too, and none of those is watched.",
+                fix: "If the app uses any, list them under `endpoints` in the config.")
         case .backupNotPinned(let backup):
             Words(
                 "No release pins the backup key in \(backup.path), so it is no way out.",

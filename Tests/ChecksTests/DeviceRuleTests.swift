@@ -11,11 +11,11 @@ struct DeviceRuleTests {
     let young = publicChain(in: stores("android-14.."))
     let users = [DeviceShare].percent(["android-13": 31, "android-14": 69])
 
-    @Test func aDeclaredDeviceHoldsARenewalAndAnAssumedOneOnlyWarns() {
+    @Test func aDeviceThatIsNewlyRefusedHoldsARenewalDeclaredOrNot() {
         let declared = hook(young, replacing: publicChain(), with: catalog(phoneApp(on: users)))
         #expect(declared.problems == ["critical lockout"] && declared.decision.name == "hold")
         let assumed = hook(young, replacing: publicChain(), with: catalog(phoneApp()))
-        #expect(assumed.problems == ["warning device-lockout"] && assumed.decision.name == "safe")
+        #expect(assumed.problems == ["critical device-lockout"] && assumed.decision.name == "hold")
         #expect(assumed.findings(.deviceLockout)[0].message.contains("Android 8.0 to 13"))
     }
 

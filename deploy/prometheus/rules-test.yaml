@@ -90,3 +90,14 @@ tests:
         exp_samples:
           - { labels: '{alertname="PinwatchRenewalHeld"}', value: 1 }
           - { labels: '{alertname="PinwatchGuardImpaired"}', value: 1 }
+  - name: a certificate pages as soon as its expiry is critical, also while its prober is down
+    interval: 1m
+    input_series:
+      - { series: 'pinwatch_findings{host="a", code="expiring", severity="critical", instance="x"}', values: "1 1 stale" }
+      - { series: 'pinwatch_findings{host="b", code="expiring", severity="warning", instance="y"}', values: "1x9" }
+      - { series: 'up{instance="x"}', values: "1 1 0x7" }
+    promql_expr_test:
+      - { eval_time: 0m, expr: 'count by (alertname, host, severity) (ALERTS{alertstate="firing"})',
+          exp_samples: [{ labels: '{alertname="PinwatchCertificateExpiring", host="a", severity="critical"}', value: 1 }] }
+      - { eval_time: 8m, expr: 'count by (alertname, host) (ALERTS{alertstate="firing"})',
+          exp_samples: [{ labels: '{alertname="PinwatchCertificateExpiring", host="a"}', value: 1 }] }

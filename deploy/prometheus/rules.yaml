@@ -10,7 +10,7 @@ groups:
         labels: { severity: critical }
         annotations: { summary: "An app release is locked out of {{ $labels.host }}." }
       - alert: PinwatchCriticalFinding
-        expr: max by (host, port, code) (pinwatch_findings{code!~"lockout|renewal-blocked", severity="critical"}) > 0
+        expr: max by (host, port, code) (pinwatch_findings{code!~"lockout|renewal-blocked|expiring", severity="critical"}) > 0
         for: 5m
         labels: { severity: critical }
         annotations: { summary: "pinwatch reports {{ $labels.code }} for {{ $labels.host }}." }
@@ -20,6 +20,12 @@ groups:
           or last_over_time(pinwatch_findings{code="renewal-blocked", severity="critical"}[30m]) and on (job, instance, region) up == 0) > 0
         labels: { severity: critical }
         annotations: { summary: "A renewal for {{ $labels.host }} was stopped, and the certificate in use is running out." }
+      - alert: PinwatchCertificateExpiring
+        expr: >-
+          max by (host, port, code) (pinwatch_findings{code="expiring", severity="critical"}
+          or last_over_time(pinwatch_findings{code="expiring", severity="critical"}[30m]) and on (job, instance, region) up == 0) > 0
+        labels: { severity: critical }
+        annotations: { summary: "The certificate of {{ $labels.host }} is about to expire." }
       - alert: PinwatchGuardImpaired
         expr: >-
           max by (instance, region, code) (pinwatch_findings{severity="warning",

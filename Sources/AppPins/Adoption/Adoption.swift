@@ -86,10 +86,15 @@ package struct Adoption {
         // A regex literal is compiled each time that it is reached, which costs more than all else in a row.
         let (wordForAll, wholeNumber) = (/(all|overall|sum)\b/, /(\d+)\.0+/)
         var kept: [Row] = []
-        for var row in rows where row.cells.joined().contains(where: \.isNumber) && row.cells != names {
+        let lastFigures = rows.lastIndex { $0.cells.count > 1 && $0.cells.joined().contains(where: \.isNumber) } ?? 0
+        for (index, var row) in zip(rows.indices, rows)
+        where row.cells.map({ $0.lowercased() }) != names.map({ $0.lowercased() }) {
             let cell = row.cells.dropFirst(version).first ?? ""
             let isOfAll = cell.lowercased().prefixMatch(of: wordForAll) != nil
             guard cell.contains(where: \.isNumber) || !(isOfAll || row.cells.contains(where: isTotal)) else { continue }
+            // A note is one cell with no number. Among the figures, nothing tells it from a row that was garbled.
+            let isNote = row.cells.count { !$0.isEmpty } == 1 && !row.cells.joined().contains(where: \.isNumber)
+            if isNote, kept.isEmpty || index > lastFigures, !row.cells.joined().contains("\u{FFFD}") { continue }
             guard row.cells.count > max(version, header.users[0], header.date ?? 0),
                 !cell.isEmpty || header.isFromStore,
                 row.cells.dropFirst(names.count).allSatisfy(\.isEmpty)

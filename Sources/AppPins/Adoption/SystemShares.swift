@@ -7,6 +7,11 @@ extension Adoption {
     /// The stores list previews by their code names. Up to this percent, such a row counts among the other devices.
     private static let mostOnPreviews: Double = 1
 
+    /// How consoles name the users who are on no version of Android or iOS. Any other row may be a garbled one.
+    private static var otherRows: Regex<Substring> {
+        /\W*(?:others?|unknown|not set|none|n\/a|rest|older|earlier|versions that|web|windows|mac|os x|linux|chrome|tvos|watchos|visionos|harmony|fire)/
+    }
+
     /// The shares of a table of system versions, with those of iOS added up by major version. A bare number is a
     /// version of `platform`. Rows that name no version of Android or iOS are the users who are left over.
     package func devices(on platform: Platform?, file: String) throws(InputError) -> [DeviceShare] {
@@ -23,9 +28,8 @@ extension Adoption {
             }
             let cell = isBare ? "\(named?.rawValue ?? "") \(version)" : version
             let device = Adoption.device(cell, isLevel: isLevel)
-            if device == nil, share > Adoption.mostOnPreviews,
-                cell.lowercased().contains(/android|api|ios|ipados/)
-            {
+            let word = cell.lowercased().trimmed
+            if device == nil, share > Adoption.mostOnPreviews, word.prefixMatch(of: Adoption.otherRows) == nil {
                 throw InputError(
                     file: file,
                     "has \(plainNumber(share))% of users on \(version.quoted), which is no version such as Android 13 or iOS 16"

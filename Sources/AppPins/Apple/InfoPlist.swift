@@ -17,6 +17,25 @@ enum InfoPlist {
         return apple.policies.isEmpty && apple.problems.isEmpty ? [trustKit] : [apple, trustKit]
     }
 
+    /// For a caller that only looks for more detail in it.
+    static func root(ifReadable file: InputFile) -> Node? {
+        do throws(InputError) { return try root(of: file) } catch { return nil }
+    }
+
+    static func root(of file: InputFile) throws(InputError) -> Node {
+        PropertyList.isBinary(file) ? try PropertyList.binary(file) : try PropertyList.xml(try XML.root(of: file))
+    }
+
+    /// Either may be left to the build, as `$(NAME)`.
+    static func stated(in root: Node) -> (id: String?, version: String?) {
+        (root["CFBundleIdentifier"]?.text, root["CFBundleShortVersionString"]?.text)
+    }
+
+    /// A deployment target of `15.0` takes in all of iOS 15.
+    static func oldestDevice(version: String) -> Device? {
+        Device(.ios, version: version).flatMap { $0.minor == 0 ? Device(.ios, level: $0.level) : $0 }
+    }
+
     /// The oldest system that the app runs on, and its exceptions to App Transport Security.
     static func build(in root: Node) -> BuildTarget {
         let settings = root["NSAppTransportSecurity"]
@@ -37,9 +56,7 @@ enum InfoPlist {
                 HostPattern(name: entry.key.lowercased(), reach: reach), demands: demands)
         }
         var build = BuildTarget(.ios)
-        build.oldest = root["MinimumOSVersion"]?.text.flatMap { Device(.ios, version: $0) }.flatMap {
-            $0.minor == 0 ? Device(.ios, level: $0.level) : $0
-        }
+        build.oldest = root["MinimumOSVersion"]?.text.flatMap(oldestDevice)
         build.transportSecurity = security
         return build
     }

@@ -5,17 +5,15 @@ import System
 /// A property list, or a network security config.
 enum MarkupFormat: AppFormat {
     static func signs(inTreeFile path: String) -> [String] {
-        let isMarkup = path.hasSuffix(".plist") || (path.hasSuffix(".xml") && path.folder.fileName.hasPrefix("xml"))
+        let isMarkup = path.hasEnding(".plist") || (path.hasEnding(".xml") && path.folder.fileName.hasPrefix("xml"))
         return isMarkup ? ["PinnedDomains", "<network-security-config"] : []
     }
 
     static func contents(of file: InputFile, in context: FileContext) throws(InputError) -> AppContents? {
-        if PropertyList.isBinary(file) {
-            return AppContents(sources: try InfoPlist.sources(in: try PropertyList.binary(file)))
-        }
+        if PropertyList.isBinary(file) { return try contents(ofPlist: try PropertyList.binary(file)) }
         guard file.opens(with: "<") else { return nil }
         let root = try XML.root(of: file)
-        if root.name == "plist" { return AppContents(sources: try InfoPlist.sources(in: try PropertyList.xml(root))) }
+        if root.name == "plist" { return try contents(ofPlist: try PropertyList.xml(root)) }
         guard AndroidConfig.recognises(root) else {
             if let settings = try SettingsFormat.contents(of: file, in: context) { return settings }
             throw InputError(root.place, "is XML with the root <\(root.name)>, not \(SourceReader.kinds)")
@@ -24,5 +22,13 @@ enum MarkupFormat: AppFormat {
         return AppContents(sources: [
             try AndroidConfig.source(from: root, resources: resources, isDebuggable: context.isDebuggable)
         ])
+    }
+
+    private static func contents(ofPlist root: Node) throws(InputError) -> AppContents {
+        func literal(_ text: String?) -> String? { text?.contains("$") == false ? text : nil }
+        var contents = AppContents(sources: try InfoPlist.sources(in: root))
+        let stated = InfoPlist.stated(in: root)
+        contents.stated = (literal(stated.id), literal(stated.version))
+        return contents
     }
 }

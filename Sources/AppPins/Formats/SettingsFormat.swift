@@ -10,7 +10,7 @@ enum SettingsFormat: AppFormat {
     ]
 
     static func isSettings(_ path: String) -> Bool {
-        let name = path.fileName
+        let name = path.fileName.lowercased()
         return endings.contains(where: name.hasSuffix) || name.hasPrefix(".env") || name == "config.xml"
             || (name.hasSuffix(".xml") && path.folder.fileName.hasPrefix("values"))
     }

@@ -21,10 +21,7 @@ enum ApplePackage {
         var contents = AppContents()
         var executable: String?
         for path in plists {
-            let file = try files.read(path)
-            let root =
-                PropertyList.isBinary(file)
-                ? try PropertyList.binary(file) : try PropertyList.xml(try XML.root(of: file))
+            let root = try InfoPlist.root(of: try files.read(path))
             if path == main {
                 contents.builds = [InfoPlist.build(in: root)]
                 contents.id = root["CFBundleIdentifier"]?.text

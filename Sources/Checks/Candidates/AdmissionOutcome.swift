@@ -28,6 +28,7 @@ package struct AdmissionOutcome: Sendable {
     package var isReplacedServed: Bool = false
     /// The object holds a CA, whose certificate no host serves as its own.
     package var isOfAuthority: Bool = false
+    package var isDeletion: Bool = false
 
     package init(_ object: ObjectName, user: String, endpoints: [HostPort], key: Pin, scope: Scope) {
         self.object = object

@@ -15,6 +15,8 @@ struct JudgedCandidate {
 struct CandidateReview {
     enum Kind {
         case chain
+        /// A pair that an action would install. It may be the only way out of an outage.
+        case pair
         /// It is compared with the chain in use, and may be for a host that nobody pins.
         case renewal
         /// Only the users' verdicts count.
@@ -33,9 +35,9 @@ struct CandidateReview {
         self.kind = kind
         settlement = Settlement(catalog: all, time: time, isDeciding: true)
         // The hook sees every certificate of a machine. One that nobody pins concerns no release.
-        // Declared devices are judged at every host that the config lists.
+        // Devices are judged at every host that the config lists.
         let isForDevices =
-            all.releases.contains { !$0.devices.declared.isEmpty || !$0.devices.negotiates.isEmpty }
+            all.releases.contains { !$0.platforms.isEmpty || !$0.devices.negotiates.isEmpty }
             && candidate.endpoints.contains { !all.listedEndpoints(of: $0.host).isEmpty }
         let isUnpinned =
             !isForDevices && kind == .renewal && candidate.files.keyHits.isEmpty
@@ -45,7 +47,9 @@ struct CandidateReview {
             var evidence = EndpointEvidence(endpoint, candidate: candidate.chain, files: candidate.files, at: time)
             evidence.observations[0].limits = candidate.serverLimits
             evidence.observations[0].replacedKey = candidate.replaced?.leaf.key.kind
-            return JudgedEndpoint(evidence, catalog: catalog, at: time)
+            var judged = JudgedEndpoint(evidence, catalog: catalog, at: time)
+            judged.chainInUse = candidate.replaced ?? candidate.served
+            return judged
         }
         judged = JudgedCandidate(candidate: candidate, endpoints: endpoints, catalog: all, time: time)
         replacement = Replacement(candidate, catalog: all, at: time)
@@ -54,7 +58,8 @@ struct CandidateReview {
                 $0.findings(for: judged)
             }
             + endpoints.flatMap((kind == .rotation ? CheckLists.verdicts : CheckLists.ofChains).findings)
-        findings = found.map(settlement.settled)
+        let isUncompared = kind == .chain && candidate.replaced == nil && candidate.served == nil
+        findings = found.map(settlement.settled).map { isUncompared ? DeviceLockoutRule.uncompared($0) : $0 }
         gaps = findings.compactMap(\.gap) + endpoints.flatMap(\.verdictGaps)
         decision = decide(findings, gaps: gaps, replacing: replacement)
     }
@@ -65,7 +70,7 @@ struct CandidateReview {
         if kind == .rotation {
             shown = RotationAdvice.findings(shown, of: self)
         } else if judged.candidate.outcome?.isOverridden == true {
-            for index in shown.indices where shown[index].isRefusal {
+            for index in shown.indices where shown[index].isRefusal || shown[index].isLockoutByDevices {
                 let rollback = judged.endpoints[0].command("rollback", of: judged.candidate.files.lineages.first)
                 shown[index].stance = .letThrough(rollback: rollback)
             }
@@ -107,7 +112,9 @@ struct CandidateReview {
     }
 
     private static func withDeploymentAdvice(_ finding: Finding) -> Finding {
-        guard finding.code == .lockout, finding.severity == .critical, finding.release?.status != .upcoming else {
+        guard finding.code == .lockout || finding.isLockoutByDevices, finding.severity == .critical,
+            finding.release?.status != .upcoming
+        else {
             return finding
         }
         return finding.taking(.doNotDeploy)

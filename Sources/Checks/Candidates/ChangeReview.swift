@@ -22,7 +22,7 @@ package struct ChangeReview: Sendable {
 package func review(_ change: Change, catalog: ReleaseCatalog, at time: Date) -> ChangeReview {
     let reviewer = Reviewer(catalog: catalog, time: time)
     return switch change {
-    case .chain(let candidate): Reviewer(catalog: catalog.needed(for: candidate, at: time), time: time).chain(candidate)
+    case .chain(let candidate): reviewer.chain(candidate, as: .chain)
     case .renewal(let candidates, let served, let gaps): reviewer.renewal(candidates, served: served, gaps: gaps)
     case .pair(let candidate, let present): reviewer.pair(candidate, keepingDevicesOf: present)
     case .rotation(let candidates, let served): reviewer.rotation(candidates, served: served)
@@ -45,9 +45,11 @@ private struct Reviewer {
 
     private var settlement: Settlement { Settlement(catalog: catalog, time: time, isDeciding: true) }
 
-    func chain(_ candidate: Candidate) -> ChangeReview {
-        let general = settlement.result(of: CheckLists.appFiles + CheckLists.releaseList, in: apps(for: [candidate]))
-        return decided(.chains, [CandidateReview(candidate, as: .chain, in: catalog, at: time)], general: general)
+    func chain(_ candidate: Candidate, as kind: CandidateReview.Kind) -> ChangeReview {
+        let own = Reviewer(catalog: catalog.needed(for: candidate, at: time), time: time)
+        let general = own.settlement.result(
+            of: CheckLists.appFiles + CheckLists.releaseList, in: own.apps(for: [candidate]))
+        return own.decided(.chains, [CandidateReview(candidate, as: kind, in: own.catalog, at: time)], general: general)
     }
 
     func renewal(_ candidates: [Candidate], served: [EndpointEvidence], gaps: [Gap]) -> ChangeReview {
@@ -111,17 +113,19 @@ private struct Reviewer {
     }
 
     func pair(_ candidate: Candidate, keepingDevicesOf present: Chain?) -> ChangeReview {
-        let reviewed = review(.chain(candidate), catalog: catalog, at: time)
+        var compared = candidate
+        compared.served = present
+        let reviewed = chain(compared, as: .pair)
         guard reviewed.faultsOfPair.isEmpty else { return reviewed }
         let byDevices = reviewed.evaluation.findings.filter(\.isLockoutByDevices)
         if !byDevices.isEmpty {
             // A device that refuses the chain never tries its pins.
             let anywhere = ReleaseCatalog(releases: catalog.releases.map { $0.on([]) }, settings: catalog.settings)
-            let byPins = review(.chain(candidate), catalog: anywhere, at: time)
+            let byPins = Reviewer(catalog: anywhere, time: time).chain(candidate, as: .pair)
             if byPins.faultsOfPair.contains(where: { $0.code == .lockout }) { return byPins }
         }
         guard !reviewed.decision.isSafe else { return reviewed }
-        let before = present.map { review(.chain(Candidate($0, for: candidate.endpoints)), catalog: catalog, at: time) }
+        let before = present.map { chain(Candidate($0, for: candidate.endpoints), as: .pair) }
         let out = before.map { Set($0.evaluation.findings.filter(\.isLockoutByDevices).map(\.release)) }
         let lost = byDevices.filter { out?.contains($0.release) == false }
         return ChangeReview(

@@ -9,7 +9,7 @@ enum KeyMismatchRule: CandidateRule {
     }
 
     static func finding(leaf: Certificate, key: KeyFile, endpoint: HostPort? = nil, repair: PairRepair) -> Finding? {
-        guard key.key.pin != leaf.pin else { return nil }
+        guard key.key != leaf.key else { return nil }
         return Finding(
             .keyMismatch, endpoint: endpoint, place: Place(key.path), subject: leaf.pin.base64,
             .candidate(.keyMismatch(key, leaf: leaf, repair)))

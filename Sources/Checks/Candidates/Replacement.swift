@@ -39,10 +39,11 @@ struct Replacement {
         return oldPath == nil && newPath == nil && old.served.last?.names.issuer == new.served.last?.names.issuer
     }
 
-    /// A declared device may end its path at another root than this machine, such as that of a cross-certificate.
+    /// A device may end its path at another root than this machine, such as that of a cross-certificate.
     private var keepsRootsOfDevices: Bool {
         let stores =
-            catalog.settings.hasUnknownDevices ? DeviceStore.all : catalog.cohorts.flatMap(\.states).map(\.store)
+            catalog.settings.hasUnknownDevices
+            ? DeviceStore.all : (catalog.cohorts + catalog.assumed.cohorts).flatMap(\.states).map(\.store)
         let (before, after) = (old.reachedRoots, new.reachedRoots)
         return Set(stores.map(\.bit)).allSatisfy { store in
             guard let root = before.first(where: { old.deviceRoots[$0]?.stores.contains(store) == true }) else {

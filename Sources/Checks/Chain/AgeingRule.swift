@@ -27,8 +27,15 @@ enum AgeingRule: EndpointRule {
         let isExpiring = left >= 0 && left < min(leaf.lifetime / 6, 30 * .day)
         guard isExpiring || isOverdue || left < 0 else { return nil }
         return Finding(
-            isExpiring ? .expiring : .renewalOverdue, endpoint: endpoint.name, addresses: addresses,
+            isExpiring ? .expiring : .renewalOverdue,
+            severity: isExpiring && leaf.isNearItsEnd(at: endpoint.time) ? .critical : nil, endpoint: endpoint.name,
+            addresses: addresses,
             subject: leaf.fingerprint.base64, cause: leaf.fingerprint.base64,
             .chain(.ageing(end: leaf.notAfter, left: left, client: client)))
     }
+}
+
+extension Certificate {
+    /// It is time to wake somebody: the last twentieth of its lifetime, and at most a week.
+    func isNearItsEnd(at time: Date) -> Bool { notAfter.timeIntervalSince(time) < min(lifetime / 20, 7 * .day) }
 }

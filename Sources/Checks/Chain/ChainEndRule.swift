@@ -10,7 +10,8 @@ enum ChainEndRule: EndpointRule {
             ends(of: served, at: endpoint).flatMap { authority, losses in
                 losses.map { cohort in
                     Finding(
-                        .chainExpiring, endpoint: endpoint.name, addresses: served.addresses, release: cohort.info,
+                        .chainExpiring, severity: authority.isNearItsEnd(at: endpoint.time) ? .critical : nil,
+                        endpoint: endpoint.name, addresses: served.addresses, release: cohort.info,
                         subject: authority.fingerprint.base64, cause: authority.fingerprint.base64,
                         .chain(.authorityEndsFirst(authority)))
                 }

@@ -94,7 +94,7 @@ enum LockoutRule: EndpointRule {
 }
 
 extension Finding {
-    package var isLockoutByDevices: Bool { code == .lockout && obstacle == .devices }
+    package var isLockoutByDevices: Bool { obstacle == .devices }
 }
 
 extension ServedChain {

@@ -2,7 +2,8 @@ import Model
 import Support
 import Verdicts
 
-/// A device that nobody has declared refuses the chain, or only some states of a device do. Neither is a verdict.
+/// A device that nobody has declared refuses the chain, or only some states of a device do. That warns, unless the device
+/// accepts the chain that a candidate would replace.
 enum DeviceLockoutRule: EndpointRule {
     private typealias Refusal = (cohort: Cohort, result: ClientResult)
 
@@ -26,8 +27,10 @@ enum DeviceLockoutRule: EndpointRule {
             let ofStates = split.compactMap { verdict in
                 verdict.result.dissent.map { (cohort: verdict.cohort, dissent: $0) }
             }
-            return refused.grouped(by: \.result.detail).flatMap { same in
-                findings(for: same, states: [], accepted: accepted, on: served, at: endpoint)
+            let losing = newlyRefused(among: refused.map(\.cohort), at: endpoint)
+            return refused.grouped { [$0.result.detail, String(losing.contains($0.cohort))] }.flatMap { same in
+                let found = findings(for: same, states: [], accepted: accepted, on: served, at: endpoint)
+                return losing.contains(same[0].cohort) ? found.map(asNewFault) : found
             }
                 + ofStates.grouped(by: \.dissent.result.detail).flatMap { same in
                     let states = same.flatMap(\.dissent.states).map(\.title).distinct
@@ -36,6 +39,34 @@ enum DeviceLockoutRule: EndpointRule {
                         on: served, at: endpoint)
                 }
         }
+    }
+
+    /// With no chain in use to compare, nothing tells whether a refusal is new.
+    static func uncompared(_ finding: Finding) -> Finding {
+        guard finding.code == .deviceLockout, finding.severity == .warning,
+            case .refusal(.onDevices(_, states: [], _, _)) = finding.fact
+        else { return finding }
+        return finding.taking(.uncompared).reporting(
+            Gap(.verdictUnknown, endpoint: finding.endpoint, release: finding.release))
+    }
+
+    /// A chain that has just run out is compared as it last worked.
+    private static func newlyRefused(among cohorts: [Cohort], at endpoint: JudgedEndpoint) -> Set<Cohort> {
+        guard let inUse = endpoint.chainInUse else { return [] }
+        let time = inUse.leaf.nearestValidMoment(to: endpoint.time)
+        let server = endpoint.chains.first?.server ?? ServerTraits()
+        return Set(
+            cohorts.filter {
+                $0.verdict(host: endpoint.host, chain: inUse, at: time, server: server).outcome != .refused
+            })
+    }
+
+    private static func asNewFault(_ finding: Finding) -> Finding {
+        guard finding.severity > .info else { return finding }
+        var new = finding
+        (new.severity, new.obstacle) = (.critical, .devices)
+        new.subject += " new"
+        return new
     }
 
     /// `states` are those that refuse, where others of the same versions do not.

@@ -6,6 +6,8 @@ import Support
 package enum Stance: Sendable {
     case lossAccepted
     case doNotDeploy
+    /// Nothing shows whether the chain in use has the same fault.
+    case uncompared
     case letThrough(rollback: String)
     case stopRotation(isServed: Bool)
 }

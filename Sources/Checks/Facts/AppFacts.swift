@@ -23,6 +23,7 @@ package enum PinFact: Sendable {
     case lifeline(Endpoint.Role)
     case lacksPinsOfSource([Pin])
     case unwatched
+    case subdomainsUnwatched
     case backupNotPinned(KeyFile)
     case notPinned(misspelling: String?)
     case noOwner

@@ -134,7 +134,7 @@ extension FindingCode {
         case .deviceLockout:
             Descriptor(
                 .warning, .atRisk,
-                "a [device](devices.md) that is not declared refuses the chain, or some but not all root stores of one OS version do",
+                "a [device](devices.md) that is not declared refuses the chain, or some but not all root stores of one OS version do. It is critical for a candidate if the device accepts the chain in use",
                 fix: "serve the chain that the fix names, or declare the app's `devices`")
         case .pathDependent:
             Descriptor(
@@ -178,12 +178,12 @@ extension FindingCode {
         case .expiring:
             Descriptor(
                 .warning, .atRisk, needs: .lineagesIfAny,
-                "the certificate has less than a sixth of its lifetime left, and less than 30 days",
+                "the certificate has less than a sixth of its lifetime left, and less than 30 days. It is critical in the last twentieth, and for at most seven days",
                 fix: "renew with a pinned key")
         case .chainExpiring:
             Descriptor(
                 .warning, .atRisk,
-                "a CA certificate that a release or one of its devices needs, such as a cross-certificate, expires before the leaf",
+                "a CA certificate that a release or one of its devices needs, such as a cross-certificate, expires before the leaf. It is critical in its last seven days",
                 fix: "serve another chain before that day")
         case .renewalOverdue:
             Descriptor(
@@ -239,7 +239,8 @@ extension FindingCode {
                 fix: "correct it as the message says")
         case .unwatchedPattern:
             Descriptor(
-                .warning, .blind, "no watched host matches a pattern, so nobody checked it",
+                .warning, .blind,
+                "no watched host matches a pattern, so nobody checked it. It is `info` if the bare domain is watched and no subdomain is",
                 fix: "list its hosts under `endpoints`")
         case .pinsDisagree:
             Descriptor(

@@ -2,15 +2,24 @@ import Model
 import Support
 import Verdicts
 
-/// No watched host matches a pattern, so nobody is looking at the servers that it pins.
+/// No watched host matches a pattern, so nobody is looking at the servers that it pins. If only its bare domain is
+/// watched, that is a note, since the app may use no other name.
 package enum UnwatchedPatternRule {
-    /// The policies of `source` that none of `hosts` falls under, less the exact ones for `ignored`.
+    package typealias Unwatched = (policy: Policy, isDomainWatched: Bool)
+
+    /// The policies of `source` that none of `hosts` falls under, less the exact ones for `ignored`, and those that take in
+    /// subdomains of which none is among `hosts`.
     package static func policies(of source: PinSource, notMatching hosts: [Host], ignoring ignored: [Host] = [])
-        -> [Policy]
+        -> [Unwatched]
     {
-        let seen = Set(
-            hosts.flatMap(source.matching).map(\.pattern) + ignored.map { HostPattern(name: $0.name, reach: .exact) })
-        return source.policies.filter { $0.constrains && $0.pattern.flaw == nil && !seen.contains($0.pattern) }
+        let matches = hosts.flatMap { host in source.matching(host).map { (host: host, pattern: $0.pattern) } }
+        let seen = Set(matches.map(\.pattern) + ignored.map { HostPattern(name: $0.name, reach: .exact) })
+        let seenBelow = Set(matches.filter { $0.host.name != $0.pattern.name }.map(\.pattern))
+        return source.policies.filter { policy in
+            policy.constrains && policy.pattern.flaw == nil
+                && !(policy.pattern.includesSubdomains ? seenBelow : seen).contains(policy.pattern)
+        }
+        .map { ($0, seen.contains($0.pattern)) }
     }
 }
 
@@ -21,18 +30,24 @@ extension UnwatchedPatternRule: AppRule {
         let isSigning = apps.isPinSet
         let hosts = isSigning ? apps.judgedHosts : apps.catalog.watchedEndpoints.map(\.host)
         let ignored = isSigning ? [] : apps.catalog.settings.endpoints.filter { !$0.isWatched }.map(\.host)
-        var known: [ObjectIdentifier: [Policy]] = [:]
+        var known: [ObjectIdentifier: [Unwatched]] = [:]
         return apps.catalog.releases.filter { $0.info.status != .retired }.flatMap { release in
             release.sources.flatMap { source in
                 let unwatched =
                     known[ObjectIdentifier(source)] ?? policies(of: source, notMatching: hosts, ignoring: ignored)
                 known[ObjectIdentifier(source)] = unwatched
-                return unwatched.map { policy in
-                    Finding(.unwatchedPattern, at: policy.place, host: policy.pattern.written, .unwatched).about(
-                        release
-                    ).reporting(Gap(.unwatchedPattern, release: release.info))
-                }
+                return unwatched.filter { !isSigning || !$0.isDomainWatched }.map { finding(for: $0, of: release) }
             }
         }
+    }
+
+    private static func finding(for unwatched: Unwatched, of release: Release) -> Finding {
+        let (policy, isNote) = unwatched
+        var finding = Finding(
+            .unwatchedPattern, at: policy.place, host: policy.pattern.written,
+            isNote ? .subdomainsUnwatched : .unwatched
+        ).about(release)
+        if isNote { finding.severity = .info }
+        return finding.reporting(Gap(.unwatchedPattern, kind: isNote ? .minor : nil, release: release.info))
     }
 }

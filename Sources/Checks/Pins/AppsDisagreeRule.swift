@@ -5,7 +5,7 @@ import Verdicts
 /// Two apps pin one host, both to CAs or both to keys of their own, and share no pin.
 enum AppsDisagreeRule: AppRule {
     static func findings(in apps: AppFiles) -> [Finding] {
-        apps.catalog.exactHosts.compactMap { host in
+        apps.catalog.namedHosts.compactMap { host in
             let sets = apps.catalog.releases.filter(\.canStillChange).map {
                 (release: $0.info, pins: $0.pins(for: host, at: apps.time))
             }

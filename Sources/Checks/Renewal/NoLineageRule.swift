@@ -7,7 +7,7 @@ import Verdicts
 enum NoLineageRule {
     static func findings(in survey: RenewalSurvey, catalog: ReleaseCatalog) -> [Finding] {
         let covered = Set(survey.endpoints.map(\.endpoint.host))
-        let hosts = (catalog.exactHosts + catalog.settings.endpoints.map(\.host).filter(catalog.pins)).distinct
+        let hosts = (catalog.namedHosts + catalog.settings.endpoints.map(\.host).filter(catalog.pins)).distinct
         let gaps = Dictionary(grouping: survey.gaps) { $0.endpoint?.host }
         let managed = Set(catalog.settings.endpoints.filter { $0.managedBy != nil && $0.renewals.isEmpty }.map(\.host))
         let unseen = hosts.filter { !covered.contains($0) && !managed.contains($0) }.compactMap {
@@ -16,7 +16,10 @@ enum NoLineageRule {
         let patterns = catalog.releases.flatMap(\.sources).distinct(by: ObjectIdentifier.init).flatMap {
             UnwatchedPatternRule.policies(of: $0, notMatching: hosts + covered)
         }
-        return unseen + patterns.map(\.pattern.written).distinct.map { note(on: $0, port: nil) }
+        return unseen
+            + patterns.filter { !$0.isDomainWatched }.map(\.policy.pattern.written).distinct.map {
+                note(on: $0, port: nil)
+            }
     }
 
     /// Nil if a gap with an error names the host already.

@@ -204,6 +204,6 @@ struct Installation {
         let previous = previousCertificates
         guard let key else { return inUse ?? previous.flatMap { survey.chain($0) } }
         let known = (lineage?.earlier.map(\.certificates) ?? []) + [previous].compactMap(\.self)
-        return known.last { $0.first?.pin == key.pin }.flatMap { survey.chain($0) }
+        return known.last { $0.first?.key == key }.flatMap { survey.chain($0) }
     }
 }

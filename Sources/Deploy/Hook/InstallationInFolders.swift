@@ -42,7 +42,7 @@ extension Installation {
         var outcome = HookOutcome(decision(for: target, replacing: candidate.replaced), client: call.client)
         if !isRelated {
             outcome.decision.action = .unrelated
-        } else if renewed.key.key.pin != leaf.pin || (!isSafe && !isOverridden) {
+        } else if renewed.key.key != leaf.key || (!isSafe && !isOverridden) {
             // A veto would stop dehydrated's other certificates, and have it order this one at every run.
             outcome.decision.action =
                 (call.isVeto && source == nil) || (guarded != nil && !call.isVeto) ? .heldBack : .notStopped

@@ -72,6 +72,11 @@ package final class Chain: Sendable {
             .sorted { $0.certificates.count < $1.certificates.count }.map(\.anchor).distinct
     }
 
+    /// It leads to a root that some phone has, or to a well-known CA.
+    package var isPublic: Bool {
+        !deviceRoots.isEmpty || !uncheckedRoots.isEmpty || signers.keys.contains { KnownAuthority.of($0.pin) != nil }
+    }
+
     /// The served certificates above which the server offers nothing, other than self-signed ones.
     package var looseEnds: [Certificate] {
         served.filter { !$0.isSelfSigned && signers[$0]?.contains(where: served.contains) == false }

@@ -33,13 +33,17 @@ package struct PublicKey: Hashable, Sendable {
     /// The SHA-256 of the key without its SubjectPublicKeyInfo header, which people pin by mistake.
     package let bareHash: Pin?
 
-    package static func == (left: PublicKey, right: PublicKey) -> Bool { left.pin == right.pin }
-    package func hash(into hasher: inout Hasher) { hasher.combine(pin) }
+    /// The pin of its usual form. An EC key may also be written compressed, or with its curve spelt out.
+    private let usualPin: Pin
+
+    package static func == (left: PublicKey, right: PublicKey) -> Bool { left.usualPin == right.usualPin }
+    package func hash(into hasher: inout Hasher) { hasher.combine(usualPin) }
 
     /// Too short, or with a private scalar that anybody can guess.
     package var isBreakable: Bool { if case .rsa(let bits) = kind { bits < 2048 } else { TinyKeys.contains(pin) } }
 
-    package init(kind: Kind, pin: Pin, sha1Pin: Pin, bareHash: Pin? = nil) {
+    package init(kind: Kind, pin: Pin, sha1Pin: Pin, bareHash: Pin? = nil, usualPin: Pin? = nil) {
+        self.usualPin = usualPin ?? pin
         self.bareHash = bareHash
         self.kind = kind
         self.pin = pin

@@ -15,7 +15,7 @@ package struct Roots: Sendable {
     /// Why the files that hold them could not be read. What is not among `certificates` is then not known.
     package private(set) var error: InputError?
 
-    /// The certificates less the public roots of a general bundle, which says nothing of what a phone has.
+    /// The certificates less the public roots. A file that holds one says nothing of which phones have it.
     private var addedToDevices: Set<Certificate>?
 
     package static let system: Roots = Roots(includesSystem: true, certificates: [], label: "this machine's store")
@@ -29,9 +29,8 @@ package struct Roots: Sendable {
     /// Those that the config's files hold.
     package init(fromFiles certificates: Set<Certificate>, label: String) {
         self.init(certificates: certificates, label: label)
-        guard certificates.count >= Limits.fewestInBundle else { return }
         let known = Set(DeviceRoot.all.map(\.pin))
-        addedToDevices = certificates.filter { !known.contains($0.pin) }
+        addedToDevices = certificates.filter { !known.contains($0.pin) && KnownAuthority.of($0.pin) == nil }
     }
 
     /// They are a release's own few, which stay as they are for as long as it lives.

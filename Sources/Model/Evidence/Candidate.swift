@@ -12,6 +12,8 @@ package struct Candidate: Sendable {
     /// `replaced` is only the client's previous chain, which may itself have been held back, so its faults excuse none
     /// of the candidate's.
     package var isReplacedAGuess: Bool = false
+    /// What the servers send, where that is known and `replaced` is not. It excuses no fault.
+    package var served: Chain?
     /// The names that are in use. A pinned one must stay.
     package var namesInUse: [String]
     /// The hosts that are served from the folder which it would go into. They must stay, pinned or not.

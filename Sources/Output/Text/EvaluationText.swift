@@ -58,7 +58,9 @@ extension Evaluation {
             "\($0.roots.label) for \($0.info.name)"
         }
         let declared = catalog.cohorts.compactMap(\.device)
-        let assumed = catalog.assumed.cohorts.compactMap(\.device)
+        let isPublic = observations.contains { $0.chain?.isPublic == true }
+        let assumed = catalog.assumed.cohorts.filter { isPublic || $0.release.roots.includesSystem }.compactMap(
+            \.device)
         let roots = catalog.roots.label + (catalog.roots.includesSystem ? ", which is not a phone's" : "")
         let devices = [
             declared.isEmpty ? nil : "Judged on \(declared.title)",

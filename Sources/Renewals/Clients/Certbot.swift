@@ -28,6 +28,8 @@ enum Certbot: ACMEClient {
     }
 
     static func lineages(in file: InputFile, on machine: Machine) throws -> [Lineage]? {
+        // The settings for all lineages stand for their folder.
+        if file.name.fileName == "cli.ini" { return try lineages(inFolder: file.name.folder.joining("."), on: machine) }
         guard file.mentions("[renewalparams]") || file.mentions("archive_dir") else {
             return nil
         }

@@ -1,4 +1,5 @@
 import Checks
+import Config
 import Documents
 import FoundationEssentials
 import Kubernetes
@@ -17,13 +18,17 @@ package final class Admission: Sendable {
     package typealias Lookup = @Sendable (Host) -> [EndpointEvidence]
 
     private static let mostRemembered: Int = 10_000
+    /// The API server is waiting for the answer.
+    private static let clusterTimeout: Double = 3
 
     let catalog: ReleaseCatalog
     let searcher: KeySearcher
     /// Where pins take the place of validation, a certificate need not name its host.
     let namelessEndpoints: [Endpoint]
     private let builder: Locked<ChainBuilder>
-    private let lookup: Lookup
+    let lookup: Lookup
+    /// Nil if the config names no cluster.
+    let api: ClusterAPI?
     private let cluster: @Sendable () -> [Lineage]
     /// The last chain that was let into a Secret, for hosts that no probe reaches.
     private let admitted: Locked<[HostPort: Chain]> = Locked([:])
@@ -35,6 +40,9 @@ package final class Admission: Sendable {
         self.catalog = catalog
         self.lookup = lookup
         self.cluster = cluster
+        api = loaded.config.cluster.map {
+            ClusterAPI($0, environment: loaded.options.environment, timeout: Admission.clusterTimeout)
+        }
         builder = Locked(try loaded.chainBuilder())
         searcher = loaded.keySearcher.searching(catalog.releases)
         namelessEndpoints = catalog.watchedEndpoints.filter { endpoint in
@@ -43,6 +51,9 @@ package final class Admission: Sendable {
     }
 
     package func answer(_ request: AdmissionRequest) -> AdmissionReply {
+        if let deleted = request.deleted, request.name.kind == "Secret" {
+            return DeletionReview(request, secret: deleted, admission: self).reply
+        }
         guard let object = request.object else { return .admit }
         switch request.name.kind {
         case "Secret": return SecretReview(request, object: object, admission: self).reply
@@ -153,6 +164,13 @@ package final class Admission: Sendable {
 
     func chain(of certificates: [Certificate]) throws(Failure) -> Chain {
         try builder.withLock { builder throws(Failure) in try builder.chain(from: certificates.map(\.der)) }
+    }
+
+    /// Of a pair that is replaced or deleted, only the chain matters, and reading a key takes OpenSSL milliseconds.
+    func chain(inSecret secret: Node) -> Chain? {
+        guard let file = try? Manifests.member("tls.crt", of: secret) else { return nil }
+        let certificates = (try? KeyMaterial(file).leafFirst) ?? KeyMaterial.readableCertificates(in: file)
+        return certificates.isEmpty ? nil : try? chain(of: certificates)
     }
 
     /// The one with `key` if there is one, else one with its type of key.

@@ -9,8 +9,8 @@ import Support
 struct AdmissionOverride {
     static let allowAnnotation: String = "pinwatch/allow-pin"
     /// No app is served this certificate. The value says why.
-    private static let ignoreAnnotation: String = "pinwatch/ignore"
-    private static let reasonAnnotation: String = "pinwatch/reason"
+    static let ignoreAnnotation: String = "pinwatch/ignore"
+    static let reasonAnnotation: String = "pinwatch/reason"
 
     /// What `allow-pin` may hold, the best first. None for a pair that no server could load.
     let hashes: [Pin]

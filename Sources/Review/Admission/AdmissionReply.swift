@@ -14,6 +14,9 @@ package struct AdmissionReply: Sendable {
     /// Nil if the write bears on no pinned host.
     package var outcome: AdmissionOutcome?
 
+    /// Why a deletion is denied. Nothing tries it again, so it is no hold.
+    package var denial: String?
+
     static let admit: AdmissionReply = AdmissionReply()
 
     /// With `fixes`, each cause is followed by what to do.
@@ -24,12 +27,14 @@ package struct AdmissionReply: Sendable {
     }
 
     package func json(answering request: AdmissionRequest) -> JSON {
-        var response = JSON(["uid": request.uid, "allowed": outcome?.action != .denied])
+        let denied = outcome.flatMap { $0.action == .denied ? $0 : nil }
+        let message =
+            denial ?? denied.map { (AdmissionReply.sentences(of: $0.reasons) + [$0.fix]).joined(separator: " ") }
+        var response = JSON(["uid": request.uid, "allowed": message == nil])
         if !warnings.isEmpty {
             response = response.adding(["warnings": warnings.distinct.map { "pinwatch: " + $0.printable }])
         }
-        if let outcome, outcome.action == .denied {
-            let message = (AdmissionReply.sentences(of: outcome.reasons) + [outcome.fix]).joined(separator: " ")
+        if let message {
             response = response.adding([
                 "status": JSON(["code": 403, "reason": "Forbidden", "message": message.printable])
             ])

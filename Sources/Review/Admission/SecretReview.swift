@@ -35,7 +35,7 @@ struct SecretReview {
     var reply: AdmissionReply {
         // cert-manager applies the same pair again whenever a label drifts.
         guard request.oldObject.map(SecretReview.contents) != SecretReview.contents(of: object) else { return .admit }
-        let old = request.oldObject.flatMap(earlierChain)
+        let old = request.oldObject.flatMap(admission.chain(inSecret:))
         do throws(InputError) {
             var new = try pair(in: object)
             if old != nil, request.oldObject.map(SecretReview.hasKey) == true, new.key == nil, new.loadErrors.isEmpty {
@@ -83,6 +83,7 @@ struct SecretReview {
         }
 
         let inUse = old ?? admission.chainInUse(at: endpoints, like: leaf.key)
+        candidate.served = inUse
         let isChange = inUse.map { !new.chain.keepsKeyAndRoot(of: $0, in: catalog, at: time) } ?? false
         let change: Change = old == nil ? .chain(candidate) : .renewal([candidate])
         let result = review(.write(change, isPinned: isPinned, isChange: isChange), catalog: catalog, at: time)
@@ -124,14 +125,7 @@ struct SecretReview {
         return outcome
     }
 
-    /// Only the chain of the pair that is replaced matters, and reading a key takes OpenSSL milliseconds.
-    private func earlierChain(in secret: Node) -> Chain? {
-        guard let file = try? Manifests.member("tls.crt", of: secret) else { return nil }
-        let certificates = (try? KeyMaterial(file).leafFirst) ?? KeyMaterial.readableCertificates(in: file)
-        return certificates.isEmpty ? nil : try? admission.chain(of: certificates)
-    }
-
-    private static func hasKey(_ secret: Node) -> Bool {
+    static func hasKey(_ secret: Node) -> Bool {
         ["data", "stringData"].contains { secret[$0]?["tls.key"]?.text ?? "" != "" }
     }
 

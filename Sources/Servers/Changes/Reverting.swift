@@ -27,7 +27,7 @@ extension FileState {
             for (earlier, made) in zip(hunk.old, hunk.new) { lines.revertWords(of: made, to: earlier) }
         }
         guard !lines.isEmpty || old.content != .absent else { return old }
-        var reverted = FileState(new.path, bytes: TextEdits.bytes(of: lines, like: bytes))
+        var reverted = FileState(new.path, bytes: try TextEdits.bytes(of: lines, like: bytes, file: new.path))
         reverted.writer = new.writer
         return reverted
     }

@@ -33,7 +33,8 @@ package struct TextEdits {
             let old = try bytes(at: path)
             let lostItsMode = modes[path].map { $0 & 0o100 != 0 && !Files.isProgram(path) } ?? false
             guard try lines[path] != TextEdits.lines(of: old, file: path) || lostItsMode else { return nil }
-            var state = FileState(path, bytes: TextEdits.bytes(of: lines[path] ?? [], like: old), mode: 0o644)
+            var state = FileState(
+                path, bytes: try TextEdits.bytes(of: lines[path] ?? [], like: old, file: path), mode: 0o644)
             if let mode = modes[path], lostItsMode || !Files.exists(path) { state.access = FileAccess(mode: mode) }
             state.writer = writers[path]
             return state
@@ -48,15 +49,32 @@ package struct TextEdits {
     }
 
     static func lines(of bytes: [UInt8], file: String) throws(InputError) -> [String] {
-        guard !bytes.contains(0), let text = String(validating: bytes, as: UTF8.self) else {
+        guard !bytes.contains(0) else {
             throw InputError(file: file, "is not text in UTF-8, so it cannot be changed; save it as that")
         }
-        let all = text.split(omittingEmptySubsequences: false) { $0 == "\n" || $0 == "\r\n" }.map(String.init)
-        return all.last == "" ? all.dropLast() : all
+        return rawLines(of: bytes).map { String(decoding: $0, as: UTF8.self) }
     }
 
-    static func bytes(of lines: [String], like old: [UInt8]) -> [UInt8] {
+    /// A line that `old` has too keeps its bytes, so that a comment in another encoding stays as it is.
+    static func bytes(of lines: [String], like old: [UInt8], file: String) throws(InputError) -> [UInt8] {
         let end = old.prefix { $0 != UInt8(ascii: "\n") }.last == UInt8(ascii: "\r") ? "\r\n" : "\n"
-        return Array(lines.map { $0 + end }.joined().utf8)
+        var known = Dictionary(grouping: rawLines(of: old).reversed()) { String(decoding: $0, as: UTF8.self) }
+        var bytes: [UInt8] = []
+        for (number, line) in zip(1..., lines) {
+            let kept = known[line]?.popLast()
+            guard kept != nil || !line.unicodeScalars.contains("\u{FFFD}") else {
+                throw InputError(
+                    Place(file, line: number), "is not text in UTF-8, so it cannot be changed; save it as that")
+            }
+            bytes += (kept.map(Array.init) ?? Array(line.utf8)) + end.utf8
+        }
+        return bytes
+    }
+
+    private static func rawLines(of bytes: [UInt8]) -> [ArraySlice<UInt8>] {
+        let all = bytes.split(separator: UInt8(ascii: "\n"), omittingEmptySubsequences: false)
+        return (all.last?.isEmpty == true ? all.dropLast() : all).map {
+            $0.last == UInt8(ascii: "\r") ? $0.dropLast() : $0
+        }
     }
 }

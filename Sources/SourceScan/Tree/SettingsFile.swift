@@ -20,16 +20,10 @@ package struct SettingsFile {
 
     package init(_ file: InputFile) {
         self.file = file
-        let isPinwatchs =
-            file.mentions("\"pinwatchPins\"") || file.mentions("stands_for") || file.name.fileName.hasPrefix("pinwatch")
-        guard !isPinwatchs else { return }
-        let text = file.decoded
-        let lines = (file.mentions("<!--") ? SettingsFile.withoutXMLComments(text) : text).lines
+        let lines = SettingsFile.lines(of: file)
         for (index, line) in lines.enumerated()
-        where PinLiteral.mayBeIn(line.utf8) && !SettingsFile.isComment(line)
-            && literals.count < SettingsFile.mostLiterals
-        {
-            let above = lines[max(0, index - SettingsFile.keyDistance)..<index].filter { !SettingsFile.isComment($0) }
+        where PinLiteral.mayBeIn(line.utf8) && literals.count < SettingsFile.mostLiterals {
+            let above = lines[max(0, index - SettingsFile.keyDistance)..<index]
             read(
                 line, at: Place(file.name, line: index + 1),
                 under: above.flatMap(SettingsFile.pieces).compactMap(SettingsFile.key))
@@ -40,6 +34,15 @@ package struct SettingsFile {
         namesPlugIn = lines.firstIndex { $0.utf8.count < 1000 && $0.contains(plugIn) }.map {
             Place(file.name, line: $0 + 1)
         }
+    }
+
+    /// With those that are comments left empty. None for pinwatch's own files, which are no part of an app.
+    package static func lines(of file: InputFile) -> [String] {
+        guard !file.mentions("\"pinwatchPins\""), !file.mentions("stands_for"),
+            !file.name.fileName.hasPrefix("pinwatch")
+        else { return [] }
+        let text = file.decoded
+        return (file.mentions("<!--") ? withoutXMLComments(text) : text).lines.map { isComment($0) ? "" : $0 }
     }
 
     static func isPlugInConfig(_ path: String) -> Bool {
@@ -117,7 +120,7 @@ package struct SettingsFile {
     }
 
     private var document: Node? {
-        if [".yaml", ".yml"].contains(where: file.name.hasSuffix) { return try? YAML.document(in: file) }
+        if [".yaml", ".yml"].contains(where: file.name.hasEnding) { return try? YAML.document(in: file) }
         return file.opens(with: "{") || file.opens(with: "[") ? try? JSONDocument.root(of: file) : nil
     }
 

@@ -63,10 +63,10 @@ package final class SourceTree {
     }
 
     package static func isCode(_ path: String) -> Bool { Language(path: path) != nil }
-    package static func isScript(_ path: String) -> Bool { [".sh", ".bash", ".conf"].contains(where: path.hasSuffix) }
+    package static func isScript(_ path: String) -> Bool { [".sh", ".bash", ".conf"].contains(where: path.hasEnding) }
 
     package static func isCertificate(_ path: String) -> Bool {
-        [".cer", ".crt", ".der"].contains(where: path.lowercased().hasSuffix)
+        [".cer", ".crt", ".der"].contains(where: path.hasEnding)
     }
 
     /// The flavour whose Gradle source set a path lies in.
@@ -157,7 +157,7 @@ package final class SourceTree {
     /// Every certificate that the tree holds as a file, less general bundles of roots.
     func certificateFiles() -> [(file: String, certificate: Certificate)] {
         paths.filter {
-            SourceTree.isCertificate($0) || $0.hasSuffix(".pem")
+            SourceTree.isCertificate($0) || $0.hasEnding(".pem")
                 || $0.folder.fileName == "raw" && !$0.fileName.contains(".")
         }.flatMap { path -> [(file: String, certificate: Certificate)] in
             guard Files.size(path) <= Limits.literalFileBytes else { return [] }

@@ -91,6 +91,11 @@ package final class Release: Sendable {
         sources.flatMap(\.policies).filter(\.constrains).compactMap(\.pattern.exactHost)
     }
 
+    /// Those hosts, and the ones under its patterns that its files spell out.
+    package var namedEndpoints: [HostPort] {
+        exactHosts.map { HostPort($0) } + sources.flatMap { $0.draft.namedHosts ?? [] }
+    }
+
     /// Nothing tells what it pins, for any host.
     package var hasUnknownPins: Bool {
         hasLostPins || sources.contains { $0.unreadable != nil || $0.crash != nil }

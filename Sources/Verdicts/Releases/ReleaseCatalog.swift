@@ -42,7 +42,7 @@ package final class ReleaseCatalog: Sendable {
 
     package let releases: [Release]
     let declared: CohortList
-    /// Phone apps on the versions that they support, where no devices are declared. Their refusals only warn.
+    /// Phone apps on the versions that they support, where no devices are declared.
     package let assumed: CohortList
     package let settings: Settings
     /// The default roots, with every certificate that some release trusts besides.
@@ -89,13 +89,15 @@ package final class ReleaseCatalog: Sendable {
     }
 
     package var roots: Roots { settings.roots }
-    /// The hosts that the apps' policies spell out.
-    package var exactHosts: [Host] { releases.flatMap(\.exactHosts).distinct }
+    /// The pinned hosts that the apps' files spell out.
+    package var namedEndpoints: [HostPort] { releases.flatMap(\.namedEndpoints).distinct }
 
-    /// The config's endpoints, and every exact host that an app pins.
+    package var namedHosts: [Host] { namedEndpoints.map(\.host).distinct }
+
+    /// The config's endpoints, and every pinned host that an app spells out.
     package var watchedEndpoints: [Endpoint] {
-        let unlisted = settings.watchesOnlyListed ? [] : exactHosts.filter { listedByHost[$0] == nil }
-        return settings.endpoints.filter(\.isWatched) + unlisted.map { Endpoint(HostPort($0)) }
+        let unlisted = settings.watchesOnlyListed ? [] : namedEndpoints.filter { listedByHost[$0.host] == nil }
+        return settings.endpoints.filter(\.isWatched) + unlisted.map(Endpoint.init)
     }
 
     /// The releases of `cohorts`, in an object that all who ask for the same ones share. `places` has one for each
@@ -165,7 +167,8 @@ package final class ReleaseCatalog: Sendable {
     package func pinnedHosts(named names: [String]) -> [Host] {
         func isConcerned(_ host: Host) -> Bool { names.contains(where: host.matches(certificateName:)) && pins(host) }
         func patterns(_ host: Host) -> [[HostPattern]] { releases.map { $0.policies(for: host).map(\.pattern) } }
-        let known = settings.endpoints.map(\.host) + exactHosts + names.compactMap(Host.init(canonical:))
+        let known =
+            settings.endpoints.map(\.host) + namedHosts + names.compactMap(Host.init(canonical:))
         let hosts = known.distinct.filter(isConcerned)
         let describedPins = names.compactMap { $0.removingPrefix("*") }.compactMap {
             Host(canonical: ReleaseCatalog.sampleLabel + $0)

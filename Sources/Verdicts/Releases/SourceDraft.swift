@@ -31,6 +31,8 @@ package struct SourceDraft: Codable, Sendable {
     package var isBackported: Bool?
     /// What the same file says of the build.
     package var build: BuildTarget?
+    /// The hosts under its patterns that the app's files spell out.
+    package var namedHosts: [HostPort]?
 
     package init(file: String, client: Client) {
         self.file = file

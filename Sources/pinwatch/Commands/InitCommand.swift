@@ -1,9 +1,12 @@
 import Arguments
+import Output
 import Review
 import Support
 import System
 
 enum InitCommand: Command {
+    private static let mostHostsShown: Int = 20
+
     static let spec: CommandSpec = CommandSpec(
         "init", operands: "[SOURCE ...]", count: 0...(.max),
         summary: "Write a config from apps' files and this machine's renewal files.",
@@ -16,12 +19,18 @@ enum InitCommand: Command {
         guard !Files.exists(path) else {
             throw InputError(file: path, "exists already, and init never overwrites; give another --output")
         }
-        let text = try StartingConfig.text(
+        let config = try StartingConfig(
             for: invocation.operands.isEmpty ? ["."] : invocation.operands, renewals: invocation.all(.renewal),
             in: path.folder, options: try invocation.options(console))
         // The URL of a channel is the next thing that people add.
-        try console.write(text, to: path, mode: 0o600)
-        if path != "-" { try console.print("Wrote \(path). Try `pinwatch check --config \(path.shellWord)`.\n") }
+        try console.write(config.text, to: path, mode: 0o600)
+        guard path != "-" else { return 0 }
+        let watched =
+            config.endpoints.isEmpty ? "no host yet" : listed(config.endpoints.map(\.label), limit: mostHostsShown)
+        let lines =
+            ["Wrote \(path). Try `pinwatch check --config \(path.shellWord)`.", "It watches \(watched)."]
+            + config.unwatched
+        try console.print(lines.map(\.printable).asLines)
         return 0
     }
 }

@@ -1,5 +1,6 @@
 import Foundation
 import Lab
+import Model
 import Support
 import System
 import Testing
@@ -259,5 +260,44 @@ final class AdmissionTests: UsualWatchedSite {
         try scratch.write("own.key", site.backup.pem)
         try eventually("the bad pair is told of") { receiver.alerts() == ["firing listener-certificate"] }
         #expect(try post("{}", "--pinnedpubkey", pinned).status == 400)
+    }
+
+    func deleting(_ secret: String, as user: String = "alice") throws -> Tree {
+        let review = Objects.review("null", replacing: secret).replacing("UPDATE", with: "DELETE").replacing(
+            "alice", with: user)
+        return Tree(parsing: try post(review).body)["response"]
+    }
+
+    @Test func theSecretWithTheServedPinnedKeyIsNotDeleted() throws {
+        try start()
+        let denial = try deleting(current)
+        #expect(denial["allowed"] == false)
+        #expect(denial["status"]["message"].text.contains("shop (100% of users) would be locked out at api.test"))
+        func annotated(_ name: String, _ value: String) -> String {
+            Objects.secret("api-tls", site.chain, annotations: [name: value])
+        }
+        #expect(try deleting(annotated("pinwatch/allow-pin", site.leaf.pin.base64))["allowed"] == false)
+        let others = [
+            Objects.secret("spare", try site.renewed(key: site.backup)), Objects.secret("stray", try site.renewed()),
+            Objects.secret("blog", try site.renewed(names: ["blog.test"])),
+            Objects.secret(members: ["tls.crt": site.chain.pem]),
+        ]
+        for other in others { #expect(try deleting(other)["allowed"] == true) }
+        #expect(try deleting(current, as: "system:serviceaccount:kube-system:namespace-controller")["allowed"] == true)
+        #expect(try deleting(annotated("pinwatch/allow-delete", "moved"))["allowed"] == true)
+        try eventually("the override is recorded") { try history() == ["overridden"] }
+        #expect(receiver.alerts() == [])
+    }
+
+    @Test func underAPinnedCAOnlyTheCAsSecretIsKept() throws {
+        try start(apps: "  - { name: shop, pins: [\(inline([site.issuer.pin, strayPin()], "level: ca"))] }")
+        #expect(try deleting(current)["allowed"] == true)
+        #expect(try deleting(Objects.secret("ca", [site.issuer]))["allowed"] == false)
+    }
+
+    @Test func whilePinsAreUnknownTheServedKeyIsKept() throws {
+        try start(apps: "  - { name: shop, pins: missing.plist }")
+        #expect(try deleting(current)["allowed"] == false)
+        #expect(try deleting(Objects.secret("blog", try site.renewed(names: ["blog.test"])))["allowed"] == true)
     }
 }

@@ -19,6 +19,7 @@ struct ChartTests {
         try install(on: cluster, server: server, receiver: receiver)
         try expectRestrictedPods(on: cluster)
         try expectAReadOnlyAccount(on: cluster)
+        try expectANetworkPolicy(on: cluster)
 
         // With no daemon, only a change of a certificate in a guarded namespace is blocked.
         let first = Objects.secret("api-tls", site.chain)
@@ -71,6 +72,8 @@ struct ChartTests {
         try eventually("the hold is over") { holds("resolved") == 1 }
         try eventually("all is well: \(daemon.process.err)") { try status(of: daemon, on: cluster) == "ok" }
         #expect(holds("firing") == 1)
+
+        try expectDeletionsJudged(on: cluster)
 
         try cluster.shell(commands[2])
         #expect(try cluster.apply(bad).code == 0)
@@ -135,6 +138,47 @@ struct ChartTests {
             try cluster.run("kubectl auth can-i \($0) -n shop --as system:serviceaccount:pinwatch:pinwatch").out
         }
         #expect(answers == ["yes\n", "no\n", "no\n", "no\n"])
+        for namespace in ["default", "kube-system"] {
+            #expect(
+                try cluster.run(
+                    "kubectl auth can-i get secrets -n \(namespace) --as system:serviceaccount:pinwatch:pinwatch"
+                ).out == "no\n")
+        }
+    }
+
+    private func expectANetworkPolicy(on cluster: Cluster) throws {
+        let policy = Tree(parsing: try cluster.shell("kubectl get networkpolicy pinwatch -n pinwatch -o json"))["spec"]
+        #expect(policy["ingress"].list.map { $0["ports"].list[0]["port"] } == [7469, Tree(parsing: "\(webhookPort)")])
+        #expect(policy["ingress"].list[0]["from"].list.count == 3)
+        let selector =
+            "app.kubernetes.io/instance=\(policy["podSelector"]["matchLabels"]["app.kubernetes.io/instance"].text)"
+        #expect(
+            try cluster.shell("kubectl get deployments -n pinwatch -l \(selector) -o name").lines.first
+                == "deployment.apps/pinwatch")
+        #expect(
+            try cluster.shell("kubectl get deployment pinwatch -n pinwatch -o 'jsonpath={..args}'").contains(
+                "[::]:7469"))
+    }
+
+    private func expectDeletionsJudged(on cluster: Cluster) throws {
+        for command in [
+            "kubectl delete secret api-tls -n shop",
+            "kubectl delete --raw /api/v1/namespaces/shop/secrets?fieldSelector=metadata.name=api-tls",
+        ] {
+            #expect(try cluster.run(command).err.contains("would be locked out at api.test"), "\(command)")
+        }
+        try cluster.shell("kubectl create namespace old; kubectl label namespace old pinwatch/guard=true")
+        for name in ["first", "second"] {
+            try eventually("the Secret is made") {
+                try cluster.apply(Objects.secret(name, site.chain).replacing("\"shop\"", with: "\"old\"")).code == 0
+            }
+        }
+        let denial = try cluster.run("kubectl delete secret first -n old").err
+        try cluster.shell(String(try #require(denial.firstMatch(of: /`(kubectl [^`]*)`/)).1))
+        #expect(try cluster.run("kubectl delete secret first -n old").code == 0)
+        #expect(try cluster.run("kubectl delete secret second -n old").code != 0)
+        try cluster.shell("kubectl delete namespace old --wait=false")
+        #expect(try cluster.run("kubectl delete secret second -n old").code == 0)
     }
 
     private func startDaemon(on cluster: Cluster) throws -> RunningDaemon {
@@ -146,7 +190,7 @@ struct ChartTests {
             cp cluster-ca.pem $account/ca.crt
             for name in daemon.yaml pins.json roots.pem; do kubectl get configmap pinwatch -n pinwatch -o json | jq -j ".data[\\"$name\\"]" >pod/$name; done
             for name in tls.crt tls.key; do kubectl get secret pinwatch-webhook -n pinwatch -o json | jq -j ".data[\\"$name\\"]" | base64 -d >pod/$name; done
-            sed -i 's,/etc/pinwatch-webhook/,,; s,/var/lib/pinwatch/,,; s,0\\.0\\.0\\.0,127.0.0.1,' pod/daemon.yaml
+            sed -i 's,/etc/pinwatch-webhook/,,; s,/var/lib/pinwatch/,,; s,\\[::\\],127.0.0.1,' pod/daemon.yaml
             """)
         let environment = [
             "PINWATCH_CONFIG": "pod/daemon.yaml", "PINWATCH_TOKEN": try token(on: cluster),

@@ -32,9 +32,12 @@ cluster:
   enabled: true
   # All, if empty.
   namespaces: []
-  # Lets them get a Secret by name in those namespaces, and never list any. Without it, `rotationPolicy: Never` is
-  # `renewal-unknown`, since nothing shows which key is kept.
+  # Lets them get a Secret by name, and never list any. That holds in `namespaces`, or else in those that have the
+  # webhook's labels when Helm runs. Elsewhere `rotationPolicy: Never` is `renewal-unknown`, since nothing shows which
+  # key is kept.
   readSecrets: true
+  # Further namespaces in which they may. List the guarded ones here if Helm only renders, as under Argo CD.
+  secretNamespaces: []
 
 # Needs the daemon.
 webhook:
@@ -53,6 +56,19 @@ webhook:
   # With `tlsSecret`: the PEM of its CA, or an annotation such as cert-manager.io/inject-ca-from.
   caBundle: ""
   annotations: {}
+
+# Who may connect to the Pods. Each list holds the peers of a NetworkPolicy.
+networkPolicy:
+  enabled: true
+  # The dashboard, the metrics and /probe, beside the Pods of the chart's own namespace.
+  httpFrom:
+    - namespaceSelector:
+        matchLabels: { pinwatch/scrape: "true" }
+    - namespaceSelector:
+        matchExpressions: [{ key: kubernetes.io/metadata.name, operator: In, values: [monitoring, prometheus] }]
+  # The webhook; every source, if empty. Where an API server's calls come from differs from one network plug-in to the next, and
+  # a wrong guess would stop every renewal. An example: [{ ipBlock: { cidr: 10.0.0.0/28 } }]
+  webhookFrom: []
 
 # Stateless replicas that answer /probe. deploy/prometheus/sharded-scrape.yaml spreads the targets over them.
 replicas:

@@ -19,7 +19,7 @@ package struct Code {
         file = input.name
         language = Language(path: file)
         let preprocessed = Preprocessor(
-            file.hasSuffix(".html") ? Code.scripts(in: input.decoded) : try input.text(), flavor: flavor)
+            file.hasEnding(".html") ? Code.scripts(in: input.decoded) : try input.text(), flavor: flavor)
         branches = preprocessed.branches
         tokens = Scanner.tokens(in: preprocessed.text, language: language)
         var open: [Int] = []

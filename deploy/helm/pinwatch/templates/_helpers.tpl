@@ -11,6 +11,21 @@ app.kubernetes.io/instance: {{ .Release.Name | quote }}
 {{- .Values.webhook.tlsSecret | default (printf "%s-webhook" (include "pinwatch.name" .)) -}}
 {{- end }}
 
+{{/* The namespaces whose Secrets may be read, as a JSON object's `names`. Labels are seen only by a Helm that reaches the cluster. */}}
+{{- define "pinwatch.guarded" -}}
+{{- $names := concat .Values.cluster.namespaces .Values.cluster.secretNamespaces }}
+{{- $wanted := .Values.webhook.namespaceSelector.matchLabels }}
+{{- if and $wanted (not .Values.cluster.namespaces) }}
+{{- range (lookup "v1" "Namespace" "" "").items }}
+{{- $labels := .metadata.labels | default dict }}
+{{- if and (not .metadata.deletionTimestamp) (deepEqual (merge (deepCopy $wanted) $labels) $labels) }}
+{{- $names = append $names .metadata.name }}
+{{- end }}
+{{- end }}
+{{- end }}
+{{- toJson (dict "names" (uniq $names)) }}
+{{- end }}
+
 {{/* The config of one component. Takes (list $ COMPONENT). */}}
 {{- define "pinwatch.config" -}}
 {{- $root := index . 0 }}
@@ -24,7 +39,7 @@ app.kubernetes.io/instance: {{ .Release.Name | quote }}
 {{- end }}
 {{- if and $root.Values.webhook.enabled (eq $component "daemon") }}
 {{- $files := "/etc/pinwatch-webhook" }}
-{{- $listen := printf "0.0.0.0:%d" (int $root.Values.webhook.port) }}
+{{- $listen := printf "[::]:%d" (int $root.Values.webhook.port) }}
 {{- $_ := set $config "admission" (dict "listen" $listen "cert" (print $files "/tls.crt") "key" (print $files "/tls.key")) }}
 {{- end }}
 {{- toYaml $config }}
@@ -69,7 +84,7 @@ spec:
       {{- if eq $component "check" }}
       args: [check, --notify, --fail-on, critical]
       {{- else }}
-      args: [daemon, --listen, "0.0.0.0:7469"{{ if eq $component "replica" }}, --stateless{{ end }}]
+      args: [daemon, --listen, "[::]:7469"{{ if eq $component "replica" }}, --stateless{{ end }}]
       ports:
         - { name: http, containerPort: 7469 }
         {{- if $admits }}

@@ -9,6 +9,7 @@ metadata:
   namespace: {{ .Release.Namespace }}
   labels: {{- include "pinwatch.labels" . | nindent 4 }}
 spec:
+  ipFamilyPolicy: PreferDualStack
   selector: {{- include "pinwatch.labels" . | nindent 4 }}
     app.kubernetes.io/component: daemon
   ports:

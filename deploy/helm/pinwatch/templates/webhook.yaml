@@ -27,7 +27,7 @@ metadata:
   labels: {{- include "pinwatch.labels" . | nindent 4 }}
   annotations: {{ toJson .Values.webhook.annotations }}
 webhooks:
-  {{- range $layer := list "secrets" "requests" "renewals" }}
+  {{- range $layer := list "secrets" "deletions" "requests" "renewals" }}
   - name: {{ $layer }}.pinwatch.internal
     admissionReviewVersions: [v1]
     # It alerts and keeps a record, except on a dry run.
@@ -56,6 +56,17 @@ webhooks:
           || (member in object.data && object.data[member] != oldObject.data[member]))
       - name: is-not-the-webhooks-own
         expression: "!(request.namespace == '{{ $.Release.Namespace }}' && has(request.name) && request.name == '{{ $secret }}')"
+    {{- else if eq $layer "deletions" }}
+    rules:
+      - { apiGroups: [""], apiVersions: [v1], resources: [secrets], operations: [DELETE] }
+    matchConditions:
+      - name: holds-a-pair
+        expression: "has(oldObject.data) && 'tls.crt' in oldObject.data && 'tls.key' in oldObject.data"
+      # A namespace can be deleted while the daemon is down.
+      - name: namespace-stays
+        expression: "request.userInfo.username != 'system:serviceaccount:kube-system:namespace-controller'"
+      - name: is-not-the-webhooks-own
+        expression: "!(request.namespace == '{{ $.Release.Namespace }}' && oldObject.metadata.name == '{{ $secret }}')"
     {{- else if eq $layer "requests" }}
     rules:
       - { apiGroups: [cert-manager.io], apiVersions: [v1], resources: [certificaterequests], operations: [CREATE] }

@@ -1,0 +1,72 @@
+import Support
+import System
+
+/// What an iOS app's project says of its release build.
+package struct XcodeSettings {
+    private typealias Values = [String: String]
+
+    private static let targetKey: String = "IPHONEOS_DEPLOYMENT_TARGET"
+    private static let idKey: String = "PRODUCT_BUNDLE_IDENTIFIER"
+    /// Only the targets of tests and frameworks have these.
+    private static let keysOfOtherTargets: [String] = ["TEST_HOST", "TEST_TARGET_NAME", "DYLIB_CURRENT_VERSION"]
+    private static let deepestReference: Int = 4
+
+    /// Those that win come first: the app's target, its .xcconfig files, the project, and the files of other tools.
+    private var layers: [Values] = []
+    /// It has a project that builds an app for iOS.
+    package private(set) var isForPhones: Bool = false
+
+    package init(_ tree: SourceTree) throws(InputError) {
+        func lines(ofFiles isWanted: (String) -> Bool) throws(InputError) -> [[String]] {
+            try tree.paths.filter { isWanted($0) && tree.isOfRelease($0) }.map { path throws(InputError) in
+                SettingsFile.lines(of: try Files.read(path, mayBeEmpty: true, limit: Limits.entryBytes))
+            }
+        }
+        let builds = try lines { $0.fileName == "project.pbxproj" }.flatMap(XcodeSettings.releaseConfigurations)
+        // An extension's id begins with its app's.
+        let app = builds.filter { build in
+            build[XcodeSettings.idKey] != nil && !XcodeSettings.keysOfOtherTargets.contains { build[$0] != nil }
+        }.min { $0[XcodeSettings.idKey]?.count ?? 0 < $1[XcodeSettings.idKey]?.count ?? 0 }
+        let configs = try lines { $0.hasEnding(".xcconfig") }.map(XcodeSettings.values)
+        let others = try lines { ["Podfile", "project.yml", "Project.swift", "Package.swift"].contains($0.fileName) }
+        layers = [app].compactMap(\.self) + configs + builds.filter { $0[XcodeSettings.idKey] == nil }
+        layers += others.joined().compactMap(XcodeSettings.deploymentTarget).map { [XcodeSettings.targetKey: $0] }
+        isForPhones = (layers + builds).contains { $0[XcodeSettings.targetKey] != nil } && app != nil
+    }
+
+    package var deploymentTarget: String? { expanded("$(\(XcodeSettings.targetKey))") }
+    package var bundleID: String? { expanded("$(\(XcodeSettings.idKey))") }
+    package var version: String? { expanded("$(MARKETING_VERSION)") }
+
+    /// Nil if it names a setting that the project does not have.
+    package func expanded(_ text: String) -> String? {
+        var value = text
+        for _ in 0..<XcodeSettings.deepestReference where value.utf8.count < Limits.reasonCharacters {
+            value = value.replacing(/\$[({](\w+)[)}]/) { match in
+                layers.lazy.compactMap { $0[String(match.1)] }.first { $0 != "$(inherited)" } ?? String(match.0)
+            }
+        }
+        return value.isEmpty || value.contains("$") ? nil : value
+    }
+
+    /// Xcode writes one setting on each line, and a configuration's name after its settings.
+    private static func releaseConfigurations(in lines: [String]) -> [Values] {
+        let all = lines.split { $0.utf8.count < 100 && $0.hasSuffix("XCBuildConfiguration;") }.dropFirst().map { part in
+            values(in: Array(part.prefix { !$0.hasPrefix("/* End") }))
+        }
+        let released = all.filter { $0["name"] == "Release" }
+        return released.isEmpty ? all.filter { $0["name"]?.lowercased().contains("debug") != true } : released
+    }
+
+    private static func values(in lines: [String]) -> Values {
+        let setting = /\s*(\w+)\s*=\s*"?([^";]*?)"?\s*(?:;|\/\/|$)/
+        let pairs = lines.compactMap { $0.prefixMatch(of: setting) }.map { (String($0.1), String($0.2)) }
+        return Dictionary(pairs) { first, _ in first }
+    }
+
+    /// As CocoaPods, XcodeGen, Tuist and the package manager write it.
+    private static func deploymentTarget(in line: String) -> String? {
+        line.firstMatch(of: /(?:platform :ios,|\biOS:|deploymentTarget:|\.iOS\()\s*(?:["']|\.v)?(\d+(?:[._]\d+)?)/)
+            .map { $0.1.replacing("_", with: ".") }.map(String.init)
+    }
+}
