@@ -77,4 +77,12 @@ struct UndeclaredDeviceTests {
         let new = publicChain(in: stores("android-14..", "ios-12.."))
         #expect(gate(new, replacing: publicChain(), with: catalog(both)).decision.name == "hold")
     }
+
+    @Test(arguments: [[], [DeviceShare].range("android-16")])
+    func somePhonesOfOneVersionHoldItBackToo(declared: [DeviceShare]) {
+        let dropped = publicChain(in: everyStore.subtracting(devices("android-16")[0].stores.last!.bit))
+        let users = catalog(phoneApp(on: declared))
+        #expect(gate(dropped, replacing: publicChain(), with: users).decision.name == "hold")
+        #expect(gate(dropped, replacing: dropped, with: users).decision.name == "safe")
+    }
 }

@@ -7,6 +7,13 @@ import Verdicts
 enum DeviceLockoutRule: EndpointRule {
     private typealias Refusal = (cohort: Cohort, result: ClientResult)
 
+    private struct Case {
+        let refusal: Refusal
+        /// Those that refuse, where others of the same version do not.
+        let states: [String]
+        let isNew: Bool
+    }
+
     static func findings(for endpoint: JudgedEndpoint) -> [Finding] {
         endpoint.chains.flatMap { served -> [Finding] in
             let assumed = endpoint.assumedVerdicts(on: served)
@@ -27,17 +34,22 @@ enum DeviceLockoutRule: EndpointRule {
             let ofStates = split.compactMap { verdict in
                 verdict.result.dissent.map { (cohort: verdict.cohort, dissent: $0) }
             }
-            let losing = newlyRefused(among: refused.map(\.cohort), at: endpoint)
-            return refused.grouped { [$0.result.detail, String(losing.contains($0.cohort))] }.flatMap { same in
-                let found = findings(for: same, states: [], accepted: accepted, on: served, at: endpoint)
-                return losing.contains(same[0].cohort) ? found.map(asNewFault) : found
+            let wholly = refused.map {
+                Case(refusal: $0, states: [], isNew: isNew($0.cohort, on: $0.cohort.states, at: endpoint))
             }
-                + ofStates.grouped(by: \.dissent.result.detail).flatMap { same in
-                    let states = same.flatMap(\.dissent.states).map(\.title).distinct
-                    return findings(
-                        for: same.map { ($0.cohort, $0.dissent.result) }, states: states, accepted: accepted,
-                        on: served, at: endpoint)
-                }
+            let partly = ofStates.map { cohort, dissent in
+                Case(
+                    refusal: (cohort, dissent.result), states: dissent.states.map(\.title),
+                    isNew: isNew(cohort, on: dissent.states, at: endpoint))
+            }
+            return (wholly + partly).grouped {
+                [$0.refusal.result.detail, String($0.states.isEmpty), String($0.isNew)]
+            }.flatMap { same in
+                let found = findings(
+                    for: same.map(\.refusal), states: same.flatMap(\.states).distinct, accepted: accepted, on: served,
+                    at: endpoint)
+                return same[0].isNew ? found.map(asNewFault) : found
+            }
         }
     }
 
@@ -50,15 +62,15 @@ enum DeviceLockoutRule: EndpointRule {
             Gap(.verdictUnknown, endpoint: finding.endpoint, release: finding.release))
     }
 
-    /// A chain that has just run out is compared as it last worked.
-    private static func newlyRefused(among cohorts: [Cohort], at endpoint: JudgedEndpoint) -> Set<Cohort> {
-        guard let inUse = endpoint.chainInUse else { return [] }
-        let time = inUse.leaf.nearestValidMoment(to: endpoint.time)
-        let server = endpoint.chains.first?.server ?? ServerTraits()
-        return Set(
-            cohorts.filter {
-                $0.verdict(host: endpoint.host, chain: inUse, at: time, server: server).outcome != .refused
-            })
+    /// Whether one of `states` takes the chain in use. One that has just run out is compared as it last worked.
+    private static func isNew(_ cohort: Cohort, on states: [DeviceState], at endpoint: JudgedEndpoint) -> Bool {
+        guard let inUse = endpoint.chainInUse else { return false }
+        let before = cohort.verdict(
+            host: endpoint.host, chain: inUse, at: inUse.leaf.nearestValidMoment(to: endpoint.time),
+            server: endpoint.chains.first?.server ?? ServerTraits()
+        ).result
+        let refusing = before.dissent.flatMap { $0.result.outcome == .refused ? $0.states.map(\.store.bit) : nil } ?? []
+        return before.outcome != .refused && states.contains { !refusing.contains($0.store.bit) }
     }
 
     private static func asNewFault(_ finding: Finding) -> Finding {

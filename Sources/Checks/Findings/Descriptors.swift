@@ -134,7 +134,7 @@ extension FindingCode {
         case .deviceLockout:
             Descriptor(
                 .warning, .atRisk,
-                "a [device](devices.md) that is not declared refuses the chain, or some but not all root stores of one OS version do. It is critical for a candidate if the device accepts the chain in use",
+                "a [device](devices.md) that is not declared refuses the chain, or some but not all root stores of one OS version do. It is critical for a candidate if they accept the chain in use",
                 fix: "serve the chain that the fix names, or declare the app's `devices`")
         case .pathDependent:
             Descriptor(

@@ -13,8 +13,8 @@ enum CheckCommand: Command {
         summary: "Probe hosts and tell which releases are locked out.",
         details: """
             Every address of each host is asked for its ECDSA and its RSA certificate, and each chain is judged as \
-            each release would judge it. With no HOST, it checks the config's endpoints and every exact host that \
-            an app pins.
+            each release would judge it. With no HOST, it checks the config's endpoints and every pinned host that \
+            an app names.
             """, flags: .catalog + .probing + [notify, .state, .findingsFormat, .failOn(default: .warning), .verbose],
         examples: [
             "Everything in ./pinwatch.yaml": "check",

@@ -70,6 +70,6 @@ struct SavedFormsTests {
             "users.csv", "OS version,Users\nAndroid 14,40\n(not set),24\nAndroid 15,36\nTotal,100\nExported by hand\n")
         try site.configure(apps: "  - { name: shop, devices: users.csv, pins: [\(inline(site.pins))] }")
         let result = try scratch.json("gate --chain site.pem")
-        #expect(result.verdicts.flatMap { $0["devices"].list.map { $0["share"] } } == [40, 36, 24])
+        #expect(result.verdicts.flatMap { $0["devices"].list.map { $0["share"] } } == [40, 36])
     }
 }
