@@ -37,7 +37,7 @@ struct ExampleWorld {
         block.replace(/--at [\d-]+/, with: "--at \((Date() + 9 * .day).day)")
         block.replace("--current-version 7", with: "--current-version 0")
         // No phone has this world's root.
-        block.replace(/pinwatch (check(?=.* --app)|devices(?= --chain))/) { "\($0.0) --ca-file roots.pem" }
+        block.replace(/pinwatch ((?:check|gate)(?=.* --app)|devices(?= --chain))/) { "\($0.0) --ca-file roots.pem" }
         if block.hasPrefix("pinwatch history") || block.hasPrefix("pinwatch audit") { _ = try run("pinwatch check") }
         if block.contains("centre.yaml") {
             try scratch.write("centre.yaml", "fleet: { folder: metrics }")
