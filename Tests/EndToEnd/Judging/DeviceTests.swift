@@ -73,7 +73,7 @@ struct DeviceTests {
                 ).count == 2)
             let result = try site.scratch.json(
                 "gate --chain site.pem --app \(file)", environment: ["SSL_CERT_FILE": site.scratch["roots.pem"]])
-            #expect(result.code == 0 && result.outcomes == ["connects"])
+            #expect(result.code == 1 && result.outcomes == ["connects"])
             #expect(result.findings("device-lockout")[0]["message"].text.contains("Android 7.0 to 17"))
         }
         try site.scratch.shell("rm pinwatch.yaml; \(pinwatchPath) init app.apk")
@@ -131,13 +131,13 @@ struct DeviceTests {
         #expect(try site.scratch.json(command).problems == [])
     }
 
-    @Test func aBundleOfPublicRootsAddsNoneToADevice() throws {
+    @Test func aPublicRootInAFileIsAddedToNoDevice() throws {
         let bundle = try KeyMaterial(try Files.read("/etc/ssl/certs/ca-certificates.crt")).requireCertificates()
         let own = try KeyMaterial(try Files.read(site.scratch["roots.pem"])).requireCertificates()
         let young = try #require(bundle.first { $0.label == "ISRG Root X2" })
         let store = DeviceStore.all[0]
         let added = Roots(fromFiles: Set(bundle + own), label: "").onDevice(with: store).certificates
         #expect(added.contains(own[0]) && !added.contains(young))
-        #expect(Roots(fromFiles: [young], label: "").onDevice(with: store).certificates == [young])
+        #expect(Roots(fromFiles: [young], label: "").onDevice(with: store).certificates == [])
     }
 }
