@@ -63,9 +63,9 @@ package struct Config: Sendable {
         authorityChanges = try fields.items("ca_changes").map(Config.authorityChange)
         metricsFile = try fields.text("metrics_file").map(folder.joining)
         cluster = try ClusterSettings(in: fields, folder: folder)
-        // Only a state file tells the timer of a hold that the client's files do not show.
-        state =
-            try fields.text("state").map(folder.joining) ?? metricsFile.map { $0.folder.joining(".\($0.fileName).db") }
+        // A state file that lies hidden beside the metrics file stays in use.
+        let hidden = metricsFile.map { $0.folder.joining(".\($0.fileName).db") }
+        state = try fields.text("state").map(folder.joining) ?? hidden.flatMap { Files.exists($0) ? $0 : nil }
         channels = try ChannelEntry.all(fields.items("alerts"), forms: forms, folder: folder)
         reports = try fields["reports"].map(ReportSettings.init)
         feeds = try fields.items("ct").map { node throws(InputError) in try FeedEntry(node, folder: folder) }

@@ -5,13 +5,18 @@ import Support
 package enum CSV {
     package typealias Row = (cells: [String], place: Place)
 
-    /// The rows that are not blank or comments. The separator is whichever of tab, semicolon, bar and comma the
-    /// last row has first among them, since a title may stand above the header.
+    private static let sampleRows: Int = 9
+
+    /// The rows that are not blank or comments. The separator is the first of tab, semicolon and bar that most of the last
+    /// rows have, or else a comma. A title may stand above the header.
     package static func rows(in file: InputFile) throws(InputError) -> [Row] {
         let text = try file.text()
-        let sample = (text.lines.last { $0.contains(where: \.isNumber) } ?? "").replacing(/"[^"]*"/, with: "")
-        let parser = Parser(
-            separator: "\t;|".utf8.first(where: sample.utf8.contains) ?? UInt8(ascii: ","), file: file.name)
+        let rows = text.lines.filter { $0.contains(where: \.isNumber) }.suffix(CSV.sampleRows).map {
+            $0.split(separator: "\"", omittingEmptySubsequences: false).enumerated().filter { $0.offset % 2 == 0 }
+                .flatMap(\.element.utf8)
+        }
+        let separator = "\t;|".utf8.first { mark in 2 * rows.count { $0.contains(mark) } > rows.count }
+        let parser = Parser(separator: separator ?? UInt8(ascii: ","), file: file.name)
         for (number, line) in zip(1..., text.lines) where parser.isInRow || !line.hasPrefix("#") {
             try parser.take(line + "\n", number: number)
         }

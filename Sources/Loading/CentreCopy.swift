@@ -20,8 +20,12 @@ package struct CentreCopy: Sendable {
     /// It blocks.
     init(_ entry: CentreEntry, options: Options, config: Config, configPath: String?) {
         let address = entry.address
-        let beside = options.state ?? config.state ?? configPath ?? "pinwatch"
-        let path = entry.copy ?? "\(beside).releases-\(fingerprint(of: [address.url])).json"
+        let copies = [
+            options.state ?? config.state ?? configPath ?? "pinwatch",
+            LoadedConfig.statePath(for: options, config: config, path: configPath),
+        ]
+        .compactMap { $0.map { "\($0).releases-\(fingerprint(of: [address.url])).json" } }
+        let path = entry.copy ?? copies.first(where: Files.exists) ?? copies[copies.count - 1]
         name = "the releases of \(address.label)"
         let kept = Result { () throws(InputError) in try CentreCopy.pins(in: try Files.read(path)) }
         let fetched: SavedPins

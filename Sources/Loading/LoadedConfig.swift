@@ -172,7 +172,9 @@ package struct LoadedConfig: Sendable {
         guard !config.isForeign, let usual = path.flatMap({ place(of: $0, for: options) })?.stateFile else {
             return nil
         }
-        return options.needsState || (Files.size(usual) > 0 && Files.canWrite(usual)) ? usual : nil
+        // Only a state file tells the metrics file of a hold that the client's files do not show.
+        return options.needsState || config.metricsFile != nil || (Files.size(usual) > 0 && Files.canWrite(usual))
+            ? usual : nil
     }
 
     /// Nil for a config that comes through a pipe.

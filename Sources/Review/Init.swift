@@ -91,11 +91,16 @@ package struct StartingConfig {
         let entries = build.contents.sources.compactMap(\.draft.nearby).flatMap(\.entries).distinct
         let settings = [flavor.map { "flavor: " + quoted($0) }, devices(of: build).map { "devices: " + $0 }].compactMap(
             \.self)
+        let notes = build.platforms.filter { platform in
+            !build.contents.builds.contains { $0.platform == platform && $0.oldest != nil }
+        }.map {
+            "      # Its oldest version of \($0.title) could not be read, so `devices` is a guess."
+        }
         guard !entries.isEmpty else {
             let members = ["version: \(quoted(version))", "pins: \(path(build.path))"] + settings
-            return ["      - { \(members.joined(separator: ", ")) }"]
+            return notes + ["      - { \(members.joined(separator: ", ")) }"]
         }
-        return ["      - version: \(quoted(version))"] + settings.map { "        " + $0 } + [
+        return notes + ["      - version: \(quoted(version))"] + settings.map { "        " + $0 } + [
             "        pins:", "          - \(path(build.path))",
             "          # These files pin in ways that cannot be read. Check each entry against the app, and uncomment it.",
         ] + entries.map { "          # - " + $0 }
@@ -129,7 +134,9 @@ package struct StartingConfig {
             "Add the hosts that the app uses under \($0.written.json.compact). Its files name none."
         }
             + (mayPinAny
-                ? ["Add the hosts that \(build.path.json.compact) uses. It may pin some that its pins do not name."]
+                ? [
+                    "Add the hosts that \((build.id ?? Files.resolved(build.path) ?? build.path).json.compact) calls. Its files do not name every host that it pins."
+                ]
                 : [])
     }
 

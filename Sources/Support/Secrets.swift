@@ -31,6 +31,16 @@ package struct Secrets: Sendable {
         return Secrets.maskingByShape(String(decoding: bytes, as: UTF8.self))
     }
 
+    /// What a program printed may hold secrets of its own. So this also drops the arguments in a shell's trace, and any
+    /// long word of letters and digits.
+    package func masked(output: String) -> String {
+        masked(output).replacing(/(?m)^(\++ [^\s=]+[ =]).+/) { $0.1 + Secrets.mask }
+            .replacing(/"([\w.-]+)" *: *"[^"]*"/) {
+                Secrets.isSecret(name: String($0.1)) ? "\"\($0.1)\": \(Secrets.mask)" : String($0.0)
+            }
+            .replacing(/[A-Za-z0-9]{16,}/) { $0.0.contains(where: \.isNumber) ? Secrets.mask : String($0.0) }
+    }
+
     /// A program may print a value in pieces: a shell's trace breaks it at quotes, and curl shows a URL's path alone.
     private static func forms(of value: String) -> [String] {
         let url = value.contains("://") ? URLComponents(string: value) : nil

@@ -52,7 +52,7 @@ package enum Child {
         var tail = [UInt8](repeating: 0, count: mostBytes + maskedBytes)
         let count = pread(sink, &tail, tail.count, max(0, lseek(sink, 0, SEEK_END) - tail.count))
         let whole = secrets.adding(variables: environment).masked(
-            String(decoding: tail.prefix(max(0, count)), as: UTF8.self))
+            output: String(decoding: tail.prefix(max(0, count)), as: UTF8.self))
         let said = String(decoding: whole.utf8.suffix(mostBytes), as: UTF8.self).trimmed.lines.joined(separator: " ")
         return (status & 0x7F == 0 ? "exited \(status >> 8)" : "died of signal \(status & 0x7F)")
             + (said.isEmpty ? "" : ": \(said)")

@@ -77,6 +77,8 @@ extension MachineReport.Problem {
 
     package init(_ finding: Finding, source: Source) {
         let release = finding.release
+        // Anybody may read the report, and this detail can quote what a command printed.
+        let detail = finding.code == .notDeployed ? nil : finding.detail
         let labels: [String: String?] = [
             "id": finding.id, "source": source.rawValue, "code": finding.code.rawValue,
             "severity": finding.severity.rawValue,
@@ -84,7 +86,7 @@ extension MachineReport.Problem {
             "addresses": finding.addresses.joined(separator: " "),
             "app": release?.app, "release": release?.version, "share": release?.share.map(plainNumber),
             "status": release?.status.rawValue,
-            "summary": finding.headline, "detail": finding.detail, "fix": finding.fix, "command": finding.command,
+            "summary": finding.headline, "detail": detail, "fix": finding.fix, "command": finding.command,
             "waived": finding.waiver?.reason, "owner": finding.owner, "runbook": finding.runbook,
         ]
         self.init(

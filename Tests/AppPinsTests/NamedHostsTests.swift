@@ -33,6 +33,10 @@ struct NamedHostsTests {
         ("app/build.gradle", #"release { buildConfigField "String", "URL", "\"https://api.shop.test\"" }"#),
         ("settings.JSON", #"{"url": "https:\/\/api.shop.test\/"}"#),
         (".env.production", "URL=https://api.shop.test # live"),
+        ("Release.xcconfig", "BASE = shop.test\nOWN = $(BASE)\nURL = https:/$()/api.$(OWN)/v1"),
+        ("Api.kt", #"const val D = "shop.test"; val a = "https://api.$D/v1""#),
+        ("Api.java", #"static final String D = "shop.test"; String a = "https://api." + D + "/v1";"#),
+        ("Api.swift", #"let domain: String = "shop.test"; let a = "https://api.\(domain)""#),
         ("Release.xcconfig", "URL = https:/$()/api.shop.test"),
         ("Info.plist", AppFiles.plist("<key>Server</key><string>api.shop.test</string>")),
     ])
@@ -55,6 +59,8 @@ struct NamedHostsTests {
         ("app/src/staging/java/Api.kt", #"val a = "https://stage.shop.test""#),
         (".env.development", "URL=https://dev.shop.test"),
         ("app/build.gradle", #"debug { buildConfigField "String", "URL", "\"https://dev.shop.test\"" }"#),
+        ("settings.gradle", #"repositories { maven { url "https://nexus.shop.test/" } }"#),
+        ("package-lock.json", #"{"resolved": "https://npm.shop.test/a.tgz"}"#),
         ("pinwatch.yaml", "endpoints: [gone.shop.test]"),
         ("Info.plist", AppFiles.plist("<key>legacy.shop.test</key><true/>")),
     ])

@@ -47,6 +47,11 @@ struct ProjectSettingsTests {
             "app/build.gradle": app("minSdk Integer.parseInt(findProperty('app.oldest'))"),
             "gradle.properties": "app.oldest=24\n",
         ],
+        ["app/build.gradle": app("minSdk = flutter.minSdkVersion")],
+        [
+            "app/build.gradle.kts": app(""), "wear/build.gradle.kts": app("minSdk = 34"),
+            "build-logic/src/main/kotlin/Android.kt": "fun x() {\n defaultConfig { minSdk = 24 }\n}",
+        ],
         ["app/build.gradle": app("minSdk 24") + "productFlavors {\n dev {\n minSdk 19\n }\n tv {\n minSdk 28\n }\n}"],
         [
             "app/src/main/AndroidManifest.xml":
@@ -58,10 +63,17 @@ struct ProjectSettingsTests {
     }
 
     @Test(arguments: [
-        "minSdk = flutter.minSdkVersion", "minSdk = unknown.value", "minSdk = base + 3", "minSdk = minSdk",
+        "minSdk = unknown.value", "minSdk = base + 3", "minSdk = minSdk",
     ])
     func oneThatTheBuildDecidesIsNotGuessed(line: String) throws {
         #expect(try android(["app/build.gradle.kts": ProjectSettingsTests.app(line)]).builds.map(\.oldest) == [nil])
+    }
+
+    @Test func anotherModuleDoesNotStandInForOneThatIsNotRead() throws {
+        let files = ["app": "minSdk = unknown.value", "wear": "minSdk = 34"].map {
+            ($0 + "/build.gradle.kts", ProjectSettingsTests.app($1))
+        }
+        #expect(try android(Dictionary(uniqueKeysWithValues: files)).builds.map(\.oldest?.name) == ["android-8"])
     }
 
     @Test func anAndroidAppIsNamed() throws {
@@ -95,6 +107,13 @@ struct ProjectSettingsTests {
         [
             "A.xcodeproj/project.pbxproj": appTarget,
             "Base.xcconfig": "OLDEST = 13.0 // why\nIPHONEOS_DEPLOYMENT_TARGET = $(OLDEST)\n",
+        ],
+        [
+            "A.xcodeproj/project.pbxproj": configuration(
+                "Release", "baseConfigurationReference = B2 /* Live.xcconfig */", "MARKETING_VERSION = 4.2",
+                "IPHONEOS_DEPLOYMENT_TARGET = 13.0"),
+            "Beta.xcconfig": "PRODUCT_BUNDLE_IDENTIFIER = test.beta",
+            "Live.xcconfig": "PRODUCT_BUNDLE_IDENTIFIER = test.shop",
         ],
         ["A.xcodeproj/project.pbxproj": appTarget, "Podfile": "# platform :ios, '9.0'\nplatform :ios, '13.0'\n"],
     ])

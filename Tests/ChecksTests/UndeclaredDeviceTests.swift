@@ -28,6 +28,15 @@ struct UndeclaredDeviceTests {
         }
     }
 
+    @Test func aDeclaredDeviceThatRefusesBothChainsDoesNotHoldBackAPinnedBackup() {
+        let declared = catalog(phoneApp(on: ["android-12", "android-14"].map { DeviceShare(Device(name: $0)!) }))
+        let moved = { (name: String) in
+            self.young.replacing([self.young.leaf: leaf(key(name), by: self.young.served[1])])
+        }
+        #expect(gate(moved("backup"), replacing: young, with: declared).exitCode(failOn: .critical) == 0)
+        #expect(gate(moved("stray"), replacing: young, with: declared).decision.name == "hold")
+    }
+
     @Test func withNothingToCompareTheGateCannotTell() {
         let result = gate(young, with: app)
         #expect(result.decision.name == "unknown")

@@ -16,7 +16,8 @@ enum SourceTreeFormat: AppFormat {
         }
         try readApple(in: tree, plists: shipped.filter { $0.fileName.hasSuffix("Info.plist") }, into: &contents)
         if contents.stated.version == nil,
-            let path = shipped.filter({ $0.fileName == "pubspec.yaml" }).min(by: { $0.count < $1.count })
+            case let specs = shipped.filter({ $0.fileName == "pubspec.yaml" }).sorted(by: { $0.count < $1.count }),
+            let path = specs.first(where: { Files.isFolder($0.folder.joining("android/app")) }) ?? specs.first
         {
             contents.stated.version = try Files.read(path).decoded.firstMatch(of: /(?m)^version: *([\w.-]+)/).map {
                 String($0.1)

@@ -19,6 +19,11 @@ package struct NamedHosts {
         ".pdf",
         ".txt", ".md", ".html", ".cer", ".crt", ".der", ".pem", ".mobileprovision", ".xcent",
     ]
+    /// These name the servers that the build calls.
+    private static let lockFiles: [String] = [
+        "package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "packages.lock.json", "gradle-wrapper.properties",
+        "verification-metadata.xml",
+    ]
     private static let packedEndings: [String] = [".bundle", ".jsbundle", ".hbc"]
 
     private var known: [Question: [HostPort]] = [:]
@@ -60,13 +65,14 @@ package struct NamedHosts {
             isFolder
             ? try SourceTree(root: reader.path, flavor: reader.flavor, ignoring: reader.ignores)
             : SourceTree(only: reader.path, flavor: reader.flavor)
+        let skipped = isFolder ? try XcodeSettings(tree).filesOfOtherBuilds.union(lockFiles) : []
         var found: [HostPort] = []
         for path in tree.paths
-        where Files.size(path) > 0 && (!isFolder || tree.isOfRelease(path))
+        where Files.size(path) > 0 && (!isFolder || tree.isOfRelease(path)) && !skipped.contains(path.fileName)
             && (SourceTree.isCode(path) || SettingsFormat.isSettings(path))
         {
             let file = try Files.read(path, limit: Limits.entryBytes)
-            guard case let bytes = file.searchable[...], search.domains.contains(where: { bytes.find("." + $0) != nil })
+            guard case let bytes = file.searchable[...], search.domains.contains(where: { bytes.find($0) != nil })
             else { continue }
             found +=
                 bytes.count > Limits.fileBytes

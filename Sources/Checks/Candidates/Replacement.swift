@@ -90,7 +90,10 @@ struct Replacement {
         func isHit(_ pin: DeclaredPin, on path: [Certificate]) -> Bool {
             path.enumerated().contains { pin.matches($1, position: $0) }
         }
-        return cohort.release.pins(for: host, at: time).allSatisfy { !isHit($0, on: oldPath) || isHit($0, on: newPath) }
+        let pins = cohort.release.pins(for: host, at: time)
+        // A device that refuses the chain itself loses nothing while some pinned key is left.
+        if after.stage == .device, pins.contains(where: { isHit($0, on: newPath) }) { return true }
+        return pins.allSatisfy { !isHit($0, on: oldPath) || isHit($0, on: newPath) }
     }
 }
 

@@ -14,10 +14,14 @@ package enum UnwatchedPatternRule {
     {
         let matches = hosts.flatMap { host in source.matching(host).map { (host: host, pattern: $0.pattern) } }
         let seen = Set(matches.map(\.pattern) + ignored.map { HostPattern(name: $0.name, reach: .exact) })
-        let seenBelow = Set(matches.filter { $0.host.name != $0.pattern.name }.map(\.pattern))
+        // A host with an entry of its own says nothing of the others under a wider pattern.
+        let seenBelow = Set(
+            hosts.flatMap { host in source.matching(host).prefix(1).map(\.pattern).filter { $0.name != host.name } }
+                .map(\.name))
         return source.policies.filter { policy in
             policy.constrains && policy.pattern.flaw == nil
-                && !(policy.pattern.includesSubdomains ? seenBelow : seen).contains(policy.pattern)
+                && !(policy.pattern.includesSubdomains
+                    ? seenBelow.contains(policy.pattern.name) : seen.contains(policy.pattern))
         }
         .map { ($0, seen.contains($0.pattern)) }
     }

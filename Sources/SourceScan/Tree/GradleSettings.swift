@@ -1,3 +1,4 @@
+import Model
 import Support
 import System
 
@@ -8,12 +9,14 @@ package struct GradleSettings {
         let name: String
         /// The words and strings of its value.
         let value: [Token]
-        /// It stands in the file of an app's module.
-        var isOfApp: Bool = false
+        /// The file of an app's module in which it stands.
+        var module: String?
     }
 
     private static let deepestReference: Int = 4
     private static let mostDefinitions: Int = 8
+    /// Flutter's own value since version 3.35. Its earlier ones are below the table of devices.
+    private static let flutterMinSdk: String = "24"
     private static let fillers: Set<String> = ["version", "release", "get", "toInt", "toInteger", "as", "Int", "int"]
 
     private var assignments: [Assignment] = []
@@ -32,16 +35,23 @@ package struct GradleSettings {
         }
     }
 
-    /// The lowest among the app's flavours.
-    package var minSdk: Int? { values(of: ["minsdk", "minsdkversion"]).compactMap { Int($0) }.min() }
+    /// The lowest among the app's modules and flavours. A module whose own is not known counts with the usual one.
+    package var minSdk: Int? {
+        let modules = assignments.compactMap(\.module).distinct.map(Optional.some)
+        let levels = (modules.isEmpty ? [nil] : modules).map { module in
+            values(of: ["minsdk", "minsdkversion"]) { $0.module == module }.compactMap { Int($0) }.min()
+        }
+        return levels.allSatisfy { $0 == nil }
+            ? nil : levels.compactMap { $0 ?? Platform.android.usualOldest?.level }.min()
+    }
     package var targetSdk: Int? { values(of: ["targetsdk", "targetsdkversion"]).compactMap { Int($0) }.max() }
     package var applicationID: String? { values(of: ["applicationid"]).first }
     package var versionName: String? { values(of: ["versionname"]).first }
 
     /// An app's module may leave a setting to a plug-in, whose files then have it.
-    private func values(of names: [String]) -> [String] {
+    private func values(of names: [String], isOwn: (Assignment) -> Bool = { $0.module != nil }) -> [String] {
         let all = assignments.filter { names.contains($0.name) }
-        return (all.contains(where: \.isOfApp) ? all.filter(\.isOfApp) : all).flatMap {
+        return (all.contains(where: isOwn) ? all.filter(isOwn) : all.filter { $0.module == nil }).flatMap {
             literals(of: $0.value, depth: 0)
         }
     }
@@ -50,6 +60,7 @@ package struct GradleSettings {
     /// gives its own values at build time.
     private func literals(of value: [Token], depth: Int) -> [String] {
         let parts = value.filter { !GradleSettings.fillers.contains($0.text) }
+        if parts.map(\.text) == ["flutter", "minSdkVersion"] { return [GradleSettings.flutterMinSdk] }
         guard let first = parts.first, !first.is("flutter"), depth < GradleSettings.deepestReference else { return [] }
         if parts.count == 1, first.kind == .string || Int(first.text) != nil {
             return first.text.contains("$") ? [] : [first.text]
@@ -67,7 +78,7 @@ package struct GradleSettings {
     }
 
     private static func assignments(in code: Code, of tree: SourceTree) -> [Assignment] {
-        let isOfApp = code.mentions("applicationId")
+        let module = code.mentions("applicationId") ? code.file : nil
         return code.tokens.indices.compactMap { index in
             let (token, next) = (code[index], code[index + 1])
             let isCall = token.text.hasSuffix("Sdk") || token.text.hasSuffix("SdkVersion")
@@ -78,7 +89,7 @@ package struct GradleSettings {
             else { return nil }
             let value = code.expression(from: index + (next.is("=") ? 2 : 1)).prefix(Limits.nesting).map { code[$0] }
             guard !value.contains(where: { $0.is("+") }) else { return nil }
-            return Assignment(name: plain(token.text), value: value.filter { $0.kind != .mark }, isOfApp: isOfApp)
+            return Assignment(name: plain(token.text), value: value.filter { $0.kind != .mark }, module: module)
         }
     }
 

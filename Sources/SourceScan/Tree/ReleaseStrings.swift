@@ -14,15 +14,32 @@ extension SourceTree {
         return SourceTree.isShipped(path) && !names.contains(where: isOtherBuild)
     }
 
-    /// The string literals of code and of Gradle's files, and the lines of other settings, without comments.
+    /// The string literals of code and of Gradle's files, and the lines of other settings, without comments. A file's own
+    /// constants are put in for their names.
     package func strings(in file: InputFile) -> [String] {
         let isGradle = file.name.fileName.contains(".gradle")
         guard SourceTree.isCode(file.name) || isGradle else {
             return SettingsFile.lines(of: file).map { $0.replacing(/\s(?:#|\/\/ ).*/, with: "") }
+                + (file.name.hasEnding(".xcconfig") ? XcodeSettings.expandedValues(inConfig: file) : [])
         }
         guard let code = code(in: file) else { return [] }
-        return code.tokens.indices.filter { code[$0].kind == .string && (!isGradle || isOfRelease($0, inGradle: code)) }
-            .map { code[$0].text }
+        let strings = code.tokens.indices.filter { index in
+            code[index].kind == .string
+                && (!isGradle
+                    || isOfRelease(index, inGradle: code) && !code.blockNames(around: index).contains("repositories"))
+        }
+        let constants = strings.filter { code[$0 - 1].is("=") }.map { index in
+            (code[index - 3].is(":") ? code[index - 4].text : code[index - 2].text, code[index].text)
+        }
+        let values = Dictionary(constants) { first, _ in first }
+        let variable = /\$\{(\w+)\}|\$(\w+)|\\\((\w+)\)/
+        return strings.map { index in
+            var text = code[index].text
+            if text.contains(where: { "$(".contains($0) }) {
+                text.replace(variable) { values[String($0.1 ?? $0.2 ?? $0.3 ?? "")] ?? String($0.0) }
+            }
+            return text + (code[index + 1].is("+") ? values[code[index + 2].text] ?? "" : "")
+        }
     }
 
     /// False inside the block of another build type or flavour, such as `debug { }` and `create("staging") { }`.

@@ -16,18 +16,31 @@ package struct XcodeSettings {
     /// It has a project that builds an app for iOS.
     package private(set) var isForPhones: Bool = false
 
+    /// The names of the .xcconfig files and property lists that only other configurations use.
+    package private(set) var filesOfOtherBuilds: Set<String> = []
+
     package init(_ tree: SourceTree) throws(InputError) {
         func lines(ofFiles isWanted: (String) -> Bool) throws(InputError) -> [[String]] {
             try tree.paths.filter { isWanted($0) && tree.isOfRelease($0) }.map { path throws(InputError) in
                 SettingsFile.lines(of: try Files.read(path, mayBeEmpty: true, limit: Limits.entryBytes))
             }
         }
-        let builds = try lines { $0.fileName == "project.pbxproj" }.flatMap(XcodeSettings.releaseConfigurations)
+        let all = try lines { $0.fileName == "project.pbxproj" }.map(XcodeSettings.configurations)
+        let released = all.flatMap(XcodeSettings.released)
+        filesOfOtherBuilds = Set(all.joined().flatMap(XcodeSettings.files)).subtracting(
+            released.flatMap(XcodeSettings.files))
+        let builds = try released.map { build throws(InputError) in
+            try lines { XcodeSettings.files(of: build).contains($0.fileName) && $0.hasEnding(".xcconfig") }.reduce(
+                build
+            ) { $0.merging(XcodeSettings.values(in: $1)) { own, _ in own } }
+        }
         // An extension's id begins with its app's.
         let app = builds.filter { build in
             build[XcodeSettings.idKey] != nil && !XcodeSettings.keysOfOtherTargets.contains { build[$0] != nil }
         }.min { $0[XcodeSettings.idKey]?.count ?? 0 < $1[XcodeSettings.idKey]?.count ?? 0 }
-        let configs = try lines { $0.hasEnding(".xcconfig") }.map(XcodeSettings.values)
+        let configs = try lines { [filesOfOtherBuilds] in
+            $0.hasEnding(".xcconfig") && !filesOfOtherBuilds.contains($0.fileName)
+        }.map(XcodeSettings.values)
         let others = try lines { ["Podfile", "project.yml", "Project.swift", "Package.swift"].contains($0.fileName) }
         layers = [app].compactMap(\.self) + configs + builds.filter { $0[XcodeSettings.idKey] == nil }
         layers += others.joined().compactMap(XcodeSettings.deploymentTarget).map { [XcodeSettings.targetKey: $0] }
@@ -39,9 +52,17 @@ package struct XcodeSettings {
     package var version: String? { expanded("$(MARKETING_VERSION)") }
 
     /// Nil if it names a setting that the project does not have.
-    package func expanded(_ text: String) -> String? {
+    package func expanded(_ text: String) -> String? { XcodeSettings.expanded(text, in: layers) }
+
+    /// The values in an .xcconfig file, with its own settings put in for their names.
+    package static func expandedValues(inConfig file: InputFile) -> [String] {
+        let own = values(in: SettingsFile.lines(of: file).map { $0.replacing("/$()/", with: "/ ") })
+        return own.values.sorted().compactMap { expanded($0.replacing("/ ", with: "//"), in: [own]) }
+    }
+
+    private static func expanded(_ text: String, in layers: [Values]) -> String? {
         var value = text
-        for _ in 0..<XcodeSettings.deepestReference where value.utf8.count < Limits.reasonCharacters {
+        for _ in 0..<deepestReference where value.utf8.count < Limits.reasonCharacters && value.contains("$") {
             value = value.replacing(/\$[({](\w+)[)}]/) { match in
                 layers.lazy.compactMap { $0[String(match.1)] }.first { $0 != "$(inherited)" } ?? String(match.0)
             }
@@ -50,12 +71,21 @@ package struct XcodeSettings {
     }
 
     /// Xcode writes one setting on each line, and a configuration's name after its settings.
-    private static func releaseConfigurations(in lines: [String]) -> [Values] {
-        let all = lines.split { $0.utf8.count < 100 && $0.hasSuffix("XCBuildConfiguration;") }.dropFirst().map { part in
+    private static func configurations(in lines: [String]) -> [Values] {
+        lines.split { $0.utf8.count < 100 && $0.hasSuffix("XCBuildConfiguration;") }.dropFirst().map { part in
             values(in: Array(part.prefix { !$0.hasPrefix("/* End") }))
         }
+    }
+
+    private static func released(among all: [Values]) -> [Values] {
         let released = all.filter { $0["name"] == "Release" }
         return released.isEmpty ? all.filter { $0["name"]?.lowercased().contains("debug") != true } : released
+    }
+
+    /// Xcode names a file in a comment after its id.
+    private static func files(of build: Values) -> [String] {
+        let base = build["baseConfigurationReference"]?.firstMatch(of: /\/\* (.+) \*\//).map { String($0.1) }
+        return [base, build["INFOPLIST_FILE"]?.fileName].compactMap(\.self)
     }
 
     private static func values(in lines: [String]) -> Values {

@@ -47,18 +47,23 @@ struct PrivacyTests: UsualWatchedSite {
     }
 
     @Test func aFailedReloadQuotesNoSecret() throws {
-        let secrets = ["fromTheFile0123", "fromAVariable012", "fromAChannel0123", String(site.leaf.key.pem.lines[1])]
+        let secrets = [
+            "fromTheFile0123", "fromAVariable012", "fromAChannel0123", String(site.leaf.key.pem.lines[1]), "hunter",
+            "T0AAAxk29fjqLw83nvPq7",
+        ]
         try scratch.write("environment", "BALANCER=\(secrets[0])\n")
         try scratch.write(
             "reload.sh",
-            "set -ex\ncat site.key\necho $DNS_TOKEN; grep -o 'http.*[0-9]' pinwatch.yaml\ntest -e /$BALANCER\n")
+            "set -ex\ncat site.key\necho $DNS_TOKEN; grep -o 'http.*[0-9]' pinwatch.yaml\n: -p \(secrets[4])\necho /hooks/\(secrets[5])\nls /$BALANCER\n"
+        )
         try site.configure(
             "metrics_file: a.prom\nendpoints: [{ host: api.test, install_to: tls, then: sh reload.sh }]\n"
                 + "alerts: [{ type: webhook, url: \"\(receiver.url)/hook?\(secrets[2])\" }]")
         let result = try scratch.pinwatch(hook, environment: ["DNS_TOKEN": secrets[1]])
         let told = receiver.requests("/hook").map { "\($0["json"])" }.joined()
-        #expect(told.contains("test -e /***"))
-        for text in [result.out + result.err, told, try scratch.read("a.prom"), try scratch.read(".a.prom.db")] {
+        #expect(told.contains("cannot access") && told.contains("/***"))
+        #expect(try !scratch.read("a.prom").contains("cannot access"))
+        for text in [result.out + result.err, told, try scratch.read("a.prom"), try scratch.read("state.db")] {
             #expect(secrets.filter(text.contains) == [])
         }
     }
@@ -91,6 +96,20 @@ struct PrivacyTests: UsualWatchedSite {
         try scratch.shell("chmod 666 pinwatch.yaml")
         #expect(try scratch.pinwatch("gate --chain site.pem").err.contains("gets no secret from that file"))
         #expect(receiver.requests("/pins").isEmpty)
+    }
+
+    @Test func aMetricsFileDoesNotMoveTheState() throws {
+        try configureWithSecretURL()
+        try server.serve(try site.renewed())
+        try scratch.pinwatch("check --notify")
+        try scratch.shell("printf '\\nmetrics_file: a.prom\\n' >>pinwatch.yaml")
+        try scratch.pinwatch("check --notify")
+        #expect(receiver.alerts() == ["firing lockout"])
+        // One that is beside the metrics file already stays in use.
+        try scratch.shell("mv state.db .a.prom.db; rm state.db*")
+        try scratch.pinwatch("check --notify")
+        #expect(receiver.alerts() == ["firing lockout"])
+        #expect(!Files.exists(scratch["state.db"]))
     }
 
     @Test func aStickyFolderLeavesThisUsersConfigAlone() throws {
