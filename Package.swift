@@ -119,7 +119,10 @@ let otherTargets: [Target] = [
     module("Lab", ["COpenSSL", "Model", "PKI", "Support", "System"]),
     module(
         "Demo",
-        ["Channels", "Checks", "Lab", "Loading", "Model", "Monitor", "Output", "State", "Support", "System", "Wording"]),
+        [
+            "Channels", "Checks", "Lab", "Loading", "Model", "Monitor", "Output", "Planning", "State", "Support",
+            "System", "Verdicts", "Wording",
+        ]),
     module(
         "Daemon",
         [

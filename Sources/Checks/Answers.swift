@@ -37,6 +37,7 @@ package struct Answers: Sendable {
         gaps =
             result.gaps + judged.catalog.settings.gaps + unread + judged.untriedPins
             + (inMassFailure ? [Gap(.notLookedAt(.network))] : [])
+            + (judged.settings.staging.isEmpty || !judged.evidence.staged.isEmpty ? [] : [Gap(.notLookedAt(.staging))])
         catalog = judged.catalog
         endpoint = judged
     }

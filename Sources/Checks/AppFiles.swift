@@ -79,7 +79,7 @@ package func evaluate(auditOf catalog: ReleaseCatalog, reference: [PinSource]?, 
     return Evaluation(
         .other, catalog: catalog, time: time,
         endpoints: settlement.results(
-            of: CheckLists.upkeep + CheckLists.pinsInUse + [NoOwnerRule.self],
+            of: CheckLists.upkeep + CheckLists.pinsInUse + [NextChainRule.self, NoOwnerRule.self],
             at: catalog.settings.endpoints.map { EndpointEvidence($0, at: time) }, hasVerdicts: false),
         general: [settlement.result(of: rules, in: apps)])
 }
@@ -118,7 +118,10 @@ package func evaluate(
     }
     let endpoints = served.map { seen in
         let judged = JudgedEndpoint(seen, catalog: catalog, at: time)
-        let found = (CheckLists.verdicts + CheckLists.pinsInUse).findings(for: judged)
+        let found =
+            (CheckLists.verdicts + CheckLists.pinsInUse + [
+                NextChainRule.self, ManagedKeyRule.self, SameIntermediateRule.self,
+            ]).findings(for: judged)
         return settlement.result(at: judged, found.filter { !isServersFault($0, at: judged) }, hasVerdicts: true)
     }
     let rules = CheckLists.ofApps + [DroppedPinRule.self, DroppedKeyRule.self, ReferenceSourceRule.self]

@@ -47,17 +47,19 @@ enum CheckLists {
     static let renewal: EndpointRules = [
         PackageHitRule.self, SameIntermediateRule.self, RenewalFailureRule.self, HookBypassRule.self, HoldRule.self,
         NextKeyRule.self, AuthorityKeyRule.self, NextCertificateRule.self, RenewalWindowRule.self, DeploymentRule.self,
-        SkippedFilesRule.self,
+        SkippedFilesRule.self, NextChainRule.self, LateRenewalRule.self,
     ]
     /// Have renewals been happening?
     static let renewalRecord: EndpointRules = [BrokenPairRule.self, OverdueLineageRule.self]
-    /// Is a lifetime cut or a change of CA near?
-    static let outlook: EndpointRules = [LifetimeCutRule.self, AuthorityChangeRule.self]
+    /// Is a lifetime cut, a change of CA or a staged certificate near?
+    static let outlook: EndpointRules = [LifetimeCutRule.self, AuthorityChangeRule.self, StagingRule.self]
     /// Is enough known to look three years ahead?
     static let forecast: EndpointRules = [ChainEndRule.self, ManagedKeyRule.self, UnnamedRenewalRule.self]
 
     static let ofChains: EndpointRules = verdicts + upkeep
-    static let ofServers: EndpointRules = [ofChains, reach, renewal, renewalRecord, outlook, pinsInUse].joined()
+    static let ofServers: EndpointRules = [
+        ofChains, reach, renewal, renewalRecord, outlook, pinsInUse, [NearUnnamedRenewalRule.self],
+    ].joined()
         .distinct { ObjectIdentifier($0) }
 
     /// Could a server load the candidate, and does it cover what it must?
@@ -76,7 +78,7 @@ enum CheckLists {
         HostUnpinnedRule.self, StaleSavedPinsRule.self, AdoptionRule.self, DebuggablePackageRule.self,
         RemoteSetRule.self,
     ]
-    static let ofApps: AppRules = appFiles + [PinDesignRule.self] + releaseList
+    static let ofApps: AppRules = appFiles + [PinDesignRule.self, AuthorityTableRule.self] + releaseList
 }
 
 extension CheckLists.EndpointRules {

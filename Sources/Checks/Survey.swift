@@ -22,6 +22,8 @@ package struct Survey: Sendable {
     package var gaps: [Gap]
     /// Nil if the config names no other machines.
     package var machines: MachineSurvey?
+    /// For a batch, which has no `machines`: the endpoints that those report a lineage for.
+    package var renewedElsewhere: Set<HostPort> = []
     /// What the state file remembers. An endpoint that is absent is not compared with its past.
     package var histories: [HostPort: EndpointHistory] = [:]
     /// Why each held renewal that has been acknowledged was, by its finding's id or its cause.
@@ -49,7 +51,17 @@ package struct RenewalSurvey: Sendable {
 package func evaluate(_ survey: Survey, catalog: ReleaseCatalog, at time: Date) -> Evaluation {
     let settlement = Settlement(catalog: catalog, time: time, acknowledged: survey.acknowledged)
     var drifts: [HostPort: Drift] = [:]
-    let endpoints = survey.endpoints.map { seen in
+    let endpoints = survey.endpoints.map { probed in
+        var seen = probed
+        if var memory = survey.histories[seen.endpoint.name]?.memory {
+            _ = memory.see(seen.chains.map { ChainRecord(path: $0.served) })
+            seen.hasKeptKey = !seen.chains.isEmpty && seen.chains.allSatisfy { memory.hasKept($0.leaf.pin) }
+        }
+        if survey.renewedElsewhere.contains(seen.endpoint.name)
+            || survey.machines?.renewals(of: seen.endpoint.name).isEmpty == false
+        {
+            seen.files.isRenewedElsewhere = true
+        }
         var judged = JudgedEndpoint(seen, catalog: catalog, at: time)
         judged.groupsReleases = true
         let drift = survey.histories[seen.endpoint.name].map { Drift(of: judged, since: $0) }
@@ -110,7 +122,11 @@ package func evaluate(
     let apps = AppFiles(catalog, judging: served, at: start)
     return Evaluation(
         .chains, catalog: catalog, time: start, endpoints: endpoints,
-        general: [settlement.result(of: [], in: apps)] + settlement.results(of: machines, about: apps.hosts),
+        general: [
+            settlement.result(
+                of: [AuthorityTableRule.self], in: apps,
+                adding: PinDesignRule.findings(in: apps).filter { $0.code == .intermediatePin })
+        ] + settlement.results(of: machines, about: apps.hosts),
         machines: machines)
 }
 

@@ -35,7 +35,7 @@ package struct EndpointEntry: Sendable {
             keys: [
                 "host", "port", "connect", "serves", "samples", "watch", "role", "owner", "why", "runbook",
                 "managed_by", "authority", "renewal", "acme_directory", "install_to", "then", "wait", "backup_keys",
-                "next_key",
+                "next_key", "staging",
             ])
         let typed = try fields.required("host").typedHost("host")
         let port = try fields.value("port", "a number from 1 to 65535") {
@@ -49,6 +49,9 @@ package struct EndpointEntry: Sendable {
         for item in fields.items("connect") {
             endpoint.connect.append(try item.typedHost("connect").with(defaultPort: name.port))
         }
+        for item in fields.items("staging") {
+            endpoint.staging.append(try item.typedHost("staging").with(defaultPort: name.port))
+        }
         endpoint.serves = try fields.items("serves").map { item throws(InputError) in try item.choice("serves") }
         endpoint.samples =
             try fields.value("samples", "a number from 1 to \(Limits.samples)") {
@@ -59,7 +62,7 @@ package struct EndpointEntry: Sendable {
         endpoint.role = try fields.choice("role")
         endpoint.why = try fields.text("why")
         endpoint.runbook = try fields.text("runbook")
-        endpoint.managedBy = try fields.text("managed_by")
+        endpoint.managedBy = try fields["managed_by"].map(Provider.init)
         endpoint.authority = try fields.choice("authority")
         endpoint.isRenewedByHand = try fields.texts("renewal") == ["manual"]
         endpoint.renewals = endpoint.isRenewedByHand ? [] : try fields.texts("renewal").map(folder.joining)
@@ -102,6 +105,25 @@ extension InstallTarget {
         isFile =
             format != .pair && !Files.isFolder(path)
             && [".pem", ".crt", ".p12", ".pfx"].contains(where: path.hasSuffix)
+    }
+}
+
+extension Provider {
+    fileprivate init(_ node: Node) throws(InputError) {
+        guard node.entries != nil else {
+            self.init(try node.scalar("managed_by"))
+            return
+        }
+        let fields = try Fields(node, of: "`managed_by`", keys: ["provider", "key", "product"])
+        let name = try fields.requiredText("provider")
+        let products = Provider(name).products
+        let product = try fields.value("product", listed(products.distinct, limit: products.count, joiner: "or")) {
+            text in
+            let plain = text.lowercased().filter(\.isLetter)
+            return products.first { $0.filter(\.isLetter) == plain }
+        }
+        let isOwn = try fields.value("key", "own or managed") { ["own": true, "managed": false][$0.lowercased()] }
+        self.init(name, product: product, isOwnKey: isOwn ?? false)
     }
 }
 

@@ -215,6 +215,8 @@ actor Watcher {
                 [statuses = snapshot.statuses] in statuses[$0].evidence
             }
             survey.endpoints = indices.compactMap { fresh[$0] }
+            survey.renewedElsewhere = Set(
+                survey.endpoints.map(\.endpoint.name).filter { snapshot.machines?.renewals(of: $0).isEmpty == false })
             // An open mass failure from before this watcher began is not in `isMassFailure`, and rests on the gap.
             let isStarting = snapshot.isStarting
             if isStarting || isMassFailure || fresh.values.contains(where: { $0.isFailing(in: catalog) }) {

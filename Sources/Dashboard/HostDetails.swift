@@ -1,6 +1,7 @@
 import Checks
 import FoundationEssentials
 import Model
+import Output
 import Planning
 import Support
 import Verdicts
@@ -35,7 +36,7 @@ struct HostDetails {
             "findings": FindingGroup.groups(of: host.findings).prefix(HostDetails.mostFindings).map(overview.json),
             "grids": isBrief ? nil : ReleaseGrid.all(of: host).map(\.json), "rotation": rotation(of: judged),
             "local": judged.files.lineages.map { MachineReport.Renewal($0, in: judged.files, at: judged.settings) },
-            "machines": host.machines.map(\.report.name),
+            "machines": host.machines.map(\.report.name), "outlook": isBrief ? nil : outlook(of: judged),
         ])
     }
 
@@ -60,6 +61,21 @@ struct HostDetails {
             ])
         }
         return JSON(["at": listed(served.addresses), "links": links])
+    }
+
+    /// The next chains, each with the users who would not connect, and the pins that accept them all.
+    private func outlook(of endpoint: JudgedEndpoint) -> JSON? {
+        guard !endpoint.presentChains.isEmpty, !endpoint.pinningCohorts.isEmpty else { return nil }
+        let chains = endpoint.presentChains.flatMap { NextChains(after: $0, at: endpoint).all }
+        let rows = chains.grouped { "\($0.cause) \($0.root?.name ?? "")" }.map { same in
+            let refused = same.flatMap { $0.refusals(at: endpoint) }.map(\.cohort).distinct
+            return JSON([
+                "event": same[0].cause.text(authorities: same[0].authority ?? "", roots: same[0].root?.name ?? ""),
+                "due": same[0].due?.day, "refused": refused.isEmpty ? nil : refused.title,
+            ])
+        }
+        let isOpen = endpoint.verdictGaps.contains { $0.kind == .unknownVerdict }
+        return PinRecommendation(at: endpoint).json.adding(["chains": rows, "isOpen": isOpen])
     }
 
     private func rotation(of endpoint: JudgedEndpoint) -> JSON? {

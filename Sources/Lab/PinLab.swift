@@ -62,13 +62,14 @@ package struct PinLab: Sendable {
         pinnedKeys = [inUse.pin, backup.pin]
     }
 
-    /// Writes the roots, the chains and their keys, the app files and the two configs. Returns their paths.
+    /// Writes the roots, the chains and their keys, the app files and the configs. Returns the paths of those with servers.
     /// The last of `addresses` is that of `split`.
     package func write(to folder: String, addresses: [HostPort]) throws(InputError) -> (config: String, devices: String)
     {
         var files = [
             "roots.pem": roots.pem, "pinwatch.yaml": config(addresses: addresses),
             "devices.yaml": devicesConfig(address: addresses[addresses.count - 1]),
+            "cdn.yaml": PinLab.cdnConfig,
             "apps/no-pin.plist": PinLab.plist(""),
             "apps/ca-pin.plist": PinLab.plist(list: "NSPinnedCAIdentities", pins: [pinnedIssuer]),
             "apps/leaf-pin.plist": PinLab.plist(list: "NSPinnedLeafIdentities", pins: pinnedKeys),
@@ -82,6 +83,23 @@ package struct PinLab: Sendable {
             try Files.write(Array(text.utf8), to: folder.joining(name), mode: name.hasPrefix("keys/") ? 0o600 : 0o644)
         }
         return (folder.joining("pinwatch.yaml"), folder.joining("devices.yaml"))
+    }
+
+    /// The chains of one public CA. The app of `cdn.yaml` pins all their roots.
+    package static var cdnRoutes: [IssuingRoute] { IssuingRoute.all.filter { $0.authorityID == "google" } }
+
+    private static var cdnConfig: String {
+        """
+        apps:
+          - name: shop-android
+            devices: android-10..
+            share: 100
+            pins:
+              - { client: android, hosts: [cdn.\(domain)], sha256: \(cdnRoutes.map(\.root.pin).json.compact) }
+        endpoints:
+          - { host: cdn.\(domain), managed_by: cloudflare, owner: platform }
+
+        """
     }
 
     private func devicesConfig(address: HostPort) -> String {

@@ -31,7 +31,9 @@ package struct Endpoint: Sendable {
     package var owner: String?
     package var why: String?
     package var runbook: String?
-    package var managedBy: String?
+    package var managedBy: Provider?
+    /// Addresses that show its next certificate before users get it.
+    package var staging: [HostPort] = []
     package var authority: Authority?
     /// The ACME clients' files or folders for this endpoint's certificates.
     package var renewals: [String] = []

@@ -1,3 +1,4 @@
+import Checks
 import Model
 import Support
 import Verdicts
@@ -75,7 +76,7 @@ private struct ChangeTrials {
         newKey = endpoint.verdicts(on: HypotheticalChain(base, leaf: .fresh))
         let keys = endpoint.usableSpareKeys(besides: base.leaf.key)
         backupKeys = keys.map { endpoint.verdicts(on: HypotheticalChain(base, leaf: .key($0))) }
-        siblings = ChangeTrials.siblings(of: base).map { endpoint.verdicts(on: $0) }
+        siblings = ChangeTrials.siblings(of: base, at: endpoint).map { endpoint.verdicts(on: $0) }
         unknownAuthority = endpoint.verdicts(on: HypotheticalChain(base, without: authorities))
     }
 
@@ -89,12 +90,11 @@ private struct ChangeTrials {
         }
     }
 
-    private static func siblings(of base: Chain) -> [HypotheticalChain] {
+    private static func siblings(of base: Chain, at endpoint: JudgedEndpoint) -> [HypotheticalChain] {
         guard let issuer = base.issuer, !issuer.isSelfSigned else { return [HypotheticalChain(base)] }
-        let known = KnownAuthority.of(issuer.pin)?.siblings ?? []
-        return known.isEmpty
-            ? [HypotheticalChain(base, without: [issuer.pin])]
-            : known.map { HypotheticalChain(base, exchanging: [issuer.pin: $0.pin]) }
+        return base.isPublic
+            ? NextChains(after: base, at: endpoint, key: .same).ofOwnAuthority.compactMap(\.chain)
+            : [HypotheticalChain(base, without: [issuer.pin])]
     }
 
     /// With no backup key on file, a spare pin may be a backup's or a lost key's, so that is unknown.
@@ -111,7 +111,7 @@ private struct ChangeTrials {
         guard unknownAuthority.outcome(of: cohort) == .refused else { return unknownAuthority.outcome(of: cohort) }
         let owners = Set(authorities.compactMap(KnownAuthority.of).map(\.owner))
         let spares = sparePins(of: cohort).filter { $0.level != .leaf }
-        let roots = spares.compactMap { KnownAuthority.of($0.pin) }.filter { $0.isRoot && $0.status != .retired }
+        let roots = spares.compactMap { KnownAuthority.of($0.pin) }.filter { $0.isLastingRoot(at: endpoint.time) }
         if let other = roots.first(where: { !owners.contains($0.owner) }) {
             let exchanged: [Pin: Pin?] = Dictionary(uniqueKeysWithValues: authorities.map { ($0, other.pin) })
             return endpoint.verdicts(on: HypotheticalChain(base, exchanging: exchanged)).outcome(of: cohort)

@@ -35,7 +35,11 @@ package struct Event: Sendable {
 
 extension Event {
     init(_ event: AuthorityEvent, at endpoint: HostPort) {
-        let kind: Kind = if case .announced = event.cause { .caChange } else { .expiry }
+        let kind: Kind =
+            switch event.cause {
+            case .announced, .rootLeaves: .caChange
+            case .pinnedExpires, .expiresBeforeLeaf: .expiry
+            }
         self.init(
             kind: kind, time: event.time, endpoint: endpoint, message: event.cause.text, lockedOut: event.lockedOut)
     }

@@ -3,6 +3,7 @@ import FoundationEssentials
 import Model
 import Support
 import Verdicts
+import Wording
 
 /// What is coming for one endpoint in the three years from `start`.
 package struct Forecast {
@@ -27,6 +28,7 @@ package struct Forecast {
         let perChain = endpoint.rootedChains.flatMap { served in
             let plan = RenewalPlan(of: served.chain, at: endpoint)
             return renewalEvents(of: served, plan: plan) + cutEvents(in: plan.expectedTimeline)
+                + nextChainEvents(after: served.chain, plan: plan)
                 + AuthorityEvent.of(served, at: endpoint, until: end).map { Event($0, at: endpoint.name) }
         }
         return (perChain + pinSetEvents).filter { $0.time >= start.day.start && $0.time <= end }
@@ -60,7 +62,7 @@ package struct Forecast {
         let issues = timeline.issues(now: min(endpoint.time, start), until: start + Timeline.horizon).filter {
             $0.time >= start.day.start
         }
-        var events = issues.prefix(Forecast.renewalsShown).map { renewalEvent($0, of: served, key: plan.nextKey) }
+        var events = issues.prefix(Forecast.renewalsShown).map { renewalEvent($0, of: served, plan: plan) }
         if let late = issues.first(where: {
             $0.time > $0.previousEnd && $0.previousEnd > max(start, served.leaf.notAfter)
         }) {
@@ -74,7 +76,8 @@ package struct Forecast {
         return events + [end]
     }
 
-    private func renewalEvent(_ issue: Timeline.Issue, of served: ServedChain, key: LeafKey?) -> Event {
+    private func renewalEvent(_ issue: Timeline.Issue, of served: ServedChain, plan: RenewalPlan) -> Event {
+        let key = plan.nextKey
         let out = Set(served.verdicts.lockedOut)
         func losses(leaf: LeafKey, exchanging: [Pin: Pin?] = [:]) -> [Cohort] {
             endpoint.losses(on: HypotheticalChain(served.chain, leaf: leaf, exchanging: exchanging), at: issue.time)
@@ -89,8 +92,8 @@ package struct Forecast {
             }
         let lost = losses(leaf: key ?? .same)
         var risks = key == nil ? losses(leaf: .fresh) : []
-        if let issuer = served.chain.issuer, let known = KnownAuthority.of(issuer.pin), known.isDrawnAtRandom {
-            risks += known.siblings.flatMap { losses(leaf: key ?? .same, exchanging: [issuer.pin: $0.pin]) }
+        if let issuer = served.chain.issuer, !issuer.isSelfSigned, plan.authority != .private {
+            risks += losses(leaf: key ?? .same, exchanging: [issuer.pin: nil])
         }
         var event = Event(
             kind: .renewal, time: issue.time, endpoint: endpoint.name,
@@ -101,6 +104,25 @@ package struct Forecast {
         event.isGuessedRenewal = key == nil
         event.atRisk = users(lost.isEmpty ? risks : risks.filter { [sure = Set(lost)] in !sure.contains($0) })
         return event
+    }
+
+    private func nextChainEvents(after chain: Chain, plan: RenewalPlan) -> [Event] {
+        var events = NextChainRisk.all(after: chain, at: endpoint).compactMap { risk -> Event? in
+            guard case let lost = users(risk.losses(in: endpoint.catalog)), !lost.isEmpty else { return nil }
+            var event = Event(
+                kind: .caChange, time: max(risk.due ?? start, start), endpoint: endpoint.name, message: risk.text)
+            if risk.isCertain { event.lockedOut = lost } else { event.atRisk = lost }
+            return event
+        }
+        if plan.provider?.kind == .cloudflare, plan.provider?.hasOwnKey == true {
+            events.append(
+                Event(
+                    kind: .expiry, time: chain.leaf.notAfter - .day, endpoint: endpoint.name,
+                    message:
+                        "Unless it is replaced, Cloudflare may drop the uploaded certificate a day early, and serve one with a key of its own."
+                ))
+        }
+        return events
     }
 
     private func users(_ cohorts: [Cohort]) -> [ReleaseInfo] {

@@ -11,7 +11,7 @@ extension HostSummary {
     package var nextKey: String? {
         let keys = renewals.map(\.nextKey)
         return ["new", "unknown", "staged", "same"].first(where: keys.contains) ?? keys.first
-            ?? (status.judged.settings.managedBy == nil ? nil : "new")
+            ?? (status.judged.settings.managedBy?.hasOwnKey == false ? "new" : nil)
     }
 
     /// The weakest of its lineages' guards. What a silent machine last said may no longer hold.

@@ -86,6 +86,7 @@ final class EventLoop {
         let name = (proxy?.address ?? target).host
         let done: (Resolver.Answer) -> Void = { [self] answer in
             guard job.lookups.removeValue(forKey: position) != nil else { return }
+            if proxy == nil { job.aliases += answer.aliases }
             var routes = answer.addresses.map { AddressProbe.Route(addresses: [$0], port: target.port) }
             if let proxy, !routes.isEmpty {
                 routes = [

@@ -10,6 +10,7 @@ final class Job {
     /// Names still being looked up, by their position among the endpoint's targets.
     var lookups: [Int: Host] = [:]
     var lookupErrors: [String] = []
+    var aliases: [String] = []
     var probes: [AddressProbe] = []
 
     init(index: Int, target: ProbeTarget, started: Double) {
@@ -25,6 +26,7 @@ final class Job {
     var result: ProbeResult {
         let routed = Set(probes.filter { !$0.hasNoRoute }.map { $0.route.addresses[0].family })
         var result = ProbeResult()
+        result.aliases = aliases
         for probe in probes.sorted(by: { $0.route.label < $1.route.label }) {
             if probe.hasNoRoute, !routed.isEmpty, !routed.contains(probe.route.addresses[0].family) {
                 result.skipped.append(probe.route.label)

@@ -32,6 +32,8 @@ package struct ProbeResult: Sendable {
     package var served: [Served] = []
     /// Addresses of a family that this machine has no route for.
     package var skipped: [String] = []
+    /// The names that its CNAMEs lead through.
+    package var aliases: [String] = []
 }
 
 /// Fetches the chains that hosts serve, thousands at once on a few threads.

@@ -9,6 +9,8 @@ final class Resolver {
     /// Both can be set: one record type may resolve while the other fails.
     struct Answer {
         var addresses: [IPAddress] = []
+        /// The targets of its CNAMEs.
+        var aliases: [String] = []
         var error: String?
     }
 
@@ -80,8 +82,13 @@ final class Resolver {
                 channel, host.parents.isEmpty ? host.name : host.name + ".", nil, &hints,
                 { data, status, _, result in
                     defer { if let result { ares_freeaddrinfo(result) } }
-                    data.map { Unmanaged<Lookup>.fromOpaque($0).takeRetainedValue() }?
-                        .finishOne(status: status, addresses: Resolver.addresses(from: result?.pointee.nodes))
+                    let lookup = data.map { Unmanaged<Lookup>.fromOpaque($0).takeRetainedValue() }
+                    var link = result?.pointee.cnames
+                    while let cname = link?.pointee {
+                        if let name = cname.name { lookup?.answer.aliases.append(String(cString: name).lowercased()) }
+                        link = cname.next
+                    }
+                    lookup?.finishOne(status: status, addresses: Resolver.addresses(from: result?.pointee.nodes))
                 }, Unmanaged.passRetained(lookup).toOpaque())
         }
     }

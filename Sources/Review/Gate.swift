@@ -12,6 +12,41 @@ package struct Gate {
 
     package init(_ loaded: LoadedConfig) { self.loaded = loaded }
 
+    /// Judges whatever `file` holds. Of several candidates in a provider's JSON, the review is that of the worst.
+    package func run(on file: InputFile, key: InputFile?, hosts: [TypedHost], replacing old: ChainFile?, fetches: Bool)
+        async throws -> ChangeReview
+    {
+        let password = loaded.options.password
+        let json = try ProviderJSON(file)
+        if let request = try RequestFile(json?.candidates[0] ?? file) {
+            try key.map { try request.require(key: $0, password: password) }
+            return try await run(request, hosts: hosts, replacing: old, fetches: fetches)
+        }
+        guard let json else {
+            return try await run(
+                try ChainFile(file, key: key, password: password), hosts: hosts, replacing: old, fetches: fetches)
+        }
+        let all = try json.candidates.map { try ChainFile(provided: $0, key: key, password: password) }
+        let wanted = all.filter { own in
+            hosts.isEmpty
+                ? !Gate.endpoints(of: own.leaf, in: loaded.catalog).isEmpty
+                : hosts.contains { own.leaf.covers($0.host) }
+        }
+        var reviews: [ChangeReview] = []
+        for candidate in wanted.isEmpty ? [all[0]] : wanted {
+            if json.isLeafAlone, candidate.leaf.isCurrent(at: loaded.options.time),
+                try candidate.chain(from: try loaded.chainBuilder()).paths.isEmpty
+            {
+                let request = RequestFile(
+                    name: file.name, request: CertificateRequest(key: candidate.leaf.key, names: candidate.leaf.names))
+                reviews.append(try await run(request, hosts: hosts, replacing: old, fetches: fetches))
+            } else {
+                reviews.append(try await run(candidate, hosts: hosts, replacing: old, fetches: fetches))
+            }
+        }
+        return reviews.first(where: \.decision.isHold) ?? reviews.first { !$0.decision.isSafe } ?? reviews[0]
+    }
+
     /// For `hosts`, or for every pinned host that it covers. It is offline unless it `fetches` the remote pin sets.
     package func run(_ file: ChainFile, hosts: [TypedHost], replacing old: ChainFile?, fetches: Bool) async throws
         -> ChangeReview

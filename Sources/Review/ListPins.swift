@@ -45,7 +45,7 @@ package enum ListPins {
     }
 
     /// A mistyped file name must be reported as a missing file, and never looked up in DNS.
-    private static func looksLikeHost(_ operand: String) -> Bool {
+    static func looksLikeHost(_ operand: String) -> Bool {
         if operand.contains("://") { return true }
         if operand == "-" || operand.contains("/") || Files.exists(operand) { return false }
         let endings = [

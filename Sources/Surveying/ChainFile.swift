@@ -5,7 +5,7 @@ import PKI
 import Support
 import System
 
-/// A chain in a file or a Kubernetes TLS Secret, and its key if that is at hand.
+/// A chain in a file, a Kubernetes TLS Secret or a provider's JSON, and its key if that is at hand.
 package struct ChainFile: Sendable {
     package let name: String
     /// In the order in which a server would send them.
@@ -23,7 +23,11 @@ package struct ChainFile: Sendable {
 
     package init(_ file: InputFile, key keyFile: InputFile?, password: String?) throws(InputError) {
         let secret = try TLSSecret(file)
-        let input = secret?.chain ?? file
+        let provided = secret == nil ? try ProviderJSON(file)?.candidates : nil
+        guard provided?.count ?? 1 == 1 else {
+            throw InputError(file: file.name, "holds \(provided?.count ?? 0) certificates; give one at a time")
+        }
+        let input = secret?.chain ?? provided?[0] ?? file
         let material = try KeyMaterial(input, password: password)
         let isPEM = ChainFile.isMeantAsPEM(input)
         // PKCS#7 and PKCS#12 have no order. A PEM file has, and a server sends its first certificate as the leaf.
@@ -33,8 +37,18 @@ package struct ChainFile: Sendable {
         name = input.name
         certificates = material.leafFirst
         key = material.privateKey == nil ? nil : material.keyFile
-        if isPEM, let error = ServerPEM.problem(loading: certificates, from: input) { loadErrors.append(error) }
+        // No server loads what a provider prints.
+        if isPEM, provided == nil, let error = ServerPEM.problem(loading: certificates, from: input) {
+            loadErrors.append(error)
+        }
         if let given = keyFile ?? secret?.key { try readKey(try TLSSecret(given)?.key ?? given, password: password) }
+    }
+
+    /// One of the candidates of a `ProviderJSON`.
+    package init(provided file: InputFile, key: InputFile?, password: String?) throws(InputError) {
+        try self.init(file, key: nil, password: password)
+        loadErrors = []
+        if let key { try readKey(key, password: password) }
     }
 
     package var leaf: Certificate { certificates[0] }

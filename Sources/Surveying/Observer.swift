@@ -19,7 +19,7 @@ package final class Observer: Sendable {
     /// For each endpoint that it has probed: how often, and what its addresses served.
     private let memories: Locked<[HostPort: (turn: Int, addresses: AddressMemory)]> = Locked([:])
 
-    /// With `asksAuthorities`, it also asks each certificate's CA for its renewal window.
+    /// With `asksAuthorities`, it also asks each certificate's CA for its renewal window, and probes `staging`.
     package init(_ loaded: LoadedConfig, asksAuthorities: Bool = false) throws {
         windows = asksAuthorities ? RenewalWindows(loaded) : nil
         let options = loaded.options
@@ -87,6 +87,7 @@ package final class Observer: Sendable {
                 files: files[endpoint.name]?.related(to: leaves, at: time) ?? EndpointFiles(), at: time)
             evidence.skippedAddresses = result.skipped
             evidence.sequence = sequence
+            evidence.likelyProvider = result.likelyProvider
             return evidence
         }
 
@@ -103,6 +104,7 @@ package final class Observer: Sendable {
             seen[index].observations += answers.joined()
             seen[index].formerAddresses = detour.connect.map(\.description)
         }
+        if windows != nil { addStaged(to: &seen, prober: prober) }
         memories.withLock { memories in
             for evidence in seen {
                 memories[evidence.endpoint.name]?.turn &+= 1
@@ -116,6 +118,19 @@ package final class Observer: Sendable {
             seen = windows.adding(to: seen)
         }
         return searcher.hasPackages ? searcher.searched(seen) : seen
+    }
+
+    private func addStaged(to seen: inout [EndpointEvidence], prober: Prober) {
+        let indices = seen.indices.filter { !seen[$0].endpoint.staging.isEmpty && !seen[$0].endpoint.isRedirected }
+        guard !indices.isEmpty else { return }
+        let targets = indices.map { index in
+            var endpoint = seen[index].endpoint
+            endpoint.connect = endpoint.staging
+            return ProbeTarget(endpoint, turn: 0, memory: AddressMemory())
+        }
+        for (index, result) in zip(indices, prober.probe(targets)) {
+            seen[index].staged = result.observations(of: seen[index].endpoint)
+        }
     }
 
     /// Starts from the state file for endpoints that are new to it. With none, only chance can vary the runs.
@@ -136,6 +151,16 @@ package final class Observer: Sendable {
 }
 
 extension ProbeResult {
+    fileprivate var likelyProvider: Provider.Kind? {
+        let named = Provider.Kind.allCases.first { kind in
+            aliases.contains { alias in kind.domains.contains { alias.hasSuffix("." + $0) } }
+        }
+        guard named == nil,
+            let address = served.first?.address.flatMap(HostPort.init(listening:)).flatMap({ IPAddress($0.host.name) }),
+            !address.isLoopback
+        else { return named }
+        return Provider.Kind.allCases.first { $0.ranges.contains(where: address.isIn) }
+    }
     fileprivate func observations(of endpoint: Endpoint) -> [Observation] {
         served.map { seen in
             var observation = Observation(

@@ -24,6 +24,7 @@ package final class RenewalWindows: Sendable {
     private static let budget: Double = 10
     /// RFC 9773 leaves these to the client.
     private static let usualPause: Double = 6 * .hour
+    private static let shortestPause: Double = 60
     private static let pauseAfterFailure: Double = .hour
 
     private let state: StateAccess
@@ -114,7 +115,7 @@ package final class RenewalWindows: Sendable {
         return RenewalWindow(
             certificate: leaf.fingerprint, start: dates[0], end: dates[1],
             explanation: document["explanationURL"]?.text, after: earlier,
-            nextQuery: Date() + (pause ?? RenewalWindows.usualPause))
+            nextQuery: Date() + max(pause ?? RenewalWindows.usualPause, RenewalWindows.shortestPause))
     }
 
     private func get(_ url: String, of directory: String) throws(Failure) -> (document: Node, pause: Double?) {

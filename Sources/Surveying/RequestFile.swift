@@ -35,7 +35,7 @@ package struct RequestFile: Sendable {
         self.init(name: name, request: request)
     }
 
-    private init(name: String, request: CertificateRequest) {
+    package init(name: String, request: CertificateRequest) {
         self.name = name
         self.request = request
     }

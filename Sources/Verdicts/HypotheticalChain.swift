@@ -8,6 +8,14 @@ package struct HypotheticalChain: Sendable {
     private let leaf: LeafKey
     /// CA keys to exchange, each for another or, with nil, for one that nobody has pinned.
     private let exchanged: [Pin: Pin?]
+    /// The base was never seen, so nobody's files were searched for its roots.
+    private var isMadeUp: Bool = false
+
+    /// A chain from the table of CAs.
+    package init(madeUp base: Chain) {
+        self.init(base)
+        isMadeUp = true
+    }
 
     package init(_ base: Chain, leaf: LeafKey = .same, exchanging exchanged: [Pin: Pin?] = [:]) {
         self.base = base
@@ -30,8 +38,9 @@ package struct HypotheticalChain: Sendable {
         traits.otherKeys.removeAll { $0.family == chain.leaf.key.kind.family }
         if chain.leaf.key.kind != base.leaf.key.kind { traits.limits.remove(.refusesPhones) }
         // A general store that has an exchanged root is taken to have its successor.
-        return Offer(host: host, chain: chain, time: time, server: traits) { [base] roots in
+        return Offer(host: host, chain: chain, time: time, server: traits) { [base, isMadeUp] roots in
             anchors.filter { !roots.areChosen && roots.trusts($0.key, in: base) }.map(\.value)
+                + (isMadeUp && roots.stores.isEmpty && !roots.isReleasesOwn ? chain.systemRoots : [])
         }
     }
 

@@ -71,6 +71,20 @@ package struct JudgedEndpoint: Sendable {
     }
 
     package func verdicts(on hypothetical: HypotheticalChain, at date: Date? = nil) -> VerdictTable {
+        catalog.declared.verdicts(on: offer(of: hypothetical, at: date), hits: files.keyHits)
+    }
+
+    /// Those of the apps that talk to this host, on declared and assumed devices, that it refuses or may refuse by its path.
+    package func refusals(of hypothetical: HypotheticalChain, at date: Date? = nil) -> [Verdict] {
+        let offer = offer(of: hypothetical, at: date)
+        let refused = (hypothetical.base.isPublic ? [catalog.declared, catalog.assumed] : [catalog.declared]).flatMap {
+            $0.verdicts(on: offer, hits: []).having { $0.outcome == .refused || $0.reason == .pathDependent }
+        }
+        let apps = refused.isEmpty ? [] : concernedApps
+        return refused.filter { apps.contains($0.release.app) && $0.release.status != .retired }
+    }
+
+    private func offer(of hypothetical: HypotheticalChain, at date: Date?) -> Offer {
         let like =
             chains.first { $0.chain === hypothetical.base }
             ?? chains.first { $0.leaf.key.kind.family == hypothetical.base.leaf.key.kind.family }
@@ -78,8 +92,7 @@ package struct JudgedEndpoint: Sendable {
             like?.server
             ?? ServerTraits(
                 of: Observation(endpoint: name, address: nil, chain: hypothetical.base), among: [], at: settings)
-        return catalog.declared.verdicts(
-            on: hypothetical.offer(to: host, from: server, at: date ?? time), hits: files.keyHits)
+        return hypothetical.offer(to: host, from: server, at: date ?? time)
     }
 
     /// Every cohort's verdict, declared or assumed, if `served` gave way to `chain`.

@@ -43,6 +43,7 @@ extension Finding {
         case .chain(let fact): words(for: fact)
         case .candidate(let fact): words(for: fact)
         case .renewal(let fact): words(for: fact)
+        case .outlook(let fact): words(for: fact)
         case .hook(let fact): words(for: fact)
         case .pins(let fact): words(for: fact)
         case .release(let fact): words(for: fact)

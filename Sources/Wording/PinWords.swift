@@ -16,13 +16,14 @@ extension Finding {
                 fix: "The command that made it failed. Use `pinwatch pin FILE`.")
         case .placeholder(let pin, let pinsAuthority):
             Words("The pin \(pin) is a placeholder, and no backup.", fix: addBackup(pinsAuthority))
-        case .singlePin(let pinsAuthority):
+        case .singlePin(let pinsAuthority, let command):
             Words(
-                "\(hostName) has one usable pin, so losing that key locks everyone out.", fix: addBackup(pinsAuthority))
-        case .allOnPath:
+                "\(hostName) has one usable pin, so losing that key locks everyone out.",
+                fix: addBackup(pinsAuthority) + " `\(command)` prints a set.")
+        case .allOnPath(let command):
             Words(
                 "Every pin for \(hostName) is on the chain in use, so none is a backup.",
-                fix: "Add the pin of a key that is kept offline, or of a second CA's root.")
+                fix: "Add the pin of a key that is kept offline, or of a second CA's root. `\(command)` prints a set.")
         case .leafAndCALists:
             Words(
                 "\(hostName) has a leaf list and a CA list. Both must match, so neither backs the other up.",
@@ -35,18 +36,20 @@ extension Finding {
             Words(
                 "The pinning code for \(hostName) hashes only \(listed(types)) keys, so no other type can match.",
                 fix: "Hash the whole SubjectPublicKeyInfo, whatever its type.")
-        case .intermediates(let known):
+        case .intermediates(let known, let command):
             Words(
-                "The pins for \(hostName) rest on \(known.allSatisfy { $0.status == .retired } ? "retired CAs" : "intermediates, which a CA changes without notice"): \(listed(known.map(\.title), limit: 3)).",
-                fix: "Pin the CA's roots and those of a second CA, or keys of your own.")
+                "The pins for \(hostName) rest on \(known.allSatisfy { $0.status == .retired } ? "retired CAs" : known.allSatisfy(\.isRoot) ? "roots whose trust ends within a year" : "intermediates, which a CA changes without notice"): \(listed(known.map(\.title), limit: 3)).",
+                fix: "Ship the pins that `\(command)` prints.")
         case .thirdParty:
             Words(
                 "\(hostName) is a third party's domain, whose keys change without notice.",
                 fix: "Leave it unpinned, or pin the roots that its owner names.")
-        case .managedKey(let provider):
+        case .managedKey(let provider, let command):
             Words(
                 "The pins for \(hostName) rest on a key that changes without notice: it is managed by \(provider).",
-                fix: "Upload a certificate for a key of your own, or pin the roots of every CA that the provider uses.")
+                fix:
+                    "Ship the pins that `\(command)` prints. Or upload a key of your own, and write `key: own` in `managed_by`."
+            )
         case .wrongHash(let pin, let certificate):
             Words(
                 "The pin \(pin) is \(certificate.fingerprint == pin ? "the fingerprint of the whole certificate" : "the hash of the bare key, without its SubjectPublicKeyInfo header, of") \(certificate.label.quoted), so it matches nothing.",

@@ -13,6 +13,8 @@ extension Finding {
             release?.status == .upcoming
                 ? "Before this build ships, pin the key that the server will have, or its CA." : fix.text
         }
+        let describeRenewal =
+            "Name the ACME client's file as the endpoint's `renewal`, or its CDN as `managed_by`, or write `renewal: manual`."
         switch fact {
         case .nextKeyRefused(let lineage, let due, let users, let isOneRelease, let fix):
             return Words(
@@ -45,16 +47,20 @@ extension Finding {
             return Words(
                 "\(next(lineage)) comes from another CA, which may lock out users.", detail: why,
                 fix: "Go back to the pinned CA, or gate a certificate of the new one first.")
-        case .needsSameIntermediate(let issuer):
+        case .needsSameIntermediate(let issuer, let command):
             return Words(
                 "\(users) survives the next renewal of \(label) only if the CA picks \(issuer.label.quoted) again.",
                 detail:
                     "A public CA changes its intermediates without notice, and nothing shows that a pinned leaf key stays.",
-                fix: "Keep a pinned key across renewals, and pin the CA's roots in the next release.")
+                fix: "Keep a pinned key across renewals, and ship the pins that `\(command)` prints.")
         case .unnamed:
             return Words(
                 "A new key would lock users out of \(label), and nothing tells whether its renewal keeps the key.",
-                fix: "Name the ACME client's file as the endpoint's `renewal`, or write `renewal: manual`.")
+                fix: describeRenewal)
+        case .unnamedBy(let due, let users):
+            return Words(
+                "Nothing tells whether the renewal of \(label)\(due.clause) keeps its key, and a new key would lock out \(users).",
+                fix: describeRenewal)
         case .noLineage:
             return Words(
                 "No certificate for a pinned host is among those that were read, so its renewal was not judged.",
@@ -86,10 +92,10 @@ extension Finding {
             return Words(
                 "From \(cut.day), new certificates for \(label) last \(cut.maxDays) days at most.", detail: detail,
                 fix: fix)
-        case .authorityChange(let cause, let day):
+        case .authorityChange(let cause, let day, let command):
             return Words(
                 "By \(day), a change at the CA would lock \(users) out of \(label).", detail: cause.text,
-                fix: "Ship a release that pins the CA's coming roots, or keys of your own.")
+                fix: "Ship a release that pins the CA's coming roots, or keys of your own. `\(command)` prints them.")
         }
     }
 }
@@ -131,6 +137,7 @@ extension AuthorityEvent.Cause {
     package var text: String {
         switch self {
         case .announced(let note): "The CA changes: \(note)."
+        case .rootLeaves(let pin): NextChain.Cause.rootLeaves(pin).text(authorities: "", roots: "")
         case .pinnedExpires(let name):
             "The pinned CA certificate \(name.quoted) expires. Its CA stops issuing under it sooner."
         case .expiresBeforeLeaf(let name): "The CA certificate \(name.quoted) expires before the leaf."

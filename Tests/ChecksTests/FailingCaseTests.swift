@@ -78,7 +78,15 @@ struct FailingCaseTests {
         case .noLineage: renewal(with: sound)
         case .lifetimeCut:
             at(chain(for: "current", days: -1...190)) { ($0.isRenewedByHand, $0.authority) = (true, .public) }
-        case .managedKey: at(current) { $0.managedBy = "a CDN" }
+        case .managedKey: at(current) { $0.managedBy = Provider("a CDN") }
+        case .nextChain:
+            check(served(chain(on: route("google"))), with: app(pinning: publicPins("GTS Root R4", "GTS Root R1")))
+        case .stagingRefused: seeing { $0.staged = served(chain(for: "stranger")).observations }
+        case .stagingUnknown: seeing { $0.staged = served(nil).observations }
+        case .caTableOld:
+            evaluate(
+                auditOf: app(pinning: rootPins(of: "google")), reference: nil,
+                at: KnownAuthority.tableDay!.start + 366 * .day)
         case .backupNotPinned:
             at(current) { $0.backupKeys = [KeyFile(path: "key", key: key("stranger"), isPrivate: true)] }
         case .caChangeAhead:

@@ -5,7 +5,7 @@ import Verdicts
 
 package let endpoint = Endpoint(HostPort(api))
 
-/// One address for each chain. Nil is an address that failed.
+/// One address for each chain. Nil is an address that failed. A renewal has been seen to keep the key.
 package func served(_ chains: Chain?..., at endpoint: Endpoint = endpoint, files: EndpointFiles = EndpointFiles())
     -> EndpointEvidence
 {
@@ -14,7 +14,9 @@ package func served(_ chains: Chain?..., at endpoint: Endpoint = endpoint, files
             endpoint: endpoint.name, address: "192.0.2.\(index + 1):443", chain: chain,
             failure: chain == nil ? .noHandshake("connection refused") : nil)
     }
-    return EndpointEvidence(endpoint, observations: observations, files: files, at: now)
+    var seen = EndpointEvidence(endpoint, observations: observations, files: files, at: now)
+    seen.hasKeptKey = true
+    return seen
 }
 
 /// A client's files, whose newest certificate is `issued`.

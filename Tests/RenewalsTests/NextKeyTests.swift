@@ -157,4 +157,20 @@ struct NextKeyTests {
         #expect(try verdict() == "will-rekey")
     }
 
+    @Test(arguments: [
+        ("", "", ["lets-encrypt"]), ("email a@a.test", "", ["lets-encrypt", "zerossl"]),
+        ("", "tls a@a.test", ["lets-encrypt", "zerossl"]),
+        ("email a@a.test\nacme_ca https://dv.acme-v02.api.pki.goog/directory", "", ["google"]),
+        ("email a@a.test", "tls internal", []),
+    ])
+    func caddysIssuers(options: String, own: String, expected: [String]) throws {
+        try site.scratch.write("Caddyfile", "{\n\(options)\n}\napi.test {\n\(own)\n}\n")
+        let found = LineageFinder(environment: ["PINWATCH_ROOT": site.scratch.path], paths: []).lineages(at: [
+            site.scratch["Caddyfile"]
+        ])
+        let ordering = try #require(found.lineages.first).ordering
+        #expect(
+            (ordering.fallbacks + [ordering.onlyDirectory].compactMap(\.self)).map { ACMEDirectory($0).authorityID }
+                == expected)
+    }
 }

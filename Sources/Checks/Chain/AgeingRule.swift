@@ -13,7 +13,7 @@ enum AgeingRule: EndpointRule {
         endpoint.chains.filter { $0.leaf.isCurrent(at: endpoint.time) }.compactMap { served in
             let plan = RenewalPlan(of: served.chain, at: endpoint)
             let isAutomatic =
-                plan.lineage != nil || (plan.keyManager == nil && served.leaf.lifetimeDays <= longestAutomatic)
+                plan.lineage != nil || (plan.provider == nil && served.leaf.lifetimeDays <= longestAutomatic)
             return finding(
                 for: served.leaf, isOverdue: isAutomatic && plan.timeline.isOverdue(at: endpoint.time), at: endpoint,
                 addresses: served.addresses, client: nil)

@@ -10,6 +10,9 @@ enum IncompleteChainRule: EndpointRule {
             let mayFetch = served.verdicts.hasResult { $0.outcome == .unknown && $0.reason == .untrusted }
             let leadsNowhere = served.chain.paths.isEmpty && endpoint.catalog.roots.error == nil
             guard mayFetch || leadsNowhere, let end = served.chain.looseEnds.first else { return nil }
+            // A trusted CA has that name and did not fit, so no certificate is missing.
+            guard !endpoint.catalog.allRoots.certificates.contains(where: { $0.names.subject == end.names.issuer })
+            else { return nil }
             let isCertain = end == served.leaf || hasIntermediate(named: end.names.issuer, in: endpoint.files)
             guard mayFetch || isCertain || end.traits.contains(.issuerURL) else { return nil }
             return Finding(

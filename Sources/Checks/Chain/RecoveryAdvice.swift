@@ -44,7 +44,7 @@ struct RecoveryAdvice {
         canAct && !endpoint.files.lineages.isEmpty && endpoint.files.lineages.allSatisfy { $0.foreignPaths == nil }
     }
 
-    private var provider: String? { endpoint.settings.managedBy ?? served.leaf.keyManager }
+    private var provider: String? { RenewalPlan(of: served.chain, at: endpoint).provider?.name }
 
     /// How the earlier pair comes back where no file of this machine holds it.
     private var stepElsewhere: RecoveryStep? {

@@ -41,7 +41,8 @@ struct ChainChange {
         }
         if let before = old.root, let after = new.root, before.pin != after.pin {
             add(
-                .caChanged, warns: endpoint.settings.managedBy == nil, Transition(old: before.pin, new: after.pin),
+                .caChanged, warns: endpoint.settings.managedBy?.hasOwnKey ?? true,
+                Transition(old: before.pin, new: after.pin),
                 { .rootChanged(from: before.title, to: after.title, $0) })
         } else if let before = old.issuer, let after = new.issuer, before.pin != after.pin {
             add(

@@ -6,14 +6,14 @@ import Support
 package enum PinFact: Sendable {
     case hashOfNothing
     case placeholder(Pin, pinsAuthority: Bool)
-    case singlePin(pinsAuthority: Bool)
-    case allOnPath
+    case singlePin(pinsAuthority: Bool, command: String)
+    case allOnPath(command: String)
     case leafAndCALists
     case wholeCertificate
     case keyTypes([String])
-    case intermediates([KnownAuthority])
+    case intermediates([KnownAuthority], command: String)
     case thirdParty
-    case managedKey(provider: String)
+    case managedKey(provider: String, command: String)
     case wrongHash(Pin, of: Certificate)
     case breakable(Pin)
     case leaked(Pin)

@@ -7,6 +7,7 @@ package indirect enum Fact: Sendable {
     case chain(ChainFact)
     case candidate(CandidateFact)
     case renewal(RenewalFact)
+    case outlook(OutlookFact)
     case hook(HookFact)
     case pins(PinFact)
     case release(ReleaseFact)

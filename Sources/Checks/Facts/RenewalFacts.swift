@@ -42,15 +42,16 @@ package enum RenewalFact: Sendable {
     case authorityKeyRefused(LineageSummary, Due, users: String)
     case authorityKeyUnknown(LineageSummary, isChainSeen: Bool)
     case otherIssuer(LineageSummary, why: String)
-    case needsSameIntermediate(Certificate)
+    case needsSameIntermediate(Certificate, command: String)
     case unnamed
+    case unnamedBy(Due, users: String)
     case noLineage
     case noLineageInFile
     case filesSkipped([String])
     case windowMoved(RenewalWindow)
     case windowUnknown(cause: String)
     case lifetimeCut(LifetimeCut, CutHarm)
-    case authorityChange(AuthorityEvent.Cause, on: Day)
+    case authorityChange(AuthorityEvent.Cause, on: Day, command: String)
 }
 
 /// About the hook, and what it did.

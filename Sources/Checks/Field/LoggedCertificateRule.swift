@@ -21,7 +21,8 @@ package enum LoggedCertificateRule {
         let refusing = verdicts.filter(\.refusesKey).map(\.cohort).filter { !open.contains($0) }
         let accepting = verdicts.filter { $0.outcome == .connects }
         let isPinnedKey = accepting.contains { $0.result.matched.contains(issuance.key) }
-        let isExpected = refusing.isEmpty && open.isEmpty && (isPinnedKey || endpoint.settings.managedBy != nil)
+        let isExpected =
+            refusing.isEmpty && open.isEmpty && (isPinnedKey || endpoint.settings.managedBy?.hasOwnKey == false)
         func users(_ cohorts: [Cohort]) -> String? { cohorts.isEmpty ? nil : cohorts.title }
         var finding = Finding(
             refusing.isEmpty ? .ctUnknownKey : .ctWouldLockOut, severity: isExpected ? .info : .warning,
@@ -41,10 +42,11 @@ package enum LoggedCertificateRule {
     {
         let name = issuance.issuerName.firstMatch(of: /CN=([^,]+)/).map { String($0.1) }
         let named =
-            name == base.issuer?.names.commonName ? base.issuer?.pin : KnownAuthority.all.first { $0.name == name }?.pin
+            name == base.issuer?.names.commonName
+            ? base.issuer?.pin : IssuingRoute.all.flatMap(\.issuers).first { KnownAuthority.of($0)?.name == name }
         let issuer = issuance.issuerKey ?? named
         let isSibling =
-            base.issuer.flatMap { KnownAuthority.of($0.pin) }?.siblings.contains { $0.pin == issuer } == true
+            base.issuer.flatMap { KnownAuthority.of($0.pin) }?.siblings.contains { $0 == issuer } == true
         let isOther = issuer != base.issuer?.pin
         var exchanged: [Pin: Pin?] = [:]
         for certificate in base.signers.keys where isOther && !isSibling && certificate != base.leaf {

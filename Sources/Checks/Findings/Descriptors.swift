@@ -50,7 +50,8 @@ extension FindingCode {
                 fix: "run the command in the fix")
         case .renewalWillFail:
             Descriptor(
-                .critical, .atRisk, needs: .lineages, "the ACME client's settings contradict each other",
+                .critical, .atRisk, needs: .lineages,
+                "the ACME client's settings contradict each other, or put the renewal after the expiry",
                 fix: "correct the line that is named")
         case .renewalBlocked:
             Descriptor(
@@ -86,7 +87,7 @@ extension FindingCode {
         case .renewalUnknown:
             Descriptor(
                 .warning, .blind, needs: .lineages,
-                "the files are unreadable, or do not show which key the next renewal brings",
+                "the files are unreadable, or do not show which key the next renewal brings. Where nothing describes the renewal of a pinned leaf, it is `info` until the usual day comes near",
                 fix: "fix the files, or set key reuse explicitly")
         case .fileUnreadable:
             Descriptor(
@@ -199,6 +200,23 @@ extension FindingCode {
                 .warning, .atRisk, needs: [.lineages, .nextKey, .pins],
                 "the maximum certificate lifetime drops within 90 days, and this endpoint's renewal is not ready for that",
                 fix: "renew automatically, after a fraction of the lifetime, with the same key")
+        case .nextChain:
+            Descriptor(
+                .warning, .atRisk, needs: .lineagesIfAny,
+                "a chain that the provider, the ACME client or the CA [may bring next](next-chains.md) would lock a release out. It is critical if that is sure to come within 14 days",
+                fix: "ship the pins that `pin --recommend` prints, or correct the setting that is named")
+        case .stagingRefused:
+            Descriptor(
+                .warning, .atRisk, needs: .staging,
+                "the certificate at a `staging` address would lock a release out. It is critical in the last 14 days of the one in use",
+                fix: "do not approve it, and have it replaced")
+        case .stagingUnknown:
+            Descriptor(
+                .warning, .blind, needs: .staging,
+                "a `staging` address gave no chain, or a verdict on its chain is unknown",
+                fix: "correct `staging`, or close the gap")
+        case .caTableOld:
+            Descriptor(.info, .notice, "the table of public CAs is over a year old", fix: "upgrade pinwatch")
         case .caChangeAhead:
             Descriptor(
                 .warning, .atRisk, "a change at the CA within 90 days would lock a release out",
@@ -222,11 +240,12 @@ extension FindingCode {
         case .intermediatePin:
             Descriptor(
                 .warning, .atRisk,
-                "every pin is a known intermediate or a retired CA, or a release survives the next renewal only under the same public intermediate",
+                "every pin is a known intermediate or a root that leaves within a year, or a release survives the next renewal only under the same public intermediate",
                 fix: "pin roots, or keys of your own")
         case .managedKey:
             Descriptor(
-                .warning, .atRisk, "the pins depend on a key that a CDN replaces without notice",
+                .warning, .atRisk,
+                "the pins depend on a key that a CDN replaces without notice. It is `info` where only DNS suggests a CDN",
                 fix: "upload your own certificate, or pin the provider's roots")
         case .pinningBypassed:
             Descriptor(

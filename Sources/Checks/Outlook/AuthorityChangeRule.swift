@@ -9,10 +9,13 @@ enum AuthorityChangeRule: EndpointRule {
         endpoint.chains.flatMap {
             AuthorityEvent.changes(of: $0, at: endpoint, until: endpoint.time + Timeline.notice)
         }.flatMap { event in
-            event.lockedOut.map { release in
+            // One whom the next renewal may lock out has been told of the same pins.
+            let told = NextChainRule.risks(at: endpoint).flatMap { $0.losses(in: endpoint.catalog) }.map(\.info)
+            return event.lockedOut.filter { release in !told.contains(where: release.isSameRelease) }.map { release in
                 Finding(
                     .caChangeAhead, endpoint: endpoint.name, release: release, subject: "\(event.time.day)",
-                    cause: "\(event.cause)", .renewal(.authorityChange(event.cause, on: event.time.day)))
+                    cause: "\(event.cause)",
+                    .renewal(.authorityChange(event.cause, on: event.time.day, command: endpoint.recommendation)))
             }
         }
     }

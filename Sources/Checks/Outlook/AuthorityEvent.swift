@@ -7,6 +7,7 @@ import Verdicts
 package struct AuthorityEvent {
     package enum Cause: Sendable {
         case announced(note: String)
+        case rootLeaves(Pin)
         case pinnedExpires(name: String)
         case expiresBeforeLeaf(name: String)
     }
@@ -32,7 +33,7 @@ package struct AuthorityEvent {
             }
     }
 
-    /// Announced changes that touch the chain, and the end of each CA certificate in it that is pinned.
+    /// Announced changes that touch the chain, each of its roots' end of trust, and the end of each CA certificate in it that is pinned.
     static func changes(of served: ServedChain, at endpoint: JudgedEndpoint, until end: Date) -> [AuthorityEvent] {
         func newLosses(without pins: Set<Pin>, at date: Date) -> [ReleaseInfo] {
             endpoint.losses(on: HypotheticalChain(served.chain, without: pins), at: date)
@@ -43,7 +44,7 @@ package struct AuthorityEvent {
                 }.map(\.info).joinedByRelease
         }
         let authorities = served.chain.signers.keys.filter { $0 != served.leaf }
-        let changes = (AuthorityChange.announced + endpoint.catalog.settings.authorityChanges).filter { change in
+        let changes = endpoint.catalog.settings.authorityChanges.filter { change in
             authorities.contains { change.leaving.contains($0.pin) }
         }
         let announced = changes.filter { $0.day.start <= end }.map { change in
@@ -51,15 +52,27 @@ package struct AuthorityEvent {
                 cause: .announced(note: change.note), time: change.day.start,
                 lockedOut: newLosses(without: change.leaving, at: change.day.start))
         }
+        let leaving =
+            served.chain.isPublic ? NextChains(after: served.chain, at: endpoint, key: .same).afterRootsLeave : []
+        let departures = leaving.grouped(by: \.leavingRoot).compactMap { chains -> AuthorityEvent? in
+            guard let pin = chains[0].leavingRoot, let day = chains[0].due, day <= end else { return nil }
+            let today = Set(endpoint.refusals(of: HypotheticalChain(served.chain)).map(\.cohort))
+            let lost = chains.flatMap { $0.refusals(at: endpoint) }.map(\.cohort).distinct.filter {
+                !today.contains($0)
+            }
+            return AuthorityEvent(
+                cause: .rootLeaves(pin), time: day, lockedOut: lost.unaccepted.map(\.info).joinedByRelease)
+        }
         let ends = authorities.grouped(by: \.pin).compactMap { twins -> AuthorityEvent? in
             guard let last = twins.max(by: { $0.notAfter < $1.notAfter }), last.notAfter <= end,
                 served.verdicts.contains(where: { $0.result.matched.contains(last.pin) }),
-                !changes.contains(where: { $0.leaving.contains(last.pin) && $0.day == last.notAfter.day })
+                !changes.contains(where: { $0.leaving.contains(last.pin) && $0.day == last.notAfter.day }),
+                !leaving.contains(where: { $0.leavingRoot == last.pin })
             else { return nil }
             return AuthorityEvent(
                 cause: .pinnedExpires(name: last.label), time: last.notAfter,
                 lockedOut: newLosses(without: [last.pin], at: last.notAfter))
         }
-        return announced + ends
+        return announced + departures + ends
     }
 }

@@ -13,7 +13,7 @@ enum NoSparePinRule: EndpointRule {
             }
             return Finding(
                 .noBackupPin, endpoint: endpoint.name, release: cohort.info, place: pins[0].place,
-                .pins(.allOnPath))
+                .pins(.allOnPath(command: endpoint.recommendation)))
         }
     }
 }

@@ -9,13 +9,13 @@ enum PinDesignRule: AppRule {
         let lifelines =
             apps.isPinSet
             ? [] : apps.catalog.settings.endpoints.filter { $0.role != nil && hosts?.contains($0.host) != false }
-        let findsDummies = apps.findsDummies
+
         var known: [ObjectIdentifier: [Finding]] = [:]
         return apps.catalog.releases.filter { !$0.isFromPinFlag }.flatMap { release -> [Finding] in
             var flaws = release.sources.flatMap { source in
                 let advised =
                     known[ObjectIdentifier(source)]
-                    ?? advice(on: source, for: hosts, findsDummies: findsDummies, in: apps.catalog)
+                    ?? advice(on: source, in: apps)
                 known[ObjectIdentifier(source)] = advised
                 return advised
             }
@@ -32,14 +32,12 @@ enum PinDesignRule: AppRule {
             .pins(.flawsOfOldRelease(flaws.map(\.code).distinct)))
     }
 
-    private static func advice(on source: PinSource, for hosts: [Host]?, findsDummies: Bool, in catalog: ReleaseCatalog)
-        -> [Finding]
-    {
+    private static func advice(on source: PinSource, in apps: AppFiles) -> [Finding] {
         guard source.crash == nil else { return [] }
-        let wanted = hosts.map { Set($0.flatMap(source.policies).map(\.pattern)) }
+        let wanted = apps.hosts.map { Set($0.flatMap(source.policies).map(\.pattern)) }
         return source.policies.filter { !$0.pins.isEmpty && wanted?.contains($0.pattern) != false }.flatMap { policy in
             let pooled = policy.pattern.exactHost.map { source.policies(for: $0).flatMap(\.pins) } ?? policy.pins
-            return policy.advice(pooled: pooled, client: source.client, findsDummies: findsDummies, in: catalog)
+            return policy.advice(pooled: pooled, client: source.client, in: apps)
         }
     }
 

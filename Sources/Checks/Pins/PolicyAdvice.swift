@@ -9,7 +9,9 @@ extension Policy {
     ]
 
     /// Mistakes in the pins for this pattern. `pooled` has those that its client adds from other entries.
-    func advice(pooled: [DeclaredPin], client: Client, findsDummies: Bool, in catalog: ReleaseCatalog) -> [Finding] {
+    func advice(pooled: [DeclaredPin], client: Client, in apps: AppFiles) -> [Finding] {
+        let (catalog, findsDummies) = (apps.catalog, apps.findsDummies)
+        let command = catalog.recommendation(for: pattern.exactHost?.name ?? "HOST")
         var flaws: [Finding] = []
         func add(_ code: FindingCode, at pin: DeclaredPin? = nil, key: String = "", _ fact: PinFact) {
             flaws.append(Finding(code, at: pin?.place ?? place, host: pattern.written, key: key, fact))
@@ -20,16 +22,16 @@ extension Policy {
             add(.dummyPin, at: pin, key: pin.pin.base64, .placeholder(pin.pin, pinsAuthority: pinsAuthority))
         }
         let real = Set(pooled.map(\.pin).filter { $0.base64 != Pin.ofNothing && !(findsDummies && $0.isDummy) })
-        if real.count == 1, !hasUndecidedPins { add(.noBackupPin, .singlePin(pinsAuthority: pinsAuthority)) }
+        if real.count == 1, !hasUndecidedPins {
+            add(.noBackupPin, .singlePin(pinsAuthority: pinsAuthority, command: command))
+        }
         if client == .apple, lists.count == 2 { add(.leafAndCAPins, .leafAndCALists) }
         if let whole = pins.first(where: { $0.isWholeCertificate == true }) {
             add(.certificatePin, at: whole, .wholeCertificate)
         }
         if let keyTypes { add(.keyTypeLimit, .keyTypes(keyTypes)) }
         let known = real.compactMap(KnownAuthority.of).sorted { $0.name < $1.name }
-        if !real.isEmpty, known.count == real.count, !known.contains(where: { $0.isRoot && $0.status != .retired }) {
-            add(.intermediatePin, .intermediates(known))
-        }
+        if Array(real).areFleeting(at: apps.time) { add(.intermediatePin, .intermediates(known, command: command)) }
         let isProviders = Policy.providerDomains.contains { ("." + pattern.name).hasSuffix("." + $0) }
         if isProviders, !known.contains(where: \.isRoot) { add(.managedKey, .thirdParty) }
         return flaws

@@ -33,7 +33,7 @@ enum DeploymentRule: EndpointRule {
                 .neverInstalled(folder: installed.folder, command: endpoint.command("hook", of: lineage)))
         }
         let stale = live.filter { $0.leaf != expected && $0.leaf.notBefore <= expected.notBefore }
-        guard let first = stale.first, RenewalPlan(of: first.chain, at: endpoint).keyManager == nil, !files.isSettling
+        guard let first = stale.first, RenewalPlan(of: first.chain, at: endpoint).provider == nil, !files.isSettling
         else { return nil }
         return DeploymentFindings.notDeployed(
             endpoint.name, addresses: stale.flatMap(\.addresses), expected,

@@ -7,8 +7,8 @@ import Verdicts
 package struct RenewalPlan {
     /// The lineage that has the chain's leaf, else its key, else its type of key, else the endpoint's first.
     package let lineage: Lineage?
-    /// The provider that holds the key, if one does.
-    package let keyManager: String?
+    /// The CDN or cloud that serves it, by the config or by the certificate.
+    package let provider: Provider?
     private let chain: Chain
     private let settings: Endpoint
     private let window: RenewalWindow?
@@ -19,7 +19,10 @@ package struct RenewalPlan {
         self.chain = chain
         settings = endpoint.settings
         window = endpoint.evidence.renewalWindow(of: leaf)
-        keyManager = settings.managedBy ?? leaf.keyManager
+        // Some of the providers' CAs issue to ACME clients too.
+        provider =
+            settings.managedBy
+            ?? (settings.isRenewedByHand || lineages.contains { $0.hasIssued(leaf) } ? nil : leaf.provider)
         lineage =
             lineages.first { $0.leaf == leaf } ?? lineages.first { $0.leaf?.pin == leaf.pin }
             ?? lineages.first { $0.leaf?.key.kind.family == leaf.key.kind.family } ?? lineages.first
@@ -31,7 +34,7 @@ package struct RenewalPlan {
         return endpoint.chains.compactMap { RenewalPlan(of: $0.chain, at: endpoint).lineage }.distinct(by: \.identity)
     }
 
-    var authority: Endpoint.Authority { settings.authority ?? chain.authority }
+    package var authority: Endpoint.Authority { settings.authority ?? chain.authority }
 
     /// As the client's own settings have it.
     package var timeline: Timeline { timeline(firstDue: lineage?.due) }
@@ -40,14 +43,17 @@ package struct RenewalPlan {
 
     private func timeline(firstDue: Date?) -> Timeline {
         Timeline(
-            leaf: chain.leaf, schedule: lineage?.schedule ?? (settings.isRenewedByHand ? .byHand : .lastThird),
+            leaf: chain.leaf,
+            schedule: lineage?.schedule
+                ?? (settings.isRenewedByHand
+                    ? .byHand : provider?.schedule(for: chain.leaf, isPrivate: authority == .private) ?? .lastThird),
             cuts: LifetimeCut.all(for: authority), firstDue: firstDue)
     }
 
     /// The key that a renewal brings; nil if nothing tells.
     package var nextKey: LeafKey? {
         if let lineage { return lineage.nextKey.leaf }
-        return keyManager == nil ? nil : .fresh
+        return provider?.hasOwnKey == false ? .fresh : nil
     }
 }
 

@@ -5,10 +5,7 @@ import Verdicts
 /// A cohort survives the next renewal only if a public CA picks the same intermediate again.
 enum SameIntermediateRule: EndpointRule {
     static func findings(for endpoint: JudgedEndpoint) -> [Finding] {
-        let chains =
-            endpoint.chains.isEmpty
-            ? endpoint.files.lineages.compactMap(endpoint.files.newestChain) : endpoint.chains.map(\.chain)
-        return chains.flatMap { findings(for: $0, at: endpoint) }
+        endpoint.presentChains.flatMap { findings(for: $0, at: endpoint) }
     }
 
     private static func findings(for chain: Chain, at endpoint: JudgedEndpoint) -> [Finding] {
@@ -22,14 +19,14 @@ enum SameIntermediateRule: EndpointRule {
         let losses = endpoint.losses(on: HypotheticalChain(chain, leaf: key, exchanging: [issuer.pin: nil]))
         return losses.filter { cohort in
             let pins = endpoint.pins(of: cohort)
-            // Pins that are all known CAs' are advised against where they are written.
+            // Pins with no root that lasts are advised against where they are written.
             return withSame[cohort]?.outcome == .connects
-                && (pins.isEmpty || !pins.allSatisfy { KnownAuthority.of($0.pin) != nil })
+                && !pins.map(\.pin).areFleeting(at: endpoint.time)
         }.map { cohort in
             Finding(
                 .intermediatePin, endpoint: endpoint.name, release: cohort.info, place: withSame[cohort]?.result.place,
                 subject: issuer.pin.base64, cause: issuer.pin.base64,
-                .renewal(.needsSameIntermediate(issuer)))
+                .renewal(.needsSameIntermediate(issuer, command: endpoint.recommendation)))
         }
     }
 }

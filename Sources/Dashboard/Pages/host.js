@@ -51,6 +51,16 @@ function machinesOf(host, detail) {
   return rows.length > 0 && [make("h3", "Machines"), table(["Machine", "Lineage", "Next renewal", "Guard"], rows)];
 }
 
+function outlookOf(outlook) {
+  const verdict = chain => chain.refused ? make("span.tag.warning", "locks out " + chain.refused)
+    : outlook.isOpen ? make("span.tag.info", "not known for all") : make("span.tag.ok", "all connect");
+  return [make("h3", "Next chains"),
+    table(["What may come", "By", "Releases"], outlook.chains.map(chain => [chain.event, chain.due || "any day", verdict(chain)])),
+    make("h3", "Recommended pins"), outlook.failure ? make("p", outlook.failure)
+      : table(["Pin", "Why"], outlook.pins.map(pin => [make("code", pin.pin), [pin.name && pin.name + ". ", pin.why]])),
+    outlook.notes.map(note => make("p.soft", note))];
+}
+
 function hostDetail(host) {
   const data = view.data;
   const detail = data.details ? data.details[data.hosts.indexOf(host)] : view.details.get(host.name);
@@ -64,7 +74,8 @@ function hostDetail(host) {
       make("div", detail.failures.map(failure => make("h3", "? " + failure)), detail.chains.map(chainOf),
         detail.rotation && rotationOf(detail.rotation), machinesOf(host, detail),
         detail.findings.length > 0 && make("h3", "Findings"), detail.findings.map(findingOf)),
-      make("div", make("h3", "Releases"), detail.grids ? [detail.grids.map(gridOf), make("p.legend", legend)]
+      make("div", make("h3", "Releases"), detail.grids ? [detail.grids.map(gridOf), make("p.legend", legend),
+        detail.outlook && outlookOf(detail.outlook)]
         : make("p.soft", "A report of so many hosts has these only for the ones with a problem."))),
   ];
 }

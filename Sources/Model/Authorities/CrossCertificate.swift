@@ -8,29 +8,12 @@ package struct CrossCertificate: Sendable {
     package let lastDay: Day
 
     /// From the certificates that the CAs publish.
-    package static let all: [CrossCertificate] = [
-        cross(["ISRG Root X2"], by: "ISRG Root X1", until: "2032-09-02"),
-        cross(["GTS Root R1", "GTS Root R4"], by: "GlobalSign Root CA", until: "2028-01-27"),
-        cross(
-            (1...4).map { "Amazon Root CA \($0)" }, by: "Starfield Services Root Certificate Authority - G2",
-            until: "2037-12-30"),
-        cross(["DigiCert TLS RSA4096 Root G5"], by: "DigiCert Global Root G2", until: "2036-06-09"),
-        cross(["DigiCert TLS ECC P384 Root G5"], by: "DigiCert Global Root G3", until: "2036-06-09"),
-        cross(
-            ["Sectigo Public Server Authentication Root R46"], by: "USERTrust RSA Certification Authority",
-            until: "2038-01-18"),
-        cross(
-            ["Sectigo Public Server Authentication Root E46"], by: "USERTrust ECC Certification Authority",
-            until: "2038-01-18"),
-    ].flatMap(\.self)
-
-    private static func cross(_ roots: [String], by signer: String, until date: String) -> [CrossCertificate] {
-        guard let signer = KnownAuthority.all.first(where: { $0.name == signer }), let day = Day(date) else {
-            return []
-        }
-        return KnownAuthority.all.filter { roots.contains($0.name) }.map {
-            CrossCertificate(root: $0, signer: signer, lastDay: day)
-        }
+    package static let all: [CrossCertificate] = crossTable.map(\.tableFields).compactMap { fields in
+        guard let root = KnownAuthority.of(Pin(canonical: fields[0])),
+            let signer = KnownAuthority.of(Pin(canonical: fields[1])), let day = Day(fields[2])
+        else { return nil }
+        // It ends at some hour of the table's day.
+        return CrossCertificate(root: root, signer: signer, lastDay: (day.start - 1).day)
     }
 
     /// These CAs offer an ACME client chains with it and without.

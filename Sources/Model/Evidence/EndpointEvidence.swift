@@ -14,6 +14,12 @@ package struct EndpointEvidence: Sendable {
     /// Addresses that DNS did not give, and that were probed because a problem is open there. Those that answered are
     /// among the observations.
     package var formerAddresses: [String] = []
+    /// What its `staging` addresses serve.
+    package var staged: [Observation] = []
+    /// The provider that its CNAMEs or its addresses belong to.
+    package var likelyProvider: Provider.Kind?
+    /// The state file has seen a renewal keep a key that is served now.
+    package var hasKeptKey: Bool = false
     /// Orders evidence by when its probes began, whatever the clock does.
     package var sequence: Int = 0
     /// The certificate that the hook has waited for every address to serve.

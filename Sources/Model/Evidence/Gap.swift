@@ -30,6 +30,7 @@ package struct Gap: Hashable, Sendable {
         /// The CA could not be asked for its renewal window.
         case renewalWindowUnknown
         case remoteSetUnknown
+        case stagingUnknown
         case unwatchedPattern
         /// One release's verdict at one endpoint, or with no release the chain's validity.
         case verdictUnknown
@@ -102,6 +103,7 @@ package struct Gap: Hashable, Sendable {
         case .unreadable(.installFolder, _), .nothingInstalled: .installFolder
         case .renewalWindowUnknown: .renewalWindow
         case .nextKeyUnknown: .nextKey
+        case .stagingUnknown: .staging
         case .unreadable(.config, _), .unreadable(.stateFile, _), .unreadable(.feedInput, _), .addressSkipped,
             .unwatchedPattern, .notInstalled,
             .alertNotSent, .feedUnavailable, .stateLost, .codeNotRead, .deviceAssumed, .channelFails, .reloadRefused,

@@ -27,5 +27,7 @@ package struct Inputs: OptionSet, Hashable, Sendable {
     package static let renewalWindow: Inputs = Inputs(rawValue: 1 << 12)
     /// What only a daemon knows of itself.
     package static let daemon: Inputs = Inputs(rawValue: 1 << 13)
+    /// What the `staging` addresses serve.
+    package static let staging: Inputs = Inputs(rawValue: 1 << 14)
     package static let all: Inputs = Inputs(rawValue: .max)
 }

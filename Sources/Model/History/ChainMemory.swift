@@ -25,6 +25,11 @@ package struct ChainMemory: Equatable, Sendable, Codable {
     /// The leaf keys of the chains that are in use.
     package var currentKeys: [String] { latestKeys ?? entries.filter(\.isCurrent).compactMap(\.record.key).distinct }
 
+    /// Whether two certificates have had this leaf key.
+    package func hasKept(_ key: Pin) -> Bool {
+        Set(entries.filter { $0.record.key == key.base64 }.map(\.record.fingerprint)).count > 1
+    }
+
     /// Every key on those chains, the newest first.
     package var links: [ChainRecord.Link] { entries.reversed().flatMap(\.record.path).distinct }
 

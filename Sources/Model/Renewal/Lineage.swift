@@ -110,6 +110,7 @@ package struct Lineage: Sendable {
     package var isDiscovered: Bool = false
     /// The CA's ACME directory.
     package var directory: String?
+    @Boxed package var ordering: Ordering = Ordering()
     /// pinwatch can put another pair in the client's files.
     package var canBeChanged: Bool = false
     /// The folder that its hook installs to.

@@ -1,5 +1,6 @@
 import Checks
 import Model
+import Planning
 import Support
 import Verdicts
 
@@ -43,5 +44,16 @@ extension Evaluation {
         return
             ([intro, ""] + style.table([header] + rows) + [""]
             + findings.filter { $0.code == .lockout }.paragraphs(style, at: time).dropLast()).asLines
+    }
+
+    /// What may come next at a CDN, and the roots that accept it all.
+    package func cdnLabText(recommending pins: PinRecommendation, _ style: Style) -> String {
+        let intro =
+            "A last host is behind a CDN, with a chain made up from the table of public CAs. All users connect today."
+        let roots = pins.entries.map { "    " + ($0.rootName ?? "") }
+        return
+            ([intro, ""] + findings.filter { $0.code == .nextChain }.paragraphs(style, at: time) + [
+                "These \(roots.count) roots accept every chain that may come:"
+            ] + roots).asLines
     }
 }

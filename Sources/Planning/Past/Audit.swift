@@ -155,7 +155,8 @@ package struct Audit: Sendable {
                     + (sightings[pin] ?? []).map { min($0.time, Date(iso: $0.message) ?? $0.time) }
                     + [file?.written].compactMap(\.self)
                 let holder =
-                    file.flatMap { endpoint.keyHolders[$0.path] } ?? (file == nil ? endpoint.managedBy : nil)
+                    file.flatMap { endpoint.keyHolders[$0.path] }
+                    ?? (file == nil && endpoint.managedBy?.hasOwnKey == false ? endpoint.managedBy?.name : nil)
                     ?? endpoint.owner
                 return Key(
                     pin: pin, role: role,

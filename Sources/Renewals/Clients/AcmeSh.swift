@@ -46,6 +46,8 @@ enum AcmeSh: ACMEClient {
         lineage.skipped = machine.skippedSchedules
         try readKeySettings(conf, in: file, on: machine, into: &lineage)
         lineage.directory = conf["Le_API"]
+        lineage.ordering.place = conf.place(of: "Le_API")
+        lineage.ordering.preferredChain = conf["Le_Preferred_Chain"].map(decoded).flatMap { $0.isEmpty ? nil : $0 }
         readSchedule(conf, into: &lineage)
         readHooks(conf, in: file, into: &lineage)
         return [lineage]
@@ -115,6 +117,13 @@ enum AcmeSh: ACMEClient {
         let removal =
             "Run `sed -i '/^Le_ForceNewDomainKey=/d' \(file.name.shellWord)`\(forcing.map { ", and remove \(flag) from \($0.place)" } ?? "")."
         lineage.fix = lineage.place.file == file.name ? removal : "Remove that from \(lineage.place)."
+        // nginx-proxy's acme-companion, known by its paths, writes the setting anew at each run.
+        if conf["Le_RealKeyPath"]?.hasPrefix("/etc/nginx/certs/") == true,
+            conf["Le_Webroot"] == "/usr/share/nginx/html" || folder.contains("/etc/acme.sh/")
+        {
+            lineage.fix =
+                "Set RENEW_PRIVATE_KEYS=false on the acme-companion container, and make the container anew. It overrides this file."
+        }
     }
 
     /// Those in the folder that the account names for its certificates.

@@ -44,7 +44,10 @@ enum Caddy: ACMEClient {
             return config.sites.filter { own in
                 stored.contains(own.name) || config.forced.contains(own.name)
                     || !wildcards.contains { Host(canonical: own.name)?.matches(certificateName: $0) == true }
-            }.map { site($0.name, at: $0.place, reuses: $0.reuses, window: $0.window) }
+            }.map {
+                site($0.name, at: $0.place, reuses: $0.reuses, window: $0.window).ordering(
+                    from: config.directories[$0.name] ?? [])
+            }
         }
         guard file.opens(with: "{"), file.mentions("\"apps\""), let apps = try JSONDocument.root(of: file)["apps"]
         else { return nil }
@@ -64,10 +67,19 @@ enum Caddy: ACMEClient {
             var lineage = site(
                 name, at: policy?.place ?? apps.place, reuses: policy?[option]?.text == "true",
                 window: policy?[windowOption]?.text)
+            let issuers = policy?["issuers"]?.list?.compactMap {
+                $0["ca"]?.text
+                    ?? ["acme": "letsencrypt", "zerossl": "zerossl"][$0["module"]?.text ?? ""].flatMap(acmeDirectory)
+            }
+            lineage = lineage.ordering(from: issuers ?? usualDirectories(withMail: false))
             lineage.fix =
                 "Set \(option) to true in the automation policy for \(name). Only Caddy 2.8 and later take it: 2.6 keeps the key by itself, and 2.7 cannot."
             return lineage
         }
+    }
+
+    static func usualDirectories(withMail: Bool) -> [String] {
+        (["letsencrypt"] + (withMail ? ["zerossl"] : [])).compactMap(acmeDirectory)
     }
 
     /// Gives each site from a config the newest certificate in storage for its name.
@@ -124,6 +136,19 @@ enum Caddy: ACMEClient {
         case false:
             lineage.makeNewKey("From version 2.7, Caddy makes a new key at each renewal unless \(option) is on.")
         case nil: lineage.leaveOpen("Whether \(option) is on is written in a config that was not read.")
+        }
+        return lineage
+    }
+}
+
+extension Lineage {
+    /// Caddy tries each in turn, so any of several may give the next certificate.
+    fileprivate func ordering(from directories: [String]) -> Lineage {
+        var lineage = self
+        if directories.count == 1 {
+            lineage.ordering.onlyDirectory = directories[0]
+        } else {
+            lineage.ordering.fallbacks = directories
         }
         return lineage
     }

@@ -8,6 +8,8 @@ struct Caddyfile {
     /// The sites that get a certificate of their own even beside a wildcard.
     private(set) var forced: Set<String> = []
 
+    /// The ACME directories that each site's certificate may come from, in order.
+    private(set) var directories: [String: [String]] = [:]
     /// Ends a file that imports itself.
     private static let deepestImport: Int = 8
 
@@ -24,6 +26,26 @@ struct Caddyfile {
             guard depth < deepestImport else { throw InputError(place, "its imports go round in a circle") }
             return try paths.flatMap { try lines(of: try Files.read($0, mayBeEmpty: true), depth: depth + 1) }
         }
+    }
+
+    /// With no issuer named, Caddy 2.8 and later fall back to ZeroSSL if they have an address of mail.
+    private static func directories(in body: [Line], options: [Line]) -> [String] {
+        guard !(body + options).contains(where: { $0.words.last == "internal" || $0.words == ["local_certs"] }) else {
+            return []
+        }
+        let named = [body, options].map { lines in
+            lines.compactMap { line -> String? in
+                guard ["ca", "dir", "acme_ca", "issuer", "cert_issuer"].contains(line.words[0]) else { return nil }
+                return line.words.first { $0.hasPrefix("https://") }
+                    ?? (line.words.contains("zerossl") ? acmeDirectory(named: "zerossl") : nil)
+            }
+        }
+        if let own = named.first(where: { !$0.isEmpty }) { return own }
+        let hasIssuer = (body + options).contains { ["issuer", "cert_issuer"].contains($0.words[0]) }
+        let hasMail =
+            options.contains { $0.words[0] == "email" }
+            || body.contains { $0.words[0] == "tls" && $0.words.contains { $0.contains("@") } }
+        return Caddy.usualDirectories(withMail: hasMail && !hasIssuer)
     }
 
     init(_ file: InputFile) throws {
@@ -75,6 +97,8 @@ struct Caddyfile {
                 }
                 let name = (address.removingPrefix("https://") ?? String(address)).prefix { $0 != ":" && $0 != "/" }
                     .lowercased()
+                directories[name] = Caddyfile.directories(
+                    in: body, options: blocks.first { $0.head.words.isEmpty }?.body ?? [])
                 if body.contains(where: { $0.words.contains("force_automate") }) { forced.insert(name) }
                 if !name.isEmpty {
                     sites.append(

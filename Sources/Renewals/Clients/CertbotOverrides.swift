@@ -17,7 +17,9 @@ struct CertbotOverrides {
     /// Places for a `cli.ini` that lie in a closed folder.
     let skipped: [String]
 
-    private static let switches: [String] = ["reuse-key", "no-reuse-key", "new-key", "no-directory-hooks"]
+    private static let switches: [String] = [
+        "reuse-key", "no-reuse-key", "new-key", "no-directory-hooks", "staging", "test-cert",
+    ]
     private static let options: [String] = [
         "key-type", "rsa-key-size", "elliptic-curve", "installer", "deploy-hook", "renew-hook", "pre-hook", "post-hook",
         "work-dir", "logs-dir", "server", "preferred-chain",

@@ -26,6 +26,7 @@ struct CertbotRules {
             ["server", "preferred-chain"].lazy.compactMap { [self] flag in
                 setting(flag).flatMap { $0.text == parameters[flag.replacing("-", with: "_")] ? nil : $0.place }
             }.first
+        readOrdering()
         let isSaved = parameters["reuse_key"]?.lowercased() == "true"
         if let place = overrides.turnsOn("new-key") ?? overrides.turnsOn("no-reuse-key") {
             lineage.place = place
@@ -58,6 +59,16 @@ struct CertbotRules {
             lineage.keepKey("Key reuse is on, so certbot uses the key that is in live/ now.")
             checkKeyType()
         }
+    }
+
+    private mutating func readOrdering() {
+        let staging = (overrides.turnsOn("staging") ?? overrides.turnsOn("test-cert")).map {
+            (text: acmeDirectory(named: "letsencrypt-staging") ?? "", place: $0)
+        }
+        let server = staging ?? setting("server")
+        lineage.ordering.otherDirectory = server?.text == parameters["server"] ? nil : server?.text
+        lineage.ordering.preferredChain = setting("preferred-chain").flatMap { $0.text == "None" ? nil : $0.text }
+        lineage.ordering.place = server?.place
     }
 
     private var askedKind: PublicKey.Kind? {

@@ -165,6 +165,8 @@ enum Dehydrated: ACMEClient {
             lineage.readHookScript(at: earlier)
         }
         if shared != nil, settings.doubt(about: "HOOK") == nil { lineage.concludeHooks(skippedBefore: skipped) }
+        lineage.ordering.preferredChain = settings["PREFERRED_CHAIN"].flatMap { $0.isEmpty ? nil : $0 }
+        lineage.ordering.place = settings.place(of: "CA")
         lineage.directory = shared == nil ? nil : acmeDirectory(named: settings["CA"] ?? "letsencrypt")
         readKeySettings(settings, isKnown: shared != nil, folder: folder, into: &lineage)
         lineage.fix = "Set PRIVATE_KEY_RENEW=\"no\" in \(shared == nil ? "dehydrated's config" : lineage.place.file)."

@@ -158,6 +158,7 @@ enum Lego: ACMEClient {
         let mayHideHook = run.words.contains { $0.hasPrefix("$") && run.expanded($0)?.contains("pinwatch") != false }
         if !mayHideHook, !run.undecided.contains("LEGO_DEPLOY_HOOK") { lineage.concludeHooks(skippedBefore: skipped) }
         let server = run.words.values(of: "--server", "-s").last ?? run.variables["LEGO_SERVER"] ?? "letsencrypt"
+        lineage.ordering.preferredChain = run.words.values(of: "--preferred-chain").last.flatMap(run.expanded)
         lineage.directory = run.expanded(server).flatMap(acmeDirectory(named:))
     }
 

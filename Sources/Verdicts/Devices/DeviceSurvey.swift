@@ -11,7 +11,7 @@ package struct DeviceSurvey: Sendable {
         /// The first root on the way up that it trusts. Nil unless it connects.
         package let root: Certificate?
         /// The keys that an app could pin there.
-        let pinnable: Set<Pin>
+        package let pinnable: Set<Pin>
     }
 
     package let chain: Chain

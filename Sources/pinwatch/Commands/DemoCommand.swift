@@ -4,6 +4,7 @@ import Daemon
 import Demo
 import Loading
 import Output
+import Planning
 import Support
 import System
 
@@ -26,6 +27,8 @@ enum DemoCommand: Command {
         let (evaluation, byDevice) = try await demo.check()
         var text = evaluation.labText(rows: demo.scenarios, columns: demo.apps, console.style) + "\n"
         text += byDevice.deviceLabText(console.style) + "\n"
+        let (atCDN, pins) = demo.outlookAtCDN
+        text += atCDN.cdnLabText(recommending: pins, console.style) + "\n"
         if invocation.has(keep) {
             let config = demo.folder.joining("pinwatch.yaml")
             let chain = demo.folder.joining("chains/new-key.pem")
@@ -35,7 +38,11 @@ enum DemoCommand: Command {
         } else {
             text += "Run `pinwatch demo --keep DIR` to keep the lab's files and try `gate` on them.\n"
         }
-        try console.print(invocation.wantsJSON ? evaluation.json.adding(["byDevice": byDevice.json]).pretty : text)
+        try console.print(
+            invocation.wantsJSON
+                ? evaluation.json.adding([
+                    "byDevice": byDevice.json, "behindCDN": atCDN.json.adding(["recommended": pins.entries]),
+                ]).pretty : text)
         if invocation.has(serve) {
             var daemonOptions = DaemonOptions()
             daemonOptions.listen = try invocation.listenAddress()

@@ -11,7 +11,8 @@ import System
 enum GateCommand: Command {
     private static let chain: Flag = Flag(
         "chain", "FILE",
-        help: "The candidate: a certificate chain, a Kubernetes TLS Secret or a certificate request; - is stdin.")
+        help: "The candidate: a certificate chain, a Kubernetes TLS Secret, a provider's JSON or a request; - is stdin."
+    )
     private static let key: Flag = Flag("key", "FILE", help: "Its key, which must be the leaf's.")
     private static let replaces: Flag = Flag(
         "replaces", "FILE", help: "The chain in use. The candidate is then judged as the hook judges a renewal.")
@@ -37,16 +38,8 @@ enum GateCommand: Command {
         let keyFile = try invocation[key].map { try Files.read($0) }
         let old = try invocation[replaces].map { try ChainFile(path: $0, options: options) }
         let hosts = try invocation.hosts()
-        let review: ChangeReview
-        if let request = try RequestFile(file) {
-            try keyFile.map { try request.require(key: $0, password: options.password) }
-            review = try await Gate(try LoadedConfig(options)).run(
-                request, hosts: hosts, replacing: old, fetches: invocation.has(fetch))
-        } else {
-            let candidate = try ChainFile(file, key: keyFile, password: options.password)
-            review = try await Gate(try LoadedConfig(options)).run(
-                candidate, hosts: hosts, replacing: old, fetches: invocation.has(fetch))
-        }
+        let review = try await Gate(try LoadedConfig(options)).run(
+            on: file, key: keyFile, hosts: hosts, replacing: old, fetches: invocation.has(fetch))
         return try console.finish(
             review.evaluation, invocation, failOn: .critical,
             json: { review.evaluation.json.adding(["decision": review.decision.name]) })

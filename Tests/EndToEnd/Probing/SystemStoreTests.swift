@@ -21,5 +21,8 @@ import Testing
 }
 
 @Test func everyKnownAuthorityHasACanonicalPin() {
-    #expect(KnownAuthority.all.allSatisfy { Pin(pasted: $0.pin.base64) == $0.pin })
+    #expect(
+        KnownAuthority.all.allSatisfy {
+            Pin(pasted: $0.pin.base64) == $0.pin && KnownAuthority.of($0.pin)?.name == $0.name
+        })
 }

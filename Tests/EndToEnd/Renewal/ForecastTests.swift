@@ -141,12 +141,32 @@ struct ForecastTests {
             ])
     }
 
-    @Test func theTableOfAuthoritiesCanBeRefreshed() throws {
-        try site.scratch.write("cas/new.pem", site.root.pem)
-        try site.scratch.shell("\(repository)/scripts/refresh-authorities cas table.swift")
+    @Test func theTableOfAuthoritiesIsMadeFromCertificatesAndMozillasLists() throws {
+        let dropped = try LabCertificate(.authority("Dropped Root"))
+        let rows = [site.root, site.issuer].map { "-,\"\($0.pem)\"\n" }
+        try site.scratch.write("ccadb/AllCertificatePEMs", "Fingerprint,PEM\n" + rows.joined())
+        try site.scratch.write(
+            "facts.toml",
+            "retired = '-'\nstandby = '-'\nowners = {}\nage = {}\ncrosses = {}\nnotice = []\n[[ca]]\nid = 'test'\nname = 'Test'\nmembers = 'Test Issuing .'\nroutes = [{ key = 'EC', issuers = 'Test Issuing .', above = ['Test Root'] }]\n"
+        )
+        func commit(_ folder: String, on day: String) throws {
+            try site.scratch.shell(
+                "cd \(folder) && git init -q && git add . && GIT_COMMITTER_DATE=\(day)T12:00:00 git -c user.name=a -c user.email=a@a.test commit -qm list"
+            )
+        }
+        try commit("ccadb", on: "2026-03-01")
+        for (day, roots) in [("2026-01-01", [site.root, dropped]), ("2026-02-01", [site.root])] {
+            try site.scratch.write("certifi/certifi/cacert.pem", roots.pem)
+            try commit("certifi", on: day)
+        }
+        let refresh = "\(repository)/scripts/refresh-authorities ccadb certifi facts.toml table.swift"
+        try site.scratch.shell(refresh)
         let table = try site.scratch.read("table.swift")
+        #expect(table.contains("\(dropped.pin)|Dropped Root|Dropped Root|root|retired|2026-01-01|inferred"))
+        #expect(table.contains("|Test Issuing 1|intermediate|active|test"))
+        #expect(table.contains("test|Test|EC||\(site.issuer.pin)|\(site.root.pin)"))
         #expect(
-            table.contains("\(site.root.pin)|unknown|Test Root|root|unknown|-|")
-                && table.count { $0 == "|" } == 6 * (KnownAuthority.all.count + 1))
+            try site.scratch.shell("sed -i \"s/'Test Root'/'Dropped Root'/\" facts.toml; \(refresh) 2>&1 || true")
+                .contains("has not signed"))
     }
 }
