@@ -72,7 +72,9 @@ package func evaluate(appsOf catalog: ReleaseCatalog, searched: [EndpointEvidenc
 }
 
 /// `lint`. The releases must hold the pins of `reference`.
-package func evaluate(auditOf catalog: ReleaseCatalog, reference: [PinSource]?, at time: Date) -> Evaluation {
+package func evaluate(
+    auditOf catalog: ReleaseCatalog, files: [HostPort: EndpointFiles] = [:], reference: [PinSource]?, at time: Date
+) -> Evaluation {
     let settlement = Settlement(catalog: catalog, time: time)
     let apps = AppFiles(catalog: catalog, time: time, reference: reference, findsDummies: true, isAudit: true)
     let rules = CheckLists.ofApps + [AppsDisagreeRule.self, GuessablePinRule.self, ReferenceSourceRule.self]
@@ -80,7 +82,9 @@ package func evaluate(auditOf catalog: ReleaseCatalog, reference: [PinSource]?, 
         .other, catalog: catalog, time: time,
         endpoints: settlement.results(
             of: CheckLists.upkeep + CheckLists.pinsInUse + [NextChainRule.self, NoOwnerRule.self],
-            at: catalog.settings.endpoints.map { EndpointEvidence($0, at: time) }, hasVerdicts: false),
+            at: catalog.settings.endpoints.map {
+                EndpointEvidence($0, files: files[$0.name] ?? EndpointFiles(), at: time)
+            }, hasVerdicts: false),
         general: [settlement.result(of: rules, in: apps)])
 }
 

@@ -37,8 +37,10 @@ extension [Event] {
         let today = evaluation.findings.filter { $0.code == .lockout }
         if let group = FindingGroup.groups(of: today).first { return ("Locked out already: \(group.headline)", false) }
         if let first = first(where: { !$0.lockedOut.isEmpty }) {
+            let sooner = self.first { !$0.atRisk.isEmpty && $0.time.day.start < first.time.day.start }
             return (
-                "First lockout: \(first.time.day), \(first.endpoint.label), \(ReleaseInfo.title(of: first.lockedOut)).",
+                "First lockout: \(first.time.day), \(first.endpoint.label), \(ReleaseInfo.title(of: first.lockedOut))."
+                    + (sooner.map { " One is possible by \($0.time.day), at \($0.endpoint.label)." } ?? ""),
                 false
             )
         }

@@ -2,6 +2,7 @@ import Checks
 import Model
 import Planning
 import Support
+import Verdicts
 import Wording
 
 extension PinRecommendation.Entry: JSONValue {
@@ -12,12 +13,12 @@ extension PinRecommendation.Entry: JSONValue {
     var why: String {
         let end = KnownAuthority.of(pin)?.trustEnd.map { " Trust in it lasts until about \($0.day)." } ?? ""
         return switch reason {
-        case .keyInUse: "The key in use, which renewals keep."
+        case .keyInUse: "The key in use, which you hold."
         case .comingKey: "The key that the next renewal brings."
         case .spareKey(let path): "A backup: the key in \(path)."
         case .root(let causes, let authority):
             (causes.first?.text(authorities: authority, roots: "this root")
-                ?? "The chain in use needs it. It can go once that is renewed.") + end
+                ?? "The chain in use needs it.") + end
         case .youngRoot: "A backup: a device that comes to trust this root will look no higher."
         case .spareRoot(let authority): "A backup: a root of \(authority) to move to."
         }
@@ -33,10 +34,9 @@ extension PinRecommendation {
         case .next(let cause):
             "No set of pins will do for \(endpoint.label). \(cause.text(authorities: "", roots: "")) "
                 + {
-                    if case .staging = cause {
-                        "Correct that first."
-                    } else {
-                        "Pin keys of your own, or settle on a CA first."
+                    switch cause {
+                    case .staging, .preferredChain: "No device would trust it, so correct that first."
+                    default: "Pin keys of your own, or settle on a CA first."
                     }
                 }()
         }
@@ -47,6 +47,8 @@ extension PinRecommendation {
         return [
             isKeyUndescribed
                 ? "If you hold the key and keep it, name its `renewal` and `backup_keys`, and two pins will do." : nil,
+            endpoint.host.name.hasPrefix(ReleaseCatalog.sampleLabel)
+                ? "The certificate has only a wildcard, so name the host with --host." : nil,
             hasBackup
                 ? nil
                 : entries[0].rootName == nil
@@ -65,12 +67,17 @@ extension PinRecommendation {
         entries.flatMap { [style("# " + ($0.rootName.map { $0 + ". " } ?? "") + $0.why, .dim), $0.pin.base64] }.asLines
     }
 
+    /// For a snippet, which has no room for them.
+    package var reasons: [String] { entries.map { "\($0.pin): \($0.rootName.map { $0 + ". " } ?? "")\($0.why)" } }
+
     package var listing: KeyListing {
         let keys = entries.map {
             KeyListing.Entry(
                 PublicKey(kind: .other(name: "any"), pin: $0.pin, sha1Pin: $0.pin),
                 role: $0.rootName == nil ? .publicKey : .root)
         }
-        return KeyListing(source: endpoint.label, entries: keys, hosts: [endpoint.host.name])
+        return KeyListing(
+            source: endpoint.label, entries: keys,
+            hosts: [endpoint.host.name.replacing(ReleaseCatalog.sampleLabel, with: "*")])
     }
 }

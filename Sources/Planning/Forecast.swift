@@ -85,13 +85,14 @@ package struct Forecast {
         }
         let keyWords =
             switch key {
+            case nil where plan.provider != nil: "You upload it, so gate it first"
             case nil: "Nothing tells whether it keeps the key"
             case .fresh: "It makes a new key"
             case .key(let other) where other != served.leaf.key: "It brings the key \(other.pin)"
             default: "It keeps the key"
             }
         let lost = losses(leaf: key ?? .same)
-        var risks = key == nil ? losses(leaf: .fresh) : []
+        var risks = key == nil && plan.provider == nil ? losses(leaf: .fresh) : []
         if let issuer = served.chain.issuer, !issuer.isSelfSigned, plan.authority != .private {
             risks += losses(leaf: key ?? .same, exchanging: [issuer.pin: nil])
         }

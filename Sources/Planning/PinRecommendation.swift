@@ -56,7 +56,9 @@ package struct PinRecommendation: Sendable {
         let plans = present.map { RenewalPlan(of: $0, at: judged) }
         if present.isEmpty {
             obstacle = .noChain
-        } else if let untrusted = next.first(where: { $0.chain == nil }) {
+        } else if let untrusted = next.first(where: {
+            $0.isOrdered && !PinRecommendation.isTrusted($0, at: judged.time)
+        }) {
             obstacle = .next(untrusted.cause)
         } else if plans.allSatisfy({ $0.keepsKey(at: judged.settings) }),
             !present.contains(where: { judged.catalog.hasLeaked($0.leaf.pin) })
@@ -70,6 +72,11 @@ package struct PinRecommendation: Sendable {
             addSpareRoot(beside: present, plan: plans[0], at: judged.time)
         }
         refusing = NextChainRisk.devicesRefusing(next, at: judged)
+    }
+
+    /// Whether some store has a root of it, or it is the user's own affair.
+    private static func isTrusted(_ next: NextChain, at time: Date) -> Bool {
+        next.chain?.chain(at: time).paths.isEmpty == false
     }
 
     private static func ownKeys(of present: [Chain], plans: [RenewalPlan], at judged: JudgedEndpoint) -> [Entry] {
@@ -104,6 +111,8 @@ package struct PinRecommendation: Sendable {
                 guard use.chain.isPublic,
                     case let survey = DeviceSurvey(use.chain, on: devices, roots: judged.catalog.roots, at: judged.time)
                 else { return false }
+                // A chain that was seen has the phones' roots only if some app runs on phones.
+                guard use.next != nil || survey.rows.contains(where: { $0.root != nil }) else { return false }
                 return survey.rows.allSatisfy { $0.root == nil || !$0.pinnable.isDisjoint(with: others) }
             }
             if isPassed { needed.remove(pin) }

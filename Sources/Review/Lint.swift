@@ -3,6 +3,7 @@ import Checks
 import Loading
 import Model
 import Support
+import Surveying
 import Verdicts
 
 /// Audits the pin set-up, offline.
@@ -13,7 +14,11 @@ package enum Lint {
             throw Failure.usage("there is nothing to lint: give a SOURCE or a config")
         }
         let reference = try source.map { try Lint.reference(at: $0, flavor: loaded.options.flavor) }
-        return evaluate(auditOf: loaded.catalog, reference: reference, at: loaded.options.time)
+        let files = try DiskSurvey.files(
+            of: loaded.catalog.settings.endpoints.filter { !$0.renewals.isEmpty }, with: loaded)
+        return evaluate(
+            auditOf: loaded.catalog, files: files.mapValues(\.ofLineages), reference: reference, at: loaded.options.time
+        )
     }
 
     static func reference(at path: String, flavor: String?) throws(InputError) -> [PinSource] {

@@ -63,7 +63,7 @@ package enum ReleaseGate {
                 ? local.filter { $0.leaf.isCurrent(at: loaded.options.time) && !$0.paths.isEmpty } : covering
             return EndpointEvidence(
                 endpoint, observations: served.map { Observation(endpoint: endpoint.name, address: nil, chain: $0) },
-                at: loaded.options.time)
+                files: onDisk[endpoint.name]?.ofLineages ?? EndpointFiles(), at: loaded.options.time)
         }
         return loaded.keySearcher.searching(both.releases).searched(seen)
     }

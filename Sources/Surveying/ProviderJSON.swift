@@ -1,4 +1,5 @@
 import Documents
+import Renewals
 import Support
 
 /// The JSON in which AWS Certificate Manager, Key Vault, Google's Certificate Manager, Akamai and Vault give certificates.
@@ -13,9 +14,12 @@ package struct ProviderJSON {
 
     /// Nil unless the file is JSON, and no Kubernetes object.
     package init?(_ file: InputFile) throws(InputError) {
-        guard file.opens(with: "{") || file.opens(with: "[") && !file.mentions("\n-----BEGIN") else { return nil }
+        guard file.opens(with: "{") || file.opens(with: "[") && !file.mentions("\n-----BEGIN") else {
+            guard file.mentions("issuing_ca") else { return nil }
+            throw InputError(file: file.name, "is Vault's table or YAML; add -format=json to its command")
+        }
+        guard !Manifests.looksLikeManifest(file) else { return nil }
         let root = try JSONDocument.root(of: file)
-        guard root["apiVersion"] == nil else { return nil }
         if let cause = ProviderJSON.refusal(of: root) { throw InputError(file: file.name, cause) }
         let items = root.list ?? root["certificates"]?.list ?? [root]
         let texts = items.flatMap(ProviderJSON.texts)

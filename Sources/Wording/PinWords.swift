@@ -38,7 +38,7 @@ extension Finding {
                 fix: "Hash the whole SubjectPublicKeyInfo, whatever its type.")
         case .intermediates(let known, let command):
             Words(
-                "The pins for \(hostName) rest on \(known.allSatisfy { $0.status == .retired } ? "retired CAs" : known.allSatisfy(\.isRoot) ? "roots whose trust ends within a year" : "intermediates, which a CA changes without notice"): \(listed(known.map(\.title), limit: 3)).",
+                "The pins for \(hostName) rest on \(known.allSatisfy { $0.status == .retired } ? "retired CAs" : known.allSatisfy(\.isRoot) ? "roots whose trust ends within a year" : known.contains(where: \.isRoot) ? "intermediates, and roots whose trust ends within a year" : "intermediates, which a CA changes without notice"): \(listed(known.map(\.title), limit: 3)).",
                 fix: "Ship the pins that `\(command)` prints.")
         case .thirdParty:
             Words(

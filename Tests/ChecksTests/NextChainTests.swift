@@ -48,6 +48,13 @@ struct NextChainTests {
         #expect(check(google, rootPins(of: "google"), by: provider).problems == [])
     }
 
+    @Test func theOneCAThatTheConfigNamesIsJudgedWhateverIsServed() {
+        #expect(
+            check(google, rootPins(of: "google"), by: Provider("cloudflare", product: "lets-encrypt")).problems == [
+                "warning next-chain"
+            ])
+    }
+
     @Test func anUnknownProviderMayUseAnyCA() {
         #expect(
             check(google, atCloudflare, by: Provider("cloudfare")).findings(.nextChain).first?.fix.hasPrefix(
@@ -101,6 +108,9 @@ struct NextChainTests {
         let result = check(letsEncrypt, rootPins(of: "lets-encrypt")) { $0.ordering.preferredChain = "ISRG Root X2" }
         #expect(result.findings(.nextChain).map { $0.release?.part?.devices.title } == ["Android 10 to 13"])
         #expect(
+            check(letsEncrypt, rootPins(of: "lets-encrypt"), on: nil) { $0.ordering.preferredChain = "ISRG Root X2" }
+                .problems == ["warning next-chain"])
+        #expect(
             check(letsEncrypt, rootPins(of: "lets-encrypt")) { $0.ordering.preferredChain = "ISRG Root X1" }.problems
                 == [])
     }
@@ -113,7 +123,8 @@ struct NextChainTests {
 
     @Test(arguments: [
         ("cloudflare", ["google"], true), ("cloudflare", ["google", "lets-encrypt", "ssl-com", "sectigo"], false),
-        ("aws", ["amazon"], false), ("aws", ["google"], true), ("fastly", ["lets-encrypt"], false),
+        ("cloudfare", ["google"], true), ("aws", ["amazon"], false), ("aws", ["google"], true),
+        ("fastly", ["lets-encrypt"], false),
     ])
     func lintNeedsNoChain(provider: String, authorities: [String], warns: Bool) {
         let pinned = app(pinning: authorities.flatMap { rootPins(of: $0) }, at: endpoint(managedBy: Provider(provider)))

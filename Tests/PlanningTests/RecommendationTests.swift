@@ -65,6 +65,23 @@ struct RecommendationTests {
         #expect(pins(.fresh) == publicPins("Root YE", "GTS Root R4"))
     }
 
+    @Test func aRootThatTheChainInUseNeedsIsNoBackup() {
+        let seen = chain(underShippedRoot: "ISRG Root X1")
+        let withoutPhones = Chain(
+            served: seen.served, signers: seen.signers, systemRoots: seen.systemRoots, paths: seen.paths,
+            isExhaustive: true)
+        let onDisk = files(issued: withoutPhones, nextKey: .fresh) {
+            $0.ordering.otherDirectory = "https://acme.zerossl.com/"
+        }
+        let found = PinRecommendation(
+            at: JudgedEndpoint(
+                served(withoutPhones, files: onDisk),
+                catalog: app(pinning: [pin("current")], on: nil, client: .generic), at: now))
+        #expect(
+            found.entries.filter { !$0.isBackup }.map(\.pin)
+                == publicPins("ISRG Root X1", "Sectigo Public Server Authentication Root E46"))
+    }
+
     @Test func noSetWillDoForAProviderThatMayUseAnyCA() {
         let seen = served(chain(on: route("google")), at: endpoint(managedBy: Provider("my cdn")))
         let found = PinRecommendation(at: JudgedEndpoint(seen, catalog: app(pinning: [pin("current")]), at: now))

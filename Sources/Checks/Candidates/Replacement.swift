@@ -92,7 +92,9 @@ struct Replacement {
         }
         let pins = cohort.release.pins(for: host, at: time)
         // A device that refuses the chain itself loses nothing while some pinned key is left.
-        if after.stage == .device, pins.contains(where: { isHit($0, on: newPath) }) { return true }
+        if after.stage == .device, cohort.device != nil, pins.contains(where: { isHit($0, on: newPath) }) {
+            return true
+        }
         return pins.allSatisfy { !isHit($0, on: oldPath) || isHit($0, on: newPath) }
     }
 }

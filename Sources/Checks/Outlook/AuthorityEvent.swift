@@ -56,7 +56,11 @@ package struct AuthorityEvent {
             served.chain.isPublic ? NextChains(after: served.chain, at: endpoint, key: .same).afterRootsLeave : []
         let departures = leaving.grouped(by: \.leavingRoot).compactMap { chains -> AuthorityEvent? in
             guard let pin = chains[0].leavingRoot, let day = chains[0].due, day <= end else { return nil }
-            let today = Set(endpoint.refusals(of: HypotheticalChain(served.chain)).map(\.cohort))
+            let renewed = NextChains(after: served.chain, at: endpoint, key: .same).ofOwnAuthority.flatMap {
+                $0.refusals(at: endpoint)
+            }
+            // Those whom an ordinary renewal may lock out do not wait for this day.
+            let today = Set((endpoint.refusals(of: HypotheticalChain(served.chain)) + renewed).map(\.cohort))
             let lost = chains.flatMap { $0.refusals(at: endpoint) }.map(\.cohort).distinct.filter {
                 !today.contains($0)
             }

@@ -33,7 +33,10 @@ enum LifetimeCutRule: EndpointRule {
         }
         if plan.nextKey == nil, plan.authority == .public { return .notAutomatic }
         guard plan.nextKey == .fresh,
-            case let lost = endpoint.losses(on: HypotheticalChain(chain, leaf: .fresh), at: cut.day.start),
+            case let already = Set(endpoint.losses(on: HypotheticalChain(chain))),
+            case let lost = endpoint.losses(on: HypotheticalChain(chain, leaf: .fresh), at: cut.day.start).filter({
+                !already.contains($0)
+            }),
             !lost.isEmpty
         else { return nil }
         return .newKeys(users: lost.title, plan.lineage.map { RenewalFix(for: $0, at: endpoint) })

@@ -19,6 +19,8 @@ package struct NextChainRisk: Sendable {
     package let isCertain: Bool
     /// Their devices refuse the chains, whatever is pinned.
     package let isByDevices: Bool
+    /// The ACME client's settings ask for the chains.
+    let isOrdered: Bool
     /// Where their pins are written.
     let places: [Place?]
 
@@ -75,13 +77,20 @@ package struct NextChainRisk: Sendable {
             alike in
             let own = alike[0].map(\.index).distinct.map { chains[$0] }
             let verdicts = alike.joined().map(\.verdict).distinct(by: \.cohort)
+            // Where some of a release's devices are refused, they say more than this machine's store does.
+            let onDevices = Set(verdicts.filter { $0.cohort.device != nil }.map { ObjectIdentifier($0.cohort.release) })
+            let shown = verdicts.filter {
+                $0.cohort.device != nil || $0.release.part != nil
+                    || !onDevices.contains(ObjectIdentifier($0.cohort.release))
+            }
             let renewals = chains.count { $0.due != nil }
             return NextChainRisk(
                 reasons: own.map { Reason(cause: $0.cause, authority: $0.authority, root: $0.root?.name) }.distinct,
-                due: own.compactMap(\.due).min(), cohorts: verdicts.map(\.cohort),
+                due: own.compactMap(\.due).min(), cohorts: shown.map(\.cohort),
                 isCertain: renewals > 0
                     && alike.joined().count { chains[$0.index].due != nil } == renewals * verdicts.count,
-                isByDevices: verdicts[0].result.stage == .device, places: verdicts.map(\.result.place))
+                isByDevices: verdicts[0].result.stage == .device, isOrdered: own.contains(where: \.isOrdered),
+                places: shown.map(\.result.place))
         }
     }
 
@@ -93,9 +102,9 @@ package struct NextChainRisk: Sendable {
         ).sorted()
     }
 
-    /// The cohorts whose loss is not accepted. A device that nobody has declared counts only where other pins would help.
+    /// The cohorts whose loss is not accepted. A device that nobody has declared counts only where other pins or settings would help.
     package func losses(in catalog: ReleaseCatalog) -> [Cohort] {
-        (isByDevices ? cohorts.filter { !catalog.assumed.cohorts.contains($0) } : cohorts).unaccepted
+        (isByDevices && !isOrdered ? cohorts.filter { !catalog.assumed.cohorts.contains($0) } : cohorts).unaccepted
     }
 }
 

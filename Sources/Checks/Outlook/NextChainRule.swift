@@ -8,11 +8,11 @@ enum NextChainRule: EndpointRule {
         guard endpoint.catalog.roots.error == nil else { return [] }
         return risks(at: endpoint).flatMap { risk in
             let lost = risk.losses(in: endpoint.catalog)
-            let ordering = risk.reasons.contains { if case .staging = $0.cause { true } else { false } }
+
             let isUrgent = risk.isCertain && NextKeyRule.isNear(risk.due, at: endpoint.time)
             let users = (lost.isEmpty ? risk.cohorts : lost).title
             let fact = OutlookFact.nextChain(risk, users: users, command: endpoint.recommendation)
-            let setting = ordering ? endpoint.files.lineages.lazy.compactMap(\.ordering.place).first : nil
+            let setting = risk.isOrdered ? endpoint.files.lineages.lazy.compactMap(\.ordering.place).first : nil
             return zip(risk.cohorts, risk.places).filter { lost.isEmpty || lost.contains($0.0) }.map { cohort, place in
                 Finding(
                     .nextChain, severity: lost.isEmpty ? .info : isUrgent ? .critical : .warning,
@@ -40,7 +40,7 @@ extension JudgedEndpoint {
     }
 
     /// The command that prints the pins to ship.
-    var recommendation: String { catalog.recommendation(for: name.label) }
+    var recommendation: String { command("pin", "--recommend") }
 }
 
 extension ReleaseCatalog {

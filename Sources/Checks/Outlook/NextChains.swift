@@ -107,7 +107,7 @@ package struct NextChains {
         .flatMap { chains(from: $0, .fallback(client: lineage.client)) }
     }
 
-    /// A chain from outside the provider's CAs stays with its own.
+    /// A chain from outside the provider's CAs stays with its own, unless the config names the one CA to come.
     private var ofProvider: [NextChain] {
         guard let provider = plan.provider, !provider.hasOwnKey, endpoint.settings.authority != .private,
             case let practice = provider.practice, practice.switches
@@ -115,7 +115,8 @@ package struct NextChains {
         guard !practice.authorities.isEmpty else {
             return [underUnknownAuthority(.anyAuthority(provider: provider.name), due: due)]
         }
-        guard let authorityID, (practice.authorities + practice.standby).contains(authorityID) else { return [] }
+        let isAmongThem = (practice.authorities + practice.standby).contains { $0 == authorityID }
+        guard isAmongThem || practice.authorities == [provider.product] else { return [] }
         let own = ofOwnAuthority.compactMap(\.root?.pin)
         return provider.nextChains(due: due, at: endpoint).filter { next in !own.contains { $0 == next.root?.pin } }
     }
@@ -151,6 +152,15 @@ package struct NextChains {
 extension Provider {
     /// Those of each of its CAs, for either type of key.
     func nextChains(due: Date?, at endpoint: JudgedEndpoint) -> [NextChain] {
+        if practice.authorities.isEmpty, practice.switches, let route = IssuingRoute.all.first {
+            let leaf = Certificate(
+                madeUpFor: endpoint.host, key: PublicKey(kind: .ec(curve: "P-256"), madeUpFrom: route.root.pin),
+                at: endpoint.time)
+            let chain = HypotheticalChain(
+                route.chain(for: leaf, issuer: route.issuers[0], trusted: []),
+                without: route.issuers + route.above.map(\.pin))
+            return [NextChain(cause: .anyAuthority(provider: name), due: due, authority: nil, root: nil, chain: chain)]
+        }
         let ordered = practice.authorities.map { ($0, NextChain.Cause.provider(name), due) }
         return (ordered + practice.standby.map { ($0, .standby(provider: name), nil) }).flatMap { id, cause, due in
             IssuingRoute.inUse(by: id, at: due ?? endpoint.time).flatMap { route -> [NextChain] in

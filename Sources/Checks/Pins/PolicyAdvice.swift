@@ -30,8 +30,13 @@ extension Policy {
             add(.certificatePin, at: whole, .wholeCertificate)
         }
         if let keyTypes { add(.keyTypeLimit, .keyTypes(keyTypes)) }
-        let known = real.compactMap(KnownAuthority.of).sorted { $0.name < $1.name }
-        if Array(real).areFleeting(at: apps.time) { add(.intermediatePin, .intermediates(known, command: command)) }
+        let known = real.compactMap(KnownAuthority.of).sorted {
+            ($0.status == .retired ? 1 : 0, $0.name) < ($1.status == .retired ? 1 : 0, $1.name)
+        }
+        if Array(real).areFleeting(at: apps.time) {
+            add(.intermediatePin, .intermediates(known, command: command))
+            flaws[flaws.count - 1].sharedCause = known.map(\.name).joined(separator: " ")
+        }
         let isProviders = Policy.providerDomains.contains { ("." + pattern.name).hasSuffix("." + $0) }
         if isProviders, !known.contains(where: \.isRoot) { add(.managedKey, .thirdParty) }
         return flaws

@@ -54,11 +54,12 @@ function machinesOf(host, detail) {
 function outlookOf(outlook) {
   const verdict = chain => chain.refused ? make("span.tag.warning", "locks out " + chain.refused)
     : outlook.isOpen ? make("span.tag.info", "not known for all") : make("span.tag.ok", "all connect");
-  return [make("h3", "Next chains"),
+  const summary = make("summary", "Next chains and recommended pins");
+  return withAttributes(make("details", summary,
     table(["What may come", "By", "Releases"], outlook.chains.map(chain => [chain.event, chain.due || "any day", verdict(chain)])),
     make("h3", "Recommended pins"), outlook.failure ? make("p", outlook.failure)
       : table(["Pin", "Why"], outlook.pins.map(pin => [make("code", pin.pin), [pin.name && pin.name + ". ", pin.why]])),
-    outlook.notes.map(note => make("p.soft", note))];
+    outlook.notes.map(note => make("p.soft", note))), outlook.chains.some(chain => chain.refused) ? { open: "" } : {});
 }
 
 function hostDetail(host) {

@@ -53,5 +53,12 @@ package struct EndpointFiles: Sendable {
         return changed
     }
 
+    /// Only what the ACME clients' files show, for a run that judges pins and no server.
+    package var ofLineages: EndpointFiles {
+        var bare = EndpointFiles()
+        (bare.lineages, bare.issued) = (lineages.filter { !$0.isDiscovered }, issued)
+        return bare
+    }
+
     package func newestChain(of lineage: Lineage) -> Chain? { lineage.leaf.flatMap { issued[$0] } }
 }

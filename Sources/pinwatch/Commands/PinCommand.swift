@@ -22,7 +22,7 @@ enum PinCommand: Command {
             Files may be PEM, DER, PKCS#7 or PKCS#12. A file gives one bare pin a line, leaf first. The password \
             of an encrypted file is read from PINWATCH_PASSWORD. A live host whose chain is not valid exits 1. \
             --recommend goes by the config's `managed_by`, `renewal` and `backup_keys`, and exits 1 if no set will do.
-            """, flags: [recommend, form, host] + .probing + .catalog + [.format],
+            """, flags: [recommend, form, host] + .probing + .catalog + [.renewal, .format],
         examples: [
             "The pins of a chain": "pin fullchain.pem",
             "What a host serves": "pin api.example.com",
@@ -34,7 +34,8 @@ enum PinCommand: Command {
         let name = try invocation.all(host, "a host name", Host.init(typed:)).first
         if invocation.has(recommend) {
             let found = try await RecommendPins.run(
-                invocation.operands, host: name, options: try invocation.options(console))
+                invocation.operands, host: name, renewals: invocation.all(.renewal),
+                options: try invocation.options(console))
             return try print(found, invocation, host: name, console: console)
         }
         let (listings, problems) = try await ListPins.run(invocation.operands, options: try invocation.options(console))
@@ -69,7 +70,8 @@ enum PinCommand: Command {
         } else if failure == nil {
             try console.print(snippet?.render([found.listing], host: host).text ?? found.text(console.style))
         }
-        for line in failure.map({ [$0] }) ?? found.notes.map({ "note: " + $0 }) { console.complain(line) }
+        for line in failure.map({ [$0] }) ?? (snippet == nil ? [] : found.reasons) + found.notes.map({ "note: " + $0 })
+        { console.complain(line) }
         return failure == nil ? 0 : ExitCode.warning
     }
 }

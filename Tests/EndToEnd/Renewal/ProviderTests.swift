@@ -111,5 +111,7 @@ struct ProviderTests {
         #expect(try site.scratch.pinwatch("renewal le").code == 0)
         try site.scratch.write("le/cli.ini", line)
         #expect(try site.scratch.pinwatch("renewal le").out.contains("[next-chain]"))
+        try site.scratch.shell("echo 'endpoints: [{ host: api.test, renewal: le }]' >>pinwatch.yaml")
+        #expect(try site.scratch.pinwatch("lint").out.contains("[next-chain]"))
     }
 }

@@ -125,7 +125,7 @@ struct RealClientTests {
         try scratch.write("root.key", pebble.rootKey)
         try scratch.shell(
             """
-            openssl req -x509 -newkey rsa:2048 -nodes -keyout sibling.key -subj /CN=Sibling -CA root.pem -CAkey root.key -out sibling.pem \
+            openssl req -x509 -newkey rsa:2048 -nodes -keyout sibling.key -days 60 -subj /CN=Sibling -CA root.pem -CAkey root.key -out sibling.pem \
               -addext basicConstraints=critical,CA:TRUE
             openssl req -x509 -key le/live/api.test/privkey.pem -subj /CN=api.test -CA sibling.pem -CAkey sibling.key -out leaf.pem \
               -addext subjectAltName=DNS:api.test -addext basicConstraints=CA:FALSE

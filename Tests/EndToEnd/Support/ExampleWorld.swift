@@ -124,7 +124,8 @@ struct ExampleWorld {
             "kubectl": "case $2 in secret) cat secret.json ;; -f) grep -q tls.crt ;; *) cat all.json ;; esac",
             "systemctl": "[ $1 = reload ] || [ -f \(repository)/systemd/$3 ]",
         ]
-        for (name, script) in scripts { try scratch.write("bin/" + name, "#!/bin/sh\n\(script)\n") }
-        try scratch.shell("chmod +x bin/*; ln -s \(pinwatchPath) bin/pinwatch")
+        // A file that this process writes may still be open in a child of another test, and could not be run.
+        for (name, script) in scripts { try scratch.write("scripts/" + name, "#!/bin/sh\n\(script)\n") }
+        try scratch.shell("install -Dt bin scripts/*; rm -r scripts; ln -s \(pinwatchPath) bin/pinwatch")
     }
 }
