@@ -28,6 +28,7 @@ struct FileContext {
 
 /// Every format, in the order in which they are tried. A new one is a file and a line here.
 let appFormats: [any AppFormat.Type] = [
+    AndroidLibraryFormat.self,
     AndroidPackageFormat.self,
     ApplePackageFormat.self,
     SplitPackagesFormat.self,

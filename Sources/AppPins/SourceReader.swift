@@ -44,10 +44,15 @@ package struct SourceReader: Hashable {
     /// There is at least one source. Files that have nothing to say are left out, unless no file has.
     package func read() throws(InputError) -> AppContents {
         var contents = try contents()
+        for index in contents.packages.indices {
+            contents.packages[index].ignored += ignored
+            guard contents.packages[index].saved == nil else { continue }
+            contents.sources += try UnreadPins.gaps(in: contents.packages[index], beside: contents.sources)
+        }
         contents.sources.removeAll { source in
             [source.file, source.draft.nearby?.path].contains { $0.map(ignores) == true }
         }
-        for index in contents.packages.indices { contents.packages[index].ignored += ignored }
+
         contents.builds = (contents.builds + contents.sources.compactMap(\.draft.build)).joined
         let relevant = contents.sources.filter {
             $0.constrainsAnything || !$0.problems.isEmpty || !$0.policies.isEmpty || $0.baseAnchors != nil
@@ -95,7 +100,7 @@ package struct SourceReader: Hashable {
             let archive = try Archive(path: path, size: Files.size(path))
             var contents = try first(
                 { format throws(InputError) in try format.contents(of: archive) },
-                else: "is an archive, but no IPA, APK, app bundle or set of split APKs")
+                else: "is an archive, but no IPA, APK, AAR, app bundle or set of split APKs")
             if contents.packages.isEmpty { contents.packages = [CompiledCode(package: path)] }
             contents.packages[0].versionCode = contents.versionCode
             return contents

@@ -120,15 +120,39 @@ package func evaluate(
         let devices = release.part?.devices ?? new.devices.declared.compactMap(\.device)
         return !devices.isEmpty && devices.allSatisfy { old.isRefused(byItself: $0, at: endpoint) }
     }
+    let before = ReleaseCatalog(releases: [old], settings: catalog.settings)
+    func key(_ finding: Finding) -> [String?] { [finding.code.rawValue, finding.host] }
+    /// Advice on the choice of pins that the previous build drew too is a note.
+    func noting(_ found: [Finding], beside earlier: @autoclosure () -> [Finding]) -> [Finding] {
+        let advice: Set<FindingCode> = [
+            .noBackupPin, .intermediatePin, .certificatePin, .leafAndCAPins, .keyTypeLimit, .pinsDisagree,
+            .pinnedLifeline, .dummyPin, .pinningBypassed, .neverMatches, .managedKey,
+        ]
+        let known = found.contains { advice.contains($0.code) } ? Set(earlier().map(key)) : []
+        return found.map { finding in
+            var noted = finding
+            if finding.severity == .warning, advice.contains(finding.code), known.contains(key(finding)) {
+                noted.severity = .info
+            }
+            return noted
+        }
+    }
     let endpoints = served.map { seen in
         let judged = JudgedEndpoint(seen, catalog: catalog, at: time)
-        let found =
-            (CheckLists.verdicts + CheckLists.pinsInUse + [
+        let rules =
+            CheckLists.verdicts + CheckLists.pinsInUse + [
                 NextChainRule.self, ManagedKeyRule.self, SameIntermediateRule.self,
-            ]).findings(for: judged)
+            ]
+        let found = noting(
+            rules.findings(for: judged), beside: rules.findings(for: JudgedEndpoint(seen, catalog: before, at: time)))
         return settlement.result(at: judged, found.filter { !isServersFault($0, at: judged) }, hasVerdicts: true)
     }
     let rules = CheckLists.ofApps + [DroppedPinRule.self, DroppedKeyRule.self, ReferenceSourceRule.self]
+    let earlier = AppFiles(catalog: before, time: time, findsDummies: true)
+    let found = noting(
+        rules.flatMap { $0.findings(in: apps) },
+        beside: [SourceProblemRule.findings(in: earlier), PinDesignRule.findings(in: earlier)].flatMap(\.self))
     return Evaluation(
-        .chains, catalog: catalog, time: time, endpoints: endpoints, general: [settlement.result(of: rules, in: apps)])
+        .chains, catalog: catalog, time: time, endpoints: endpoints,
+        general: [settlement.result(of: [], in: apps, adding: found)])
 }

@@ -63,6 +63,9 @@ enum InlinePins {
             throw fields.node.error("a set of pins needs `hosts`; \"*\" stands for every host")
         }
         for host in hosts {
+            guard host.text != NearbyPins.openHost else {
+                throw host.error("put the pinned host in place of \(NearbyPins.openHost)")
+            }
             let pattern = draft.pattern(
                 try host.scalar("hosts").punycoded, includeSubdomains: includeSubdomains, at: host.place)
             var policy = Policy(pattern: pattern, place: fields.node.place)

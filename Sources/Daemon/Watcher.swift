@@ -281,5 +281,7 @@ actor Watcher {
 
 extension ReleaseCatalog {
     /// Whether a package with no pins in its files has them in its code shows only once the endpoints' keys are known.
-    fileprivate var awaitsKeys: Bool { releases.contains { !$0.packages.isEmpty && !$0.filesWithoutPins.isEmpty } }
+    fileprivate var awaitsKeys: Bool {
+        releases.contains { $0.packages.contains { $0.isTree != true } && !$0.filesWithoutPins.isEmpty }
+    }
 }

@@ -17,14 +17,31 @@ struct DescribedPinning {
         self.packages = packages
         self.acceptsDifference = acceptsDifference
         for same in describedPins.grouped(by: \.path) {
-            closeGaps(same)
+            let showsPins = closeGaps(same)
+            if !showsPins { holdAgainstInventory(same) }
             for index in packages.indices {
+                guard packages[index].isTree != true else {
+                    self.packages[index].account(for: Set(same.flatMap(\.pins)))
+                    continue
+                }
                 do { try describeEntry(same, in: index) } catch { self.sources.append(.unreadable(error)) }
             }
         }
     }
 
-    private mutating func closeGaps(_ entries: [DescribedPins]) {
+    /// The file that pins may keep its hashes in another. If the tree has none of them, they come from outside it.
+    private mutating func holdAgainstInventory(_ entries: [DescribedPins]) {
+        let inventory = packages.filter { $0.isTree == true }.reduce(into: Set<Pin>()) {
+            $0.formUnion($1.saved?.inventory ?? [])
+        }
+        let pins = entries.flatMap(\.pins).distinct
+        let gone = pins.filter { !inventory.contains($0) && !$0.isSHA1 }
+        guard !gone.isEmpty, pins.contains(where: inventory.contains) else { return }
+        noteStale(entries[0], "the tree no longer has \(listed(gone.map(\.base64)))", isUnsafe: true)
+    }
+
+    /// True if the file itself shows pins to hold the entries against.
+    private mutating func closeGaps(_ entries: [DescribedPins]) -> Bool {
         let entry = entries[0]
         let open = sources.filter(\.hasUnreadPinning)
         let exact = open.filter {
@@ -37,7 +54,7 @@ struct DescribedPinning {
                 $0.file.ends(withPath: entry.path) || $0.draft.nearby?.path.ends(withPath: entry.path) == true
             } : exact
         // A name that fits several files would close a gap that nobody has looked at.
-        guard Set(named.map(\.file)).count == 1 else { return }
+        guard Set(named.map(\.file)).count == 1 else { return false }
         let pins = Set(entries.flatMap(\.pins))
         let nearby = named.compactMap(\.draft.nearby)
         let literals = nearby.flatMap(\.literals).distinct
@@ -48,8 +65,10 @@ struct DescribedPinning {
         let gone =
             literals.isEmpty && certificates.isEmpty
             ? [] : pins.filter { !shown.contains($0) && !($0.isSHA1 && !certificates.isEmpty) }.map(\.base64).sorted()
+        // Those of another branch or environment are not the release's.
+        let others = Set(nearby.compactMap(\.alternatives).joined().filter(pins.isDisjoint).joined())
         let new =
-            (literals.filter { !pins.contains($0) }
+            (literals.filter { !pins.contains($0) && !others.contains($0) }
             + certificates.filter { pins.isDisjoint(with: [$0.key, $0.fingerprint]) }.map(\.key)).map(\.base64)
         let hosts = entries.flatMap(\.hosts)
         let leftOut = named.flatMap(\.policies).filter(\.hasUndecidedPins).map(\.pattern).filter { pattern in
@@ -69,6 +88,7 @@ struct DescribedPinning {
         if !differences.isEmpty {
             noteStale(entry, differences.joined(separator: ", and "), isUnsafe: !gone.isEmpty || !leftOut.isEmpty)
         }
+        return !literals.isEmpty || !certificates.isEmpty
     }
 
     private mutating func describeEntry(_ entries: [DescribedPins], in index: Int) throws(InputError) {
@@ -118,5 +138,16 @@ struct DescribedPinning {
         draft.policies.removeAll { $0.hasUndecidedPins || $0.enforcement == .undecided }
         let closed = draft.finish()
         return closed.constrainsAnything || closed.crash != nil ? closed : nil
+    }
+}
+
+extension CompiledCode {
+    /// Keeps these in the inventory, but no longer as a sign of unread pinning.
+    fileprivate mutating func account(for pins: Set<Pin>) {
+        guard var lists = saved else { return }
+        let described = lists.hashes.mapValues { $0.filter(pins.contains) }.filter { !$0.value.isEmpty }
+        lists.held = (lists.held ?? [:]).merging(described, uniquingKeysWith: +)
+        lists.hashes = lists.hashes.mapValues { $0.filter { !pins.contains($0) } }.filter { !$0.value.isEmpty }
+        saved = lists
     }
 }

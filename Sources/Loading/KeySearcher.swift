@@ -22,11 +22,12 @@ package final class KeySearcher: Sendable {
     private let memory: Locked<Memory> = Locked(Memory())
 
     init(releases: [Release], state: StateAccess) {
-        packages = releases.flatMap(\.packages).grouped(by: \.identity).map { same in
-            var code = same[0]
-            code.ignored = code.ignored.filter { path in same.allSatisfy { $0.ignored.contains(path) } }
-            return code
-        }
+        packages = releases.flatMap(\.packages).filter { $0.isTree != true || $0.saved?.hashes.isEmpty == false }
+            .grouped(by: \.identity).map { same in
+                var code = same[0]
+                code.ignored = code.ignored.filter { path in same.allSatisfy { $0.ignored.contains(path) } }
+                return code
+            }
         self.state = state
     }
 
@@ -53,25 +54,38 @@ package final class KeySearcher: Sendable {
         var own = candidate
         own.files = searched(
             candidate.files, beside: others, of: candidate.endpoints, new: [candidate.chain],
-            replaced: candidate.replaced)
+            key: candidate.chain.leaf.pin, replaced: candidate.replaced)
         return own
     }
 
     package func searched(_ request: RequestedKey, beside others: [EndpointFiles] = []) -> RequestedKey {
         var own = request
-        own.files = searched(request.files, beside: others, of: request.endpoints, new: [], replaced: request.replaced)
+        own.files = searched(
+            request.files, beside: others, of: request.endpoints, new: [], key: request.key.pin,
+            replaced: request.replaced)
         return own
     }
 
     /// Unless the chain in use is given, whatever else tells its key must be readable.
     private func searched(
-        _ files: EndpointFiles, beside others: [EndpointFiles], of endpoints: [Endpoint], new: [Chain], replaced: Chain?
+        _ files: EndpointFiles, beside others: [EndpointFiles], of endpoints: [Endpoint], new: [Chain], key: Pin,
+        replaced: Chain?
     ) -> EndpointFiles {
         guard hasPackages else { return files }
         let (all, failure) = hits(of: [(endpoints, [replaced].compactMap(\.self) + new, [files] + others)])
         let errors = others.flatMap(\.gaps).compactMap(\.error) + [failure].compactMap(\.self)
         var searched = files
-        searched.keyHits = all[0]
+        let inUse =
+            replaced.map { [$0.leaf.pin] }
+            ?? ([files] + others).flatMap { $0.lineages.compactMap(\.leaf?.pin) + $0.installed.map(\.chain.leaf.pin) }
+        let opaque = inUse.contains(key) ? [] : packages.filter(\.isOpaque)
+        searched.keyHits =
+            all[0]
+            + opaque.map {
+                KeyHit(
+                    in: $0, entry: $0.package.fileName,
+                    failure: $0.isEncrypted ? "is encrypted" : "was saved with only some of its hashes")
+            }
         if replaced == nil { searched.gaps += errors.map { Gap(.unreadable(.earlierKeys, $0)) } }
         return searched
     }

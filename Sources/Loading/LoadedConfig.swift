@@ -126,9 +126,7 @@ package struct LoadedConfig: Sendable {
         var (config, configPath) = try LoadedConfig.config(for: withoutApps)
         var release = ReleaseEntry(version: path)
         // A release of the config that names this build may close its gaps.
-        let listed = config.apps.lazy.flatMap { app in app.releases.map { (app, $0) } }.first {
-            $1.files.contains { Files.resolved($0) == Files.resolved(path) }
-        }
+        let listed = config.release(naming: path)
         release = listed?.1 ?? release
         release.files = listed?.1.files ?? [path]
         release.flavor = options.flavor ?? release.flavor
@@ -272,5 +270,14 @@ package struct LoadedConfig: Sendable {
         var release = ReleaseEntry(version: "pins")
         release.inline = [draft.finish()]
         return apps + [AppEntry(name: "pins", releases: [release])]
+    }
+}
+
+extension Config {
+    /// The release that has this file or folder among its pins.
+    package func release(naming path: String) -> (AppEntry, ReleaseEntry)? {
+        apps.lazy.flatMap { app in app.releases.map { (app, $0) } }.first {
+            $1.files.contains { Files.resolved($0) == Files.resolved(path) }
+        }
     }
 }

@@ -87,6 +87,11 @@ package struct KeyMaterial: Sendable {
         return all.filter { !$0.traits.contains(.authority) } + all.filter { $0.traits.contains(.authority) }
     }
 
+    /// None if it is DER of another kind.
+    package static func readableCertificates(inDER file: InputFile) -> [Certificate] {
+        [ParsedCertificate(der: file.bytes[...])?.value].compactMap(\.self)
+    }
+
     package var certificates: [Certificate] {
         items.compactMap { if case .certificate(let certificate) = $0 { certificate } else { nil } }.distinct
     }

@@ -103,7 +103,11 @@ package struct StartingConfig {
         return notes + ["      - version: \(quoted(version))"] + settings.map { "        " + $0 } + [
             "        pins:", "          - \(path(build.path))",
             "          # These files pin in ways that cannot be read. Check each entry against the app, and uncomment it.",
-        ] + entries.map { "          # - " + $0 }
+        ]
+            + build.contents.sources.compactMap(\.draft.nearby).flatMap { nearby in
+                [nearby.note.map { "          # " + $0 }].compactMap(\.self)
+                    + nearby.entries.map { "          # - " + $0 }
+            }.distinct
     }
 
     private var endpointLines: [String] {

@@ -52,10 +52,14 @@ package struct Inspection {
         }
         let info = ReleaseInfo(app: builds.lazy.compactMap(\.id).first ?? builds[0].path.fileName, version: version)
         var keys: [SoughtKey] = []
-        if !packages.isEmpty {
-            var adjusted = options
-            adjusted.apps = []
-            let (config, path) = try LoadedConfig.config(for: adjusted)
+        var adjusted = options
+        adjusted.apps = []
+        let (config, path) = try LoadedConfig.config(for: adjusted)
+        // A release of the config that names the build brings its entries, and what it ignores.
+        let listed =
+            builds.count == 1 && config.release(naming: builds[0].path) != nil
+            ? try LoadedConfig(adjusted, build: builds[0].path).catalog.releases[0] : nil
+        if packages.contains(where: { $0.isTree != true }) {
             let loaded = LoadedConfig(adjusted, config: config.withoutReleases, path: path)
             keys = try Inspection.keys(of: loaded, chains: try Inspection.built(chains, with: loaded))
         }
@@ -63,7 +67,8 @@ package struct Inspection {
         let named = try namedHosts.adding(
             to: sources, from: builds.map { SourceReader($0.path, flavor: options.flavor) })
         let release = Release(
-            info: info, sources: named, packages: packages, roots: .system, devices: DeviceSettings(builds: targets))
+            info: info, sources: listed?.sources ?? named, packages: listed?.packages ?? packages,
+            roots: listed?.roots ?? .system, devices: DeviceSettings(builds: targets))
         return try SavedPins(
             [release], isWholeConfig: false, searchingFor: keys, at: evaluation.time
         ).text

@@ -14,10 +14,12 @@ package enum ReleaseGate {
         throws -> Evaluation
     {
         let loaded = try LoadedConfig(options, build: path)
-        let earlier = try SourceReader(previous, flavor: options.flavor).read()
+        let before = try LoadedConfig(options, build: previous).catalog
+        if let error = before.settings.gaps.first(where: { $0.inputs == .pins })?.error { throw error }
+        let earlier = before.releases[0]
         let old = Release(
             info: ReleaseInfo(app: previous, version: previous), sources: earlier.sources, packages: earlier.packages,
-            roots: loaded.catalog.roots, devices: DeviceSettings(builds: earlier.builds))
+            roots: loaded.catalog.roots, devices: DeviceSettings(builds: earlier.devices.builds))
         let served = try endpoints(of: loaded, beside: old, chains: chains)
         let holdsKeys = served.contains {
             !old.unexplained(among: $0.files.keyHits, at: $0.endpoint.host, matched: nil).isEmpty
@@ -44,7 +46,9 @@ package enum ReleaseGate {
         let chains = try files.map { try $0.chain(from: builder) }
         let covered = files.map { both.pinnedEndpoints(named: $0.leaf.hostNames) }
         for (file, own) in zip(files, covered)
-        where own.isEmpty && !both.releases.contains(where: { $0.mayPinUnnamedHosts || !$0.packages.isEmpty }) {
+        where own.isEmpty
+            && !both.releases.contains(where: { $0.mayPinUnnamedHosts || $0.packages.contains { $0.isTree != true } })
+        {
             throw InputError(
                 file: file.name, "is for \(listed(file.leaf.hostNames)), and neither build pins any such host")
         }

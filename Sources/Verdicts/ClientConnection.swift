@@ -7,7 +7,7 @@ package struct ClientConnection {
     let source: PinSource
     let host: Host
     let chain: Chain
-    let time: Date
+    var time: Date
     var roots: Roots
     /// The release's network security config, which also governs its other stacks.
     let androidConfig: PinSource?

@@ -42,6 +42,13 @@ enum CodeFormat: AppFormat {
         for library in libraries where library.signs.contains(where: { text.find($0) != nil }) {
             sources += try library.sources(in: reader)
         }
+        if sources.contains(where: \.constrainsAnything), !sources.contains(where: \.hasUnreadPinning),
+            !reader.code.isBalanced
+        {
+            sources.append(
+                reader.open(
+                    .generic, at: Place(file.name), "what it pins for sure, since its brackets could not be paired"))
+        }
         sources = Alternatives.settle(sources, in: reader.code)
         return AppContents(
             sources: context.tree == nil

@@ -30,7 +30,7 @@ enum CurlFormat: AppFormat {
             guard
                 let list = words.values(of: "--pinnedpubkey").last
                     ?? words.compactMap({ word in word.firstRange(of: "sha256//").map { String(word[$0.lowerBound...]) }
-                    }).first
+                        }).first(where: { $0.contains("=") || $0.contains("$") || isBareList })
             else { continue }
             let hosts = words.compactMap { $0.removingPrefix("https://")?.prefix { !"/?#".contains($0) } }.map {
                 authority in

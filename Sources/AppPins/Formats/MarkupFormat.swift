@@ -1,4 +1,5 @@
 import Documents
+import SourceScan
 import Support
 import System
 
@@ -13,7 +14,10 @@ enum MarkupFormat: AppFormat {
         if PropertyList.isBinary(file) { return try contents(ofPlist: try PropertyList.binary(file)) }
         guard file.opens(with: "<") else { return nil }
         let root = try XML.root(of: file)
-        if root.name == "plist" { return try contents(ofPlist: try PropertyList.xml(root)) }
+        if root.name == "plist" {
+            let plist = try PropertyList.xml(root)
+            return try contents(ofPlist: try context.tree?.xcodeSettings().filling(plist) ?? plist)
+        }
         guard AndroidConfig.recognises(root) else {
             if let settings = try SettingsFormat.contents(of: file, in: context) { return settings }
             throw InputError(root.place, "is XML with the root <\(root.name)>, not \(SourceReader.kinds)")

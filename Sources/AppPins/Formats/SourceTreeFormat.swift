@@ -9,7 +9,7 @@ import Verdicts
 enum SourceTreeFormat: AppFormat {
     static func contents(ofFolder reader: SourceReader) throws(InputError) -> AppContents? {
         let tree = try SourceTree(root: reader.path, flavor: reader.flavor, ignoring: reader.ignores)
-        var contents = AppContents(sources: try tree.sources())
+        var contents = try tree.contents()
         let shipped = tree.paths.filter(SourceTree.isShipped)
         if case let manifests = shipped.filter({ $0.fileName == "AndroidManifest.xml" }), !manifests.isEmpty {
             try readAndroid(in: tree, manifests: manifests, into: &contents)
@@ -52,7 +52,7 @@ enum SourceTreeFormat: AppFormat {
     private static func readApple(in tree: SourceTree, plists: [String], into contents: inout AppContents)
         throws(InputError)
     {
-        let xcode = try XcodeSettings(tree)
+        let xcode = try tree.xcodeSettings()
         guard xcode.isForPhones || plists.contains(where: { $0.fileName == "Info.plist" }) else { return }
         var build = BuildTarget(.ios)
         build.oldest = xcode.deploymentTarget.flatMap(InfoPlist.oldestDevice)

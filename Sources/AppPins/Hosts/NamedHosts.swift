@@ -65,7 +65,7 @@ package struct NamedHosts {
             isFolder
             ? try SourceTree(root: reader.path, flavor: reader.flavor, ignoring: reader.ignores)
             : SourceTree(only: reader.path, flavor: reader.flavor)
-        let skipped = isFolder ? try XcodeSettings(tree).filesOfOtherBuilds.union(lockFiles) : []
+        let skipped = isFolder ? try tree.xcodeSettings().filesOfOtherBuilds.union(lockFiles) : []
         var found: [HostPort] = []
         for path in tree.paths
         where Files.size(path) > 0 && (!isFolder || tree.isOfRelease(path)) && !skipped.contains(path.fileName)

@@ -3,7 +3,7 @@ import Verdicts
 
 /// Hand-written checks of a `SecTrust`, in Swift, Objective-C, Kotlin or C#. Only what narrows trust is a sign.
 enum AppleTrustCode: PinningLibrary {
-    static let signs: [String] = ["SecTrust", "serverTrust"]
+    static let signs: [String] = ["SecTrust", "serverTrust", "SecCertificateCopy"]
 
     static func sources(in reader: CodeReader) -> [PinSource] {
         let code = reader.code
@@ -12,30 +12,45 @@ enum AppleTrustCode: PinningLibrary {
                 == true
         }
         // The system's roots must be let in again wherever the anchors are set, and not just for some hosts.
-        let anchors = reader.calls("SecTrustSetAnchorCertificates").filter { call in
-            !additions.contains { addition in
-                code.functions(around: addition).first?.position == code.functions(around: call).first?.position
-                    && Set(reader.evaluator.openConditions(around: addition)).isSubset(
-                        of: reader.evaluator.openConditions(around: call))
+        let anchors =
+            reader.calls("setAnchorCertificates").filter { code[$0 - 2].is("af") }
+            + reader.calls("SecTrustSetAnchorCertificates").filter { call in
+                !additions.contains { addition in
+                    code.functions(around: addition).first?.position == code.functions(around: call).first?.position
+                        && Set(reader.evaluator.openConditions(around: addition)).isSubset(
+                            of: reader.evaluator.openConditions(around: call))
+                }
             }
-        }
         let keys =
             reader.calls(
                 "SecTrustCopyKey", "SecTrustCopyPublicKey", "SecCertificateCopyKey", "SecCertificateCopyPublicKey")
             + reader.live("publicKeys").filter { code[$0 - 2].is("af") }
         let certificates =
-            reader.calls("SecCertificateCopyData") + reader.live("certificates").filter { code[$0 - 2].is("af") }
-        let takesServersChain = code.mentions(
-            "SecTrustGetCertificateAtIndex", "SecTrustCopyCertificateChain", "SecTrustCopyKey", "SecTrustCopyPublicKey",
-            "serverTrust", "ServerTrustEvaluating")
-        let copies = takesServersChain ? (keys + certificates).filter { mayBeCompared(at: $0, in: code) } : []
+            reader.calls("SecCertificateCopyData")
+            + reader.live("certificates").filter { code[$0 - 2].is("af") && !code[$0 - 4].is("bundle", "main") }
+        let copies = (keys + certificates).filter {
+            (takesServersChain(code) || isGivenServersChain(at: $0, in: reader)) && mayBeCompared(at: $0, in: code)
+        }
         let equalities =
             code.mentions("SecTrustGetCertificateAtIndex", "SecTrustCopyCertificateChain")
             ? reader.calls("CFEqual") : []
+        let what = "which hosts this check of the server's trust is for, or what it accepts"
+        guard !copies.isEmpty || !equalities.isEmpty else { return reader.ownAnchors(at: anchors, orGap: what) }
         return reader.gap(
-            atFirstOf: anchors + copies + equalities,
-            "which hosts this check of the server's trust is for, or what it accepts",
-            comparesCertificates: anchors.isEmpty && keys.isEmpty)
+            atFirstOf: anchors + copies + equalities, what, comparesCertificates: anchors.isEmpty && keys.isEmpty)
+    }
+
+    private static func takesServersChain(_ code: Code) -> Bool {
+        code.mentions(
+            "SecTrustGetCertificateAtIndex", "SecTrustCopyCertificateChain", "SecTrustCopyKey", "SecTrustCopyPublicKey",
+            "serverTrust", "ServerTrustEvaluating")
+    }
+
+    /// A file that has the server's chain calls the function around `index`.
+    private static func isGivenServersChain(at index: Int, in reader: CodeReader) -> Bool {
+        reader.code.functions(around: index).contains {
+            reader.tree.callers(of: $0).contains { takesServersChain($0.code) }
+        }
     }
 
     /// False if the function only shows or logs what it has copied.

@@ -39,7 +39,9 @@ enum BundledCertificatesCode: PinningLibrary {
             + ofAFNetworking.map {
                 source(
                     .afNetworking, at: $0, host: "*",
-                    certificates: namesOwn ? [] : certificates.filter { $0.file.hasSuffix(".cer") }, reader: reader)
+                    certificates: namesOwn
+                        ? named(around: $0, in: reader) : certificates.filter { $0.file.hasSuffix(".cer") },
+                    reader: reader)
             }
     }
 
@@ -63,6 +65,14 @@ enum BundledCertificatesCode: PinningLibrary {
             }
         }
         return draft.finish()
+    }
+
+    /// The certificates of the one file that the function around `index` names.
+    private static func named(around index: Int, in reader: CodeReader) -> [(file: String, certificate: Certificate)] {
+        let code = reader.code
+        let body = code.functions(around: index).first?.body ?? code.brackets(around: index).last.map(code.inside)
+        let found = body.map { reader.tree.certificates(namedIn: code, within: $0) } ?? []
+        return Set(found.map(\.certificate)).count == 1 ? [found[0]] : []
     }
 
     /// Its key in the dictionary. A manager of the app's own may match hosts in any way.

@@ -80,15 +80,7 @@ enum FirmwareCode: PinningLibrary {
     private static func source(trusting certificates: [Certificate], at place: Place, in reader: CodeReader)
         -> PinSource
     {
-        var anchors = Anchors(place: place)
-        anchors.trustsDevice = true
-        anchors.bundled = Dictionary(certificates.map { ($0, false) }) { first, _ in first }
-        var draft = SourceDraft(file: reader.code.file, client: .generic)
-        draft.add([], hosts: hosts(in: reader), at: place) { policy in
-            policy.pins = certificates.map { DeclaredPin($0.pin, level: .any, place: place) }
-            policy.anchors = anchors
-        }
-        return draft.finish()
+        reader.source(trusting: certificates, for: hosts(in: reader), at: place)
     }
 
     /// A fingerprint takes the place of all validation.
@@ -110,9 +102,12 @@ enum FirmwareCode: PinningLibrary {
                 comparesCertificates: true)
         }
         var draft = SourceDraft(file: code.file, client: .generic)
-        draft.add([], level: .leaf, hosts: hosts(in: reader), at: code.place(first)) { policy in
-            policy.pins = [DeclaredPin(certificate: Pin(digest: digest), level: .leaf, place: code.place(first))]
-            policy.replacesValidation = true
+        for host in hosts(in: reader) {
+            draft.add([], level: .leaf, hosts: [host.name], at: code.place(first)) { policy in
+                policy.port = host.port
+                policy.pins = [DeclaredPin(certificate: Pin(digest: digest), level: .leaf, place: code.place(first))]
+                policy.replacesValidation = true
+            }
         }
         return [draft.finish()]
     }
@@ -130,14 +125,17 @@ enum FirmwareCode: PinningLibrary {
     }
 
     /// Those that the file connects to, if it names them all. Else the client's trust holds for whatever host it is given.
-    private static func hosts(in reader: CodeReader) -> [String] {
+    private static func hosts(in reader: CodeReader) -> [(name: String, port: Int?)] {
         let code = reader.code
-        let connects = reader.calls("connect").compactMap { call in
-            code.arguments(at: call + 1).count == 2 ? code.arguments(at: call + 1).first : nil
+        let connects = reader.calls("connect").map { code.arguments(at: $0 + 1) }.filter { $0.count == 2 }
+        let hosts = connects.compactMap { arguments in
+            let port = Int(code.text(code.constant(code.text(arguments[1]))?.value ?? arguments[1]))
+            return reader.evaluator.value(arguments[0]).text.flatMap(Host.init(typed:)).map {
+                (name: $0.name, port: port.flatMap { HostPort.validPorts.contains($0) ? $0 : nil })
+            }
         }
-        let hosts = connects.map { reader.evaluator.value($0).text.flatMap(Host.init(typed:))?.name }
         let hasURL =
             code.tokens.contains { $0.kind == .string && $0.text.contains("s://") } || code.mentions("setServer")
-        return hosts.isEmpty || hosts.contains(nil) || hasURL ? ["*"] : hosts.compactMap(\.self).distinct
+        return hosts.isEmpty || hosts.count < connects.count || hasURL ? [("*", nil)] : hosts.distinct(by: \.name)
     }
 }

@@ -133,7 +133,10 @@ enum OkHttpCode: PinningLibrary {
         let uses = files.flatMap { code in
             (code.uses["certificatePinner", default: []] + code.uses["setCertificatePinner", default: []]
                 + code.uses["handleChallenge", default: []])
-                .filter { code[$0 + 1].is("(") && !code.inside($0 + 1).isEmpty && code.function(at: $0) == nil }.map {
+                .filter {
+                    code[$0 + 1].is("(") && !code.inside($0 + 1).isEmpty && code.function(at: $0) == nil
+                        && !code.inside($0 + 1).contains { code[$0].is("DEFAULT") }
+                }.map {
                     (code, $0)
                 }
         }

@@ -34,7 +34,8 @@ enum TrustKitCode: PinningLibrary {
         }
         return (uses + spelt.filter { !reader.evaluator.isDead($0) }).map { index in
             let place = reader.code.place(index)
-            let domains = reader.evaluator.value(reader.code.expression(from: index + 2))
+            let given = reader.code.expression(from: index + 2)
+            let domains = filledByKey(given, in: reader) ?? reader.evaluator.value(given)
             guard reader.code[index + 1].is(":"), domains.entries != nil else {
                 return reader.open(
                     .trustKit, at: place, "which domains TrustKit gets: they are put together at run time")
@@ -44,5 +45,35 @@ enum TrustKitCode: PinningLibrary {
                 at: place)
             return TrustKitPins.source(in: settings).under(reader.evaluator.openConditions(around: index))
         }
+    }
+
+    /// A dictionary that starts empty, and is filled by `name[key] = value`, also in loops. Nil for any other.
+    private static func filledByKey(_ given: Range<Int>, in reader: CodeReader) -> Node? {
+        let code = reader.code
+        guard given.count == 1,
+            case let uses = code.uses[code[given.lowerBound].text, default: []].filter({ $0 != given.lowerBound })
+        else { return nil }
+        let fillings = uses.filter { code[$0 + 1].is("[") && code[code.after($0 + 1)].is("=") }
+        guard !fillings.isEmpty, uses.count == fillings.count + 1, code[uses[0] - 1].is("var"),
+            !(uses[0]..<fillings[0]).contains(where: {
+                code[$0].kind == .string || code[$0].is("guard", "continue", "where")
+            })
+        else { return nil }
+        var entries: [Node.Entry] = []
+        for use in fillings {
+            guard let scopes = BuilderWalk.scopes(at: use, in: BuilderWalk.Scope(evaluator: reader.evaluator)) else {
+                return nil
+            }
+            for scope in scopes {
+                guard scope.conditions.isEmpty, case let key = scope.evaluator.value(code.inside(use + 1)),
+                    let host = key.text
+                else { return nil }
+                entries.append(
+                    Node.Entry(
+                        key: host, place: key.place,
+                        value: scope.evaluator.value(code.expression(from: code.after(use + 1) + 1))))
+            }
+        }
+        return Node(.map(entries), at: code.place(uses[0]))
     }
 }

@@ -5,7 +5,7 @@ import Verdicts
 enum TrustManagerCode: PinningLibrary {
     static let signs: [String] = [
         "TrustManager", "HostnameVerifier", "hostnameVerifier", "eerCertificates", "erverCertificates",
-        "addTrustedCertificate", "loadTrustMaterial", "SSLSocketFactory",
+        "addTrustedCertificate", "loadTrustMaterial", "SSLSocketFactory", "trustManager",
     ]
 
     static func sources(in reader: CodeReader) -> [PinSource] {
@@ -31,9 +31,14 @@ enum TrustManagerCode: PinningLibrary {
                 && code.mentions("apache")
                 && code.mentions("openRawResource", "getAssets", "assets", "getResourceAsStream", "setCertificateEntry")
         }
-        return reader.gap(
-            atFirstOf: ownStores(in: reader) + ofOkHttp + ofApache,
-            "which hosts trust only this key store, or what it holds")
+        let ofGRPC =
+            code.mentions("TlsChannelCredentials", "GrpcSslContexts")
+            ? reader.calls("trustManager").filter { call in
+                code.inside(call + 1).contains { code[$0].is("openRawResource", "open", "File", "getResourceAsStream") }
+            } : []
+        return reader.ownAnchors(
+            at: ownStores(in: reader) + ofOkHttp + ofApache + ofGRPC,
+            orGap: "which hosts trust only this key store, or what it holds")
     }
 
     /// The blocks that take the server's chain from a session, and may act on a comparison.
@@ -69,7 +74,9 @@ enum TrustManagerCode: PinningLibrary {
         let helperCalls = helpers.flatMap { reader.calls($0.name) }
         if !helperCalls.isEmpty, helperCalls.allSatisfy(isNull) { return [] }
         let stores = reader.live("KeyStore").filter { code[$0 + 2].is("getInstance") }.map { code[$0 + 4].text }
-        let copiesSystem = stores.contains("AndroidCAStore") && (stores.count == 1 || code.mentions("aliases"))
+        let copiesSystem =
+            stores == ["AndroidCAStore"]
+            || code.tokens.contains { $0.text == "AndroidCAStore" } && code.mentions("aliases")
         let hasSystemManager = calls.contains(where: isNull) || helperCalls.contains(where: isNull)
         return copiesSystem || (hasSystemManager && joinsManagers(in: code)) ? [] : withManager
     }

@@ -60,7 +60,7 @@ struct PackageFiles {
         return isFound
     }
 
-    /// Every entry, and every entry of the APKs in a bundle of them. `visit` gets the name to report too.
+    /// Every entry, and every entry of the APKs in a bundle and the JARs in a library. `visit` gets the name to report too.
     func forEachEntry(_ visit: (PackageFiles, _ entry: String, _ reported: String) throws(InputError) -> Void)
         throws(InputError)
     {
@@ -74,7 +74,8 @@ struct PackageFiles {
         try count(self)
         for entry in entries {
             // An APK that is damaged is an error. Apps also give that ending to other data, which is searched as it is.
-            guard entry.hasSuffix(".apk"), case let file = try read(entry, limit: Limits.entryBytes),
+            guard entry.hasSuffix(".apk") || entry.hasSuffix(".jar"),
+                case let file = try read(entry, limit: Limits.entryBytes),
                 file.bytes.starts(with: "PK".utf8)
             else {
                 try visit(self, entry, entry)

@@ -9,7 +9,7 @@ package enum PackageSearch {
     /// Keys for one pass, which bounds the memory for their forms.
     private static let keysInPass: Int = 250
     /// A saved release keeps about this many hashes at most.
-    private static let mostKept: Int = 2000
+    private static let mostKept: Int = 20_000
     /// An entry of this many bytes or more is not tried as a key or a certificate.
     private static let keyFileLimit: Int = 1 << 16
     /// `BEGIN CERTIFICATE`, and the version field of a DER certificate.
@@ -65,27 +65,29 @@ package enum PackageSearch {
     }
 
     /// What a saved release keeps: the hits of `keys`, and for keys that are not known yet, the hashes that the
-    /// package spells out in base64 and the keys of its certificate files.
+    /// package spells out in base64 or hex, and the keys of its certificate files.
     package static func saving(_ code: CompiledCode, keys: [SoughtKey]) throws(InputError) -> CompiledCode {
         guard code.saved == nil else { return code }
         var saved = CompiledCode.Saved(
             keys: keys.map(\.pin).distinct, hits: Array(hits(of: keys, in: code).joined()).distinct)
         var count = 0
         try PackageFiles(path: code.package).forEachEntry { files, entry, reported throws(InputError) in
-            guard count < mostKept, entry.firstMatch(of: /META-INF\/|_CodeSignature\//) == nil else { return }
+            guard count < mostKept, !entry.contains("META-INF/"), !entry.contains("_CodeSignature/") else { return }
             var found: [Pin] = []
-            try files.stream(entry, overlapping: 44) {
-                found += base64Hashes(in: $0).prefix(max(0, mostKept - found.count))
+            try files.stream(entry, overlapping: 96) {
+                found += (base64Hashes(in: $0) + hexHashes(in: $0)).prefix(max(0, mostKept - found.count))
             }
             if files.size(of: entry) < keyFileLimit, case let file = try files.read(entry),
                 file.mentions("BEGIN CERTIFICATE") || KeyMaterial.looksLikeDER(file),
                 let certificates = (try? KeyMaterial(file))?.certificates, certificates.count < Limits.fewestInBundle
             {
                 found += certificates.map(\.pin)
+                saved.held = (saved.held ?? [:]).merging([reported: certificates.map(\.fingerprint)]) { $1 }
             }
             count += found.count
             if !found.isEmpty { saved.hashes[reported] = found.distinct }
         }
+        if count >= mostKept { saved.isPartial = true }
         var kept = code
         kept.saved = saved
         return kept
@@ -104,7 +106,11 @@ package enum PackageSearch {
             let asRoots = found.filter { !forms[$0].form.isHash && keys[forms[$0].key].isAuthority }
             if !asRoots.isEmpty, try isBundle(entry, in: files) { found.subtract(asRoots) }
             for key in Set(found.map { forms[$0].key }) {
-                hits[key].append(KeyHit(in: code, entry: reported, of: keys[key].label, hashes: keys[key].hashes))
+                var hit = KeyHit(in: code, entry: reported, of: keys[key].label, hashes: keys[key].hashes)
+                if found.contains(where: { forms[$0].key == key && forms[$0].form.isOfCertificate }) {
+                    hit.isOfCertificate = true
+                }
+                hits[key].append(hit)
             }
         }
         return hits
@@ -143,6 +149,22 @@ package enum PackageSearch {
                 let digest = Base64.strict(String(decoding: window[end - letters...end], as: UTF8.self))
             else { continue }
             found.append(Pin(digest: digest))
+        }
+        return found
+    }
+
+    /// Runs of exactly 64 digits, with or without colons.
+    private static func hexHashes(in window: ArraySlice<UInt8>) -> [Pin] {
+        var found: [Pin] = []
+        var start = window.startIndex
+        for index in window.startIndex...window.endIndex {
+            if index < window.endIndex, Fingerprint.isInHex(window[index]) { continue }
+            if index - start == 64 || index - start == 95,
+                let digest = Fingerprint.bytes(String(decoding: window[start..<index], as: UTF8.self))
+            {
+                found.append(Pin(digest: digest))
+            }
+            start = index + 1
         }
         return found
     }

@@ -9,6 +9,8 @@ package struct SoughtKey: Sendable {
     struct Form {
         let bytes: [UInt8]
         let isHash: Bool
+        /// It is of the whole certificate, which any renewal replaces.
+        var isOfCertificate: Bool = false
     }
 
     /// Bytes from the end of a key, which are never the header that keys of one type share.
@@ -45,9 +47,17 @@ package struct SoughtKey: Sendable {
     package var identity: Pin { certificate?.fingerprint ?? pin }
 
     var forms: [Form] {
-        let ofHashes = hashes.map(\.digest).flatMap { [$0] + SoughtKey.spellings(of: $0) }.map {
-            Form(bytes: $0, isHash: true)
+        let ofCertificate = [certificate?.fingerprint, certificate?.sha1Fingerprint].compactMap(\.self)
+        let signature = certificate.flatMap {
+            $0.der.isEmpty || isAuthority
+                ? nil : Form(bytes: Array($0.der.suffix(32)), isHash: false, isOfCertificate: true)
         }
+        let ofHashes =
+            hashes.flatMap { hash in
+                ([hash.digest] + SoughtKey.spellings(of: hash.digest)).map {
+                    Form(bytes: $0, isHash: true, isOfCertificate: ofCertificate.contains(hash))
+                }
+            } + [signature].compactMap(\.self)
         guard let info = certificate.flatMap(KeyMaterial.publicKeyInfo),
             case let tail = Array(info.suffix(min(SoughtKey.keyBytes, info.count - 12))), tail.count >= 32
         else { return ofHashes }
@@ -66,6 +76,13 @@ package struct SoughtKey: Sendable {
             + ([Array(tail.prefix(32))] + wrapped + (pieces + hex).flatMap(SoughtKey.inBothWidths)).map {
                 Form(bytes: $0, isHash: false)
             }
+            + pemPieces.map { Form(bytes: $0, isHash: false, isOfCertificate: true) }
+    }
+
+    /// The last whole line of a leaf's PEM, which lies in its signature.
+    private var pemPieces: [[UInt8]] {
+        guard let der = certificate?.der, !isAuthority, der.count >= 96 else { return [] }
+        return [Array(Data(der[(der.count / 48 - 1) * 48..<der.count / 48 * 48]).base64EncodedString().utf8)]
     }
 
     private static func spellings(of digest: [UInt8]) -> [[UInt8]] {

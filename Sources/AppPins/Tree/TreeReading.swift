@@ -13,7 +13,7 @@ extension SourceTree {
         "pinnedPublicKeys", "pinnedCertificates",
     ]
 
-    func sources() throws(InputError) -> [PinSource] {
+    func contents() throws(InputError) -> AppContents {
         var files: [InputFile] = []
         for path in paths where SourceTree.isShipped(path) {
             let signs = appFormats.flatMap { $0.signs(inTreeFile: path) }
@@ -42,12 +42,25 @@ extension SourceTree {
         }
         let lost = try LostPinFiles.sources(
             among: (paths + emptyPaths).filter(SourceTree.isShipped), read: Set(found.map(\.path)))
-        let sources = accounted(withoutBuiltCopies(chosenVariants(of: found)), in: matching)
+        let (sources, literals) = accounted(
+            withoutBuiltCopies(chosenVariants(of: found)) + ForeignTrustCode.sources(in: self), in: matching)
         if let unread { throw unread }
-        return lost + IgnoredPlatformPins.noted(in: sources, ifFlutter: usesDartsOwnClient)
+        var contents = AppContents(
+            sources: lost + IgnoredPlatformPins.noted(in: sources, ifFlutter: usesDartsOwnClient))
+        let inventory = try Inventory(self, live: literals, sources: sources)
+        contents.packages = [inventory.code].compactMap(\.self)
+        contents.sources = contents.sources.map { source in
+            guard var nearby = source.draft.nearby else { return source }
+            var draft = source.draft
+            nearby.holders = inventory.holders
+            draft.describeGap(by: nearby)
+            return draft.finish()
+        }
+        return contents
     }
 
-    private func accounted(_ read: [PinSource], in files: [InputFile]) -> [PinSource] {
+    private func accounted(_ read: [PinSource], in files: [InputFile]) -> (sources: [PinSource], literals: [PinLiteral])
+    {
         let code = files.filter { SourceTree.isCode($0.name) || $0.name.contains(".gradle") }.compactMap(code(in:))
             .filter { !SourceTree.isBuilt($0) }
         let readFiles = Set(read.map(\.file))
@@ -66,13 +79,46 @@ extension SourceTree {
             + Alternatives.leaving(
                 Set(differing.map { $0[0].pattern }), undecidedIn: tables, "several files of settings differ")
         let literals =
-            code.flatMap { PinLiteral.all(in: $0, tree: self) }
-            + unreadSettings.flatMap(\.literals).filter(isReferredTo)
-        return Accounting(tree: self, literals: literals).addingGaps(to: sources + pinningElsewhere(beside: sources))
+            (code.flatMap { PinLiteral.all(in: $0, tree: self) } + unreadSettings.flatMap(\.literals)).filter(
+                isReferredTo)
+        return (
+            Accounting(tree: self, literals: literals).addingGaps(to: sources + pinningElsewhere(beside: sources)),
+            literals
+        )
     }
 
-    /// A string resource counts only if some code names it.
+    /// Code reads a value of Gradle's, other than in a getter that nothing calls.
+    private func isRead(fromGradle name: String) -> Bool {
+        let others = files(mentioning: name, kind: "resources") { $0.hasEnding(".xml") }
+        let renamed = files(mentioning: name, kind: "gradle") { $0.contains(".gradle") }.compactMap(code(in:)).contains
+        { script in
+            script.tokens.indices.contains { index in
+                script[index].text.contains(name) && !script[index + 1].is(":", "=")
+                    && !script.tokens.contains {
+                        $0.line == script[index].line && $0.kind == .string && $0.text == name
+                    }
+            }
+        }
+        return !others.isEmpty || renamed
+            || code(mentioning: name).contains { file in
+                file.uses[name, default: []].contains { use in
+                    guard let getter = file.functions(around: use).first?.name,
+                        let property = getter.removingPrefix("get")
+                    else { return true }
+                    return [getter, property.prefix(1).lowercased() + property.dropFirst()].contains { word in
+                        code(mentioning: word).contains { other in
+                            other.uses[word, default: []].contains { other[$0 - 1].is(".", ":") }
+                        }
+                    }
+                }
+            }
+    }
+
+    /// A string resource or a value of Gradle's counts only if some code names it.
     private func isReferredTo(_ literal: PinLiteral) -> Bool {
+        if literal.place.file.contains(".gradle"), let key = literal.key, paths.contains(where: SourceTree.isCode) {
+            return isRead(fromGradle: key)
+        }
         guard literal.place.file.folder.fileName.hasPrefix("values"), let name = literal.name else { return true }
         return !paths.contains(where: SourceTree.isCode) || !code(mentioning: name).isEmpty
             || code(mentioning: "getIdentifier").count > 0 || code(mentioning: "R.string").isEmpty

@@ -147,11 +147,20 @@ private struct Reviewer {
         let rest = decide(
             endpoints.flatMap(\.findings) + general.findings, gaps: endpoints.flatMap(\.gaps) + general.gaps,
             replacing: replacement)
+        let decision = reviews.map(\.decision).reduce(rest) { $0.joined(with: $1) }
+        // A gap that cannot bear on this change does not fail the run.
+        func settled(_ gaps: [Gap]) -> [Gap] { decision.isSafe && replacement != nil ? gaps.map(\.excused) : gaps }
+        let candidates = reviews.map(\.result).map {
+            CandidateResult(
+                candidate: $0.candidate, endpoints: $0.endpoints, findings: $0.findings, gaps: settled($0.gaps))
+        }
+        let rests = ScopeFindings(
+            scope: general.scope, findings: general.findings.map { replacement?.markingIfOld($0) ?? $0 },
+            gaps: settled(general.gaps), unseen: general.unseen)
         return ChangeReview(
-            decision: reviews.map(\.decision).reduce(rest) { $0.joined(with: $1) },
+            decision: decision,
             evaluation: Evaluation(
-                subject, catalog: catalog, time: time, endpoints: endpoints, candidates: reviews.map(\.result),
-                general: [general.mapFindings { replacement?.markingIfOld($0) ?? $0 }]))
+                subject, catalog: catalog, time: time, endpoints: endpoints, candidates: candidates, general: [rests]))
     }
 }
 
@@ -186,5 +195,13 @@ extension ReleaseCatalog {
         known.remoteSets.removeAll { $0.state == .notFetched }
         return ReleaseCatalog(
             releases: releases.filter { !($0.origin == .remoteSet && $0.hasUnknownPins) }, settings: known)
+    }
+}
+
+extension Gap {
+    fileprivate var excused: Gap {
+        var minor = self
+        if kind == .unknownVerdict, release != nil { minor.kind = .minor }
+        return minor
     }
 }

@@ -35,7 +35,7 @@ package enum Decision: Sendable {
 }
 
 /// What `check` would call critical holds the candidate back, unless the chain in use has that same fault. An unknown
-/// verdict holds it back too, unless it keeps the key and the root: holding that back would only let the
+/// verdict holds it back too, unless it keeps the key, the root and all else that the app holds: holding that back would only let the
 /// certificate in use run out.
 func decide(_ findings: [Finding], gaps: [Gap], replacing replacement: Replacement?) -> Decision {
     let faults = findings.filter { finding in
@@ -44,5 +44,5 @@ func decide(_ findings: [Finding], gaps: [Gap], replacing replacement: Replaceme
     }
     guard faults.isEmpty else { return .hold(faults) }
     let unknowns = gaps.filter { $0.kind == .unknownVerdict }
-    return unknowns.isEmpty || replacement?.keepsKeyAndRoot == true ? .safe : .unknown(unknowns)
+    return unknowns.isEmpty || replacement?.isHarmless(despite: unknowns) == true ? .safe : .unknown(unknowns)
 }

@@ -64,7 +64,7 @@ enum HookConsequences {
 
     /// The releases for whose sake a change of key or root is held back, though nothing says that they refuse it.
     private static func unjudgedChanges(in review: CandidateReview) -> [Finding] {
-        guard review.replacement?.keepsKeyAndRoot != true else { return [] }
+        guard review.replacement?.isHarmless(despite: review.gaps) != true else { return [] }
         return review.openVerdicts.map { endpoint, verdict in
             let isAboutPath = [.pathDependent, .untrusted].contains(verdict.result.reason)
             return Finding(

@@ -15,12 +15,14 @@ struct Replacement {
     /// A chain that has just run out is compared as it last worked.
     private let oldTime: Date
     private let isGuess: Bool
+    private let hits: [KeyHit]
 
     /// Nil if nothing is known of the chain in use.
     init?(_ candidate: Candidate, catalog: ReleaseCatalog, at time: Date) {
         guard let inUse = candidate.replaced else { return nil }
         new = candidate.chain
         isGuess = candidate.isReplacedAGuess
+        hits = candidate.files.keyHits
         self.catalog = catalog
         self.time = time
         oldTime = inUse.leaf.nearestValidMoment(to: time)
@@ -37,6 +39,26 @@ struct Replacement {
         guard old.leaf.pin == new.leaf.pin, keepsRootsOfDevices else { return false }
         if let oldRoot = oldPath?.last, let newRoot = newPath?.last { return oldRoot.pin == newRoot.pin }
         return oldPath == nil && newPath == nil && old.served.last?.names.issuer == new.served.last?.names.issuer
+    }
+
+    /// It keeps the key and the root, and drops nothing that a release with one of these gaps holds.
+    func isHarmless(despite gaps: [Gap]) -> Bool {
+        guard keepsKeyAndRoot else { return false }
+        let coming = new.certificates
+        let gone = (old.served + (oldPath ?? [])).filter { !coming.contains($0) }
+        let keys = gone.filter { own in !coming.contains { $0.pin == own.pin } }.flatMap { [$0.pin, $0.key.sha1Pin] }
+        let dropped = Set(keys + gone.flatMap { [$0.fingerprint, $0.sha1Fingerprint].compactMap(\.self) })
+        let open = catalog.releases.filter { release in
+            gaps.contains { $0.release?.isSameRelease(as: release.info) == true }
+        }
+        return !open.flatMap(\.packages).contains { code in
+            code.saved?.inventory.isDisjoint(with: dropped) == false
+                || hits.contains { hit in
+                    hit.code == code.identity
+                        && (hit.isOfCertificate == true
+                            ? !dropped.isDisjoint(with: hit.hashes) : keys.contains { $0 == hit.hashes.first })
+                }
+        }
     }
 
     /// A device may end its path at another root than this machine, such as that of a cross-certificate.

@@ -9,8 +9,8 @@ enum CompiledCodeRule: AppRule {
         let ofReleases = apps.catalog.releases.filter { !apps.hasHits(in: $0) }.flatMap { release in
             release.packages.map { (Optional(release.info), $0) }
         }
-        return (ofReleases + apps.loosePackages.map { (nil, $0) }).map { release, code in
-            return Finding(
+        return (ofReleases + apps.loosePackages.map { (nil, $0) }).filter { $1.isTree != true }.map { release, code in
+            Finding(
                 .codeNotRead, release: release, place: Place(code.package), subject: code.package,
                 .release(.codeNotRead(code, hadKeys: hasKeys))
             ).reporting(Gap(.codeNotRead, release: release))

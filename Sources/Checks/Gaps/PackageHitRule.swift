@@ -32,7 +32,7 @@ enum PackageHitRule: EndpointRule {
 
     private static func finding(for hits: [KeyHit], of release: Release, at endpoint: JudgedEndpoint) -> Finding {
         let entry = hits[0].entry
-        let package = release.packages.first { $0.identity == hits[0].code }?.package ?? ""
+        let path = release.packages.first { $0.identity == hits[0].code }?.path(of: entry) ?? entry
         let held = endpoint.files.keyHits.filter { $0.code == hits[0].code && $0.entry == entry }
         var nearby = NearbyPins()
         nearby.path = entry
@@ -43,7 +43,7 @@ enum PackageHitRule: EndpointRule {
             ?? .holdsKeys(
                 held.distinct(by: \.hashes.first), leaves: endpoint.chains.map { ($0.leaf.pin, $0.isLive) }, nearby)
         return Finding(
-            .pinsUnreadable, endpoint: endpoint.name, release: release.info, place: Place("\(package)!\(entry)"),
+            .pinsUnreadable, endpoint: endpoint.name, release: release.info, place: Place(path),
             subject: entry, cause: entry,
             .release(fact))
     }

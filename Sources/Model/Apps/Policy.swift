@@ -28,6 +28,11 @@ package struct Policy: Codable, Hashable, Sendable {
     /// Whether Android demands Certificate Transparency. Nil leaves it to the platform.
     package var needsTransparency: Bool?
 
+    /// Firmware on Mbed TLS, which the ESP32 and Zephyr build without a check of dates unless they are told to.
+    package var lacksClock: Bool?
+    /// The port that the client connects to, where its code says so and that is not 443.
+    package var port: Int?
+
     package init(pattern: HostPattern, place: Place) {
         self.pattern = pattern
         self.place = place

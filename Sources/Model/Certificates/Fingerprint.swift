@@ -12,3 +12,12 @@ package enum Fingerprint {
         return bytes
     }
 }
+
+extension Fingerprint {
+    package static func isInHex(_ byte: UInt8) -> Bool {
+        switch Unicode.Scalar(byte) {
+        case "0"..."9", "a"..."f", "A"..."F", ":": true
+        default: false
+        }
+    }
+}

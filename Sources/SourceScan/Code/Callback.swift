@@ -1,3 +1,6 @@
+import PKI
+import Support
+
 /// The body of a callback that decides on a server's certificate, with the functions that it calls.
 package struct Callback {
     private static let keyWords: [String] = ["publickey", "spki"]
@@ -7,6 +10,7 @@ package struct Callback {
     ]
     /// Only functions named like these are looked for in other files.
     private static let helperWords: [String] = ["valid", "verif", "check", "pin", "cert", "trust", "hash", "match"]
+    private static let logs: [String] = ["Log", "Timber"]
     private static let mostFunctions: Int = 24
 
     package private(set) var comparesKeys: Bool = false
@@ -22,13 +26,7 @@ package struct Callback {
         var seen: Set<String> = []
         while let (code, range) = pending.popLast() {
             files.insert(code.file)
-            let fallbacks = range.filter { !withFallbacks && code[$0].is("catch") && code[$0 + 1].is("(") }.compactMap {
-                position in
-                code.partner[position - 1].flatMap {
-                    code.inside($0).contains { code[$0].is("checkServerTrusted") }
-                        ? code.inside(code.after(position + 1)) : nil
-                }
-            }
+            let fallbacks = withFallbacks ? [] : Callback.fallbacks(in: range, of: code)
             for index in range where code[index].kind != .string && !fallbacks.contains(where: { $0.contains(index) }) {
                 let word = code[index].text.lowercased()
                 comparesKeys = comparesKeys || Callback.keyWords.contains(where: word.contains)
@@ -41,14 +39,38 @@ package struct Callback {
                 else { continue }
                 let callees = code.functions(named: code[index].text).filter { !$0.body.overlaps(range) }
                 let helpers =
-                    callees.isEmpty && Callback.helperWords.contains(where: word.contains)
-                    ? reader.tree.code(mentioning: code[index].text).flatMap { $0.functions(named: code[index].text) }
-                    : callees
+                    callees.isEmpty ? Callback.helpers(calledAt: index, in: code, tree: reader.tree) : callees
                 pending += helpers.filter { seen.insert("\($0.code.file) \($0.position)").inserted }.map {
                     ($0.code, $0.body)
                 }
             }
         }
+    }
+
+    /// The `catch` of each `try` that asks the system, and what follows if that `try` returns.
+    private static func fallbacks(in range: Range<Int>, of code: Code) -> [Range<Int>] {
+        range.filter { code[$0].is("catch") && code[$0 + 1].is("(") }.compactMap { position in
+            guard let open = code.partner[position - 1],
+                code.inside(open).contains(where: { code[$0].is("checkServerTrusted") })
+            else { return nil }
+            let returns = code.inside(open).suffix(2).contains { code[$0].is("return") }
+            let end = code.parent[position].map { code.inside($0).upperBound } ?? range.upperBound
+            return returns ? position..<max(position, end) : code.inside(code.after(position + 1))
+        }
+    }
+
+    /// A function of another file: one of a type that the call names, or one that is named like a check.
+    private static func helpers(calledAt index: Int, in code: Code, tree: SourceTree) -> [Function] {
+        let name = code[index].text
+        if code[index - 1].is("."), case let type = code[index - 2].text, type.isTypeName,
+            !logs.contains(where: type.contains)
+        {
+            return tree.files(mentioning: type, kind: "code", where: SourceTree.isCode).filter { file in
+                ["object ", "class "].contains { file.bytes[...].find($0 + type) != nil }
+            }.compactMap(tree.code(in:)).flatMap { $0.functions(named: name) }
+        }
+        guard helperWords.contains(where: name.lowercased().contains) else { return [] }
+        return tree.code(mentioning: name).flatMap { $0.functions(named: name) }
     }
 
     /// `chain[0].equals(ours)`, `cert.der` and the like.

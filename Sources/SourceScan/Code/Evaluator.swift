@@ -1,4 +1,6 @@
 import Documents
+import Model
+import PKI
 import Support
 import System
 
@@ -181,12 +183,44 @@ package struct Evaluator {
             ? [code]
             : qualifier?.isTypeName == true
                 ? tree.code(mentioning: name).filter { $0.declares(type: qualifier ?? "") } : []
-        guard case let helpers = homes.flatMap({ $0.functions(named: name) }), helpers.count == 1,
-            let result = helpers[0].result
-        else {
+        let helpers = homes.flatMap { $0.functions(named: name) }
+        if helpers.isEmpty, name.isTypeName, code.language == .swift { return record(arguments, at: place) }
+        guard helpers.count == 1 else { return Node(.opaque, at: place) }
+        if let hashes = keyHashes(madeBy: helpers[0]) { return hashes }
+        return helpers[0].result.map(entering(helpers[0], with: arguments).value) ?? Node(.opaque, at: place)
+    }
+
+    /// A struct, by the labels of its members.
+    private func record(_ arguments: [Range<Int>], at place: Place) -> Node {
+        guard !arguments.isEmpty, arguments.allSatisfy({ code[$0.lowerBound + 1].is(":") }) else {
             return Node(.opaque, at: place)
         }
-        return entering(helpers[0], with: arguments).value(result)
+        return Node(
+            .map(
+                arguments.map {
+                    Node.Entry(key: code[$0.lowerBound].text, place: place, value: deeper.value($0.dropFirst(2)))
+                }), at: place)
+    }
+
+    /// The pins of one bundled file, if the function and its own helpers hash the keys of its certificates.
+    private func keyHashes(madeBy function: Function) -> Node? {
+        let home = function.code
+        let bodies =
+            [function.body]
+            + function.body.filter { home[$0 + 1].is("(") }.flatMap { home.functions(named: home[$0].text) }.map(\.body)
+        let words = Set(bodies.joined().map { home[$0].text.lowercased() })
+        guard words.contains("publickey"), words.contains("sha-256") || words.contains("sha256"),
+            words.contains(where: { $0.contains("base64") }), !words.contains("filter")
+        else { return nil }
+        let files = bodies.joined().filter { home[$0].is("raw") }.map { home[$0 + 2].text }.distinct
+        let paths = tree.paths.filter {
+            $0.folder.fileName == "raw" && files == [String($0.fileName.prefix { $0 != "." })]
+        }
+        guard paths.count == 1, let file = Files.readIfPossible(paths[0]),
+            case let certificates = KeyMaterial.readableCertificates(in: file), !certificates.isEmpty,
+            certificates.count < Limits.chainCertificates
+        else { return nil }
+        return Node(.list(certificates.map { Node(.text($0.pin.base64), at: Place(paths[0])) }), at: Place(paths[0]))
     }
 
     /// A key that is not known is written as a build variable.
@@ -243,7 +277,8 @@ package struct Evaluator {
             return deeper.value(of: constant)
         }
         // Only what is spelt as a constant, or as a member of a type, is looked for in other files.
-        guard qualifier?.first?.isUppercase ?? (name == name.uppercased() || code.language == .c) else {
+        guard qualifier?.first?.isUppercase ?? (name == name.uppercased() || code.language == .c || isGlobal(name))
+        else {
             return unknown
         }
         let homes = tree.code(mentioning: name).filter { other in
@@ -257,6 +292,16 @@ package struct Evaluator {
         }
         return Evaluator(code: homes[0], tree: tree, depth: depth + 1, needsImmutable: needsImmutable).value(
             of: constant)
+    }
+
+    /// In Swift, a name that this file only reads, and that one other file declares outside any type.
+    private func isGlobal(_ name: String) -> Bool {
+        guard code.language == .swift,
+            code.uses[name, default: []].allSatisfy({
+                !code[$0 - 1].is("let", "var", "for") && !code[$0 + 1].is(":", "in", "=")
+            })
+        else { return false }
+        return tree.files(mentioning: "\nlet " + name, kind: "code", where: SourceTree.isCode).count == 1
     }
 
     /// With what is put in it, if that is done once and always.

@@ -10,6 +10,20 @@ extension Evaluator {
     package func isDead(_ index: Int) -> Bool {
         code.conditions(around: index).contains { holds($0) == false }
             || code.exits(before: index).contains { holds($0) == true }
+            || code.functions(around: index).contains(where: isNeverCalled)
+    }
+
+    /// It is private to its file, which names it nowhere else, and it has no annotation by which a framework could call it.
+    private func isNeverCalled(_ function: Function) -> Bool {
+        guard code.uses[function.name]?.count == 1, [.kotlin, .swift, .java].contains(code.language) else {
+            return false
+        }
+        let start = code.statementStart(of: function.position)
+        let before = code[start - 1]
+        return code[start].is("private", "fileprivate") && before.is("}", "{", ";", "", ")")
+            && !(before.is(")") && code.isAnnotation(endingAt: start - 1))
+            && !(start..<function.position).contains { code[$0].is("class", "objc") }
+            && !code.tokens.contains { $0.kind == .string && $0.text.contains(function.name) }
     }
 
     /// The conditions around `index` that are left to the build or to run time, in words.
@@ -65,5 +79,13 @@ extension Evaluator {
 
     private func holds(_ condition: Condition) -> Bool? {
         condition.test.flatMap(truth).map { $0 != condition.isNegated }
+    }
+}
+
+extension Code {
+    /// `Name(...)` at the start of its line. The scanner drops the `@`.
+    fileprivate func isAnnotation(endingAt close: Int) -> Bool {
+        guard let open = partner[close] else { return false }
+        return self[open - 2].line < self[open - 1].line && !self[open - 2].is("=", ".")
     }
 }

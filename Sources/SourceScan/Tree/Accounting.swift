@@ -6,7 +6,7 @@ import Verdicts
 
 /// Sees to it that every literal in the shape of a pin ends in a policy or in a gap, and gives each gap what is near it.
 package struct Accounting {
-    private static let mostHosts: Int = 8
+
     private static let mostCertificates: Int = 8
     /// Links to these are in licences, schemas and comments, and are never an app's own servers.
     private static let commonDomains: [String] = [
@@ -53,7 +53,10 @@ package struct Accounting {
                 drafts.append(draft)
             }
         }
-        for (index, found) in near { drafts[index].describeGap(by: nearby(drafts[index], literals: found)) }
+        for (index, found) in near {
+            drafts[index].describeGap(by: nearby(drafts[index], literals: found))
+            drafts[index].takeTable(found)
+        }
         return drafts.indices.map { near[$0] == nil ? sources[$0] : drafts[$0].finish() }
     }
 
@@ -72,27 +75,37 @@ package struct Accounting {
     private func nearby(_ draft: SourceDraft, literals: [PinLiteral]) -> NearbyPins {
         var nearby = draft.nearby ?? NearbyPins()
         let code = tree.code(at: draft.file)
-        let strings = code?.tokens.filter { $0.kind == .string }.map(\.text) ?? []
+
         nearby.path = tree.relativePath(of: draft.file)
         nearby.literals = literals.map(\.pin).distinct
         let undecided = draft.policies.filter(\.hasUndecidedPins).map(\.pattern.spelling)
+        // Of several hosts in a file, nothing tells which the pins are for.
         let hostsInCode = draft.blindSpot == nil ? [] : code.map(hosts(in:)) ?? []
-        nearby.hosts = Array((undecided + hostsInCode).distinct.prefix(Accounting.mostHosts))
-        if nearby.hosts.isEmpty { nearby.hosts = serverHosts }
-        if literals.allSatisfy({ $0.host != nil }), case let byHost = literals.grouped(by: \.host), byHost.count > 1 {
+        nearby.hosts = (undecided + (hostsInCode.count == 1 ? hostsInCode : [])).distinct
+        if !literals.isEmpty, literals.allSatisfy({ $0.host != nil }) {
             nearby.pinsByHost = Dictionary(
-                uniqueKeysWithValues: byHost.map { ($0[0].host ?? "", $0.map(\.pin).distinct) })
+                uniqueKeysWithValues: literals.grouped(by: \.host).map { ($0[0].host ?? "", $0.map(\.pin).distinct) })
         }
-        guard literals.isEmpty else { return nearby }
-        let inline = strings.flatMap(Certificate.all(inLiteral:))
+        if literals.isEmpty, draft.blindSpot == nil,
+            case let open = draft.policies.filter({ $0.enforcement == .undecided }), !open.isEmpty, undecided.isEmpty
+        {
+            // Only their enforcement is left to the build.
+            nearby.pinsByHost = Dictionary(open.map { ($0.pattern.spelling, $0.pins.map(\.pin)) }) { first, _ in first }
+        }
+        let sets = nearby.pinsByHost == nil ? [literals] : literals.grouped(by: \.host)
+        let alternatives = sets.map {
+            $0.grouped { [$0.place.file, $0.environment(isShared: $0.place.file != draft.file)] + $0.branch }.map {
+                $0.map(\.pin).distinct
+            }
+        }
+        if alternatives.contains(where: { Set($0.map(Set.init)).count > 1 })
+            || nearby.hosts.count > 1 && nearby.pinsByHost == nil
+        {
+            nearby.alternatives = Array(alternatives.joined())
+        }
+        guard literals.isEmpty, !nearby.namesCertificates else { return nearby }
         let bundled = tree.certificateFiles()
-        let named = bundled.filter { file, _ in
-            strings.contains { $0.fileName == file.fileName || $0 == file.fileName.prefix { $0 != "." } }
-                || code?.uses["raw", default: []].contains {
-                    code?[$0 + 2].text == String(file.fileName.prefix { $0 != "." })
-                } == true
-        }
-        let certain = inline + named.map(\.certificate)
+        let certain = code.map { tree.certificates(namedIn: $0) }?.map(\.certificate) ?? []
         nearby.namesCertificates = !certain.isEmpty
         let chosen = (certain.isEmpty ? bundled.map(\.certificate) : certain).distinct
         nearby.certificates =
@@ -103,22 +116,6 @@ package struct Accounting {
     private func hosts(in code: Code) -> [String] {
         code.tokens.indices.filter { code[$0].kind == .string }.compactMap { Accounting.host(in: code[$0].text) }
             .distinct
-    }
-
-    /// The hosts in the tree's constants that are named like a server's address.
-    private var serverHosts: [String] {
-        let files = [
-            "baseUrl", "baseURL", "BaseUrl", "BASE_URL", "apiUrl", "API_URL", "apiHost", "API_HOST", "ApiHost",
-        ].flatMap(tree.code(mentioning:)).distinct(by: \.file)
-        let hosts = files.flatMap { code in
-            code.tokens.indices.filter { index in
-                code[index].kind == .string
-                    && (code.statementStart(of: index)..<index).contains {
-                        code[$0].text.lowercased().firstMatch(of: /(base|api)_?(url|host)/) != nil
-                    }
-            }.compactMap { Accounting.host(in: code[$0].text) }
-        }
-        return Array(hosts.distinct.prefix(Accounting.mostHosts))
     }
 
     /// The host of an HTTPS URL, or a bare name or pattern. File names and reversed names look like those, and are not.
@@ -142,6 +139,23 @@ package struct Accounting {
 }
 
 extension SourceDraft {
+    /// TrustKit's one dictionary is put together at run time, from a table of records that each have a host and its pins.
+    fileprivate mutating func takeTable(_ literals: [PinLiteral]) {
+        guard client == .trustKit, policies.isEmpty, let table = nearby?.pinsByHost, nearby?.alternatives == nil,
+            Set(literals.map(\.place.file)).count == 1, table.values.allSatisfy({ $0.count > 1 })
+        else { return }
+        self = SourceDraft(file: file, client: client)
+        for same in literals.grouped(by: \.host) {
+            let (host, place) = (same[0].host ?? "", same[0].place)
+            var policy = Policy(
+                pattern: pattern(
+                    host.removingPrefix("**.") ?? host, includeSubdomains: host.hasPrefix("**."), at: place),
+                place: place)
+            policy.pins = same.map { DeclaredPin($0.pin, level: .any, place: $0.place) }
+            policy.lists = [.any]
+            add(policy)
+        }
+    }
     /// Makes the fix of each of its gaps the entry to paste.
     package mutating func describeGap(by found: NearbyPins) {
         nearby = found
@@ -149,5 +163,33 @@ extension SourceDraft {
             $0.code != .pinsUnreadable || $0.fix == SourceDraft.flavorFix
                 ? $0 : SourceProblem($0.code, at: $0.place, host: $0.host, $0.message, fix: found.fix)
         }
+    }
+}
+
+extension SourceTree {
+    /// The certificates that `code` spells out, and those of the tree whose files it names.
+    package func certificates(namedIn code: Code, within range: Range<Int>? = nil) -> [(
+        file: String, certificate: Certificate
+    )] {
+        let positions = range ?? code.tokens.indices
+        let strings = positions.filter { code[$0].kind == .string }.map { code[$0].text }
+        let resources = positions.filter { code[$0].is("raw") && code[$0 + 1].is(".") }.map { code[$0 + 2].text }
+        return strings.flatMap(Certificate.all(inLiteral:)).map { (code.file, $0) }
+            + certificateFiles().filter { file, _ in
+                let stem = String(file.fileName.prefix { $0 != "." })
+                return resources.contains(stem) || strings.contains { $0.fileName == file.fileName || $0 == stem }
+            }
+    }
+}
+
+extension PinLiteral {
+    /// What in its name tells one environment's pins from another's. In a file that others share, any word may.
+    fileprivate func environment(isShared: Bool) -> String {
+        let own = (key ?? name ?? "").lowercased()
+        guard isShared, host == nil else {
+            return ["prod", "live", "stag", "sandbox", "dev", "test", "qa", "mainnet", "beta"].filter(own.contains)
+                .joined()
+        }
+        return own.replacing(/backup|spare|secondary|primary|main|next|new|old|current|[^a-z]/, with: "")
     }
 }

@@ -12,14 +12,14 @@ extension SourceTree {
             where code[index].kind == .string && code[index].text == name && code[index - 3].is("buildConfigField", "(")
             {
                 let open = sequence(first: index) { code.parent[$0] }.first { code[$0].is("{") } ?? 0
-                let literal =
-                    code.expression(from: index + 2).count == 1
-                    ? code[index + 2].text.wholeMatch(of: /\\?"([^"$\\]*)\\?"/)?.1 : nil
+                let value = code.expression(from: index + 2)
+                let literal = value.count == 1 ? code[index + 2].text.wholeMatch(of: /\\?"([^"$\\]*)\\?"/)?.1 : nil
                 candidates.append(
                     (
                         code[open - 1].is(")") ? code[open - 2].text : code[open - 1].text,
                         literal.map { Node(.text(String($0)), at: code.place(index)) }
                             ?? Bool(code[index + 2].text).map { Node(.boolean($0), at: code.place(index)) }
+                            ?? property(quotedIn: value.map { code[$0].text }.joined())
                     ))
             }
         }
@@ -29,6 +29,28 @@ extension SourceTree {
             ?? shipped
         let texts: [String?] = chosen.map { $0.value.map { node in node.text ?? String(node.isTrue) } }
         return Set(texts).count == 1 ? chosen[0].value : nil
+    }
+
+    /// The value in gradle.properties, if `text` is only one property's name in quotes, and one line sets that.
+    private func property(quotedIn text: String) -> Node? {
+        let plain = text.filter { !"\\\"'{}()[]+".contains($0) }
+        guard
+            let name = plain.wholeMatch(
+                of:
+                    /\$?(?:(?:project|rootProject|providers)\.)?(?:findProperty|gradleProperty|properties|property)?([\w.]+?)(?:\.get)?/
+            )?.1
+        else { return nil }
+        let found = files(mentioning: String(name), kind: "properties") { $0.fileName == "gradle.properties" }.flatMap {
+            file in
+            SettingsFile.lines(of: file).enumerated().compactMap { number, line in
+                line.trimmed.removingPrefix(String(name))?.trimmed.removingPrefix("=").map { value in
+                    Node(
+                        .text(value.trimmed.filter { $0 != "\"" && $0 != "\\" }), at: Place(file.name, line: number + 1)
+                    )
+                }
+            }
+        }
+        return found.count == 1 ? found[0] : nil
     }
 
     /// A string or string array in any `values` file, if it has one value.

@@ -15,8 +15,12 @@ package struct PinLiteral {
     var isCalledPin: Bool
     /// It stands in code with its `sha256/` or `sha1/` prefix, so a reader that took it reports exactly this line.
     var isWhole: Bool = false
-    /// The host that a map gives it to.
+    /// The host that a map or a record gives it to.
     package var host: String?
+    /// Its key in a map.
+    package var key: String?
+    /// The conditions under which its code runs.
+    var branch: [String] = []
 
     /// In base64.
     private static let sha256Length: Int = 44
@@ -81,7 +85,7 @@ package struct PinLiteral {
             "\($0.1 ?? $0.3 ?? "") \($0.2 ?? $0.4 ?? "")"
         }.lowercased().split { !$0.isLetter }.map(String.init)
         if words.contains(where: ["code", "salt", "user", "secret", "signing", "signature"].contains) { return false }
-        return words.contains(where: ["pin", "pins", "pinned", "pinning", "spki", "hpkp"].contains)
+        return words.contains(where: ["pin", "pins", "pinned", "pinning", "spki", "spkis", "hpkp"].contains)
             || words.joined().firstMatch(of: /publickeyhash|(ssl|tls|servercert)\w*(hash|fingerprint|thumbprint)/)
                 != nil
     }
@@ -114,7 +118,11 @@ package struct PinLiteral {
             return found.map {
                 PinLiteral(
                     pin: $0, place: code.place(index), name: holder.map { code[$0].text }, isCalledPin: $1 || isNamed,
-                    isWhole: $1, host: host(ofValueAt: index, in: code, evaluator: evaluator))
+                    isWhole: $1, host: host(ofValueAt: index, in: code, evaluator: evaluator),
+                    key: code[index - 1].is(":") && code[index - 2].kind == .word ? code[index - 2].text : nil,
+                    branch: evaluator.openConditions(around: index)
+                        + (code.branches[code[index].line] ?? []).map { "\($0)" }
+                        + (code.language == nil ? code.blockNames(around: index) : []))
             }
         }
     }
@@ -127,7 +135,18 @@ package struct PinLiteral {
             else { continue }
             return host
         }
-        return nil
+        // A record has one host among its arguments.
+        guard
+            let open = code.brackets(around: index).prefix(4).first(where: {
+                code[$0].is("(") && code[$0 - 1].text.isTypeName
+            })
+        else { return nil }
+        let hosts = code.inside(open).filter { code.parent[$0] == open && code[$0].kind == .string }.compactMap {
+            Accounting.host(in: code[$0].text)
+        }
+        let mentions = code.inside(open).filter { code[$0].text.lowercased().contains("subdomains") }
+        guard hosts.count == 1 else { return nil }
+        return (mentions.contains { !code[$0 + 2].is("false", "NO") } ? "**." : "") + hosts[0]
     }
 
     private static func isUsed(at position: Int, in code: Code, tree: SourceTree) -> Bool {

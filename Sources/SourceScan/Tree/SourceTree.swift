@@ -13,6 +13,9 @@ package final class SourceTree {
     ]
     /// With a capital, these are ordinary names for an app's own code.
     private static let skippedInLowerCase: Set<String> = ["out", "dist", "target"]
+    private static let ambiguous: Set<String> = [
+        "vendor", "third_party", "thirdparty", "target", "out", "dist", "build",
+    ]
     private static let shared: Set<String> = ["main", "release"]
 
     /// Empty for a file that was given alone.
@@ -25,6 +28,9 @@ package final class SourceTree {
     package var filesThatRefuseNothing: Set<String> = []
     private var parsedFiles: [String: Code] = [:]
     private var mentions: [String: [InputFile]] = [:]
+    private var texts: [String: [(file: InputFile, bytes: [UInt8])]] = [:]
+    private var project: XcodeSettings?
+    private var certificates: [(file: String, certificate: Certificate)]?
     /// The first file that a lookup needed and could not read.
     package private(set) var unread: InputError?
     private var budget: Int = 2_000_000
@@ -47,12 +53,28 @@ package final class SourceTree {
             let isOtherFlavor = flavor != nil && SourceTree.flavor(of: folder + "/").map { $0 != flavor } == true
             // Under a language's folder, these names are packages and not build output.
             let isPackage = ["/java/", "/kotlin/"].contains(where: folder.dropFirst(root.count).contains)
-            return isPackage
+            return isPackage || (!isOtherFlavor && isIncluded(folder))
                 || !(name.hasPrefix(".") || name.hasPrefix("bazel-") || name.hasSuffix("Tests")
                     || SourceTree.skipped.contains(name.lowercased()) || SourceTree.skippedInLowerCase.contains(name)
                     || isSourceSet || isOtherFlavor)
         }
         .filter { !ignores($0) }
+    }
+
+    /// Whether the build takes in a folder whose name is also used for output or for other people's code: as a Gradle
+    /// module, as a source set, or by a script's import.
+    private static func isIncluded(_ folder: String) -> Bool {
+        let name = folder.fileName
+        guard ambiguous.contains(name.lowercased()) else { return false }
+        if ["build.gradle", "build.gradle.kts"].contains(where: { Files.exists(folder.joining($0)) }) { return true }
+        if folder.folder.fileName == "src",
+            ["java", "kotlin", "res"].contains(where: { Files.isFolder(folder.joining($0)) })
+        {
+            return true
+        }
+        let importers = Files.namesIfListable(in: folder.folder).filter { Language(path: $0) == .script }
+        return !["build", "dist", "out"].contains(name)
+            && importers.contains { Files.readIfPossible(folder.folder.joining($0))?.mentions("./\(name)/") == true }
     }
 
     /// A file that was given alone, with no other to look in.
@@ -71,14 +93,24 @@ package final class SourceTree {
 
     /// The flavour whose Gradle source set a path lies in.
     package static func flavor(of path: String) -> String? {
-        guard let name = path.firstMatch(of: /(?:^|\/)src\/(\w+)\/(?:res|java|kotlin)\//)?.1,
+        let parts = path.utf8.split(separator: UInt8(ascii: "/"), omittingEmptySubsequences: false).map(Substring.init)
+        guard
+            let name = parts.indices.dropLast(3).first(where: {
+                parts[$0] == "src" && ["res", "java", "kotlin"].contains(parts[$0 + 2])
+            }).map({ parts[$0 + 1] }),
             !shared.contains(String(name)), !name.hasSuffix("Main")
         else { return nil }
-        return String(name).replacing(/Release$/, with: "")
+        return String(name.hasSuffix("Release") ? name.dropLast("Release".count) : name)
     }
 
     package static func isShipped(_ path: String) -> Bool {
-        path.firstMatch(of: /(?i)debug[^\/]*\.(plist|xml)$|[._](test|spec)\.\w+$/) == nil
+        let name = Array(path.fileName.lowercased().utf8)[...]
+        guard let dot = name.lastIndex(of: UInt8(ascii: ".")) else { return true }
+        let isMarkup = [".plist", ".xml"].contains { name[dot...].elementsEqual($0.utf8) }
+        let isTest = [".test", "_test", ".spec", "_spec"].contains {
+            name[..<dot].suffix($0.utf8.count).elementsEqual($0.utf8)
+        }
+        return !isTest && !(isMarkup && name.find("debug") != nil)
     }
 
     /// A script that a bundler has made, with the libraries in it.
@@ -101,6 +133,14 @@ package final class SourceTree {
     package func leaveOut(where isLeftOut: (String) -> Bool) {
         paths.removeAll(where: isLeftOut)
         mentions = [:]
+        certificates = nil
+        texts = texts.mapValues { $0.filter { !isLeftOut($0.file.name) } }
+    }
+
+    package func xcodeSettings() throws(InputError) -> XcodeSettings {
+        let settings = if let project { project } else { try XcodeSettings(self) }
+        project = settings
+        return settings
     }
 
     /// Bounds the work that one tree's expressions can cause. False once it is used up.
@@ -124,17 +164,27 @@ package final class SourceTree {
         return file
     }
 
-    /// The files of one `kind` that hold `name`. Each question reads the tree once.
+    /// The files of one `kind` that hold `name`. Each kind is read once.
     package func files(mentioning name: String, kind: String, where isOfKind: (String) -> Bool) -> [InputFile] {
         if let known = mentions["\(kind) \(name)"] { return known }
-        let found = paths.filter(isOfKind).compactMap { path in
-            do throws(InputError) { return try SourceTree.read(path, ifItHolds: [name]) } catch {
-                unread = unread ?? error
-                return nil
+        let all =
+            texts[kind]
+            ?? paths.filter(isOfKind).compactMap { path in
+                do throws(InputError) {
+                    let file = try Files.read(path, mayBeEmpty: true, limit: Limits.entryBytes)
+                    return (file, file.searchable)
+                } catch {
+                    unread = unread ?? error
+                    return nil
+                }
             }
+        texts[kind] = all
+        let found = all.filter { $0.bytes[...].find(name) != nil }.map(\.file)
+        if let large = found.first(where: { $0.bytes.count > Limits.fileBytes }) {
+            unread = unread ?? InputError(file: large.name, overLimit: Limits.fileBytes)
         }
-        mentions["\(kind) \(name)"] = found
-        return found
+        mentions["\(kind) \(name)"] = found.filter { $0.bytes.count <= Limits.fileBytes }
+        return mentions["\(kind) \(name)"] ?? []
     }
 
     package func parsed(_ file: InputFile) throws(InputError) -> Code {
@@ -155,8 +205,9 @@ package final class SourceTree {
     }
 
     /// Every certificate that the tree holds as a file, less general bundles of roots.
-    func certificateFiles() -> [(file: String, certificate: Certificate)] {
-        paths.filter {
+    package func certificateFiles() -> [(file: String, certificate: Certificate)] {
+        if let certificates { return certificates }
+        certificates = paths.filter {
             SourceTree.isCertificate($0) || $0.hasEnding(".pem")
                 || $0.folder.fileName == "raw" && !$0.fileName.contains(".")
         }.flatMap { path -> [(file: String, certificate: Certificate)] in
@@ -164,6 +215,7 @@ package final class SourceTree {
             let found = Files.readIfPossible(path).flatMap { try? KeyMaterial($0) }?.certificates ?? []
             return found.count < Limits.fewestInBundle ? found.map { (path, $0) } : []
         }
+        return certificates ?? []
     }
 
     /// Only DER counts: the libraries pass over PEM.

@@ -1,3 +1,4 @@
+import Documents
 import Support
 import System
 
@@ -13,6 +14,8 @@ package struct XcodeSettings {
 
     /// Those that win come first: the app's target, its .xcconfig files, the project, and the files of other tools.
     private var layers: [Values] = []
+    /// Those of every configuration that may be the release.
+    private var candidates: [Values] = []
     /// It has a project that builds an app for iOS.
     package private(set) var isForPhones: Bool = false
 
@@ -30,7 +33,8 @@ package struct XcodeSettings {
         filesOfOtherBuilds = Set(all.joined().flatMap(XcodeSettings.files)).subtracting(
             released.flatMap(XcodeSettings.files))
         let builds = try released.map { build throws(InputError) in
-            try lines { XcodeSettings.files(of: build).contains($0.fileName) && $0.hasEnding(".xcconfig") }.reduce(
+            let own = XcodeSettings.files(of: build)
+            return try lines { $0.hasEnding(".xcconfig") && own.contains($0.fileName) }.reduce(
                 build
             ) { $0.merging(XcodeSettings.values(in: $1)) { own, _ in own } }
         }
@@ -43,6 +47,7 @@ package struct XcodeSettings {
         }.map(XcodeSettings.values)
         let others = try lines { ["Podfile", "project.yml", "Project.swift", "Package.swift"].contains($0.fileName) }
         layers = [app].compactMap(\.self) + configs + builds.filter { $0[XcodeSettings.idKey] == nil }
+        candidates = builds + configs
         layers += others.joined().compactMap(XcodeSettings.deploymentTarget).map { [XcodeSettings.targetKey: $0] }
         isForPhones = (layers + builds).contains { $0[XcodeSettings.targetKey] != nil } && app != nil
     }
@@ -53,6 +58,26 @@ package struct XcodeSettings {
 
     /// Nil if it names a setting that the project does not have.
     package func expanded(_ text: String) -> String? { XcodeSettings.expanded(text, in: layers) }
+
+    /// A property list with each variable filled in that has one value in all that may be the release.
+    package func filling(_ node: Node) -> Node {
+        func filled(_ text: String) -> String {
+            guard text.contains("$") else { return text }
+            let names = Set(candidates.flatMap(\.keys)).filter { name in
+                Set(candidates.compactMap { $0[name] }).count == 1
+            }
+            return XcodeSettings.expanded(text, in: candidates.map { $0.filter { names.contains($0.key) } }) ?? text
+        }
+        return switch node.value {
+        case .text(let text): Node(.text(filled(text)), at: node.place)
+        case .list(let items): Node(.list(items.map(filling)), at: node.place)
+        case .map(let entries):
+            Node(
+                .map(entries.map { Node.Entry(key: filled($0.key), place: $0.place, value: filling($0.value)) }),
+                at: node.place)
+        default: node
+        }
+    }
 
     /// The values in an .xcconfig file, with its own settings put in for their names.
     package static func expandedValues(inConfig file: InputFile) -> [String] {

@@ -93,7 +93,9 @@ package final class Release: Sendable {
 
     /// Those hosts, and the ones under its patterns that its files spell out.
     package var namedEndpoints: [HostPort] {
-        exactHosts.map { HostPort($0) } + sources.flatMap { $0.draft.namedHosts ?? [] }
+        sources.flatMap(\.policies).filter(\.constrains).compactMap { policy in
+            policy.pattern.exactHost.map { HostPort($0, port: policy.port ?? HostPort.httpsPort) }
+        } + sources.flatMap { $0.draft.namedHosts ?? [] }
     }
 
     /// Nothing tells what it pins, for any host.

@@ -15,6 +15,12 @@ package struct Code {
     /// The positions of each word.
     package private(set) var uses: [String: [Int]] = [:]
 
+    /// Each bracket has its partner, unless the branches of an `#if` share one. If not, the scanner has misread something.
+    package var isBalanced: Bool {
+        !branches.isEmpty
+            || tokens.indices.allSatisfy { !tokens[$0].is("(", "[", "{", ")", "]", "}") || partner[$0] != nil }
+    }
+
     init(_ input: InputFile, flavor: String? = nil) throws(InputError) {
         file = input.name
         language = Language(path: file)

@@ -116,6 +116,11 @@ extension Code {
             return Loop(names: self[open + 1].is("(") ? names : names.suffix(1), collection: mark + 1..<body - 1)
         }
         guard self[body].is("{", "(") else { return nil }
+        if language == .swift, self[body].is("{"), case let start = statementStart(of: body), self[start].is("for"),
+            self[start + 2].is("in")
+        {
+            return Loop(names: [self[start + 1].text], collection: start + 3..<body)
+        }
         if self[body - 1].is("forEach", "onEach", "map", "flatMap"), self[body - 2].is(".") {
             return Loop(names: lambdaParameters(at: body), collection: receiverStart(before: body - 2)..<body - 2)
         }
