@@ -2,9 +2,43 @@ import Model
 import Testing
 import Verdicts
 
+@testable import Samples
+
 /// Forms of pinning whose hosts and pins the files settle.
 struct ExactCodeTests {
     @Test(arguments: [
+        CodeSample(
+            "a table of structs in another file",
+            [
+                "T.swift":
+                    "struct Server { let name: String }\nlet servers = [Server(name: \"a.test\", hashes: [\"ONE\", \"TWO\"])]",
+                "A.swift":
+                    "var all = [String: Any]()\nfor s in servers { all[s.name] = [kTSKPublicKeyHashes: s.hashes] }\nstart([kTSKPinnedDomains: all])",
+            ]),
+        CodeSample(
+            "gradle.properties",
+            [
+                "gradle.properties": "first=sha256/ONE\nsecond = sha256/TWO",
+                "build.gradle.kts":
+                    #"buildConfigField("String", "A", "\"${property("first")}\""); buildConfigField("String", "B", "\"$second\"")"#,
+                "A.kt": #"val p = CertificatePinner.Builder().add("a.test", BuildConfig.A, BuildConfig.B).build()"#,
+            ]),
+        CodeSample(
+            "a plug-in's options",
+            ["app.config.ts": #"export default { plugins: [["x", { sslPinning: { "a.test": ["ONE", "TWO"] } }]] }"#]),
+        CodeSample(
+            "an .xcconfig",
+            [
+                "Info.plist": AppFiles.ats(AppFiles.atsDomain("$(SERVER)", leaf: CodeSample.pins)),
+                "Release.xcconfig": "SERVER = a.test", "Debug.xcconfig": "SERVER = dev.test",
+            ]),
+        CodeSample(
+            "a module named vendor",
+            [
+                "vendor/build.gradle": "plugins {}",
+                "vendor/src/main/java/A.kt":
+                    #"val p = CertificatePinner.Builder().add("a.test", "sha256/ONE", "sha256/TWO").build()"#,
+            ]),
         CodeSample(
             "also, with a named parameter",
             [

@@ -5,6 +5,19 @@ import Verdicts
 struct QuietCodeTests {
     @Test(arguments: [
         CodeSample(
+            "a private function that nothing calls",
+            ["A.kt": #"private fun pinnerFor(h: String) = CertificatePinner.Builder().add(h, "sha256/ONE").build()"#]),
+        CodeSample(
+            "a value of Gradle's that nothing reads",
+            ["a.gradle": "ext.live = [CERT_PIN: 'sha256/ONE']", "A.kt": "val a = 1"]),
+        CodeSample("sed", ["a.sh": "echo $1 | sed s/.sha256//"]),
+        CodeSample(
+            "a comparison after the system has refused",
+            [
+                "A.kt":
+                    "class A : X509TrustManager { override fun checkServerTrusted(c: Array<X509Certificate>, k: String) {\ntry { s.checkServerTrusted(c, k)\nreturn\n} catch (e: Exception) { log(e) }\nif (!c[0].encoded.contentEquals(seen)) throw e } }"
+            ]),
+        CodeSample(
             "a false constant",
             [
                 "A.kt":

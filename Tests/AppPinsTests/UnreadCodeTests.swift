@@ -7,6 +7,23 @@ import Verdicts
 struct UnreadCodeTests {
     @Test(arguments: [
         CodeSample(
+            "a check in another file",
+            [
+                "A.kt":
+                    "class A : X509TrustManager { override fun checkServerTrusted(c: Array<X509Certificate>, k: String) { Known.insist(c[0]) } }",
+                "Known.kt": "object Known { fun insist(c: X509Certificate) { if (c.publicKey != ours) throw e } }",
+            ]),
+        CodeSample(
+            "an annotated private function",
+            [
+                "A.kt":
+                    "@Provides\nprivate fun pinnerFor(h: String) = CertificatePinner.Builder().add(h, \"sha256/ONE\").build()"
+            ]
+        ),
+        CodeSample(
+            "gRPC's own roots",
+            ["A.kt": "val c = TlsChannelCredentials.newBuilder().trustManager(r.openRawResource(R.raw.root)).build()"]),
+        CodeSample(
             "a builder that is handed away",
             [
                 "A.kt": #"""

@@ -56,13 +56,17 @@ enum AppleTrustCode: PinningLibrary {
     /// False if the function only shows or logs what it has copied.
     private static func mayBeCompared(at index: Int, in code: Code) -> Bool {
         guard let body = code.functions(around: index).first?.body else { return true }
-        return body.contains { position in
-            let word = code[position].text.lowercased()
-            return code[position].is("==", "!=", "throw", "cancelAuthenticationChallenge")
-                || (code[position].is("return") && code[position + 1].line == code[position].line
-                    && !code[position + 1].is("}"))
-                || (code[position].kind == .word
-                    && ["equal", "contains", "sha", "hash", "digest", "compare", "match"].contains(where: word.contains))
-        }
+        // A Swift function of one expression gives its result with no `return`.
+        let givesAnswer = code[body.lowerBound - 2].is("Bool")
+        return givesAnswer
+            || body.contains { position in
+                let word = code[position].text.lowercased()
+                return code[position].is("==", "!=", "throw", "cancelAuthenticationChallenge")
+                    || (code[position].is("return") && code[position + 1].line == code[position].line
+                        && !code[position + 1].is("}"))
+                    || (code[position].kind == .word
+                        && ["equal", "contains", "sha", "hash", "digest", "compare", "match"].contains(
+                            where: word.contains))
+            }
     }
 }

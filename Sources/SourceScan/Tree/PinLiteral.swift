@@ -85,7 +85,7 @@ package struct PinLiteral {
             "\($0.1 ?? $0.3 ?? "") \($0.2 ?? $0.4 ?? "")"
         }.lowercased().split { !$0.isLetter }.map(String.init)
         if words.contains(where: ["code", "salt", "user", "secret", "signing", "signature"].contains) { return false }
-        return words.contains(where: ["pin", "pins", "pinned", "pinning", "spki", "spkis", "hpkp"].contains)
+        return words.contains(where: ["pin", "pins", "pinned", "pinning", "spki", "hpkp"].contains)
             || words.joined().firstMatch(of: /publickeyhash|(ssl|tls|servercert)\w*(hash|fingerprint|thumbprint)/)
                 != nil
     }
@@ -114,7 +114,7 @@ package struct PinLiteral {
                     $0.lowercased().firstMatch(of: /cert|ssl|tls|key|spki|pinn|pins|server|api|host|backup|root|leaf/)
                         != nil
                 }
-            let isNamed = !mayBePasscode && names.contains(where: isPinName)
+            let isNamed = !mayBePasscode && (names.contains(where: isPinName) || names.contains("spkis"))
             return found.map {
                 PinLiteral(
                     pin: $0, place: code.place(index), name: holder.map { code[$0].text }, isCalledPin: $1 || isNamed,

@@ -8,8 +8,11 @@ extension Release {
         guard !hits.isEmpty, !packages.isEmpty else { return [] }
         let anchors = Set(sources.flatMap(\.statedAnchors).flatMap(\.bundled.keys).map(\.pin))
         let ofHost = Set(policies(for: host).flatMap(\.pins).map(\.pin))
+        // A tree's gap has been told already, with all that is near it.
+        let isOpen = hasUnknownPins(for: host) || policies(for: host).contains(where: \.hasUndecidedPins)
         return hits.filter { hit in
-            guard let code = packages.first(where: { $0.identity == hit.code }), !code.isIgnored(hit.entry),
+            guard let code = packages.first(where: { $0.identity == hit.code }), code.isTree != true || !isOpen,
+                !code.isIgnored(hit.entry),
                 !code.described.contains(where: {
                     "\(code.package)!\(hit.entry)".ends(withPath: $0) || code.package.ends(withPath: $0)
                 })

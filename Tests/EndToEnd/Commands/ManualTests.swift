@@ -30,10 +30,15 @@ struct ManualTests {
     }
 
     @Test func theRecipesForCIWork() throws {
-        let steps = blocks("yaml", in: pages).flatMap { $0.matches(of: /(?:run|script): (pinwatch .*)/) }
-        #expect(steps.count == 2)
+        let steps = blocks("yaml", in: pages).flatMap {
+            $0.matches(of: /(?:run|script): (?:mkdir -p pins && )?(pinwatch .*)/)
+        }
+        #expect(steps.count == 6)
         let world = try ExampleWorld()
-        for step in steps { try world.expectToWork(String(step.1)) }
+        try world.expectToWork("pinwatch inspect shop.apk --save pins/last.json")
+        for step in steps {
+            try world.expectToWork(String(step.1).replacing(/\$(GITHUB_REF_NAME|CI_COMMIT_TAG)/, with: "4.2"))
+        }
     }
 
     /// `daemon` never ends, and `ct` and `rotate switch` ask a public service, so their own suites stand in.

@@ -115,7 +115,9 @@ struct PackageSearchTests {
     @Test func anEncryptedBinaryIsSaidToBe() throws {
         let words: [UInt32] = [0xFEED_FACF, 0, 0, 2, 1, 24, 0, 0, 0x2C, 24, 0, 0, 1, 0]
         try build(words.flatMap { word in (0..<4).map { UInt8(truncatingIfNeeded: word >> (8 * $0)) } })
-        #expect(try gate("new").findings("code-not-read")[0]["message"].text.contains("encrypted"))
+        #expect(try gate("new").outcomes == ["unknown"])
+        #expect(try gate("new").findings("pins-unreadable").contains { $0["message"].text.contains("encrypted") })
+        #expect(try gate("site").code == 0)
     }
 
     @Test(arguments: [(Form.raw, "--chain site.pem", "unknown"), (.base64, "", "unknown"), (.raw, "", "connects")])

@@ -1,0 +1,108 @@
+import Foundation
+import Lab
+import Model
+import Support
+import Testing
+
+@testable import Samples
+
+/// What an app holds decides, whether or not its code can be read.
+struct InventoryTests {
+    let site = try! Site()
+    var scratch: Scratch { site.scratch }
+    let check = "func ok(_ t: SecTrust) -> Bool { Vault.accepts(SecTrustCopyKey(t)) }"
+
+    func gate(_ chain: [LabCertificate], _ flags: String = "--app app --ca-file roots.pem") throws -> Finished {
+        try scratch.write("new.pem", chain.pem)
+        return try scratch.json("gate api.test --chain new.pem --replaces site.pem \(flags)")
+    }
+
+    func pinTheRoot() throws {
+        try scratch.write(
+            "app/Info.plist", AppFiles.ats(AppFiles.atsDomain("api.test", ca: [site.root.pin, strayPin()])))
+    }
+
+    @Test func aGapBlocksOnlyWhatItMight() throws {
+        try scratch.write("app/Guard.swift", check)
+        let (same, sibling) = (try site.renewed(key: site.leaf.key), try site.root.issue(.authority("Sibling")))
+        #expect(try [gate(same).code, gate(try site.renewed()).code] == [0, 1])
+        try scratch.write("app/issuer.pem", site.issuer.pem)
+        #expect(
+            try [gate(same).code, gate([try sibling.issue(.server(["api.test"]), key: site.leaf.key), sibling]).code]
+                == [0, 1])
+        try scratch.write("app/server.pem", site.leaf.pem)
+        #expect(try gate(same).code == 1)
+    }
+
+    @Test(arguments: ["core/lib.rs", "core/keys.toml", "assets/known.txt"])
+    func theServedKeyInAnyLanguageIsAGapAlsoOnceSaved(file: String) throws {
+        try pinTheRoot()
+        try scratch.write("app/" + file, "// \"\(site.leaf.pin)\"")
+        #expect(try gate(try site.renewed()).code == 0)
+        try scratch.write("app/" + file, "known = \"\(site.leaf.pin.digest.hex)\"")
+        try scratch.pinwatch("inspect app --release 1 --save 1.json")
+        for app in ["app", "1.json"] {
+            #expect(try gate(try site.renewed(), "--app \(app) --ca-file roots.pem").outcomes == ["unknown"])
+        }
+    }
+
+    @Test func aBundledAnchorIsReadWithItsHostAndPort() throws {
+        try scratch.write("app/res/raw/ours.pem", site.root.pem)
+        try scratch.write(
+            "app/Api.kt",
+            "fun api() { val s = load(R.raw.ours)\nval f = TrustManagerFactory.getInstance(a)\nf.init(s)\nbaseUrl(\"https://api.test:8443/\") }"
+        )
+        let other = try LabCertificate(.authority("Other Root"))
+        try scratch.write("roots.pem", site.root.pem + other.pem)
+        #expect(try [gate(try site.renewed()).code, gate([try other.issue(.server(["api.test"]))]).code] == [0, 2])
+        #expect(try scratch.pinwatch("init app --output -").out.contains("api.test:8443"))
+    }
+
+    @Test func aDraftGuessesNoHostAndPoolsNoBranches() throws {
+        let add = { (pin: Pin) in "b.add(h, \"sha256/\(pin)\")" }
+        try scratch.write(
+            "app/Net.kt",
+            "fun p() {\nval b = CertificatePinner.Builder()\nif (live()) { \(add(site.leaf.pin)) } else { \(add(site.backup.pin)) }\nreturn b.build()\n}"
+        )
+        try scratch.write("app/Urls.kt", "const val BASE_URL = \"https://api.test/\"")
+        let draft = try scratch.pinwatch("init app --output -").out
+        #expect(
+            draft.contains("{ hosts: [\"HOST\"], sha256: [PIN]")
+                && draft.contains("\(site.leaf.pin); or \(site.backup.pin)"))
+        try scratch.write("pinwatch.yaml", draft.replacing("# - { hosts", with: "- { hosts"))
+        #expect(try scratch.pinwatch("lint").err.contains("in place of HOST"))
+    }
+
+    @Test func anEntryIsHeldAgainstTheWholeTreeAndTheReleaseGateHonoursIt() throws {
+        try scratch.write("app/Guard.swift", check)
+        try scratch.write("app/regions.json", #"{"EU": "\#(site.leaf.pin),\#(site.backup.pin)"}"#)
+        try site.configure(apps: "  - { name: shop, pins: [app, \(inline(site.pins, "stands_for: Guard.swift"))] }")
+        try scratch.pinwatch("inspect app --release 1 --save 1.json")
+        #expect(try scratch.pinwatch("lint app --previous 1.json --chain site.pem").code == 0)
+        try scratch.write("app/regions.json", #"{"EU": "\#(strayPin()),\#(site.backup.pin)"}"#)
+        #expect(try gate(try site.renewed(key: site.backup), "").outcomes == ["unknown"])
+    }
+
+    @Test func oldAdviceDoesNotFailAnUnchangedBuild() throws {
+        try scratch.write("one.xml", AppFiles.android(AppFiles.androidDomain("api.test", [site.leaf.pin])))
+        try scratch.write("two.xml", AppFiles.android(AppFiles.androidDomain("api.test", site.pins)))
+        #expect(
+            try ["one", "two"].map {
+                try scratch.pinwatch("lint one.xml --previous \($0).xml --chain site.pem --ca-file roots.pem").code
+            } == [0, 1])
+    }
+
+    @Test func aPinInALibrarysClassesIsFoundWithNoChainInUse() throws {
+        try scratch.write("aar/AndroidManifest.xml", "<manifest package=\"test.sdk\"/>")
+        try scratch.write(
+            "aar/res/xml/pins.xml", AppFiles.android(AppFiles.androidDomain("api.test", [site.root.pin, strayPin()])))
+        for (text, outcome) in [("nothing", "connects"), ("sha256/\(site.leaf.pin)", "unknown")] {
+            try scratch.write("Net.class", text)
+            try scratch.shell(
+                "rm -f sdk.aar aar/classes.jar; zip -q aar/classes.jar Net.class; cd aar; zip -qr ../sdk.aar .")
+            try scratch.write("candidate.pem", try site.renewed().pem)
+            #expect(
+                try scratch.json("gate --chain candidate.pem --app sdk.aar --ca-file roots.pem").outcomes == [outcome])
+        }
+    }
+}
