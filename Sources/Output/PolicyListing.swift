@@ -13,7 +13,7 @@ extension [PinSource] {
             source.policies.map { policy in
                 JSON([
                     "source": source.file, "host": policy.pattern.written, "pinned": policy.hasPinList,
-                    "includeSubdomains": policy.pattern.includesSubdomains, "anchors": policy.anchors?.json,
+                    "includeSubdomains": policy.pattern.includesSubdomains, "anchors": policy.shownAnchors?.json,
                 ])
             }
         }
@@ -70,7 +70,7 @@ extension Policy {
         return [
             "  " + style(pattern.written, .bold) + " " + style(notes.compactMap(\.self).joined(separator: ", "), .dim)
         ]
-            + style.table(rows, indent: "    ") + (anchors?.lines(style) ?? [])
+            + style.table(rows, indent: "    ") + (shownAnchors?.lines(style) ?? [])
     }
 }
 
@@ -99,5 +99,14 @@ extension Anchors {
         return [
             "    " + style("trusts \(trustsDevice ? "the system's roots and" : "only") \(listed(names, limit: 10))")
         ]
+    }
+}
+
+extension Policy {
+    /// Anchors that code sets are its pins too, and it trusts nothing beside them.
+    fileprivate var shownAnchors: Anchors? {
+        var shown = anchors
+        if !pins.isEmpty, !place.file.hasEnding(".xml"), anchors?.place == place { shown?.trustsDevice = false }
+        return shown
     }
 }

@@ -11,6 +11,8 @@ enum SourceTreeFormat: AppFormat {
         let tree = try SourceTree(root: reader.path, flavor: reader.flavor, ignoring: reader.ignores)
         var contents = try tree.contents()
         let shipped = tree.paths.filter(SourceTree.isShipped)
+        contents.packages += shipped.filter { $0.hasEnding(".aar") && Files.starts($0, with: "PK") }.map(
+            CompiledCode.init)
         if case let manifests = shipped.filter({ $0.fileName == "AndroidManifest.xml" }), !manifests.isEmpty {
             try readAndroid(in: tree, manifests: manifests, into: &contents)
         }

@@ -136,6 +136,9 @@ enum FirmwareCode: PinningLibrary {
         }
         let hasURL =
             code.tokens.contains { $0.kind == .string && $0.text.contains("s://") } || code.mentions("setServer")
+            || reader.tree.code(mentioning: "connect").contains {
+                $0.file != code.file && $0.file.folder == code.file.folder && $0.mentions("connect")
+            }
         return hosts.isEmpty || hosts.count < connects.count || hasURL ? [("*", nil)] : hosts.distinct(by: \.name)
     }
 }

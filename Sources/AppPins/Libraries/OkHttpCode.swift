@@ -81,6 +81,10 @@ enum OkHttpCode: PinningLibrary {
         of additions: [BuilderWalk.Addition], branching: Set<String>, client: Client, file: String
     ) -> PinSource {
         var draft = SourceDraft(file: file, client: client)
+        if additions.contains(where: { $0.pins == nil }) {
+            draft.nearby = NearbyPins()
+            draft.nearby?.lacksPins = true
+        }
         for same in additions.grouped(by: \.host) {
             guard let host = same[0].host else {
                 draft.leaveOpen(at: same[0].place, "which hosts and pins this CertificatePinner gets")

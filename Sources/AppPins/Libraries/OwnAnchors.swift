@@ -53,21 +53,27 @@ extension CodeReader {
             }
             named = helpers.flatMap { tree.certificates(namedIn: $0) }
         }
-        return Set(named.map(\.file)).count == 1 ? named.map(\.certificate).distinct : []
+        guard Set(named.map(\.file)).count == 1 else { return [] }
+        let readsAll = code.mentions("generateCertificates", "trustManager") || named[0].file == code.file
+        return Array(named.map(\.certificate).distinct.prefix(readsAll ? .max : 1))
     }
 
-    /// The one address in this file or else in the files that use its types, or its one list that is named as hosts.
+    /// The one address in this file or else in the files that use what it declares, or its one list that is named as hosts.
     private var ownHosts: [(name: String, port: Int?)] {
         let lists = code.uses.keys.filter { $0.lowercased().hasSuffix("hosts") }.compactMap { code.constant($0) }
             .compactMap { Evaluator.strings(evaluator.value($0.value)) }
-        if lists.count == 1, case let hosts = lists[0].compactMap({ $0.text.flatMap(Accounting.host) }),
+        if lists.count == 1, code.mentions("ServerTrustManager"),
+            case let hosts = lists[0].compactMap({ $0.text.flatMap(Accounting.host) }),
             hosts.count == lists[0].count
         {
             return hosts.map { ($0, nil) }
         }
-        let types = code.uses.keys.filter(code.declares(type:)).sorted()
-        let users = types.filter { code.file.fileName.hasPrefix($0 + ".") }.flatMap(tree.code(mentioning:)).filter {
-            $0.file != code.file
+        let declared = code.tokens.indices.filter { index in
+            code[index].kind == .word && code.parent[index] == nil
+                && code[index - 1].is("class", "object", "struct", "enum", "let", "val", "var", "fun", "func")
+        }.map { code[$0].text }
+        let users = declared.flatMap { name in
+            tree.code(mentioning: name).filter { $0.file != code.file && $0.mentions(name) }
         }.distinct(by: \.file)
         let own = addresses(in: code)
         let perUser = users.map(addresses(in:))
@@ -79,17 +85,26 @@ extension CodeReader {
         return [(only.host.name, only.port)]
     }
 
-    /// Nil for one whose host is not known.
+    /// Nil for one whose host is not known, or that is not named as a server's address and so may be only a link.
     private func addresses(in file: Code) -> [HostPort?] {
         let values = Evaluator(code: file, tree: tree)
-        return file.tokens.indices.filter {
+        let spelt = file.tokens.indices.filter {
             file[$0].kind == .string && file[$0].text.hasPrefix("https://") && !values.isDead($0)
-        }.map { index in
-            let text =
-                file[index].text.dropFirst("https://".count).contains("/")
+        }.map { index -> String? in
+            let names = ([index] + file.brackets(around: index).prefix(1).filter { file[$0].is("(") }).flatMap {
+                file.statementStart(of: $0)..<$0
+            }.map { file[$0].text.lowercased() }
+            guard
+                names.contains(where: { name in ["base", "api", "server", "endpoint"].contains(where: name.contains) })
+            else { return nil }
+            return file[index].text.dropFirst("https://".count).contains("/")
                 ? file[index].text : values.value(file.expression(from: index)).text
-            let authority = text?.dropFirst("https://".count).prefix { !"/?#".contains($0) }
-            return authority.flatMap { HostPort(authority: String($0)) }
+        }
+        let given = file.uses["baseUrl", default: []].filter { file[$0 + 1].is("(") }.map {
+            values.value(file.inside($0 + 1)).text
+        }
+        return (spelt + given).map {
+            $0?.removingPrefix("https://").flatMap { HostPort(authority: String($0.prefix { !"/?#".contains($0) })) }
         }.distinct
     }
 }

@@ -14,6 +14,8 @@ package struct NearbyPins: Codable, Sendable {
     package var alternatives: [[Pin]]?
     /// The files of the tree that hold keys or hashes which were not read. Nil outside a tree.
     package var holders: [String]?
+    /// The code passes some pin whose value is not known, so its literals are not all of them.
+    package var lacksPins: Bool?
     /// The key and the fingerprint of each certificate that it may load.
     package var certificates: [Bundled] = []
     /// The code names those certificates.

@@ -99,14 +99,20 @@ package struct Accounting {
             }
         }
         if alternatives.contains(where: { Set($0.map(Set.init)).count > 1 })
-            || nearby.hosts.count > 1 && nearby.pinsByHost == nil
+            || nearby.hosts.count > 1 && nearby.pinsByHost == nil || nearby.lacksPins == true && !literals.isEmpty
         {
             nearby.alternatives = Array(alternatives.joined())
         }
         guard literals.isEmpty, !nearby.namesCertificates else { return nearby }
         let bundled = tree.certificateFiles()
-        let certain = code.map { tree.certificates(namedIn: $0) }?.map(\.certificate) ?? []
+        let named = code.map { tree.certificates(namedIn: $0) } ?? []
+        let certain = named.map(\.certificate)
         nearby.namesCertificates = !certain.isEmpty
+        // Files of one name in several source sets replace one another.
+        let variants = named.grouped(by: \.file).map { (name: $0[0].file.fileName, keys: $0.map(\.certificate.pin)) }
+        if variants.grouped(by: \.name).contains(where: { Set($0.map(\.keys)).count > 1 }) {
+            nearby.alternatives = variants.map(\.keys)
+        }
         let chosen = (certain.isEmpty ? bundled.map(\.certificate) : certain).distinct
         nearby.certificates =
             chosen.count <= Accounting.mostCertificates || !certain.isEmpty ? chosen.map(NearbyPins.Bundled.init) : []

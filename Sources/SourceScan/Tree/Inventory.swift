@@ -33,7 +33,9 @@ package struct Inventory {
         {
             let file = try Files.read(path, mayBeEmpty: true)
             let certificates = Inventory.certificates(in: file)
-            let hashes = SourceTree.isCode(path) ? inCode[path, default: []].map(\.pin) : Inventory.hashes(in: file)
+            let arrays = tree.code(at: path).map(Inventory.byteArrays) ?? []
+            let hashes =
+                SourceTree.isCode(path) ? inCode[path, default: []].map(\.pin) + arrays : Inventory.hashes(in: file)
             if certificates.count >= Limits.fewestInBundle { holders.append(tree.relativePath(of: path)) }
             guard hashes.count <= Inventory.mostInFile, certificates.count < Limits.fewestInBundle else { continue }
             // A CA's certificate says nothing by itself, since it may only add trust.
@@ -49,7 +51,7 @@ package struct Inventory {
                 [".bks", ".jks", ".store", ".truststore"].contains(where: path.hasEnding)
                 || path.folder.fileName == "raw" && file.bytes.starts(with: [0, 0, 0])
             let isInBase64 = open.contains { file.bytes[...].find($0.base64) != nil }
-            if isStore || isInBase64 || certificates.contains(where: { !read.contains($0.pin) }) {
+            if isStore || !arrays.isEmpty || isInBase64 || certificates.contains(where: { !read.contains($0.pin) }) {
                 holders.append(name)
             }
             if !open.isEmpty { unexplained[name] = open.distinct }
@@ -82,6 +84,21 @@ package struct Inventory {
                 return KeyMaterial.firstCertificate(
                     inPEM: String(
                         decoding: body.utf8.filter { Base64.isLetter($0) || $0 == UInt8(ascii: "=") }, as: UTF8.self))
+            }
+    }
+
+    /// Lists of 32 bytes, in any base, with or without casts.
+    private static func byteArrays(in code: Code) -> [Pin] {
+        code.tokens.indices.filter { code[$0].is("[", "{", "(") && (63...320).contains(code.inside($0).count) }
+            .compactMap { open in
+                let bytes = code.arguments(at: open).compactMap { item -> UInt8? in
+                    guard let position = item.first(where: { code[$0].text.first?.isNumber == true }),
+                        case let text = code[position].text.lowercased(),
+                        let value = text.removingPrefix("0x").flatMap({ Int($0, radix: 16) }) ?? Int(text), value < 256
+                    else { return nil }
+                    return UInt8(truncatingIfNeeded: code[position - 1].is("-") ? -value : value)
+                }
+                return bytes.count == 32 && code.arguments(at: open).count == 32 ? Pin(digest: bytes) : nil
             }
     }
 

@@ -58,6 +58,42 @@ struct InventoryTests {
         #expect(try scratch.pinwatch("init app --output -").out.contains("api.test:8443"))
     }
 
+    @Test(arguments: [
+        ["Api.kt": "baseUrl(BuildConfig.URL)\nopen(\"https://www.test/privacy\")"],
+        ["Api.kt": "open(\"https://www.test/help\")"],
+        ["Api.kt": "baseUrl(\"https://pay.test/\")", "Orders.kt": "val r = client().get(path)"],
+    ])
+    func anAnchorIsNotTiedToAHostThatMayNotBeItsOnlyOne(files: [String: String]) throws {
+        try scratch.write("app/res/raw/ours.pem", site.root.pem)
+        for (name, text) in files {
+            try scratch.write(
+                "app/" + name,
+                name == "Api.kt"
+                    ? "fun client() { val s = load(R.raw.ours)\nval f = TrustManagerFactory.getInstance(a)\nf.init(s)\n\(text) }"
+                    : text)
+        }
+        #expect(try gate(try site.renewed()).outcomes == ["unknown"])
+    }
+
+    @Test func aFingerprintInAnArrayOfBytesIsHeld() throws {
+        let digest = try #require(
+            Pin(
+                pasted: try scratch.shell("openssl x509 -in site.pem -outform der | openssl sha256 -binary | base64")
+                    .trimmed)
+        ).digest
+        try scratch.write(
+            "app/Guard.swift",
+            check + "\nlet known: [UInt8] = [\(digest.map { "0x" + [$0].hex }.joined(separator: ", "))]")
+        #expect(try gate(try site.renewed(key: site.leaf.key)).code == 1)
+    }
+
+    @Test func aDraftWithAPinThatIsNotKnownLeavesThePinsOpen() throws {
+        try scratch.write(
+            "app/Net.kt",
+            "val p = CertificatePinner.Builder().add(\"api.test\", live(), \"sha256/\(site.backup.pin)\").build()")
+        #expect(try scratch.pinwatch("init app --output -").out.contains("sha256: [PIN]"))
+    }
+
     @Test func aDraftGuessesNoHostAndPoolsNoBranches() throws {
         let add = { (pin: Pin) in "b.add(h, \"sha256/\(pin)\")" }
         try scratch.write(
@@ -101,8 +137,14 @@ struct InventoryTests {
             try scratch.shell(
                 "rm -f sdk.aar aar/classes.jar; zip -q aar/classes.jar Net.class; cd aar; zip -qr ../sdk.aar .")
             try scratch.write("candidate.pem", try site.renewed().pem)
-            #expect(
-                try scratch.json("gate --chain candidate.pem --app sdk.aar --ca-file roots.pem").outcomes == [outcome])
+            try pinTheRoot()
+            try scratch.shell("cp sdk.aar app")
+            for app in ["sdk.aar", "app"] {
+                #expect(
+                    try scratch.json("gate --chain candidate.pem --app \(app) --ca-file roots.pem").outcomes == [
+                        outcome
+                    ])
+            }
         }
     }
 }
