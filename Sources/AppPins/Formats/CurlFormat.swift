@@ -27,11 +27,11 @@ enum CurlFormat: AppFormat {
             isBareList
             ? [(words: [text.trimmed], place: Place(file, line: 1))] : ShellText.commands(in: text, file: file)
         for (words, place) in commands {
-            guard
-                let list = words.values(of: "--pinnedpubkey").last
-                    ?? words.compactMap({ word in word.firstRange(of: "sha256//").map { String(word[$0.lowerBound...]) }
-                        }).first(where: { $0.contains("=") || $0.contains("$") || isBareList })
-            else { continue }
+            let spelt = words.compactMap { word in
+                word.firstRange(of: "sha256//").map { String(word[$0.lowerBound...]) }
+            }
+            let lists = spelt.filter { $0.contains("=") || $0.contains("$") || isBareList }
+            guard let list = words.values(of: "--pinnedpubkey").last ?? lists.first else { continue }
             let hosts = words.compactMap { $0.removingPrefix("https://")?.prefix { !"/?#".contains($0) } }.map {
                 authority in
                 // What comes before the last @ is a login.
