@@ -121,7 +121,9 @@ package func evaluate(
         return !devices.isEmpty && devices.allSatisfy { old.isRefused(byItself: $0, at: endpoint) }
     }
     let before = ReleaseCatalog(releases: [old], settings: catalog.settings)
-    func key(_ finding: Finding) -> [String?] { [finding.code.rawValue, finding.host] }
+    func key(_ finding: Finding) -> [String?] {
+        [finding.code.rawValue, finding.host, finding.code == .dummyPin ? finding.subject : nil]
+    }
     /// Advice on the choice of pins that the previous build drew too is a note.
     func noting(_ found: [Finding], beside earlier: @autoclosure () -> [Finding]) -> [Finding] {
         let advice: Set<FindingCode> = [

@@ -44,6 +44,10 @@ extension Finding {
                 "\(users) connects to \(label) with these roots, but not on a device that trusts \(root.label.quoted) itself.",
                 detail: "That certificate looks like a cross-signed root, and the pins lie above it.",
                 fix: "Pin \(root.pin) as well.")
+        case .mayBeEnforced:
+            return Words(
+                "\(label) matches no pin of \(users), and a setting of the build decides whether they are enforced.",
+                fix: "Serve a pinned key. If they are not enforced, give pinwatch the built package.")
         case .overTolerate:
             return Words(
                 "Nothing tells whether \(users) connects to \(label).",

@@ -9,6 +9,23 @@ import Verdicts
 struct CodeSample: CustomTestStringConvertible {
     static let pins = [strayPin(1), strayPin(2)]
 
+    /// Pins behind an interface, whose one implementation settles the host and the branch.
+    static let injectedConfig = [
+        "Config.kt": "interface Config {\nval isLive: Boolean\nfun apiHost(): String\n}",
+        "Store.kt":
+            "class Store : Config {\noverride val isLive: Boolean\nget() = KIND == \"live\"\noverride fun apiHost() = \"a.test\"\n}\nconst val KIND = \"live\"",
+        "Net.java": #"""
+        class Net {
+            Object pinner(Config config) {
+                CertificatePinner.Builder b = new CertificatePinner.Builder();
+                if (config.isLive()) { b.add(config.apiHost(), "sha256/ONE", "sha256/TWO"); }
+                else { b.add(config.apiHost(), "sha256/OTHER"); }
+                return b.build();
+            }
+        }
+        """#,
+    ]
+
     let testDescription: String
     private let files: [String: String]
 

@@ -24,10 +24,67 @@ struct ExactCodeTests {
                 "A.kt": #"val p = CertificatePinner.Builder().add("a.test", BuildConfig.A, BuildConfig.B).build()"#,
             ]),
         CodeSample(
+            "the flavour for production",
+            [
+                "build.gradle": #"""
+                productFlavors {
+                    pre { buildConfigField "String", "URL", '"https://pre.test/"' }
+                    pro { buildConfigField "String", "URL", '"https://a.test/"' }
+                }
+                """#,
+                "A.kt":
+                    #"val p = CertificatePinner.Builder().add(URI(BuildConfig.URL).host, "sha256/ONE", "sha256/TWO").build()"#,
+            ]),
+        CodeSample(
+            "a config that only a test flavour replaces",
+            [
+                "app/src/main/res/xml/net.xml": AppFiles.android(AppFiles.androidDomain("a.test", CodeSample.pins)),
+                "app/src/uiAutomation/res/xml/net.xml": "<network-security-config/>",
+            ]),
+        CodeSample(
+            "the property list of the release",
+            [
+                "A.xcodeproj/project.pbxproj": ["Staging", "Release"].map {
+                    "isa = XCBuildConfiguration;\nINFOPLIST_FILE = \($0)-Info.plist;\nname = \($0);\n"
+                }.reduce("{\n", +),
+                "Release-Info.plist": AppFiles.ats(AppFiles.atsDomain("a.test", ca: CodeSample.pins)),
+                "Staging-Info.plist": AppFiles.ats(AppFiles.atsDomain("s.test", ca: CodeSample.pins)),
+            ]),
+        CodeSample(
+            "resources, by way of a context",
+            [
+                "res/values/strings.xml": #"<resources><string name="a">sha256/ONE</string></resources>"#,
+                "A.java":
+                    #"Object p = new CertificatePinner.Builder().add("a.test", getResources().getString(R.string.a), "sha256/TWO").build();"#,
+            ]),
+        CodeSample(
+            "a helper with variables of its own",
+            [
+                "A.java": #"""
+                class A {
+                    static String hostOf(String url) {
+                        try {
+                            String name = new URI(url).getHost();
+                            return name.startsWith("www.") ? name.substring(4) : name;
+                        } catch (URISyntaxException e) { return null; }
+                    }
+                    Object p = new CertificatePinner.Builder().add(hostOf("https://www.a.test/"), "sha256/ONE", "sha256/TWO").build();
+                }
+                """#
+            ]),
+        CodeSample("an injected config", CodeSample.injectedConfig),
+        CodeSample(
+            "a setting of the build that turns enforcement on",
+            [
+                "Info.plist": AppFiles.trustKit(
+                    AppFiles.trustKitDomain(
+                        "a.test", CodeSample.pins, more: "<key>TSKEnforcePinning</key><string>$(ON)</string>"))
+            ]),
+        CodeSample(
             "a plug-in's options",
             ["app.config.ts": #"export default { plugins: [["x", { sslPinning: { "a.test": ["ONE", "TWO"] } }]] }"#]),
         CodeSample(
-            "an .xcconfig",
+            "C#",
             [
                 "Info.plist": AppFiles.ats(AppFiles.atsDomain("$(SERVER)", leaf: CodeSample.pins)),
                 "Release.xcconfig": "SERVER = a.test", "Debug.xcconfig": "SERVER = dev.test",

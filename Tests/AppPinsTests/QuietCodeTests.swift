@@ -10,6 +10,12 @@ struct QuietCodeTests {
         CodeSample(
             "a value of Gradle's that nothing reads",
             ["a.gradle": "ext.live = [CERT_PIN: 'sha256/ONE']", "A.kt": "val a = 1"]),
+        CodeSample(
+            "anchors for a signed token",
+            [
+                "A.swift":
+                    "func verify() { SecTrustCreateWithCertificates(chain, SecPolicyCreateBasicX509(), &t)\nSecTrustSetAnchorCertificates(t, roots) }"
+            ]),
         CodeSample("sed", ["a.sh": "echo $1 | sed s/.sha256//"]),
         CodeSample(
             "a comparison after the system has refused",

@@ -14,6 +14,18 @@ struct UnreadCodeTests {
                 "Known.kt": "object Known { fun insist(c: X509Certificate) { if (c.publicKey != ours) throw e } }",
             ]),
         CodeSample(
+            "an injected config that may be another",
+            CodeSample.injectedConfig.merging(["Own.kt": "class Own(override val isLive: Boolean) : Config"]) { $1 }),
+        CodeSample(
+            "a helper with two answers",
+            [
+                "A.kt": #"""
+                fun host(): String { if (remote()) { return "b.test" }
+                return "a.test" }
+                val p = CertificatePinner.Builder().add(host(), "sha256/ONE").build()
+                """#
+            ]),
+        CodeSample(
             "an annotated private function",
             [
                 "A.kt":

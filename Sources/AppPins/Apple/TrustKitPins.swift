@@ -44,8 +44,7 @@ struct TrustKitPins {
             policy.enforcement = enforce.boolValue ? .enforced : .reportOnly
             if let text = enforce.text, text.holdsBuildVariable {
                 policy.enforcement = .undecided
-                draft.undecided(
-                    at: enforce.place, host: pattern.name, "whether the pins are enforced: \(text.quoted) decides")
+                policy.condition = text
             }
         }
         policy.expires = settings["TSKExpirationDate"]?.text.flatMap { $0.contains("T") ? nil : Day(leading: $0) }

@@ -7,6 +7,7 @@ enum AppleTrustCode: PinningLibrary {
 
     static func sources(in reader: CodeReader) -> [PinSource] {
         let code = reader.code
+        guard !BundledCertificatesCode.isEvaluatorInUse(reader) else { return [] }
         let additions = reader.calls("SecTrustSetAnchorCertificatesOnly").filter { call in
             code.arguments(at: call + 1).last.map { reader.evaluator.truth(of: $0) == false || code.text($0) == "0" }
                 == true
@@ -15,11 +16,12 @@ enum AppleTrustCode: PinningLibrary {
         let anchors =
             reader.calls("setAnchorCertificates").filter { code[$0 - 2].is("af") }
             + reader.calls("SecTrustSetAnchorCertificates").filter { call in
-                !additions.contains { addition in
-                    code.functions(around: addition).first?.position == code.functions(around: call).first?.position
-                        && Set(reader.evaluator.openConditions(around: addition)).isSubset(
-                            of: reader.evaluator.openConditions(around: call))
-                }
+                !checksSignature(at: call, in: reader)
+                    && !additions.contains { addition in
+                        code.functions(around: addition).first?.position == code.functions(around: call).first?.position
+                            && Set(reader.evaluator.openConditions(around: addition)).isSubset(
+                                of: reader.evaluator.openConditions(around: call))
+                    }
             }
         let keys =
             reader.calls(
@@ -38,6 +40,13 @@ enum AppleTrustCode: PinningLibrary {
         guard !copies.isEmpty || !equalities.isEmpty else { return reader.ownAnchors(at: anchors, orGap: what) }
         return reader.gap(
             atFirstOf: anchors + copies + equalities, what, comparesCertificates: anchors.isEmpty && keys.isEmpty)
+    }
+
+    /// The trust is made for a chain that is no server's, such as that of a signed token.
+    private static func checksSignature(at index: Int, in reader: CodeReader) -> Bool {
+        let code = reader.code
+        return code.mentions("SecTrustCreateWithCertificates") && code.mentions("SecPolicyCreateBasicX509")
+            && !takesServersChain(code) && !isGivenServersChain(at: index, in: reader)
     }
 
     private static func takesServersChain(_ code: Code) -> Bool {

@@ -12,6 +12,8 @@ enum BundledCertificatesCode: PinningLibrary {
         "erverTrustManager",
     ]
 
+    private static let evaluator: String = "PinnedCertificatesTrustEvaluator"
+
     static func sources(in reader: CodeReader) throws(InputError) -> [PinSource] {
         let code = reader.code
         let shorthands =
@@ -22,6 +24,12 @@ enum BundledCertificatesCode: PinningLibrary {
             reader.live(
                 "PublicKeysTrustEvaluator", "PinnedCertificatesTrustEvaluator", "pinPublicKeys", "pinCertificates"
             ).filter { code[$0 + 1].is("(", ".") } + shorthands
+            + reader.live(
+                code.uses.keys.filter { name in
+                    name != evaluator && name.hasSuffix(evaluator)
+                        && reader.tree.code(mentioning: name).contains { copy(in: $0) == name }
+                }
+            ).filter { code[$0 + 1].is("(", ".") }
         let ofAFNetworking =
             reader.live("AFSSLPinningModePublicKey", "AFSSLPinningModeCertificate")
             + (code.mentions("AFSecurityPolicy")
@@ -33,12 +41,13 @@ enum BundledCertificatesCode: PinningLibrary {
         let namesOwn = code.tokens.contains { $0.text.lowercased().contains("pinnedcertificates") }
         return ofAlamofire.map { index in
             source(
-                .alamofire, at: index, host: host(ofEvaluatorAt: index, in: reader),
-                certificates: takesWholeBundle(at: index, in: code) ? certificates : [], reader: reader)
+                .alamofire, at: index, hosts: hosts(ofValueAt: index, in: reader),
+                certificates: takesWholeBundle(at: index, in: code) ? certificates : listed(at: index, in: reader),
+                reader: reader)
         }
             + ofAFNetworking.map {
                 source(
-                    .afNetworking, at: $0, host: "*",
+                    .afNetworking, at: $0, hosts: ["*"],
                     certificates: namesOwn
                         ? named(around: $0, in: reader) : certificates.filter { $0.file.hasSuffix(".cer") },
                     reader: reader)
@@ -46,18 +55,23 @@ enum BundledCertificatesCode: PinningLibrary {
     }
 
     private static func source(
-        _ client: Client, at index: Int, host: String?, certificates: [(file: String, certificate: Certificate)],
+        _ client: Client, at index: Int, hosts: [String]?, certificates: [(file: String, certificate: Certificate)],
         reader: CodeReader
     ) -> PinSource {
         let place = reader.code.place(index)
         let pinsKeys = reader.code[index].text.contains("Key")
         var draft = SourceDraft(file: reader.code.file, client: client)
-        guard let host, !certificates.isEmpty else {
+        guard let hosts, !hosts.isEmpty, !certificates.isEmpty else {
             draft.leaveOpen(at: place, "which host is pinned to which certificates")
             draft.nearby = NearbyPins(areCertificates: !pinsKeys)
             return draft.finish()
         }
-        draft.add([], hosts: [host], at: place) { policy in
+        let code = reader.code
+        let areAnchors =
+            code[index + 1].is("(")
+            && code.arguments(at: index + 1).contains { code.text($0) == "acceptSelfSignedCertificates:true" }
+        draft.add([], hosts: hosts, at: place) { policy in
+            if areAnchors { policy.anchors = Anchors(certificates.map(\.certificate), at: place) }
             policy.pins = certificates.map { file, certificate in
                 pinsKeys
                     ? DeclaredPin(certificate.pin, level: .any, place: Place(file))
@@ -75,14 +89,63 @@ enum BundledCertificatesCode: PinningLibrary {
         return Set(found.map(\.certificate)).count == 1 ? [found[0]] : []
     }
 
-    /// Its key in the dictionary. A manager of the app's own may match hosts in any way.
-    private static func host(ofEvaluatorAt index: Int, in reader: CodeReader) -> String? {
+    /// The certificates of an evaluator's list, if its function names just as many and makes no other evaluator.
+    private static func listed(at index: Int, in reader: CodeReader) -> [(file: String, certificate: Certificate)] {
         let code = reader.code
-        guard !code.mentions("forHost"), let open = code.parent[index], code[open].is("["),
+        guard code.text(index + 1..<index + 5) == "(certificates:[", code[code.after(index + 4)].is(",", ")"),
+            let body = code.functions(around: index).first?.body,
+            body.count(where: { code[$0].text == code[index].text && code[$0 + 1].is("(") }) == 1
+        else { return [] }
+        let found = reader.tree.certificates(namedIn: code, within: body).distinct(by: \.certificate)
+        return found.count == code.arguments(at: index + 4).count ? found : []
+    }
+
+    /// The keys under which a value is put in a dictionary, itself or by its name. A manager of the app's own may match
+    /// hosts in any way.
+    private static func hosts(ofValueAt index: Int, in reader: CodeReader) -> [String]? {
+        let code = reader.code
+        guard !code.uses["forHost", default: []].contains(where: { code[$0 + 1].kind == .word }) else { return nil }
+        let start = code[index - 1].is(".") && code[index - 2].is("ServerTrustPolicy") ? index - 2 : index
+        guard code[start - 1].is("="), code[start - 3].is("let"), let block = code.parent[start] else {
+            return keys(ofValueAt: start, in: reader)
+        }
+        let all = code.uses[code[start - 2].text, default: []].filter { $0 > start && code.inside(block).contains($0) }
+            .map { keys(ofValueAt: $0, in: reader) }
+        return all.contains(nil) ? nil : all.flatMap { $0 ?? [] }.distinct
+    }
+
+    private static func keys(ofValueAt index: Int, in reader: CodeReader) -> [String]? {
+        let code = reader.code
+        if let open = code.parent[index], code[open].is("["),
             let item = code.arguments(at: open).first(where: { $0.contains(index) }),
             case let sides = code.split(item, at: ":"), sides.count == 2
+        {
+            return reader.evaluator.value(sides[0]).text.map { [$0] }
+        }
+        guard code[index - 1].is("="), code[index - 2].is("]"), let open = code.parent[index - 3],
+            let rounds = BuilderWalk.scopes(at: index, in: BuilderWalk.Scope(evaluator: reader.evaluator))
         else { return nil }
-        return reader.evaluator.value(sides[0]).text
+        let keys = rounds.compactMap { $0.evaluator.value(code.inside(open)).text }
+        return keys.count == rounds.count ? keys : nil
+    }
+
+    /// The file is only a copy of Alamofire's evaluator, and the app makes one. Its pins are read where it is made.
+    static func isEvaluatorInUse(_ reader: CodeReader) -> Bool {
+        guard let name = copy(in: reader.code) else { return false }
+        return reader.tree.code(mentioning: name).contains {
+            !CodeReader(code: $0, tree: reader.tree).calls(name).isEmpty
+        }
+    }
+
+    /// The name of the file's one evaluator that pins, if it has Alamofire's name after a prefix, and compares as that does.
+    private static func copy(in code: Code) -> String? {
+        let pinning = code.uses.keys.filter { name in
+            name.hasSuffix("Evaluator") && code.declares(type: name)
+                && !["Default", "Disabled", "ServerTrust"].contains(where: name.contains)
+        }
+        return pinning.count == 1 && pinning[0].hasSuffix(evaluator) && code.mentions("isDisjoint")
+            && !code.mentions("didReceive")
+            ? pinning[0] : nil
     }
 
     private static func takesWholeBundle(at index: Int, in code: Code) -> Bool {

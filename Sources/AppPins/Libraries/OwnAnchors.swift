@@ -20,9 +20,7 @@ extension CodeReader {
     func source(trusting certificates: [Certificate], for hosts: [(name: String, port: Int?)], at place: Place)
         -> PinSource
     {
-        var anchors = Anchors(place: place)
-        anchors.trustsDevice = true
-        anchors.bundled = Dictionary(certificates.map { ($0, false) }) { first, _ in first }
+        let anchors = Anchors(certificates, at: place)
         var draft = SourceDraft(file: code.file, client: .generic)
         for host in hosts {
             draft.add([], hosts: [host.name], at: place) { policy in
@@ -35,6 +33,17 @@ extension CodeReader {
         return draft.finish()
     }
 
+    /// The other files that name what this one declares.
+    private var users: [Code] {
+        let declared = code.tokens.indices.filter { index in
+            code[index].kind == .word && code.parent[index] == nil
+                && code[index - 1].is("class", "object", "struct", "enum", "let", "val", "var", "fun", "func")
+        }.map { code[$0].text }
+        return declared.flatMap { name in
+            tree.code(mentioning: name).filter { $0.file != code.file && $0.mentions(name) }
+        }.distinct(by: \.file)
+    }
+
     /// Those of one file or of one expression, since several may be alternatives.
     private var anchorCertificates: [Certificate] {
         let takesAll = code.uses["af", default: []].contains {
@@ -44,6 +53,11 @@ extension CodeReader {
             return tree.certificateFiles().filter { SourceTree.isCertificate($0.file) }.map(\.certificate).distinct
         }
         var named = tree.certificates(namedIn: code)
+        if named.isEmpty, case let given = users.map({ tree.certificates(namedIn: $0) }),
+            !given.contains(where: \.isEmpty)
+        {
+            named = Array(given.joined())
+        }
         if named.isEmpty, tree.certificateFiles().count == 1,
             let stem = tree.certificateFiles().first?.file.fileName.prefix(while: { $0 != "." })
         {
@@ -68,13 +82,7 @@ extension CodeReader {
         {
             return hosts.map { ($0, nil) }
         }
-        let declared = code.tokens.indices.filter { index in
-            code[index].kind == .word && code.parent[index] == nil
-                && code[index - 1].is("class", "object", "struct", "enum", "let", "val", "var", "fun", "func")
-        }.map { code[$0].text }
-        let users = declared.flatMap { name in
-            tree.code(mentioning: name).filter { $0.file != code.file && $0.mentions(name) }
-        }.distinct(by: \.file)
+        let users = users
         let own = addresses(in: code)
         let perUser = users.map(addresses(in:))
         let all = (own + perUser.joined()).distinct
@@ -94,8 +102,14 @@ extension CodeReader {
             let names = ([index] + file.brackets(around: index).prefix(1).filter { file[$0].is("(") }).flatMap {
                 file.statementStart(of: $0)..<$0
             }.map { file[$0].text.lowercased() }
+            let isOrigin =
+                names.contains("url") && file[index].text.count { $0 == "/" } == 2
+                && !file.mentions("ACTION_VIEW", "UIApplication")
             guard
-                names.contains(where: { name in ["base", "api", "server", "endpoint"].contains(where: name.contains) })
+                isOrigin
+                    || names.contains(where: { name in
+                        ["base", "api", "server", "endpoint"].contains(where: name.contains)
+                    })
             else { return nil }
             return file[index].text.dropFirst("https://".count).contains("/")
                 ? file[index].text : values.value(file.expression(from: index)).text
@@ -113,5 +127,14 @@ extension HostPort {
     fileprivate init?(authority: String) {
         let parts = authority.lowercased().split(separator: ":").map(String.init)
         self.init(canonical: parts.first, port: parts.count == 2 ? Int(parts[1]) : HostPort.httpsPort)
+    }
+}
+
+extension Anchors {
+    /// Certificates that an app's code makes anchors.
+    init(_ certificates: [Certificate], at place: Place) {
+        self.init(place: place)
+        trustsDevice = true
+        bundled = Dictionary(certificates.map { ($0, false) }) { first, _ in first }
     }
 }

@@ -15,6 +15,8 @@ extension SourceTree {
 
     func contents() throws(InputError) -> AppContents {
         var files: [InputFile] = []
+        let otherPlists = try xcodeSettings().filesOfOtherBuilds.filter { $0.hasEnding(".plist") }
+        leaveOut { otherPlists.contains($0.fileName) }
         for path in paths where SourceTree.isShipped(path) {
             let signs = appFormats.flatMap { $0.signs(inTreeFile: path) }
             let mayHoldLiterals = SourceTree.isCode(path) || SettingsFormat.isSettings(path)
@@ -157,12 +159,16 @@ extension SourceTree {
 
     /// A resource in a build type or a flavour replaces the one of that name in main.
     private func chosenVariants(of found: [(path: String, sources: [PinSource])]) -> [PinSource] {
-        found.grouped { $0.path.replacing(/src\/\w+\/(?=res\/)/, with: "") }.flatMap { same -> [PinSource] in
+        found.grouped { $0.path.replacing(/src\/\w+\/(?=res\/)/, with: "") }.flatMap { all -> [PinSource] in
+            let released = all.filter { isOfRelease($0.path) }
+            let same = released.isEmpty ? all : released
+            let others = same.filter { !$0.path.contains("src/main/") }
             let chosen =
-                same.first { $0.path.contains("/release/") || $0.path.contains("Release/") } ?? same.first {
-                    !$0.path.contains("src/main/")
-                } ?? same[0]
+                others.first { $0.path.contains("/release/") || $0.path.contains("Release/") }
+                ?? others.first { SourceTree.productionFlavors.contains(SourceTree.flavor(of: $0.path) ?? "") }
+                ?? others.first ?? same[0]
             guard flavor == nil, let name = SourceTree.flavor(of: chosen.path),
+                !SourceTree.productionFlavors.contains(name),
                 same.contains(where: { $0.sources.contains(where: \.constrainsAnything) })
             else { return chosen.sources }
             var draft = SourceDraft(file: chosen.path, client: .generic)

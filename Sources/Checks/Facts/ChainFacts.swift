@@ -18,6 +18,8 @@ package enum RefusalFact: Sendable {
     case dependsOnPath(why: String, isRootUnknown: Bool)
     case underCrossSigned(root: Certificate)
     case overTolerate
+    /// No pin matches, and a setting of the build decides whether they are enforced.
+    case mayBeEnforced
     case assumed(String)
     /// The table has no roots of `device` itself.
     case nearestRoots(of: Device)

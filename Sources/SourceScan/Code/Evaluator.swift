@@ -115,6 +115,11 @@ package struct Evaluator {
     private func term(_ whole: Range<Int>) -> Node {
         let range = whole.drop { code[$0].is("*", ".", "new", "const") }
         let unknown = Node(.opaque, at: code.place(whole.lowerBound))
+        if case let tail = range.suffix(8), code[tail.lowerBound].is("getString", "getStringArray"),
+            code[tail.lowerBound + 2].is("R")
+        {
+            return value(code.inside(tail.lowerBound + 1))
+        }
         guard var (node, next) = range.isEmpty ? nil : primary(at: range.lowerBound, before: range.upperBound) else {
             return unknown
         }
@@ -184,6 +189,9 @@ package struct Evaluator {
             : qualifier?.isTypeName == true
                 ? tree.code(mentioning: name).filter { $0.declares(type: qualifier ?? "") } : []
         let helpers = homes.flatMap { $0.functions(named: name) }
+        if helpers.isEmpty, arguments.isEmpty, let member = qualifier.flatMap({ ownMember(name, of: $0) }) {
+            return member
+        }
         if helpers.isEmpty, name.isTypeName, code.language == .swift { return record(arguments, at: place) }
         guard helpers.count == 1 else { return Node(.opaque, at: place) }
         if let hashes = keyHashes(madeBy: helpers[0]) { return hashes }
@@ -279,7 +287,7 @@ package struct Evaluator {
         // Only what is spelt as a constant, or as a member of a type, is looked for in other files.
         guard qualifier?.first?.isUppercase ?? (name == name.uppercased() || code.language == .c || isGlobal(name))
         else {
-            return unknown
+            return qualifier.flatMap { ownMember(name, of: $0) } ?? unknown
         }
         let homes = tree.code(mentioning: name).filter { other in
             other.constant(name) != nil

@@ -8,7 +8,8 @@ extension Evaluator {
         "toUri", "c_str", "stream",
     ]
     private static let others: Set<String> = [
-        "split", "trim", "host", "getHost", "key", "getKey", "value", "getValue", "first", "second", "keys", "keySet",
+        "split", "substring", "trim", "host", "getHost", "key", "getKey", "value", "getValue", "first", "second",
+        "keys", "keySet",
         "values", "get", "map", "format",
     ]
 
@@ -46,6 +47,9 @@ extension Evaluator {
         case "split":
             guard let separator = arguments.first.flatMap({ value($0).text }), !separator.isEmpty else { return nil }
             return made(node.text.map { .list($0.split(separator: separator).compactMap { made(.text($0.trimmed)) }) })
+        case "substring":
+            guard arguments.count == 1, let start = Int(code.text(arguments[0])), start >= 0 else { return nil }
+            return made(node.text.map { .text(String($0.dropFirst(start))) })
         case "trim": return made(node.text.map { .text($0.trimmed) })
         case "host", "getHost":
             return node["host"] ?? made(node.text?.firstMatch(of: /:\/\/([^\/:?]+)/).map { .text(String($0.1)) })

@@ -42,6 +42,9 @@ extension Evaluator {
         }
         for sign in ["==", "!="] {
             guard case let sides = code.split(test, at: sign), sides.count == 2 else { continue }
+            if let left = inner.plainValue(sides[0]).text, let right = inner.plainValue(sides[1]).text {
+                return (left == right) == (sign == "==")
+            }
             guard let left = inner.truth(of: sides[0]), let right = inner.truth(of: sides[1]) else { return nil }
             return (left == right) == (sign == "==")
         }
@@ -50,7 +53,15 @@ extension Evaluator {
             return inner.truth(of: code.inside(test.lowerBound))
         }
         if let known = Evaluator.buildFlags[code.text(test)] { return known }
-        guard test.allSatisfy({ code[$0].kind == .word || code[$0].is(".") }),
+        // A helper's test of what it was given.
+        if let start = test.dropLast(4).last, code[start].is("."), code[start + 1].is("startsWith", "hasPrefix"),
+            let text = deeper.plainValue(test.lowerBound..<start).text,
+            let prefix = plainValue(code.inside(start + 2)).text,
+            bound.values.contains(where: { $0.text?.contains(text) == true })
+        {
+            return text.hasPrefix(prefix)
+        }
+        guard test.allSatisfy({ code[$0].kind == .word || code[$0].is(".", "(", ")") }),
             case .boolean(let flag) = inner.plainValue(test).value
         else { return nil }
         return flag
@@ -58,7 +69,8 @@ extension Evaluator {
 
     /// The value of a constant that is itself a test, such as `!BuildConfig.DEBUG`.
     func flag(_ range: Range<Int>) -> Node? {
-        guard needsImmutable, range.contains(where: { code[$0].is("!", "&&", "||", "DEBUG", "kDebugMode", "__DEV__") })
+        guard needsImmutable,
+            range.contains(where: { code[$0].is("!", "&&", "||", "==", "DEBUG", "kDebugMode", "__DEV__") })
         else { return nil }
         return truth(of: range).map { Node(.boolean($0), at: code.place(range.lowerBound)) }
     }

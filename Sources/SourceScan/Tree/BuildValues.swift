@@ -10,6 +10,7 @@ extension SourceTree {
         for code in files(mentioning: name, kind: "gradle", where: { $0.contains(".gradle") }).compactMap(code(in:)) {
             for index in code.tokens.indices
             where code[index].kind == .string && code[index].text == name && code[index - 3].is("buildConfigField", "(")
+                && isOfRelease(index, inGradle: code)
             {
                 let open = sequence(first: index) { code.parent[$0] }.first { code[$0].is("{") } ?? 0
                 let value = code.expression(from: index + 2)
@@ -23,10 +24,9 @@ extension SourceTree {
                     ))
             }
         }
-        let shipped = candidates.filter { $0.block != "debug" }
+        let blocks = ["release"] + (flavor.map { [$0] } ?? SourceTree.productionFlavors)
         let chosen =
-            ["release", flavor].lazy.map { block in shipped.filter { $0.block == block } }.first { !$0.isEmpty }
-            ?? shipped
+            blocks.lazy.map { block in candidates.filter { $0.block == block } }.first { !$0.isEmpty } ?? candidates
         let texts: [String?] = chosen.map { $0.value.map { node in node.text ?? String(node.isTrue) } }
         return Set(texts).count == 1 ? chosen[0].value : nil
     }

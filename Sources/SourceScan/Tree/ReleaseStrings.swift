@@ -4,8 +4,11 @@ import System
 /// The strings that go into a release build.
 extension SourceTree {
     private static let otherBuilds: Set<String> = [
-        "debug", "dev", "development", "staging", "stage", "qa", "test", "local", "example", "sample",
+        "debug", "dev", "development", "staging", "stage", "qa", "test", "local", "example", "sample", "pre",
+        "preprod", "uat", "mock", "sandbox", "uiautomation",
     ]
+    /// Without `--flavor`, a flavour of such a name is the one that ships.
+    package static let productionFlavors: [String] = ["prod", "production"]
 
     /// False for the files of another build, such as `src/staging/`, `Debug.xcconfig` and `.env.development`.
     package func isOfRelease(_ path: String) -> Bool {

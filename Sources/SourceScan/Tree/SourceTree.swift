@@ -209,7 +209,7 @@ package final class SourceTree {
         if let certificates { return certificates }
         certificates = paths.filter {
             SourceTree.isCertificate($0) || $0.hasEnding(".pem")
-                || $0.folder.fileName == "raw" && !$0.fileName.contains(".")
+                || $0.folder.fileName == "raw"
         }.flatMap { path -> [(file: String, certificate: Certificate)] in
             guard Files.size(path) <= Limits.literalFileBytes else { return [] }
             let found = Files.readIfPossible(path).flatMap { try? KeyMaterial($0) }?.certificates ?? []

@@ -30,8 +30,13 @@ package struct XcodeSettings {
         }
         let all = try lines { $0.fileName == "project.pbxproj" }.map(XcodeSettings.configurations)
         let released = all.flatMap(XcodeSettings.released)
+        let mayShip = all.joined().filter {
+            let name = $0["name", default: ""].lowercased()
+            return ["release", "store", "prod", "dist", "live", tree.flavor?.lowercased()].compactMap(\.self).contains(
+                where: name.contains)
+        }
         filesOfOtherBuilds = Set(all.joined().flatMap(XcodeSettings.files)).subtracting(
-            released.flatMap(XcodeSettings.files))
+            (released + mayShip).flatMap(XcodeSettings.files))
         let builds = try released.map { build throws(InputError) in
             let own = XcodeSettings.files(of: build)
             return try lines { $0.hasEnding(".xcconfig") && own.contains($0.fileName) }.reduce(
@@ -42,8 +47,10 @@ package struct XcodeSettings {
         let app = builds.filter { build in
             build[XcodeSettings.idKey] != nil && !XcodeSettings.keysOfOtherTargets.contains { build[$0] != nil }
         }.min { $0[XcodeSettings.idKey]?.count ?? 0 < $1[XcodeSettings.idKey]?.count ?? 0 }
-        let configs = try lines { [filesOfOtherBuilds] in
-            $0.hasEnding(".xcconfig") && !filesOfOtherBuilds.contains($0.fileName)
+        let unreleased = Set(all.joined().flatMap(XcodeSettings.files)).subtracting(
+            released.flatMap(XcodeSettings.files))
+        let configs = try lines {
+            $0.hasEnding(".xcconfig") && !unreleased.contains($0.fileName)
         }.map(XcodeSettings.values)
         let others = try lines { ["Podfile", "project.yml", "Project.swift", "Package.swift"].contains($0.fileName) }
         layers = [app].compactMap(\.self) + configs + builds.filter { $0[XcodeSettings.idKey] == nil }

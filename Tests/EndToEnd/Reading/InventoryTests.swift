@@ -75,6 +75,68 @@ struct InventoryTests {
         #expect(try gate(try site.renewed()).outcomes == ["unknown"])
     }
 
+    @Test(arguments: ["", "Own"])
+    func anEvaluatorIsReadWithItsNamedCertificateAndHosts(prefix: String) throws {
+        try scratch.write("root.pem", site.root.pem)
+
+        try scratch.write(
+            "app/Net.swift",
+            """
+            func manager() -> ServerTrustManager {
+                let root = load("ours")
+                let evaluator = \(prefix)PinnedCertificatesTrustEvaluator(certificates: [root])
+                var all: [String: ServerTrustEvaluating] = [:]
+                for host in ["api.test", "b.test"] { all[host] = evaluator }
+                return ServerTrustManager(evaluators: all)
+            }
+            """)
+        if !prefix.isEmpty {
+            try scratch.write(
+                "app/Evaluator.swift",
+                """
+                class OwnPinnedCertificatesTrustEvaluator {
+                    func evaluate(_ t: SecTrust) -> Bool { !pinned.isDisjoint(with: [SecCertificateCopyData(SecTrustGetCertificateAtIndex(t, 0))]) }
+                }
+                """)
+        }
+        try scratch.shell("openssl x509 -in root.pem -outform der >app/ours.cer")
+        let other = try LabCertificate(.authority("Other Root"))
+        try scratch.write("roots.pem", site.root.pem + other.pem)
+        #expect(try gate(try site.renewed()).outcomes == ["connects"])
+        #expect(try gate([try other.issue(.server(["api.test"]))]).code == 2)
+    }
+
+    @Test func aMismatchIsUnknownWhereTheBuildDecidesOnEnforcement() throws {
+        let setting = "<key>TSKEnforcePinning</key><string>$(ON)</string>"
+        try scratch.write(
+            "app/Info.plist", AppFiles.trustKit(AppFiles.trustKitDomain("api.test", site.pins, more: setting)))
+        #expect(try gate(try site.renewed(key: site.backup)).code == 0)
+        let mismatch = try gate(try site.renewed())
+        #expect(mismatch.code == 1)
+        #expect(mismatch.problems.contains("warning pins-unreadable"))
+    }
+
+    @Test func aSecondPlaceholderIsNoOldAdvice() throws {
+        let dummies = [UInt8(0), 0xFF].map { Pin(digest: Array(repeating: $0, count: 32)) }
+        try scratch.write(
+            "one.xml", AppFiles.android(AppFiles.androidDomain("api.test", site.pins + dummies.prefix(1))))
+        try scratch.write("two.xml", AppFiles.android(AppFiles.androidDomain("api.test", site.pins + dummies)))
+        #expect(try scratch.pinwatch("lint two.xml --previous one.xml --chain site.pem --ca-file roots.pem").code == 1)
+    }
+
+    @Test func anAnchorMayBeNamedByTheOneFileThatUsesIt() throws {
+        try scratch.write("app/res/raw/ours.dat", site.root.pem)
+        try scratch.write(
+            "app/Trust.java",
+            "class Trust { static Object of(InputStream in) { TrustManagerFactory.getInstance(a).init(store(in)); } }")
+        try scratch.write(
+            "app/Main.java",
+            "class Main { String URL = \"https://api.test\"; Object o = get(Trust.of(open(R.raw.ours)), URL); }")
+        #expect(try gate(try site.renewed()).outcomes == ["connects"])
+        try scratch.write("app/Other.java", "class Other { Object o = Trust.of(download()); }")
+        #expect(try gate(try site.renewed()).outcomes == ["unknown"])
+    }
+
     @Test func aFingerprintInAnArrayOfBytesIsHeld() throws {
         let digest = try #require(
             Pin(

@@ -53,7 +53,7 @@ extension Code {
             })
     }
 
-    private func isDeclaration(at index: Int) -> Bool {
+    func isDeclaration(at index: Int) -> Bool {
         guard parent[index].map({ self[$0].is("{") }) ?? true else { return false }
         if self[index - 1].is("val", "var", "let", "const") { return true }
         let isTyped =

@@ -41,11 +41,21 @@ package struct Function {
         }
     }
 
-    /// The one expression that it gives, if it does nothing else.
+    /// The one expression that it gives, if it does nothing else but name values and catch errors.
     var result: Range<Int>? {
-        let expression = code.expression(from: body.lowerBound + (code[body.lowerBound].is("return") ? 1 : 0))
+        var block = body
+        if code[block.lowerBound].is("try"), code[block.lowerBound + 1].is("{") {
+            block = code.inside(block.lowerBound + 1)
+        }
+        var start = block.lowerBound
+        while let name = (start + 1...start + 2).first(where: code.isDeclaration), name < block.upperBound,
+            !code[start].is("return"), let value = code.assignedValue(at: name)
+        {
+            start = value.upperBound + (code[value.upperBound].is(";") ? 1 : 0)
+        }
+        let expression = code.expression(from: start + (code[start].is("return") ? 1 : 0))
         return !expression.isEmpty
-            && expression.upperBound + (code[expression.upperBound].is(";") ? 1 : 0) >= body.upperBound
+            && expression.upperBound + (code[expression.upperBound].is(";") ? 1 : 0) >= block.upperBound
             ? expression : nil
     }
 }
