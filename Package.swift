@@ -66,7 +66,7 @@ let otherTargets: [Target] = [
 
     // These collect.
     module("PKI", ["COpenSSL", "CTuning", "Model", "Support", "System"]),
-    module("Probe", ["CAres", "CLinux", "COpenSSL", "CTuning", "Model", "PKI", "Support", "System"]),
+    module("Probe", ["CAres", "CLinux", "COpenSSL", "CTuning", "Documents", "Model", "PKI", "Support", "System"]),
     module("PinReading", ["Model", "PKI", "Support", "System", "Verdicts"]),
     module("SourceScan", ["Documents", "Model", "PKI", "PinReading", "Support", "System", "Verdicts"]),
     module("AppPins", ["Documents", "Model", "PKI", "PinReading", "SourceScan", "Support", "System", "Verdicts"]),
@@ -173,8 +173,8 @@ let otherTargets: [Target] = [
 let fuzzer: Target = program(
     "Fuzz",
     [
-        "AppPins", "Checks", "Config", "Documents", "Kubernetes", "Model", "PKI", "Renewals", "Servers", "SourceScan",
-        "Support",
+        "AppPins", "Checks", "Config", "Documents", "Kubernetes", "Model", "PKI", "Probe", "Renewals", "Servers",
+        "SourceScan", "Support",
     ], path: "Tests/Fuzz", exclude: ["Pinner.smali"])
 
 // `scripts/test --pure` leaves out everything that needs a Debian package.

@@ -44,11 +44,7 @@ def the_commands(farm: Farm) -> None:
     compare("the same", own, "curl", curled)
     check = [PINWATCH, "check", host, "--connect", address, "--pin", farm.pins[host]]
     gate = [PINWATCH, "gate", "--chain", f"{farm.name}/{host}.pem", "--pin", farm.pins[host]]
-    apps = [{"name": client, "devices": devices,
-             "pins": {"client": client, "hosts": host, "level": "leaf", "sha256": [farm.pins[host], farm.root.pin]}}
-            for client, devices in (("android", "android-7.."), ("apple", "ios-12.."))]
-    Path("devices.yaml").write_text(json.dumps({"ca_files": [farm.roots], "apps": apps}))
-    on_devices = [*gate[:4], "--config", "devices.yaml"]
+    on_devices = [*gate[:4], "--config", probes.on_all_devices(farm)]
     checked, gated, gated_on_devices, curled = in_turns(
         41, lambda: cost(check, 0, **store).wall, lambda: cost(gate, 0, **store).wall,
         lambda: cost(on_devices, 0, **store).wall, lambda: cost(curl).wall)
@@ -168,6 +164,7 @@ def quick() -> Farm:
 PARTS: dict[str, Callable[[], None]] = {
     "probes": lambda: probes.measure(quick()),
     "handshakes": lambda: probes.measure_harder(Farm("slow", 1000, ec.SECP384R1()), Farm("dual", 500, has_rsa=True)),
+    "steady": lambda: probes.count_handshakes(Farm("steady", 1)),
     "commands": lambda: the_commands(quick()),
     "admission": lambda: admission(quick()),
     "check": lambda: at_scale(quick()),

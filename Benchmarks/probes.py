@@ -2,13 +2,16 @@
 
 import http.client
 import json
+import socket
 import subprocess
 import time
+from contextlib import suppress
 from pathlib import Path
+from threading import Thread
 
-from farm import Farm
-from measuring import compare, cost, cpu_of, in_turns
-from running import Daemon, free_port, get, start, until
+from farm import Farm, pin_of
+from measuring import compare, cost, cpu_of, in_turns, row
+from running import PINWATCH, Daemon, free_port, get, start, until
 
 
 def scheduled(farm: Farm) -> float:
@@ -61,6 +64,41 @@ def measure(farm: Farm) -> None:
     on_request, on_schedule, peer = in_turns(5, lambda: asked(farm), lambda: scheduled(farm), lambda: blackbox(farm))
     compare("CPU for `/probe`", on_request, "blackbox exporter", peer)
     compare("CPU per scheduled probe", on_schedule, "blackbox exporter", peer)
+
+
+def count_handshakes(farm: Farm) -> None:
+    """A relay counts the connections of a second `check`, for two apps on all devices."""
+    connections: list[socket.socket] = []
+
+    def copy(source: socket.socket, sink: socket.socket) -> None:
+        with suppress(OSError):
+            while data := source.recv(65536):
+                sink.sendall(data)
+
+    def relay(listener: socket.socket) -> None:
+        while True:
+            connections.append(listener.accept()[0])
+            ends = (connections[-1], socket.create_connection(("127.0.0.1", farm.port)))
+            for pair in (ends, ends[::-1]):
+                Thread(target=copy, args=pair, daemon=True).start()
+
+    listener = socket.create_server(("127.0.0.1", 0))
+    Thread(target=relay, args=[listener], daemon=True).start()
+    command = [PINWATCH, "check", "--config", on_all_devices(farm), "--state", "steady.db",
+               "--connect", f"127.0.0.1:{listener.getsockname()[1]}"]
+    for _ in range(2):
+        connections.clear()
+        cost(command)
+    row("handshakes in a steady probe, for two apps on all devices", str(len(connections)))
+
+
+def on_all_devices(farm: Farm) -> str:
+    host = farm.hosts[0]
+    apps = [{"name": client, "devices": devices,
+             "pins": {"client": client, "hosts": host, "level": "leaf", "sha256": [farm.pins[host], pin_of(b"spare")]}}
+            for client, devices in (("android", "android-7.."), ("apple", "ios-12.."))]
+    Path("devices.yaml").write_text(json.dumps({"ca_files": [farm.roots], "apps": apps}))
+    return "devices.yaml"
 
 
 def measure_harder(slow: Farm, dual: Farm) -> None:

@@ -21,6 +21,10 @@ static inline void pw_curl_set_pointer(void *library, void *easy, CURLoption opt
 static inline void pw_curl_set_stream(void *library, void *easy, CURLoption option, pw_curl_stream value) {
     PW_CURL(curl_easy_setopt)(easy, option, value);
 }
+static inline void pw_curl_set_opener(void *library, void *easy, curl_opensocket_callback value) {
+    PW_CURL(curl_easy_setopt)(easy, CURLOPT_OPENSOCKETFUNCTION, value);
+}
+static inline const void *pw_curl_socket_address(const struct curl_sockaddr *address) { return &address->addr; }
 // For both long and curl_off_t results, which have one size on 64-bit Linux.
 static inline long pw_curl_number(void *library, void *easy, CURLINFO what) {
     long value = 0;

@@ -3,6 +3,7 @@
 #include <openssl/core_names.h>
 #include <openssl/err.h>
 #include <openssl/hmac.h>
+#include <openssl/ocsp.h>
 #include <openssl/pem.h>
 #include <openssl/pkcs12.h>
 #include <openssl/pkcs7.h>
@@ -52,6 +53,29 @@ static inline int pw_has_issuer_url(X509 *certificate) {
     return found;
 }
 
+// The names of one of the certificate's distribution points, or null. The caller frees them.
+static inline GENERAL_NAMES *pw_distribution_names(X509 *certificate, int index) {
+    CRL_DIST_POINTS *all = (CRL_DIST_POINTS *)X509_get_ext_d2i(certificate, NID_crl_distribution_points, NULL, NULL);
+    DIST_POINT *point = all && index < sk_DIST_POINT_num(all) ? sk_DIST_POINT_value(all, index) : NULL;
+    GENERAL_NAMES *names = NULL;
+    if (point && point->distpoint && point->distpoint->type == 0) {
+        names = point->distpoint->name.fullname;
+        point->distpoint->name.fullname = NULL;
+    }
+    CRL_DIST_POINTS_free(all);
+    return names;
+}
+static inline int pw_revoked_count(X509_CRL *list) { return sk_X509_REVOKED_num(X509_CRL_get_REVOKED(list)); }
+static inline X509_REVOKED *pw_revoked_at(X509_CRL *list, int index) {
+    return sk_X509_REVOKED_value(X509_CRL_get_REVOKED(list), index);
+}
+static inline int pw_revoked_reason(X509_REVOKED *entry) {
+    ASN1_ENUMERATED *value = (ASN1_ENUMERATED *)X509_REVOKED_get_ext_d2i(entry, NID_crl_reason, NULL, NULL);
+    int reason = value ? (int)ASN1_ENUMERATED_get(value) : CRL_REASON_UNSPECIFIED;
+    ASN1_ENUMERATED_free(value);
+    return reason;
+}
+
 static inline int pw_timestamp_count(X509 *certificate) {
     STACK_OF(SCT) *all = (STACK_OF(SCT) *)X509_get_ext_d2i(certificate, NID_ct_precert_scts, NULL, NULL);
     int count = all ? sk_SCT_num(all) : 0;
@@ -81,12 +105,18 @@ static inline EVP_PKEY *pw_generate_named(const char *name) { return EVP_PKEY_Q_
 static inline long pw_set_server_name(SSL *ssl, const char *name) { return SSL_set_tlsext_host_name(ssl, name); }
 static inline long pw_set_signatures(SSL *ssl, const char *list) { return SSL_set1_sigalgs_list(ssl, list); }
 static inline long pw_limit_version(SSL *ssl, int highest) { return SSL_set_max_proto_version(ssl, highest); }
-static inline int pw_key_exchange_bits(SSL *ssl) {
+static inline long pw_limit_groups(SSL *ssl, const char *list) { return SSL_set1_groups_list(ssl, list); }
+static inline EVP_PKEY *pw_copy_key_share(SSL *ssl) {
     EVP_PKEY *key = NULL;
-    int bits = SSL_get_peer_tmp_key(ssl, &key) && EVP_PKEY_is_a(key, "EC") ? EVP_PKEY_get_bits(key) : 0;
-    EVP_PKEY_free(key);
-    return bits;
+    return SSL_get_peer_tmp_key(ssl, &key) ? key : NULL;
 }
+static inline int pw_signature_digest(SSL *ssl) {
+    int digest = NID_undef;
+    SSL_get_peer_signature_nid(ssl, &digest);
+    return digest;
+}
+static inline long pw_ask_for_staple(SSL *ssl) { return SSL_set_tlsext_status_type(ssl, TLSEXT_STATUSTYPE_ocsp); }
+static inline long pw_staple(SSL *ssl, unsigned char **bytes) { return SSL_get_tlsext_status_ocsp_resp(ssl, bytes); }
 static inline long pw_set_groups(SSL_CTX *context, const char *list) { return SSL_CTX_set1_groups_list(context, list); }
 static inline long pw_add_chain_certificate(SSL_CTX *context, X509 *item) {
     return SSL_CTX_add1_chain_cert(context, item);

@@ -30,7 +30,8 @@ enum CheckLists {
     static let verdicts: EndpointRules =
         validity + [
             LockoutRule.self, DeviceLockoutRule.self, DeviceAssumptionRule.self, IncompleteChainRule.self,
-            UndecidedPathRule.self, UnexplainedUnknownRule.self, PackageHitRule.self, LeakedKeyRule.self,
+            UndecidedPathRule.self, UnexplainedUnknownRule.self, PackageHitRule.self, RevokedRule.self,
+            LeakedKeyRule.self,
             WeakKeyRule.self,
         ]
     /// Is the chain likely to keep working?

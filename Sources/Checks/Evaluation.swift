@@ -112,10 +112,10 @@ package struct Evaluation: Sendable {
     /// Some verdict is unknown, for more users than `tolerate`.
     package var isUndecided: Bool { gaps.contains { $0.kind == .unknownVerdict } }
 
-    /// Every verdict is known, nobody is refused beyond what is accepted, and no served key is weak or leaked.
+    /// Every verdict is known, nobody is refused beyond what is accepted, and no served key is weak, leaked or revoked.
     package var isServedSafely: Bool {
         let refusals: Set<FindingCode> = [.lockout, .invalidChain, .configRejected]
-        let unsafeKeys: Set<FindingCode> = [.weakKey, .compromisedKey]
+        let unsafeKeys: Set<FindingCode> = [.weakKey, .compromisedKey, .revoked]
         return !isUndecided
             && !findings.contains { finding in
                 finding.severity == .critical

@@ -49,6 +49,7 @@ package struct RenewalSurvey: Sendable {
 
 /// `check`, `report`, `/probe` and the daemon's batches.
 package func evaluate(_ survey: Survey, catalog: ReleaseCatalog, at time: Date) -> Evaluation {
+    let catalog = catalog.knowing(survey.endpoints.flatMap(\.revocations))
     let settlement = Settlement(catalog: catalog, time: time, acknowledged: survey.acknowledged)
     var drifts: [HostPort: Drift] = [:]
     let endpoints = survey.endpoints.map { probed in

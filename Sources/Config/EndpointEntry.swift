@@ -25,7 +25,9 @@ package struct EndpointEntry: Sendable {
 
     init(_ node: Node, folder: String) throws(InputError) {
         guard node.text == nil else {
-            endpoint = Endpoint(try node.typedHost("endpoints").with())
+            let typed = try node.typedHost("endpoints")
+            endpoint = Endpoint(typed.with())
+            endpoint.startTLS = typed.startTLS
             backupKeys = []
             nextKey = nil
             return
@@ -35,7 +37,7 @@ package struct EndpointEntry: Sendable {
             keys: [
                 "host", "port", "connect", "serves", "samples", "watch", "role", "owner", "why", "runbook",
                 "managed_by", "authority", "renewal", "acme_directory", "install_to", "then", "wait", "backup_keys",
-                "next_key", "staging",
+                "next_key", "staging", "starttls",
             ])
         let typed = try fields.required("host").typedHost("host")
         let port = try fields.value("port", "a number from 1 to 65535") {
@@ -44,8 +46,15 @@ package struct EndpointEntry: Sendable {
         if let port, let other = typed.port, other != port {
             throw node.error("`host` and `port` give different ports")
         }
-        let name = typed.with(defaultPort: port ?? HostPort.httpsPort)
+        let startTLS: StartTLS? = try fields.choice("starttls") ?? typed.startTLS
+        guard startTLS == typed.startTLS ?? startTLS else {
+            throw node.error("`host` and `starttls` give different protocols")
+        }
+        let name =
+            port.map { HostPort(typed.host, port: $0) }
+            ?? typed.with(defaultPort: startTLS?.usualPort ?? HostPort.httpsPort)
         endpoint = Endpoint(name)
+        endpoint.startTLS = startTLS
         for item in fields.items("connect") {
             endpoint.connect.append(try item.typedHost("connect").with(defaultPort: name.port))
         }

@@ -122,7 +122,7 @@ actor Watcher {
         }
     }
 
-    /// Probes at once what a changed file bears on. True if a file of the catalog changed, which calls for a new watcher.
+    /// Probes at once what a changed file bears on. True if the catalog must be loaded again, which calls for a new watcher.
     func noticeFiles() async -> Bool {
         let cluster = listing
         listing = nil
@@ -138,7 +138,7 @@ actor Watcher {
             store.snapshot.withLock { [disk] in $0.files = disk.files(at: steadySeconds()) }
         }
         if gapsChanged { Task { await reviewCatalog() } }
-        return change.catalog
+        return change.catalog || observer.hasLearntRevocation
     }
 
     /// Looks at the apps' files, and ends the problems of endpoints that are no longer watched.

@@ -104,6 +104,7 @@ package struct LoadedConfig: Sendable {
         settings.flags = options.appFlags(config: config.isForeign ? nil : path)
         settings.endpoints = endpoints
         settings.compromisedKeys.formUnion(config.compromisedKeys)
+        settings.learn(StateAccess(path: statePath, isDryRun: true).revocations)
         settings.watchesOnlyListed =
             !config.centres.isEmpty && config.apps.isEmpty && options.apps.isEmpty && !endpoints.isEmpty
         settings.authorityChanges = config.authorityChanges
@@ -206,7 +207,11 @@ package struct LoadedConfig: Sendable {
     package func endpoints(for hosts: [TypedHost], in catalog: ReleaseCatalog) -> [Endpoint] {
         let named = hosts.flatMap { typed in
             let known = catalog.listedEndpoints(of: typed.host).filter { (typed.port ?? $0.name.port) == $0.name.port }
-            return known.isEmpty ? [Endpoint(typed.with())] : known
+            guard let startTLS = typed.startTLS else { return known.isEmpty ? [Endpoint(typed.with())] : known }
+            let alike = known.filter { $0.startTLS == startTLS }
+            var other = known.first { $0.name == typed.with() } ?? Endpoint(typed.with())
+            other.startTLS = startTLS
+            return alike.isEmpty ? [other] : alike
         }
         return (hosts.isEmpty ? catalog.watchedEndpoints : named).distinct(by: \.name).map(connected)
     }

@@ -85,6 +85,19 @@ package struct StateAccess: Sendable {
         }
     }
 
+    /// None if the file cannot be read, which the command's own use of it reports.
+    var revocations: [Revocation] { do { return try existing()?.revocations() ?? [] } catch { return [] } }
+
+    /// False if they were not stored.
+    package func add(_ revocations: [Revocation]) -> Bool {
+        var unreported: [Gap] = []
+        let done: Void? = withStateFile(timeout: StateAccess.shortTimeout, gaps: &unreported) {
+            state throws(InputError) in
+            try state.add(revocations)
+        }
+        return done != nil && !isDryRun
+    }
+
     private func existing() throws(InputError) -> StateFile? {
         guard let path, Files.size(path) > 0 else { return nil }
         return try StateFile(path: path, timeout: StateAccess.shortTimeout)

@@ -18,6 +18,7 @@ package struct Endpoint: Sendable {
     package static let samplesAfterChange: Int = 16
 
     package let name: HostPort
+    package var startTLS: StartTLS?
     /// Probe these instead of resolving the host.
     package var connect: [HostPort] = []
     /// `connect` comes from the command line, so the host may have other nodes.

@@ -72,7 +72,7 @@ struct ParsedCertificate {
     }
 }
 
-private func date(_ time: UnsafePointer<ASN1_TIME>?) -> Date? {
+func date(_ time: UnsafePointer<ASN1_TIME>?) -> Date? {
     var parts = tm()
     guard let time, ASN1_TIME_to_tm(time, &parts) == 1 else { return nil }
     return Date(timeIntervalSince1970: Double(timegm(&parts)))
@@ -126,6 +126,7 @@ private func traits(of certificate: OpaquePointer) -> Certificate.Traits {
     if X509_check_ca(certificate) != 0 { traits.insert(.authority) }
     if pw_has_issuer_url(certificate) != 0 { traits.insert(.issuerURL) }
     if [NID_sha1, NID_md5, NID_md4, NID_md2].contains(digest) { traits.insert(.weakSignature) }
+    if X509_get_ext_by_NID(certificate, NID_crl_distribution_points, -1) >= 0 { traits.insert(.namesRevocationList) }
     if digest == NID_sha1 { traits.insert(.sha1Signature) }
     if hasUsages, X509_get_extended_key_usage(certificate) & UInt32(XKU_SSL_SERVER) != 0 { traits.insert(.serverAuth) }
     if hasUsages || X509_get_pathlen(certificate) >= 0 { traits.insert(.constrained) }

@@ -151,7 +151,7 @@ package struct Rotation: Sendable {
             candidate.served = present
             candidate.files.keyHits = seen.files.keyHits
             candidate.serverLimits = HandshakeLimits(seen.observations.map(\.limits)).intersection([
-                .noTLS12, .noTLS13, .noECDHE,
+                .noTLS12, .noTLS13, .noECDHE, present.leaf.key.kind == target.key.kind ? .refusesSomeHello : [],
             ])
             candidate.isServedAlready =
                 present.leaf.pin == target.key.pin && present.issuer?.pin == candidate.chain.issuer?.pin

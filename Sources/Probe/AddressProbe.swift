@@ -1,3 +1,4 @@
+import FoundationEssentials
 import Glibc
 import Model
 import PKI
@@ -19,6 +20,7 @@ final class AddressProbe {
     private enum Phase {
         case connecting
         case tunnelling(reply: [UInt8])
+        case startingTLS(PlainDialogue)
         case handshaking(Handshake)
     }
 
@@ -26,12 +28,13 @@ final class AddressProbe {
     private static let mostBytes: Int = 512 << 10
 
     private let host: Host
+    private let startTLS: StartTLS?
     private let poller: Poller
     private let reader: ChainReader
     private(set) var route: Route
     private var phase: Phase = .connecting
     private var plan: ProbePlan
-    private var offersHTTP: Bool = true
+    private var offersHTTP: Bool
     private var output: [UInt8] = []
     private var received: Int = 0
 
@@ -44,6 +47,8 @@ final class AddressProbe {
     init(_ target: ProbeTarget, needs: ProbeNeeds, route: Route, poller: Poller, reader: ChainReader) {
         self.reader = reader
         host = target.endpoint.host
+        startTLS = target.endpoint.startTLS
+        offersHTTP = startTLS == nil
         plan = ProbePlan(target, address: route.label, needs: needs)
         self.route = route
         self.poller = poller
@@ -93,6 +98,7 @@ final class AddressProbe {
             switch phase {
             case .connecting: route.tunnel == nil ? "while connecting" : "while connecting to the proxy"
             case .tunnelling: "waiting for the proxy"
+            case .startingTLS(let dialogue): "waiting for " + dialogue.awaited
             case .handshaking: "in the TLS handshake"
             }
         fail("timed out after \(plainNumber(seconds)) s \(stage)")
@@ -103,10 +109,19 @@ final class AddressProbe {
         var size: socklen_t = 4
         getsockopt(socket, SOL_SOCKET, SO_ERROR, &code, &size)
         guard code == 0 else { return connectionFailed(code) }
-        guard let (proxy, target) = route.tunnel else { return try startHandshake() }
+        guard let (proxy, target) = route.tunnel else { return try begin(with: []) }
         phase = .tunnelling(reply: [])
         output = proxy.request(for: target)
         flush()
+    }
+
+    /// `early` is what the server has sent already.
+    private func begin(with early: ArraySlice<UInt8>) throws(Failure) {
+        guard let startTLS else { return try startHandshake() }
+        let dialogue = PlainDialogue(startTLS, host: host)
+        phase = .startingTLS(dialogue)
+        output = dialogue.opening
+        try take(early)
     }
 
     private func startHandshake() throws(Failure) {
@@ -120,7 +135,12 @@ final class AddressProbe {
             break
         case .tunnelling(let reply):
             phase = .tunnelling(reply: reply + bytes)
-            if try Proxy.isTunnelOpen(reply: reply + bytes) { try startHandshake() }
+            if let early = try Proxy.bytesAfterOpening(in: reply + bytes) { try begin(with: early) }
+        case .startingTLS(var dialogue):
+            let step = try dialogue.take(bytes)
+            phase = .startingTLS(dialogue)
+            if case .send(let command) = step { output += command.utf8 }
+            if step == .ready { try startHandshake() } else { flush() }
         case .handshaking(let handshake):
             let step = handshake.advance(bytes, output: &output)
             if case .complete = step { sendLast() } else { flush() }
@@ -129,6 +149,9 @@ final class AddressProbe {
     }
 
     private func hungUp(_ cause: String) {
+        if case .startingTLS(let dialogue) = phase {
+            return fail("\(cause), while the probe waited for \(dialogue.awaited)")
+        }
         guard case .handshaking(let handshake) = phase else { return fail("the proxy closed the connection") }
         conclude(handshake.ended(by: cause + " during the TLS handshake"), of: handshake)
     }
@@ -142,6 +165,7 @@ final class AddressProbe {
             let (next, isNew) = plan.take(
                 .complete(handshake.result, identity: Chain.identity(of: certificates.map(\.fingerprint).distinct)))
             if isNew { keep(certificates) }
+            note(handshake.staple, of: certificates.first)
             follow(next)
         case .speaksNoHTTP:
             guard offersHTTP else {
@@ -166,7 +190,9 @@ final class AddressProbe {
     private func follow(_ step: ProbePlan.Step) {
         closeSocket()
         if case .send = step { return connect() }
-        for index in served.indices { served[index].limits = plan.limits }
+        for index in served.indices {
+            (served[index].limits, served[index].negotiated) = (plan.limits, plan.negotiated)
+        }
         // The order in which they were asked for varies.
         served.sort { $0.chain?.leaf.key.kind.family ?? "" < $1.chain?.leaf.key.kind.family ?? "" }
         if case .fail(let failure) = step {
@@ -180,6 +206,15 @@ final class AddressProbe {
         do { seen.chain = try reader.chain(of: certificates) } catch { seen.failure = .noHandshake(error.description) }
         served.append(seen)
         leaves.append(certificates.first?.fingerprint)
+    }
+
+    /// Any handshake may bring the answer, since servers fetch theirs late, and those of a pool each have their own.
+    private func note(_ staple: [UInt8], of leaf: RawCertificate?) {
+        guard !staple.isEmpty else { return }
+        for index in served.indices where served[index].staple == nil {
+            guard let chain = served[index].chain, chain.leaf.fingerprint == leaf?.fingerprint else { continue }
+            served[index].staple = reader.answer(staple, for: chain)?.fault(at: Date())
+        }
     }
 
     private func connectionFailed(_ code: Int32) {

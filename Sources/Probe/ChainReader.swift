@@ -10,6 +10,9 @@ final class ChainReader: Sendable {
 
     private let state: Locked<(builder: ChainBuilder, chains: [[Pin]: Chain])>
 
+    /// The last stapled answer for each leaf.
+    private let staples: Locked<[Pin: (bytes: Pin, answer: StapledAnswer?)]> = Locked([:])
+
     /// Nobody else may use `builder` afterwards.
     init(_ builder: ChainBuilder) { state = Locked((builder, [:])) }
 
@@ -22,5 +25,17 @@ final class ChainReader: Sendable {
             state.chains[key] = chain
             return chain
         }
+    }
+
+    /// Nil if the chain has no issuer to check it with.
+    func answer(_ staple: [UInt8], for chain: Chain) -> StapledAnswer? {
+        let digest = Pin(digest: Digest.sha256(staple))
+        if let known = staples.withLock({ $0[chain.leaf.fingerprint] }), known.bytes == digest { return known.answer }
+        let answer = chain.issuer.flatMap { StapledAnswer(staple, for: chain.leaf, issuer: $0) }
+        staples.withLock { all in
+            if all.count > ChainReader.mostRemembered { all = [:] }
+            all[chain.leaf.fingerprint] = (digest, answer)
+        }
+        return answer
     }
 }

@@ -28,22 +28,16 @@ final class Handshake {
     /// What phones offer by ALPN, each name after its length. A front end may pick its back end by them.
     private static let protocols: [UInt8] = ["h2", "http/1.1"].flatMap { [UInt8($0.utf8.count)] + $0.utf8 }
 
-    private static let largestUsualCurve: Int32 = 384
-    private static let phonesECDHE: String = "ECDHE+AES:ECDHE+CHACHA20:!AESCCM:!aNULL:!PSK"
-
-    /// The bulk ciphers that phones offer.
-    private static let usualCiphers: [Int32] = [
-        NID_aes_128_gcm, NID_aes_256_gcm, NID_chacha20_poly1305, NID_aes_128_cbc, NID_aes_256_cbc,
-    ]
+    private static let phonesSuites: [String] = DeviceHello.android11.suites
+    private static let phonesECDHE: String = phonesSuites.filter { $0.hasPrefix("ECDHE") }.joined(separator: ":")
 
     private let connection: OpaquePointer
     /// What the server sent, leaf first. Believed only once the handshake is complete.
     private(set) var certificates: [RawCertificate] = []
     private var family: Hello.Family = .edwards
-    /// The leaf has a key that phones take.
-    private var hasUsualKey: Bool = false
-    private var hasUsualCipher: Bool = false
-    private var isECDHE: Bool = false
+    private var leafCurve: String?
+    private var hasPSSKey: Bool = false
+    private var suite: String = ""
     /// The server has signed the key exchange and asked for a client certificate.
     private var wasAskedForCertificate: Bool = false
 
@@ -57,7 +51,10 @@ final class Handshake {
         SSL_set_connect_state(connection)
         guard pw_set_signatures(connection, hello.signatures) == 1,
             !hello.isTLS12Only || pw_limit_version(connection, TLS1_2_VERSION) == 1,
-            !hello.isECDHEOnly || SSL_set_cipher_list(connection, Handshake.phonesECDHE) == 1,
+            (hello.isECDHEOnly ? Handshake.phonesECDHE : hello.shared(\.suites)).map({
+                SSL_set_cipher_list(connection, $0)
+            }) != 0,
+            hello.shared(\.groups).map({ pw_limit_groups(connection, $0) }) != 0, pw_ask_for_staple(connection) == 1,
             host.isAddress || pw_set_server_name(connection, host.name) == 1,
             !offersHTTP || SSL_set_alpn_protos(connection, Handshake.protocols, UInt32(Handshake.protocols.count)) == 0
         else { throw .system("OpenSSL could not start a handshake") }
@@ -69,9 +66,38 @@ final class Handshake {
     var result: Answer.Completed {
         Answer.Completed(
             family: family,
-            suitsPhones: hasUsualKey && hasUsualCipher
-                && pw_key_exchange_bits(connection) <= Handshake.largestUsualCurve,
-            isTLS13: SSL_version(connection) == TLS1_3_VERSION, isECDHE: isECDHE)
+            negotiated: Negotiated(
+                isTLS13: SSL_version(connection) == TLS1_3_VERSION, suite: suite, group: group, signature: signature,
+                leafCurve: leafCurve))
+    }
+
+    /// The OCSP answer that the server sent with its certificate. Empty if it sent none.
+    var staple: [UInt8] {
+        var start: UnsafeMutablePointer<UInt8>?
+        let count = pw_staple(connection, &start)
+        return Array(UnsafeBufferPointer(start: start, count: max(0, count)))
+    }
+
+    private var group: String? {
+        guard let key = pw_copy_key_share(connection) else { return nil }
+        defer { EVP_PKEY_free(key) }
+        return Handshake.curve(of: key) ?? (EVP_PKEY_is_a(key, "X25519") == 1 ? "X25519" : nil)
+    }
+
+    private var signature: String? {
+        var type = NID_undef
+        guard SSL_get_peer_signature_type_nid(connection, &type) == 1 else { return nil }
+        let digest = OBJ_nid2sn(pw_signature_digest(connection)).map { String(cString: $0) } ?? ""
+        return switch type {
+        case NID_X9_62_id_ecPublicKey: "ECDSA+" + digest
+        case NID_rsaEncryption: "RSA+" + digest
+        case NID_rsassaPss: (hasPSSKey ? "rsa_pss_pss_" : "rsa_pss_rsae_") + digest.lowercased()
+        default: "EdDSA"
+        }
+    }
+
+    private static func curve(of key: OpaquePointer) -> String? {
+        EVP_PKEY_is_a(key, "EC") == 1 ? "P-\(EVP_PKEY_get_bits(key))" : nil
     }
 
     /// Feeds it what the server sent, and adds to `output` what must be sent in turn.
@@ -122,19 +148,15 @@ final class Handshake {
         certificates = (0..<pw_certificates_count(sent)).compactMap { pw_certificates_at(sent, $0) }
             .map(RawCertificate.init(sharing:))
         guard let key = X509_get0_pubkey(X509_STORE_CTX_get0_cert(store)) else { return }
-        let isRSA = EVP_PKEY_is_a(key, "RSA") == 1 || EVP_PKEY_is_a(key, "RSA-PSS") == 1
-        family = isRSA ? .rsa : EVP_PKEY_is_a(key, "EC") == 1 ? .ecdsa : .edwards
-        hasUsualKey =
-            family == .ecdsa ? EVP_PKEY_get_bits(key) <= Handshake.largestUsualCurve : EVP_PKEY_is_a(key, "RSA") == 1
-        guard let cipher = SSL_get_pending_cipher(connection) else { return }
-        let keyExchange = SSL_CIPHER_get_kx_nid(cipher)
-        hasUsualCipher = keyExchange != NID_kx_dhe && Handshake.usualCiphers.contains(SSL_CIPHER_get_cipher_nid(cipher))
-        isECDHE = SSL_version(connection) == TLS1_3_VERSION || keyExchange == NID_kx_ecdhe
+        hasPSSKey = EVP_PKEY_is_a(key, "RSA-PSS") == 1
+        leafCurve = Handshake.curve(of: key)
+        family = leafCurve != nil ? .ecdsa : hasPSSKey || EVP_PKEY_is_a(key, "RSA") == 1 ? .rsa : .edwards
+        suite = SSL_CIPHER_get_name(SSL_get_pending_cipher(connection)).map { String(cString: $0) } ?? ""
     }
 
     // Never changed once made, and OpenSSL lets threads share them.
     private nonisolated(unsafe) static let phoneContext: OpaquePointer? = context(
-        ciphers: phonesECDHE + ":kRSA+AES", groups: "X25519:P-256:P-384")
+        ciphers: phonesSuites.joined(separator: ":"), groups: "X25519:P-256:P-384")
     private nonisolated(unsafe) static let wideContext: OpaquePointer? = context(
         ciphers: "ECDHE:DHE:kRSA:!aNULL:!eNULL:!PSK:!aDSS", groups: "X25519:P-256:P-384:P-521")
 
@@ -145,7 +167,7 @@ final class Handshake {
         SSL_CTX_set_security_level(context, 0)
         SSL_CTX_set_cipher_list(context, ciphers)
         // Phones put SHA-256 first too, and most processors have instructions for it.
-        SSL_CTX_set_ciphersuites(context, "TLS_AES_128_GCM_SHA256:TLS_AES_256_GCM_SHA384:TLS_CHACHA20_POLY1305_SHA256")
+        SSL_CTX_set_ciphersuites(context, DeviceHello.suitesOfTLS13.joined(separator: ":"))
         _ = pw_set_groups(context, groups)
         pw_set_versions(context, TLS1_2_VERSION, TLS1_3_VERSION)
         pw_use_whole_handshakes(context)

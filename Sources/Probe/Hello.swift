@@ -32,18 +32,29 @@ struct Hello {
     var isTLS12Only: Bool = false
     var isECDHEOnly: Bool = false
 
+    /// With any, it has only what all of these offer, for any type of key.
+    var devices: [DeviceHello] = []
+
+    /// What all of `devices` have, as a list for OpenSSL. Nil if there are none.
+    func shared(_ list: (DeviceHello) -> [String]) -> String? {
+        devices.first.map { first in
+            list(first).filter { item in devices.allSatisfy { list($0).contains(item) } }.joined(separator: ":")
+        }
+    }
+
     /// In OpenSSL's names. A phone's are BoringSSL's `kVerifySignatureAlgorithms`.
     var signatures: String {
-        families.compactMap { family in
-            switch family {
-            case .ecdsa: "ECDSA+SHA256:ECDSA+SHA384" + (isPhones ? "" : ":ECDSA+SHA512")
-            case .rsa:
-                "rsa_pss_rsae_sha256:rsa_pss_rsae_sha384:rsa_pss_rsae_sha512:RSA+SHA256:RSA+SHA384:RSA+SHA512:"
-                    + (isPhones ? "" : "rsa_pss_pss_sha256:rsa_pss_pss_sha384:rsa_pss_pss_sha512:") + "RSA+SHA1"
-            case .edwards: isPhones ? nil : "ed25519:ed448"
+        shared(\.signatures)
+            ?? families.compactMap { family in
+                switch family {
+                case .ecdsa: "ECDSA+SHA256:ECDSA+SHA384" + (isPhones ? "" : ":ECDSA+SHA512")
+                case .rsa:
+                    "rsa_pss_rsae_sha256:rsa_pss_rsae_sha384:rsa_pss_rsae_sha512:RSA+SHA256:RSA+SHA384:RSA+SHA512:"
+                        + (isPhones ? "" : "rsa_pss_pss_sha256:rsa_pss_pss_sha384:rsa_pss_pss_sha512:") + "RSA+SHA1"
+                case .edwards: isPhones ? nil : "ed25519:ed448"
+                }
             }
-        }
-        .joined(separator: ":")
+            .joined(separator: ":")
     }
 }
 
@@ -51,10 +62,14 @@ struct Hello {
 enum Answer {
     struct Completed {
         let family: Hello.Family
-        /// A phone's hello could have led to it too.
-        let suitsPhones: Bool
-        let isTLS13: Bool
-        let isECDHE: Bool
+        let negotiated: Negotiated
+
+        /// Android's hello could have led to it too.
+        var suitsPhones: Bool {
+            DeviceHello.android11.obstacles(in: negotiated).isEmpty && negotiated.leafCurve != "P-521"
+        }
+        var isTLS13: Bool { negotiated.isTLS13 }
+        var isECDHE: Bool { isTLS13 || negotiated.group != nil }
     }
 
     /// `identity` is that of the chain.

@@ -20,7 +20,10 @@ struct ProbePlan {
         case phones
         /// For the types that have been neither seen nor refused.
         case further
+        /// With only what all the devices without TLS 1.3 offer, so that one handshake speaks for them all.
+        case oldDevices
         case tls12, ecdhe
+        case device(DeviceHello)
         case sample(HelloAnswer.Question)
     }
 
@@ -36,6 +39,8 @@ struct ProbePlan {
     private let families: [Hello.Family]
     private var open: [Hello.Family]
     private var completed: [Answer.Completed] = []
+    /// The stages that have been gone through for the devices.
+    private var asked: [Stage] = []
     private var retries: Int = 0
     private var sampler: Sampler
     private(set) var hello: Hello
@@ -52,6 +57,10 @@ struct ProbePlan {
     }
 
     var sampleCount: Int { sampler.count }
+    /// Those that may show why a device's hello was refused.
+    var negotiated: [Negotiated] {
+        limits.isDisjoint(with: .refusesSomeHello) ? [] : completed.map(\.negotiated).distinct
+    }
 
     /// Takes the answer to `hello`. `isNew` says that its chain is one to keep.
     mutating func take(_ answer: Answer) -> (step: Step, isNew: Bool) {
@@ -84,7 +93,8 @@ struct ProbePlan {
         case .opening, .first, .fallback, .sample: ""
         case .phones: "asking as a phone would: "
         case .further: "asking for its \(open.first == .rsa ? "RSA" : "ECDSA") certificate, if any: "
-        case .tls12: "asking for TLS 1.2: "
+        case .tls12, .oldDevices: "asking for TLS 1.2: "
+        case .device(let device): "asking as \(device.platform.title) would: "
         case .ecdhe: "asking for ECDHE: "
         }
     }
@@ -108,9 +118,9 @@ struct ProbePlan {
         case (.sample, _):
             return conclude()
         // A server with no such key refuses the handshake, or sends what it sent before.
-        case (_, .refused), (_, .unproved), (.tls12, .otherVersion):
+        case (_, .refused), (_, .unproved), (.tls12, .otherVersion), (.device, .otherVersion), (.oldDevices, _):
             return conclude()
-        case (.tls12, _), (.ecdhe, _), (.phones, _):
+        case (.tls12, _), (.ecdhe, _), (.phones, _), (.device, _):
             return retry() ?? conclude()
         case (.further, _):
             // A hang-up does not show that there is no further certificate, unless the config says so.
@@ -131,6 +141,8 @@ struct ProbePlan {
         case .phones: limits.insert(.refusesPhones)
         case .tls12: limits.insert(.noTLS12)
         case .ecdhe: limits.insert(.noECDHE)
+        case .device(let device): limits.insert(.refuses(device))
+        case .oldDevices: break
         case .sample(let question): limits.formUnion(question.limit)
         default: noteAbsent(open)
         }
@@ -148,12 +160,32 @@ struct ProbePlan {
         // A server that answers with a type that was not asked for would be asked for ever.
         if !open.isEmpty, completed.count <= Hello.Family.allCases.count { return send(.further, open) }
         open = []
-        guard stage != .ecdhe else { return sample() }
-        if stage != .tls12 {
-            if needs.asksForECDHE, !completed.contains(where: \.isTLS13) { limits.insert(.noTLS13) }
-            if needs.asksForTLS12, completed.allSatisfy(\.isTLS13) { return ask(.tls12, as: .tls12) }
+        if needs.asksForECDHE, !completed.contains(where: \.isTLS13) { limits.insert(.noTLS13) }
+        guard let (next, question) = nextForDevices else { return sample() }
+        asked.append(next)
+        let step = ask(question, as: next)
+        if next == .oldDevices { hello.devices = needs.hellos.filter { !$0.speaksTLS13 } }
+        return step
+    }
+
+    /// Nil once the handshakes so far tell of every device whether it gets through.
+    private var nextForDevices: (Stage, HelloAnswer.Question)? {
+        if needs.asksForTLS12, completed.allSatisfy(\.isTLS13), !asked.contains(.tls12) {
+            let hasNarrowHello = needs.hellos.contains { !$0.groups.contains("X25519") }
+            return (hasNarrowHello && !asked.contains(.oldDevices) ? .oldDevices : .tls12, .tls12)
         }
-        return needs.asksForECDHE && !completed.contains(where: \.isECDHE) ? ask(.ecdhe, as: .ecdhe) : sample()
+        if needs.asksForECDHE, !completed.contains(where: \.isECDHE), !asked.contains(.ecdhe) {
+            return (.ecdhe, .ecdhe)
+        }
+        let handshakes = completed.map(\.negotiated)
+        let open = needs.hellos.first { device in
+            let isRefused =
+                (!device.speaksTLS13 && limits.contains(.noTLS12))
+                || (device.platform == .android && limits.contains(.refusesPhones))
+            return !isRefused && !asked.contains(.device(device))
+                && !device.comparable(among: handshakes).contains { device.obstacles(in: $0).isEmpty }
+        }
+        return open.map { (.device($0), .device($0)) }
     }
 
     /// Those on which the servers of a pool could differ for some client.
@@ -163,6 +195,8 @@ struct ProbePlan {
             case .ecdsa, .rsa: true
             case .edwards: needs.asksForEdwards || completed.contains { $0.family == .edwards }
             case .tls12: needs.asksForTLS12
+            case .device(let device):
+                needs.hellos.contains(device) && (sampler.remembers(question) || asked.contains(.device(device)))
             case .ecdhe: needs.asksForECDHE && (sampler.remembers(question) || !completed.allSatisfy(\.isECDHE))
             case .phones:
                 needs.hasPhones
@@ -183,11 +217,12 @@ struct ProbePlan {
     }
 
     private mutating func ask(_ question: HelloAnswer.Question, as next: Stage) -> Step {
-        let asked = Hello.Family.allCases.filter { $0.question == question }
+        let own = Hello.Family.allCases.filter { $0.question == question }
         stage = next
         hello = Hello(
-            families: asked.isEmpty ? Hello.Family.allCases : asked, isPhones: isPhones || question == .phones,
+            families: own.isEmpty ? Hello.Family.allCases : own, isPhones: isPhones || question == .phones,
             isTLS12Only: question == .tls12, isECDHEOnly: question == .ecdhe)
+        if case .device(let device) = question { (hello.devices, hello.isTLS12Only) = ([device], !device.speaksTLS13) }
         return .send
     }
 

@@ -11,6 +11,8 @@ package struct Served: Sendable {
     package var failure: Observation.Failure?
     package var proxy: String?
     package var limits: HandshakeLimits = []
+    package var negotiated: [Negotiated] = []
+    package var staple: StapleFault?
 }
 
 /// An endpoint, with what earlier probes have found of it.

@@ -40,14 +40,16 @@ package struct Proxy: Sendable {
         return Array("CONNECT \(target) HTTP/1.1\r\nHost: \(target)\r\n\(authorisation)\r\n".utf8)
     }
 
-    /// False while the reply is incomplete.
-    static func isTunnelOpen(reply: [UInt8]) throws(Failure) -> Bool {
+    /// What has come through the tunnel behind the proxy's reply. Nil while that reply is incomplete.
+    static func bytesAfterOpening(in reply: [UInt8]) throws(Failure) -> ArraySlice<UInt8>? {
         guard zip(reply, "HTTP/1.".utf8).allSatisfy(==), reply.count <= 16_384 else {
             throw .system("the proxy does not speak HTTP")
         }
-        guard reply.contains("\r\n\r\n".utf8) || reply.contains("\n\n".utf8) else { return false }
+        guard let end = ["\r\n\r\n", "\n\n"].compactMap({ reply.firstRange(of: $0.utf8)?.upperBound }).min() else {
+            return nil
+        }
         let status = Int(String(decoding: reply.dropFirst(9).prefix(3), as: UTF8.self)) ?? 0
         guard (200..<300).contains(status) else { throw .system("the proxy refused the tunnel with status \(status)") }
-        return true
+        return reply[end...]
     }
 }

@@ -40,6 +40,8 @@ final class Resolver {
 
     private let poller: Poller
     private var channel: ares_channel?
+    /// It reads only the hosts file.
+    private var fileChannel: ares_channel?
     private(set) var sockets: Set<Int32> = []
 
     init(poller: Poller, servers: [HostPort], timeout: Double) {
@@ -55,19 +57,24 @@ final class Resolver {
         guard Resolver.initialised == pw_ares_success,
             ares_init_options(&channel, &options, ARES_OPT_SOCK_STATE_CB | ARES_OPT_TIMEOUTMS) == pw_ares_success
         else { return }
+        var onlyFile = Array("f".utf8CString)
+        onlyFile.withUnsafeMutableBufferPointer { lookups in
+            options.lookups = lookups.baseAddress
+            ares_init_options(&fileChannel, &options, ARES_OPT_LOOKUPS)
+        }
         if !servers.isEmpty { ares_set_servers_ports_csv(channel, servers.map(\.description).joined(separator: ",")) }
     }
 
     /// Ends every lookup that is still open. Call it before letting go: c-ares calls back while it shuts down.
     func close() {
-        if let channel { ares_destroy(channel) }
-        channel = nil
+        for open in [channel, fileChannel].compactMap(\.self) { ares_destroy(open) }
+        (channel, fileChannel) = (nil, nil)
     }
 
     /// `done` may be called before this returns.
     func resolve(_ host: Host, done: @escaping (Answer) -> Void) {
         guard let channel else { return done(Answer(error: "the DNS resolver could not be set up")) }
-        let listed = [AF_INET, AF_INET6].flatMap { hostsFile(host.name, family: $0) }
+        let listed = hostsFile(host.name)
         if !listed.isEmpty { return done(Answer(addresses: listed)) }
         // RFC 6761 reserves these names for loopback, and they must never be sent to a name server.
         if (host.parents.last ?? host.name) == "localhost" {
@@ -103,13 +110,21 @@ final class Resolver {
         if read || write { sockets.insert(socket) } else { sockets.remove(socket) }
     }
 
-    private func hostsFile(_ name: String, family: Int32) -> [IPAddress] {
-        var entry: UnsafeMutablePointer<hostent>?
-        guard ares_gethostbyname_file(channel, name, family, &entry) == pw_ares_success, let entry else { return [] }
-        defer { ares_free_hostent(entry) }
-        return (0...).lazy.map { entry.pointee.h_addr_list[$0] }.prefix { $0 != nil }.compactMap {
-            IPAddress(bytes: Array(UnsafeRawBufferPointer(start: $0, count: Int(entry.pointee.h_length))))
+    /// The addresses on all its lines. A lookup in the file alone calls back before it returns.
+    private func hostsFile(_ name: String) -> [IPAddress] {
+        guard let fileChannel else { return [] }
+        var found: [IPAddress] = []
+        var hints = ares_addrinfo_hints(ai_flags: ARES_AI_NOSORT, ai_family: AF_UNSPEC, ai_socktype: 0, ai_protocol: 0)
+        withUnsafeMutablePointer(to: &found) { list in
+            ares_getaddrinfo(
+                fileChannel, name, nil, &hints,
+                { data, _, _, result in
+                    data?.assumingMemoryBound(to: [IPAddress].self).pointee = Resolver.addresses(
+                        from: result?.pointee.nodes)
+                    if let result { ares_freeaddrinfo(result) }
+                }, list)
         }
+        return found.distinct
     }
 
     private static func addresses(from first: UnsafeMutablePointer<ares_addrinfo_node>?) -> [IPAddress] {

@@ -1,3 +1,4 @@
+import FoundationEssentials
 import Model
 import Support
 
@@ -28,6 +29,21 @@ extension StateFile {
     }
     private static let ownMark: String = "own certificates"
     private static let mostOwn: Int = 100
+
+    /// The revocations that runs have learnt of, the newest first.
+    package func revocations() throws(InputError) -> [Revocation] {
+        try mark(StateFile.revocationsMark).flatMap {
+            try? JSONDecoder().decode([Revocation].self, from: Data($0.utf8))
+        } ?? []
+    }
+
+    package func add(_ news: [Revocation]) throws(InputError) {
+        let all = Array((news + (try revocations())).distinct(by: \.certificate).prefix(Limits.revocations))
+        try setMark(
+            StateFile.revocationsMark, to: String(decoding: (try? JSONEncoder().encode(all)) ?? Data(), as: UTF8.self))
+    }
+
+    private static let revocationsMark: String = "revocations"
 
     /// Whether the hook, the gate or a probe of `endpoint` has seen this key.
     package func knows(_ key: Pin, at endpoint: HostPort) throws(InputError) -> Bool {

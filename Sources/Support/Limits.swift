@@ -22,6 +22,10 @@ package enum Limits {
     package static let actionBytes: Int = 16 << 10
     /// The findings in one machine's metrics file. The gravest are kept.
     package static let machineFindings: Int = 500
+    /// What a server may send before STARTTLS.
+    package static let plainDialogueBytes: Int = 16 << 10
+    /// Those that the state file keeps.
+    package static let revocations: Int = 1000
     package static let chainCertificates: Int = 32
     /// Handshakes with one address for one type of key.
     package static let samples: Int = 256

@@ -15,13 +15,15 @@ package final class Observer: Sendable {
     private let searcher: KeySearcher
     private let state: StateAccess
     private let windows: RenewalWindows?
+    private let lists: RevocationLists?
     private let batches: Locked<Int> = Locked(0)
     /// For each endpoint that it has probed: how often, and what its addresses served.
     private let memories: Locked<[HostPort: (turn: Int, addresses: AddressMemory)]> = Locked([:])
 
-    /// With `asksAuthorities`, it also asks each certificate's CA for its renewal window, and probes `staging`.
+    /// With `asksAuthorities`, it also asks each certificate's CA for its renewal window and its revocation list, and probes `staging`.
     package init(_ loaded: LoadedConfig, asksAuthorities: Bool = false) throws {
         windows = asksAuthorities ? RenewalWindows(loaded) : nil
+        lists = asksAuthorities ? RevocationLists(loaded) : nil
         let options = loaded.options
         catalog = loaded.catalog
         searcher = loaded.keySearcher
@@ -31,6 +33,9 @@ package final class Observer: Sendable {
             proxy: try Proxy(environment: options.environment),
             nameServers: options.nameServers, needs: loaded.catalog.probeNeeds)
     }
+
+    /// It has stored a revocation of which its catalog knows nothing.
+    package var hasLearntRevocation: Bool { lists?.hasStoredNews == true }
 
     /// Reads the endpoints' files and probes them, once.
     package static func survey(
@@ -77,6 +82,7 @@ package final class Observer: Sendable {
             return count
         }
         recall(endpoints.map(\.name))
+        let started = steadySeconds()
         let results = prober.probe(endpoints.map(target), progress: progress)
         let time = Date()
         var seen = zip(endpoints, results).map { endpoint, result in
@@ -117,6 +123,9 @@ package final class Observer: Sendable {
         {
             seen = windows.adding(to: seen)
         }
+        // A caller that sets a time limit, as a scrape does, has no more time for the lists.
+        let wait = min(RevocationLists.usualWait, timeout.map { started + $0 - steadySeconds() } ?? .infinity)
+        seen = lists?.adding(to: seen, within: wait) ?? seen
         return searcher.hasPackages ? searcher.searched(seen) : seen
     }
 
@@ -166,7 +175,9 @@ extension ProbeResult {
             var observation = Observation(
                 endpoint: endpoint.name, address: seen.address, chain: seen.chain, failure: seen.failure,
                 proxy: seen.proxy)
-            observation.limits = seen.limits
+            (observation.limits, observation.negotiated, observation.staple) = (
+                seen.limits, seen.negotiated, seen.staple
+            )
             return observation
         }
     }

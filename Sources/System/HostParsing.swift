@@ -36,10 +36,17 @@ extension Host {
 package struct TypedHost: Sendable {
     package let host: Host
     package let port: Int?
+    /// Set by a scheme such as `smtp://`.
+    package private(set) var startTLS: StartTLS?
+    /// The port that its scheme has.
+    private var usualPort: Int?
 
     package init(_ text: String) throws(Failure) {
         var rest = Substring(text.trimmed)
         if rest.utf8.contains(UInt8(ascii: "/")), rest.contains("://") {
+            let scheme = rest.prefix { $0 != ":" }.lowercased()
+            startTLS = StartTLS(rawValue: scheme == "postgresql" ? "postgres" : scheme)
+            usualPort = startTLS?.usualPort ?? ["smtps": 465, "imaps": 993][scheme]
             rest = try TypedHost.authority(ofURL: String(rest))[...]
         }
         // Credentials and paths are dropped before anything can be quoted.
@@ -74,7 +81,9 @@ package struct TypedHost: Sendable {
         return host + (url.port.map { ":\($0)" } ?? "")
     }
 
-    package func with(defaultPort: Int = HostPort.httpsPort) -> HostPort { HostPort(host, port: port ?? defaultPort) }
+    package func with(defaultPort: Int = HostPort.httpsPort) -> HostPort {
+        HostPort(host, port: port ?? usualPort ?? defaultPort)
+    }
 }
 
 extension HostPort {

@@ -59,4 +59,14 @@ package struct IPAddress: Hashable, Sendable {
         withUnsafeMutableBytes(of: &address.sin6_addr) { $0.copyBytes(from: bytes) }
         return lend(address)
     }
+
+    /// It is none that is kept for a machine, a link or a private network.
+    package var isPublic: Bool {
+        guard bytes.count == 4 else { return isIn(range: "2000::/3") || isIn(range: "64:ff9b::/96") }
+        return ![
+            "0.0.0.0/8", "10.0.0.0/8", "100.64.0.0/10", "127.0.0.0/8", "169.254.0.0/16", "172.16.0.0/12",
+            "192.168.0.0/16", "224.0.0.0/3",
+        ]
+        .contains(where: isIn)
+    }
 }

@@ -17,6 +17,8 @@ package struct HTTPRequest: Sendable {
     package var headers: [String: String]
     package var caFile: String?
     package var timeout: Double = 20
+    /// If it is set, no connection is made to an IP address that it refuses.
+    package var allowsAddress: (@Sendable ([UInt8]) -> Bool)?
 
     package init(_ url: String, json: String? = nil, headers: [String: String] = [:], caFile: String? = nil) {
         self.url = url
@@ -28,6 +30,7 @@ package struct HTTPRequest: Sendable {
     /// Blocks until the reply is whole.
     package func send() throws(Failure) -> Reply {
         let session = try Session(url: url, protocols: "http,https", caFile: caFile, timeout: timeout)
+        if let allowsAddress { session.connect(onlyWhere: allowsAddress) }
         var lines = headers.map { "\($0): \($1)" } + ["User-Agent: pinwatch"]
         if let json {
             lines += ["Content-Type: application/json", "Expect:"]

@@ -1,4 +1,5 @@
 import CCurl
+import Glibc
 import Support
 
 /// Owns one libcurl transfer. It blocks. No error that it gives holds the URL, which is often a credential.
@@ -12,6 +13,8 @@ final class Session {
     private let easy: UnsafeMutableRawPointer
     private var lists: [UnsafeMutablePointer<curl_slist>?] = []
     private var upload: ArraySlice<UInt8> = []
+    private var allowsAddress: ([UInt8]) -> Bool = { _ in true }
+    private var hasRefusedAddress: Bool = false
     private(set) var download: [UInt8] = []
 
     init(url: String, protocols: String, caFile: String?, timeout: Double) throws(Failure) {
@@ -67,9 +70,27 @@ final class Session {
         pw_curl_set_pointer(library, easy, option, list)
     }
 
+    func connect(onlyWhere isAllowed: @escaping ([UInt8]) -> Bool) {
+        allowsAddress = isAllowed
+        pw_curl_set_pointer(library, easy, CURLOPT_OPENSOCKETDATA, Unmanaged.passUnretained(self).toOpaque())
+        pw_curl_set_opener(library, easy) { context, _, address in
+            guard let session = Session.owner(context), let address else { return CURL_SOCKET_BAD }
+            let raw = UnsafeRawBufferPointer(
+                start: pw_curl_socket_address(address), count: Int(address.pointee.addrlen))
+            guard session.allowsAddress(Array(address.pointee.family == AF_INET ? raw[4..<8] : raw[8..<24])) else {
+                session.hasRefusedAddress = true
+                return CURL_SOCKET_BAD
+            }
+            return socket(
+                address.pointee.family, address.pointee.socktype | Int32(SOCK_CLOEXEC.rawValue),
+                address.pointee.protocol)
+        }
+    }
+
     func perform(sending bytes: [UInt8]) throws(Failure) {
         upload = bytes[...]
         let code = pw_curl_perform(library, easy)
+        if code == CURLE_COULDNT_CONNECT, hasRefusedAddress { throw .system("it is at a private address") }
         guard code == CURLE_OK else {
             let cause =
                 code == CURLE_WRITE_ERROR ? "the reply is over 16 MiB" : String(cString: pw_curl_explain(library, code))

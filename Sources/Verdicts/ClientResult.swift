@@ -12,6 +12,9 @@ package enum Reason: String, Sendable {
     case unsupportedProtocol = "unsupported-protocol"
     /// The device trusts a root of that name, and the root's key is not at hand.
     case rootUnknown = "root-unknown"
+    case revoked
+    /// The stapled OCSP answer has run out, or is none for this certificate.
+    case badStaple = "bad-staple"
     case appCrashes = "app-crashes"
     case unreachable
     case pinsUnreadable = "pins-unreadable"
@@ -44,6 +47,8 @@ package struct ClientResult: Equatable, Sendable {
     package var path: [Certificate] = []
     /// The device has none of the roots that the chain leads to.
     package var lacksRoot: Bool = false
+    /// Those that would have to change to let it in.
+    package var serverSettings: TLSSettings = []
     /// False if the server sends this client another of its certificates.
     package var isSent: Bool = true
     /// What it rests on that nobody has confirmed, as a sentence.

@@ -36,7 +36,8 @@ package struct HypotheticalChain: Sendable {
         let (chain, anchors) = built(at: time)
         var traits = server
         traits.otherKeys.removeAll { $0.family == chain.leaf.key.kind.family }
-        if chain.leaf.key.kind != base.leaf.key.kind { traits.limits.remove(.refusesPhones) }
+        if chain.leaf.key.kind != base.leaf.key.kind { traits.limits.subtract(.refusesSomeHello) }
+        (traits.staple, traits.isRevoked) = (nil, false)
         // A general store that has an exchanged root is taken to have its successor.
         return Offer(host: host, chain: chain, time: time, server: traits) { [base, isMadeUp] roots in
             anchors.filter { !roots.areChosen && roots.trusts($0.key, in: base) }.map(\.value)

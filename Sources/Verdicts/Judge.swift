@@ -94,6 +94,13 @@ struct Judge {
         let parts = sources.map { clientResult(of: $0, roots: roots, androidConfig: androidConfig, device: device) }
         let client = sources[ClientResult.decisive(among: parts) ?? 0].client
         var result = ClientResult.all(parts)
+        if result.outcome != .refused, client != .curl, let chain = offer.chain,
+            var refusal = RevocationPolicy(platforms: release.platforms, device: state?.limits).refusal(
+                of: chain, from: offer.server)
+        {
+            refusal.pinned = result.pinned
+            result = refusal
+        }
         if result.outcome == .connects, release.hasLostPins {
             result.detail = "\(release.filesWithoutPins[0]) declares no pin."
         }

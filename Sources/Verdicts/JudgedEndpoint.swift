@@ -58,6 +58,10 @@ package struct JudgedEndpoint: Sendable {
     /// The releases of `pinningCohorts`, each with all of its users.
     package var pinningReleases: [Cohort] { pinningCohorts.releases.map(Cohort.init) }
 
+    package func revocation(of leaf: Certificate) -> Revocation? {
+        evidence.revocation(of: leaf) ?? catalog.revocation(of: leaf)
+    }
+
     package func pins(of cohort: Cohort) -> [DeclaredPin] { cohort.release.pins(for: host, at: time) }
 
     /// The pins that are enforced for this host, less those of retired releases.

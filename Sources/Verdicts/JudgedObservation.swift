@@ -20,7 +20,10 @@ package struct JudgedObservation: Sendable {
         let host = observation.endpoint.host
         let validPath = observation.chain.flatMap { catalog.path(of: $0, at: time) }
         self.observation = observation
-        server = ServerTraits(of: observation, among: evidence.observations, at: evidence.endpoint)
+        var server = ServerTraits(of: observation, among: evidence.observations, at: evidence.endpoint)
+        server.isRevoked =
+            observation.chain.flatMap { evidence.revocation(of: $0.leaf) ?? catalog.revocation(of: $0.leaf) } != nil
+        self.server = server
         ownVerdicts = catalog.declared.verdicts(
             on: Offer(host: host, chain: observation.chain, time: time, server: server), hits: evidence.files.keyHits)
         verdicts = ownVerdicts

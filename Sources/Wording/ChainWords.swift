@@ -7,7 +7,7 @@ extension Finding {
     func words(for fact: ChainFact) -> Words {
         switch fact {
         case .notProbed: return Words("The daemon has not finished its first probes.", fix: "Wait for them.")
-        case .unreachable(let failures, let isTotal, let seenType):
+        case .unreachable(let failures, let isTotal, let seenType, let likely):
             let causes = failures.map { ($0.addresses.isEmpty ? "" : listed($0.addresses) + ": ") + $0.error }
             return Words(
                 isTotal
@@ -17,7 +17,10 @@ extension Finding {
                 fix: seenType.map {
                     "If the server has no other type of certificate, say so on its endpoint: `serves: [\($0.rawValue)]`."
                 }
-                    ?? "Check that the server is up and speaks TLS there, and that this machine can reach it.")
+                    ?? "Check that the server is up and speaks TLS there, and that this machine can reach it."
+                    + (likely.map {
+                        " For \($0.title), check \($0.rawValue)://\(label), or give the endpoint `starttls: \($0.rawValue)`."
+                    } ?? ""))
         case .noRoute:
             return Words(
                 "This machine has no route to \(listed(addresses)), so what is served there was not judged.",
@@ -59,9 +62,23 @@ extension Finding {
             return Words(
                 "Only some of the servers behind \(listed(addresses, limit: 2)) of \(label) have an \(type) certificate.",
                 fix: "Deploy the same certificates to every node.")
+        case .revoked(let revocation, let refused, let fix):
+            return Words(
+                "The certificate for \(label) was revoked on \(revocation.time.day).",
+                detail: sentences(
+                    revocation.reason == .keyCompromise ? "The CA says that its key has leaked." : nil,
+                    refused.isEmpty ? nil : "That refuses \(ReleaseInfo.title(of: refused)).",
+                    "Clients that check revocation refuse it, as iOS does for a public CA. Android does so only if the server staples the news."
+                ),
+                fix: fix.advice)
+        case .revocationUnknown(let cause):
+            return Words(
+                "Whether the certificate for \(label) is revoked is not known.",
+                detail: "Its CA's list could not be had from \(cause).",
+                fix: "Nothing. To have it checked, let this machine reach that address, if need be by `http_proxy`.")
         case .leakedKey(let pin):
             return Words(
-                "The chain for \(label) rests on the key \(pin), which is listed as leaked.",
+                "The chain for \(label) rests on the key \(pin), which has leaked.",
                 fix: "Move to a backup key that the releases pin, then revoke the certificate.")
         case .weakKey(let key):
             return Words(

@@ -114,7 +114,10 @@ extension Finding {
         case .keyOnEveryPath:
             "These devices take another path through the chain. Pin a key that lies on every path; `pinwatch pin \(label)` marks them."
         case .keyType: "Serve a certificate for a type of key that they negotiate, in place of this one or beside it."
-        case .protocols: "Have the server speak TLS 1.2 and 1.3, with ECDHE on X25519 or P-256."
+        case .serverSettings(let settings): settings.advice
+        case .replacement(let fix): fix.advice
+        case .staple:
+            "Reload the server, and see in its log why it gets no fresh answer from the CA. Or turn stapling off: in nginx, `ssl_stapling off;`."
         case .newCertificate: "Get a new certificate that these devices take, and try it first with `pinwatch gate`."
         }
     }

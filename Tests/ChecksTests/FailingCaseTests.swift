@@ -48,6 +48,8 @@ struct FailingCaseTests {
         case .pathDependent:
             review(.key(request), catalog: catalog(release("1", source(["Root", "spare"]))), at: now).evaluation
         case .addressSkipped: seeing { $0.skippedAddresses = ["[2001:db8::1]:443"] }
+        case .crlUnavailable: seeing { $0.revocationFailure = "it timed out" }
+        case .revoked: seeing { $0.revocations = [Revocation(of: current.leaf, at: now, for: .other)] }
         case .ariUnavailable: seeing { $0.windowFailures = ["it timed out"] }
         case .renewalMoved:
             seeing {

@@ -9,6 +9,7 @@ import Support
 @testable import Config
 @testable import Documents
 @testable import Kubernetes
+@testable import Probe
 @testable import Renewals
 @testable import Servers
 
@@ -33,7 +34,7 @@ let ownParsers: [String: @Sendable (InputFile) throws -> Void] = [
     "environment": { _ = try EnvironmentFile($0) },
     "dex": { _ = DexPins.sources(in: $0) },
     "csv": { _ = try Adoption($0) },
-    "pem": { _ = try KeyMaterial($0) },
+    "pem": { _ = try KeyMaterial($0).certificates.map(\.revocationSource) },
     "xml": { _ = try XML.root(of: $0) },
     "zip": { file in
         let archive = try Archive(file)
@@ -43,6 +44,15 @@ let ownParsers: [String: @Sendable (InputFile) throws -> Void] = [
         let report = MachineReport(name: "a", families: try Exposition.families(in: file))
         _ = (report?.findings, report?.families)
     },
+    "starttls": { file in
+        for kind in StartTLS.allCases {
+            var dialogue = PlainDialogue(kind, host: Host(canonical: "a.test")!)
+            // A zero byte stands where the server waits for a command.
+            _ = try? file.bytes.split(separator: 0).map { try dialogue.take($0) }
+        }
+    },
+    "staple": { _ = StapledAnswer($0.bytes, for: seedChain[0], issuer: seedChain[1])?.fault(at: Date()) },
+    "crl": { _ = try RevocationList($0.bytes, for: seedChain[0], issuer: seedChain[1]) },
     "admission": { _ = try AdmissionRequest($0.bytes) },
     "kubernetes": { _ = CertManagerObjects(try JSONDocument.root(of: $0).list ?? []).lineages() },
     "ini": { _ = try IniFile($0) },
@@ -52,6 +62,11 @@ let ownParsers: [String: @Sendable (InputFile) throws -> Void] = [
     "apache": { try read($0, with: Apache.self) },
     "haproxy": { try read($0, with: HAProxy.self) },
 ]
+
+/// The leaf and the CA of the seeds for `staple` and `crl`.
+private let seedChain = try! KeyMaterial(
+    InputFile(name: "", bytes: Array(Data(contentsOf: URL(filePath: "chain.pem"))))
+).certificates
 
 /// Without slashes and dots, the config can include no file outside its own folder.
 private func read(_ file: InputFile, with server: any WebServer.Type) throws {

@@ -20,7 +20,10 @@ enum UnreachableRule: EndpointRule {
         let finding = Finding(
             .unreachable, severity: isTotal ? .critical : .warning, endpoint: endpoint.name,
             addresses: failed.compactMap(\.address), cause: failed.compactMap(\.error).distinct.joined(),
-            .chain(.unreachable(causes, isTotal: isTotal, seenType: onlyType(despite: failed, at: endpoint))))
+            .chain(
+                .unreachable(
+                    causes, isTotal: isTotal, seenType: onlyType(despite: failed, at: endpoint),
+                    likely: endpoint.settings.startTLS == nil ? StartTLS(port: endpoint.name.port) : nil)))
         return [finding.reporting(gap)]
     }
 

@@ -12,7 +12,9 @@ extension DeviceAdvice {
                 DeviceAdvice.crossCertificate(for: refused.map(\.cohort), on: served, at: endpoint) ?? .trustedRoot
             case (.pins, _): .keyOnEveryPath
             case (_, .unsupportedKey): .keyType
-            case (_, .unsupportedProtocol): .protocols
+            case (_, .unsupportedProtocol): .serverSettings(result.serverSettings)
+            case (_, .badStaple): .staple
+            case (_, .revoked): .replacement(RevocationFix(for: served, at: endpoint))
             default: .newCertificate
             }
     }

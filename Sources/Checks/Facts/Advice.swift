@@ -32,7 +32,9 @@ package enum RecoveryStep: Sendable {
 /// The way out of a refusal that lies in a device, and not in its pins.
 package enum DeviceAdvice: Sendable {
     case crossCertificate(CrossCertificate, stillFailing: [Device])
-    case trustedRoot, keyOnEveryPath, keyType, protocols, newCertificate
+    case serverSettings(TLSSettings)
+    case replacement(RevocationFix)
+    case trustedRoot, keyOnEveryPath, keyType, staple, newCertificate
 }
 
 /// How to make a lineage renew with a key that the releases accept. No command here needs the CA to leave the server
@@ -62,3 +64,12 @@ package enum HoldFix: Sendable {
 
 /// How a key and a certificate that do not belong together are put right.
 package enum PairRepair: Sendable { case deployOwnKey, restoreSecret(ObjectName), rollback(command: String) }
+
+/// How to replace a revoked certificate.
+package enum RevocationFix: Sendable {
+    case sameKey(command: String)
+    /// No client on this machine can be told to order it.
+    case elsewhere(certificateName: String)
+    /// The command is nil unless this machine has a backup key that the releases accept.
+    case otherKey(command: String?)
+}

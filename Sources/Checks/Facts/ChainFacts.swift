@@ -28,8 +28,10 @@ package enum RefusalFact: Sendable {
 /// About what an endpoint serves.
 package enum ChainFact: Sendable {
     case notProbed
-    /// `seenType` is set if only the handshake for a second type of certificate was cut off.
-    case unreachable([(addresses: [String], error: String)], isTotal: Bool, seenType: Endpoint.KeyType?)
+    /// `seenType` is set if only the handshake for a second type of certificate was cut off. `likely` is the
+    /// protocol that the port suggests, if the endpoint names none.
+    case unreachable(
+        [(addresses: [String], error: String)], isTotal: Bool, seenType: Endpoint.KeyType?, likely: StartTLS?)
     case noRoute
     /// With no `issuer` they completed no handshake.
     case massFailure(count: Int, of: Int, issuer: String?)
@@ -40,6 +42,8 @@ package enum ChainFact: Sendable {
     /// `pools` are the addresses that served more than one chain.
     case nodesDisagree(type: String, keys: [(pin: Pin, addresses: [String])], pools: [String])
     case typeOnSomeNodes(String)
+    case revoked(Revocation, refused: [ReleaseInfo], RevocationFix)
+    case revocationUnknown(cause: String)
     case leakedKey(Pin)
     case weakKey(PublicKey)
     case keyChanged(isEarlier: Bool, isPlanned: Bool, Notice)

@@ -74,9 +74,15 @@ extension FindingCode {
                 .critical, .atRisk, needs: .spareKeys,
                 "a served, candidate or backup key is RSA under 2048 bits, or an EC key whose private value is below 256. `lint` also looks at pins and bundled anchors",
                 fix: "replace the key, and drop its pin")
+        case .revoked:
+            Descriptor(
+                .critical, .atRisk, needs: .revocations,
+                "the CA's list or a stapled answer says that the leaf is [revoked](check.md#revocation)",
+                fix: "get a new certificate for the same key, unless that has leaked")
         case .compromisedKey:
             Descriptor(
-                .critical, .atRisk, "a served or pinned key is in `compromised_keys`",
+                .critical, .atRisk, needs: .revocations,
+                "a served or pinned key is in `compromised_keys`, or its CA has revoked it as leaked",
                 fix: "move to a backup key; ship a release without the pin")
         case .pinsUnreadable:
             Descriptor(
@@ -366,6 +372,10 @@ extension FindingCode {
             Descriptor(
                 .info, .notice, "the CA could not be asked for its renewal window",
                 fix: "nothing, or set `acme_directory: none`")
+        case .crlUnavailable:
+            Descriptor(
+                .info, .notice, "the CA's revocation list could not be fetched or verified",
+                fix: "nothing, or let this machine reach it")
         case .sharesRead:
             Descriptor(
                 .info, .notice, "`lint` says which columns and which day of `adoption` or `devices` it read",

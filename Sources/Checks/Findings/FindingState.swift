@@ -16,7 +16,8 @@ extension Finding {
         if lead.code == .renewalBlocked, isHeldBack { return code != .renewalBlocked }
         guard host == lead.host, port == lead.port else { return false }
         if lead.code == .renewalBlocked { return code == .renewalWillRekey }
-        return lead.state == .outage && (FindingCode.chainChanges.contains(code) || code == .nodesDisagree)
+        return lead.state == .outage
+            && (FindingCode.chainChanges.contains(code) || code == .nodesDisagree || code == .revoked)
     }
 }
 

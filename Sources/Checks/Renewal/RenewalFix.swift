@@ -54,8 +54,9 @@ extension JudgedEndpoint {
     package func command(_ name: String, _ flags: String..., of lineage: Lineage? = nil) -> String {
         let concerned = settings.renewals.isEmpty ? lineage ?? files.lineages.first : nil
         let origin = concerned.flatMap { $0.isDiscovered ? nil : ["--renewal", $0.origin] }
+        let target = settings.startTLS.map { "\($0.rawValue)://\(self.name)" } ?? self.name.label
         return "pinwatch \(name) "
-            + ([self.name.label] + flags + (origin ?? []) + catalog.settings.flags).map(\.shellWord).joined(
+            + ([target] + flags + (origin ?? []) + catalog.settings.flags).map(\.shellWord).joined(
                 separator: " ")
     }
 
@@ -63,7 +64,9 @@ extension JudgedEndpoint {
     func hasValidCertificate(for key: PublicKey) -> Bool {
         let names = (chains.map(\.leaf) + files.lineages.compactMap(\.leaf)).flatMap(\.hostNames).distinct
         return files.archivedChains.map { $0[0] }.contains { leaf in
-            guard leaf.key == key, leaf.isCurrent(at: time + Certificate.clockSkew) else { return false }
+            guard leaf.key == key, revocation(of: leaf) == nil, leaf.isCurrent(at: time + Certificate.clockSkew) else {
+                return false
+            }
             let lacking = names.filter { !leaf.hostNames.contains($0) }
             return lacking.isEmpty || catalog.pinnedHosts(named: lacking).allSatisfy(leaf.covers)
         }

@@ -20,7 +20,7 @@ function draw() {
   drawHistory();
   drawMachines();
   drawReports();
-  fill("basis", `Roots: ${view.data.roots}, and those of each app's devices. Revocation is not checked.`);
+  fill("basis", `Roots: ${view.data.roots}, and those of each app's devices.`);
 }
 
 async function fetchDetails(names) {

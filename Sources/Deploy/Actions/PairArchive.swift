@@ -36,8 +36,12 @@ struct PairArchive {
     /// Valid now, and the newest first.
     private var chains: [Chain] = []
     private var keys: [KeyFile] = []
+    private var revocations: RevocationLists.Result = RevocationLists.Result()
 
-    init(of served: [ServedPair], at endpoint: Endpoint, files: inout HostFiles, context: ActionContext) {
+    init(
+        of served: [ServedPair], at endpoint: Endpoint, files: inout HostFiles, lists: RevocationLists,
+        context: ActionContext
+    ) {
         self.endpoint = endpoint
         self.context = context
         self.served = served
@@ -63,6 +67,21 @@ struct PairArchive {
             return served.contains { $0.chain?.leaf.sharesName(with: leaf) != false }
                 && !lineages.contains { $0.revoked.contains(leaf) }
         }.compactMap { files.chain($0) }.sorted { $0.leaf.notBefore > $1.leaf.notBefore }
+        revocations = lists.look(up: chains)
+
+    }
+
+    /// What the CAs' lists have had to do with `choice`, in sentences.
+    func remarks(on choice: Choice?) -> [String] {
+        let passedOver = chains.map(\.leaf).distinct.filter {
+            !revocations.allows($0) && $0.notBefore >= choice?.leaf.notBefore ?? .distantPast
+        }
+        return passedOver.map {
+            "It passed over the certificate of \($0.notBefore.day), \(revocations.revoked[$0] == nil ? "whose key has leaked" : "which is revoked")."
+        }
+            + [choice.flatMap { revocations.failures[$0.leaf] }].compactMap(\.self).map {
+                "Whether the pair is revoked is not known: \($0)."
+            }
     }
 
     /// The newest that is safe, and if that can be, has all the names and was never held back. Where the pins do not tell, one that has been served.
@@ -87,7 +106,7 @@ struct PairArchive {
         let names = ((pair.chain?.leaf.hostNames ?? []) + (pair.lineage?.hostNames ?? [])).distinct
         let all = chains.compactMap { chain -> Choice? in
             let leaf = chain.leaf
-            guard !taken.contains(leaf.key.kind.family), !context.catalog.hasLeaked(leaf.pin),
+            guard !taken.contains(leaf.key.kind.family), !context.catalog.hasLeaked(leaf.pin), revocations.allows(leaf),
                 let key = keys.first(where: { $0.key == leaf.key })
             else { return nil }
             let result = context.judge(chain, inPlaceOf: pair.chain, at: endpoint, among: chains)
@@ -129,7 +148,8 @@ struct PairArchive {
         }
         let sound = (endpoint.spareKeys + keys).distinct(by: \.key).filter { file in
             let chain = HypotheticalChain(present, leaf: .key(file.key)).chain(at: Date())
-            return context.judge(chain, inPlaceOf: present, at: endpoint).decision.goesAhead
+            return !revocations.hasLeaked(file.key.pin)
+                && context.judge(chain, inPlaceOf: present, at: endpoint).decision.goesAhead
         }
         let flags = context.appFlags
         let ways = sound.prefix(3).map { file in

@@ -8,7 +8,7 @@ import Surveying
 import System
 import Wording
 
-/// Puts the newest pair that the releases accept back in service. It asks no CA.
+/// Puts the newest pair that the releases accept back in service. It orders nothing, and waits only briefly for the CAs' revocation lists.
 package enum Rollback {
     private static let action: String = "rollback"
     /// Seconds that it waits for a running ACME client, while users may be locked out.
@@ -28,19 +28,22 @@ package enum Rollback {
             files = try HostFiles(loaded, renewals: renewals)
             served = try pairs(of: endpoint, in: &files)
         }
-        let archive = PairArchive(of: served, at: endpoint, files: &files, context: context)
+        let archive = PairArchive(
+            of: served, at: endpoint, files: &files, lists: RevocationLists(loaded, isDryRun: isDryRun),
+            context: context)
         var report = ActionReport(action)
         report.steps = context.configTrouble
         var chosen: [PairArchive.Choice] = []
         for pair in served {
             guard let best = try await archive.best(for: pair) else {
-                report.steps += archive.waysOut(for: pair)
+                report.steps += archive.remarks(on: nil) + archive.waysOut(for: pair)
                 return report.ending(
                     as: .refused,
                     "No valid pair on this machine is known to be accepted for \(endpoint.name.label). Nothing was changed."
                 )
             }
             chosen.append(best)
+            report.steps += archive.remarks(on: best)
             report.keys.append(best.leaf.pin)
             report.steps.append(
                 "The pair has the key \(best.leaf.pin) from \(best.key.path), and lasts until \(best.leaf.notAfter.day)."

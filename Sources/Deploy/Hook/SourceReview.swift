@@ -5,6 +5,7 @@ import Model
 import PKI
 import Renewals
 import Support
+import Surveying
 import Verdicts
 
 /// Chooses, among the pairs that a lineage has had, the one to compare a renewal with and the one to put back.
@@ -33,13 +34,15 @@ struct SourceReview {
     private let unnamed: [Endpoint]
     private let searcher: KeySearcher
     private let builder: ChainBuilder
+    /// Nil in a rehearsal.
+    private let lists: RevocationLists?
 
     /// `installed` are the pairs in the lineage's install folders, and `unnamed` the endpoints that it serves without
     /// naming them.
     init(
         of renewed: StoredPair, in source: SourceGuard, installed: [StoredPair], unnamed: [Endpoint],
         catalog: ReleaseCatalog,
-        searcher: KeySearcher, builder: ChainBuilder, at time: Date
+        searcher: KeySearcher, builder: ChainBuilder, lists: RevocationLists?, at time: Date
     ) {
         self.source = source
         self.renewed = renewed
@@ -47,6 +50,7 @@ struct SourceReview {
         self.catalog = catalog
         self.searcher = searcher
         self.builder = builder
+        self.lists = lists
         self.time = time
         pairs = (source.actions.pairs() + (source.actions.hasArchive ? [] : installed)).filter {
             $0.isWhole && $0.status != .held
@@ -67,7 +71,11 @@ struct SourceReview {
         guard !isAgain, let last else { return (isAgain ? renewed.certificates : previous).flatMap(build) }
         guard let chain = build(last.certificates) else { return nil }
         let trusted = accepted.flatMap { build($0.certificates) }
-        guard case .hold = decide(chain, trusted) else { return chain }
+        // A revoked chain still shows which key the users have been taking.
+        guard case .hold(let faults) = decide(chain, trusted),
+            faults.contains(where: { $0.code == .lockout && !$0.isLockoutByDevices })
+                || catalog.revocation(of: chain.leaf) == nil
+        else { return chain }
         return best(among: earlier, inPlaceOf: trusted).flatMap { build($0.certificates) } ?? chain
     }
 
@@ -94,11 +102,13 @@ struct SourceReview {
             ? .goAhead(pair.leaf.notAfter) : .putBack(pair, Refusal(isKeyAlone: isKeyAlone, isTrusted: isTrusted))
     }
 
-    /// The newest that would pass the gate now.
+    /// The newest that would pass the gate now, and that its CA has not revoked.
     private func best(among pairs: [StoredPair], inPlaceOf inUse: Chain?) -> StoredPair? {
-        pairs.filter(isUsable).sorted { $0.leaf.notBefore > $1.leaf.notBefore }.first { pair in
-            build(pair.certificates).map { decide($0, inUse).isSafe } == true
+        let passing = pairs.filter(isUsable).sorted { $0.leaf.notBefore > $1.leaf.notBefore }.compactMap { pair in
+            build(pair.certificates).flatMap { decide($0, inUse).isSafe ? (pair: pair, chain: $0) : nil }
         }
+        let answers = lists?.look(up: passing.map(\.chain))
+        return passing.first { answers?.allows($0.chain.leaf) != false }?.pair
     }
 
     private func build(_ certificates: [Certificate]) -> Chain? { try? builder.chain(from: certificates.map(\.der)) }

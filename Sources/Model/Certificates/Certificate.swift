@@ -30,6 +30,8 @@ package final class Certificate: Hashable, Sendable {
         package static let constrained: Traits = Traits(rawValue: 32)
         /// Signed with SHA-1, which old phones still take.
         package static let sha1Signature: Traits = Traits(rawValue: 64)
+        /// It says where its CA's revocation list is.
+        package static let namesRevocationList: Traits = Traits(rawValue: 128)
     }
 
     package let der: [UInt8]

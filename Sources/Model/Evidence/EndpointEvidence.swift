@@ -27,6 +27,9 @@ package struct EndpointEvidence: Sendable {
     /// What the CA says of the served certificates, and why it could not be asked.
     package var renewalWindows: [RenewalWindow] = []
     package var windowFailures: [String] = []
+    /// Those of the served leaves, and why a CA's list could not be had.
+    package var revocations: [Revocation] = []
+    package var revocationFailure: String?
     /// Logged certificates whose keys are new to pinwatch.
     package var issuances: [Issuance] = []
 
@@ -56,6 +59,10 @@ package struct EndpointEvidence: Sendable {
 
     package func renewalWindow(of leaf: Certificate?) -> RenewalWindow? {
         renewalWindows.first { $0.certificate == leaf?.fingerprint }
+    }
+
+    package func revocation(of leaf: Certificate) -> Revocation? {
+        (revocations + observations.compactMap(\.staple?.revocation)).first { $0.certificate == leaf.fingerprint }
     }
 
     /// The leaf keys that are served, on disk or planned.

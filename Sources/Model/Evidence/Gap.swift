@@ -29,6 +29,7 @@ package struct Gap: Hashable, Sendable {
         case deviceAssumed
         /// The CA could not be asked for its renewal window.
         case renewalWindowUnknown
+        case revocationUnknown
         case remoteSetUnknown
         case stagingUnknown
         case unwatchedPattern
@@ -102,6 +103,7 @@ package struct Gap: Hashable, Sendable {
         case .unreadable(.renewal, _), .noLineage, .lineageSkipped: [.lineages, .lineagesIfAny]
         case .unreadable(.installFolder, _), .nothingInstalled: .installFolder
         case .renewalWindowUnknown: .renewalWindow
+        case .revocationUnknown: .revocations
         case .nextKeyUnknown: .nextKey
         case .stagingUnknown: .staging
         case .unreadable(.config, _), .unreadable(.stateFile, _), .unreadable(.feedInput, _), .addressSkipped,
@@ -129,6 +131,7 @@ extension Gap.Cause {
         switch self {
         case .verdictUnknown, .noChain, .notProbedYet, .nothingScheduled, .unreadable(.earlierKeys, _): .unknownVerdict
         case .addressSkipped, .filesSkipped, .nothingInstalled, .codeNotRead, .deviceAssumed, .renewalWindowUnknown,
+            .revocationUnknown,
             .lineageSkipped:
             .minor
         default: .openQuestion

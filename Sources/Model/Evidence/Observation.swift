@@ -2,8 +2,8 @@ import Support
 
 /// What some server behind an address was seen to lack.
 package struct HandshakeLimits: OptionSet, Hashable, Sendable {
-    package let rawValue: UInt8
-    package init(rawValue: UInt8) { self.rawValue = rawValue }
+    package let rawValue: UInt16
+    package init(rawValue: UInt16) { self.rawValue = rawValue }
 
     package static let noTLS12: HandshakeLimits = HandshakeLimits(rawValue: 1)
     package static let noTLS13: HandshakeLimits = HandshakeLimits(rawValue: 2)
@@ -12,6 +12,14 @@ package struct HandshakeLimits: OptionSet, Hashable, Sendable {
     package static let refusesPhones: HandshakeLimits = HandshakeLimits(rawValue: 8)
     package static let noECDSA: HandshakeLimits = HandshakeLimits(rawValue: 16)
     package static let noRSA: HandshakeLimits = HandshakeLimits(rawValue: 32)
+
+    /// It refused Android's hello, or some device's own.
+    package static let refusesSomeHello: HandshakeLimits = HandshakeLimits(
+        DeviceHello.allCases.map(refuses) + [.refusesPhones])
+
+    package static func refuses(_ hello: DeviceHello) -> HandshakeLimits {
+        HandshakeLimits(rawValue: noRSA.rawValue << (1 + (DeviceHello.allCases.firstIndex(of: hello) ?? 0)))
+    }
 
     /// Whether a hello for this type of key was refused. In a pool, another server may have sent one.
     package func lacks(_ kind: PublicKey.Kind) -> Bool { !isDisjoint(with: HelloAnswer.Question(kind).limit) }
@@ -41,6 +49,10 @@ package struct Observation: Sendable {
     /// The proxy that it was seen through, which chose the address.
     package let proxy: String?
     package var limits: HandshakeLimits = []
+    /// The handshakes that the address did complete, if it refused some device's.
+    package var negotiated: [Negotiated] = []
+    /// What is amiss with the OCSP answer that came with the chain.
+    package var staple: StapleFault?
     /// For a candidate: the type of the key whose place it takes, if that is known.
     package var replacedKey: PublicKey.Kind?
 

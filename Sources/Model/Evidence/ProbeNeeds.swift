@@ -3,18 +3,19 @@ package struct ProbeNeeds: Sendable {
     /// Some are not phones, and may be sent a certificate that no phone is.
     package let hasOtherClients: Bool
     package let hasPhones: Bool
-    /// Some device lacks TLS 1.3.
-    package let asksForTLS12: Bool
-    /// Some device is bound by App Transport Security.
-    package let asksForECDHE: Bool
+    /// Those of the devices that are declared or assumed.
+    package let hellos: [DeviceHello]
     /// Some release says that it negotiates an Edwards key.
     package let asksForEdwards: Bool
 
-    package init(hasOtherClients: Bool, hasPhones: Bool, asksForTLS12: Bool, asksForECDHE: Bool, asksForEdwards: Bool) {
-        self.asksForEdwards = asksForEdwards
+    package init(hasOtherClients: Bool, hasPhones: Bool, hellos: [DeviceHello], asksForEdwards: Bool) {
         self.hasOtherClients = hasOtherClients
         self.hasPhones = hasPhones
-        self.asksForTLS12 = asksForTLS12
-        self.asksForECDHE = asksForECDHE
+        self.hellos = hellos
+        self.asksForEdwards = asksForEdwards
     }
+
+    package var asksForTLS12: Bool { hellos.contains { !$0.speaksTLS13 } }
+    /// Some device is bound by App Transport Security.
+    package var asksForECDHE: Bool { hellos.contains { $0.platform == .ios } }
 }

@@ -29,6 +29,7 @@ package enum FindingCode: String, Codable, CaseIterable, Sendable {
     case malformedPin = "malformed-pin"
     case pinsMissing = "pins-missing"
     case weakKey = "weak-key"
+    case revoked
     case compromisedKey = "compromised-key"
 
     case pinsUnreadable = "pins-unreadable"
@@ -102,6 +103,7 @@ package enum FindingCode: String, Codable, CaseIterable, Sendable {
     case deviceAssumed = "device-assumed"
     case caTableOld = "ca-table-old"
     case ariUnavailable = "ari-unavailable"
+    case crlUnavailable = "crl-unavailable"
     case sharesRead = "shares-read"
     case notProbed = "not-probed"
     case noLineage = "no-lineage"

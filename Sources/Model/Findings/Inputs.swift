@@ -29,5 +29,7 @@ package struct Inputs: OptionSet, Hashable, Sendable {
     package static let daemon: Inputs = Inputs(rawValue: 1 << 13)
     /// What the `staging` addresses serve.
     package static let staging: Inputs = Inputs(rawValue: 1 << 14)
+    /// The lists of the served leaves' CAs.
+    package static let revocations: Inputs = Inputs(rawValue: 1 << 15)
     package static let all: Inputs = Inputs(rawValue: .max)
 }

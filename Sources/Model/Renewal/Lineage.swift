@@ -166,7 +166,7 @@ extension Lineage {
     package func claims(_ certificate: Certificate) -> Bool { claim(on: certificate) >= Lineage.hasItsNames }
 
     /// It has had the certificate's key, or has its names and a later certificate.
-    func mayRenew(_ certificate: Certificate) -> Bool {
+    package func mayRenew(_ certificate: Certificate) -> Bool {
         guard let leaf else { return true }
         return ([leaf] + earlier.compactMap(\.certificates.first)).contains { $0.pin == certificate.pin }
             || (claims(certificate) && leaf.notBefore >= certificate.notBefore)

@@ -69,7 +69,7 @@ extension Evaluation {
         .compactMap { $0.map { "\($0), with their roots as known on \(DeviceStore.tableDate)." } }
         let proxies = observations.compactMap(\.observation.proxy).distinct
         return [
-            "As of \(time.iso). Roots: \(roots)\(releaseRoots.isEmpty ? "" : "; " + listed(releaseRoots)). Revocation is not checked."
+            "As of \(time.iso). Roots: \(roots)\(releaseRoots.isEmpty ? "" : "; " + listed(releaseRoots)). "
         ]
             + devices + proxies.map { "The proxy \($0) chose one address for each host that was reached through it." }
     }

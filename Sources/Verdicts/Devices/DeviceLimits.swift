@@ -11,14 +11,17 @@ struct DeviceLimits: Hashable, Sendable {
     let platform: Platform
     /// It reads the network security config, or `NSPinnedDomains`.
     let appliesPlatformPins: Bool
-    let speaksTLS13: Bool
-    let negotiatesP384: Bool
+    let hello: DeviceHello
+    /// It asks for a stapled OCSP answer, and refuses the chain unless that is current and says "good".
+    let demandsGoodStaple: Bool
     let takesSHA1: Bool
     /// It has Apple's limits on a leaf's lifetime and usage.
     let limitsLeaves: Bool
     /// Apple's own word covers its distrusts by date of issue. Older systems may get them with a silent update.
     let hasConfirmedDistrusts: Bool
     let transparency: Transparency
+
+    var speaksTLS13: Bool { hello.speaksTLS13 }
 
     /// For an app that says nothing of it. Nil if that rests on the API level that the app targets.
     var transparencyByDefault: Bool? { transparency == .byTargetLevel ? nil : transparency == .always }
@@ -28,8 +31,8 @@ struct DeviceLimits: Hashable, Sendable {
         let isAndroid = device.platform == .android
         platform = device.platform
         appliesPlatformPins = device.level >= (isAndroid ? 24 : 14)
-        speaksTLS13 = version >= (isAndroid ? (29, 0) : (12, 2))
-        negotiatesP384 = !isAndroid || device.level != 24
+        hello = DeviceHello(device)
+        demandsGoodStaple = isAndroid && device.level >= 26
         takesSHA1 = device.level < (isAndroid ? 29 : 11)
         limitsLeaves = !isAndroid && device.level >= 13
         hasConfirmedDistrusts = !isAndroid && device.level >= 18

@@ -8,6 +8,10 @@ package struct ServerTraits: Hashable, Sendable {
     /// The probe failed before it had seen them all.
     var mayHaveMoreKeys: Bool = false
     var limits: HandshakeLimits = []
+    var negotiated: [Negotiated] = []
+    var staple: StapleFault?
+    /// Its CA's list has the leaf.
+    var isRevoked: Bool = false
     /// Set if only the config tells of `otherKeys`: the type of key that has been in this chain's place.
     var replacedKey: PublicKey.Kind?
 
@@ -35,6 +39,8 @@ package struct ServerTraits: Hashable, Sendable {
         }
         self.init()
         limits = observation.limits
+        negotiated = observation.negotiated
+        staple = observation.staple
         for other in all where other.address == observation.address {
             mayHaveMoreKeys = mayHaveMoreKeys || other.chain == nil
             if let kind = other.chain?.leaf.key.kind, kind.family != family, !limits.lacks(kind) {
@@ -54,12 +60,7 @@ struct Negotiation {
     func result(for kind: PublicKey.Kind, at host: Host?) -> ClientResult? {
         if let device, let refusal = protocolRefusal(on: device, at: host) { return refusal }
         let stage: ClientResult.Stage = device == nil && release.devices.negotiates.isEmpty ? .chain : .device
-        guard let cause = keyRefusal(kind) else {
-            guard server.limits.contains(.refusesPhones), platforms.contains(.android) else { return nil }
-            return .refused(
-                .unsupportedProtocol, stage: stage,
-                "The server refuses the signature algorithms, the curves or the ciphers that Android offers.")
-        }
+        guard let cause = keyRefusal(kind) else { return helloRefusal(at: stage) }
         if let other = server.otherKeys.first(where: { keyRefusal($0) == nil }) {
             if let replaced = server.replacedKey, keyRefusal(replaced) == nil {
                 return .unknown(
@@ -76,6 +77,27 @@ struct Negotiation {
             : .refused(.unsupportedKey, stage: stage, cause)
     }
 
+    private func helloRefusal(at stage: ClientResult.Stage) -> ClientResult? {
+        let refusesAndroid = server.limits.contains(.refusesPhones) && platforms.contains(.android)
+        guard refusesAndroid || device.map({ server.limits.contains(.refuses($0.hello)) }) == true else { return nil }
+        let hello = device?.hello ?? .android11
+        let seen = hello.comparable(among: server.negotiated).first
+        var obstacles = seen.map(hello.obstacles) ?? []
+        // Servers prefer a newer scheme where it is offered, and seldom insist on it.
+        if obstacles != .signatures { obstacles.remove(.signatures) }
+        let parts = [
+            obstacles.contains(.groups) ? seen?.group.map { "the key exchange on " + $0 } : nil,
+            obstacles.contains(.suites) ? seen.map { "the cipher suite " + $0.suite } : nil,
+            obstacles.contains(.signatures) ? seen?.signature.map { "the signature scheme " + $0 } : nil,
+        ].compactMap(\.self)
+        var result = ClientResult.refused(
+            .unsupportedProtocol, stage: stage,
+            "The server refuses the hello of these \(hello.platform.title) devices."
+                + (parts.isEmpty ? "" : " With others it takes \(listed(parts)), which these do not offer."))
+        result.serverSettings = parts.isEmpty ? [.groups, .suites] : obstacles
+        return result
+    }
+
     private var platforms: [Platform] { device.map { [$0.platform] } ?? release.platforms }
 
     /// BoringSSL's `kVerifySignatureAlgorithms` has neither P-521 nor Ed25519. Apple takes P-521 under TLS 1.2 only.
@@ -87,7 +109,7 @@ struct Negotiation {
         let refusing = platforms.first { platform in
             switch kind {
             case .rsa: false
-            case .ec("P-384"): device?.negotiatesP384 == false
+            case .ec("P-384"): device?.hello.groups.contains("P-384") == false
             case .ec("P-521"): platform == .android || device?.speaksTLS13 == true && !server.limits.contains(.noTLS13)
             case .ec: false
             case .other: kind.isEdwards
@@ -99,9 +121,14 @@ struct Negotiation {
     }
 
     private func protocolRefusal(on device: DeviceLimits, at host: Host?) -> ClientResult? {
-        func refusal(_ detail: String) -> ClientResult { .refused(.unsupportedProtocol, stage: .device, detail) }
+        func refusal(by settings: TLSSettings, _ detail: String) -> ClientResult {
+            var result = ClientResult.refused(.unsupportedProtocol, stage: .device, detail)
+            result.serverSettings = settings
+            return result
+        }
         if !device.speaksTLS13, server.limits.contains(.noTLS12) {
             return refusal(
+                by: .versions,
                 "The server speaks only TLS 1.3, which came with \(device.platform == .android ? "Android 10" : "iOS 12.2")."
             )
         }
@@ -113,10 +140,11 @@ struct Negotiation {
         let read = release.devices.build(for: .ios)?.transportSecurity
         guard let demands = (read ?? TransportSecurity()).demands(for: host) else { return nil }
         if demands.needsTLS13, server.limits.contains(.noTLS13) {
-            return refusal("The app's Info.plist demands TLS 1.3, and the server does not speak it.")
+            return refusal(by: .versions, "The app's Info.plist demands TLS 1.3, and the server does not speak it.")
         }
         guard demands.needsForwardSecrecy, server.limits.contains(.noECDHE) else { return nil }
-        var result = refusal("App Transport Security demands ECDHE, and the server has no such cipher suite.")
+        var result = refusal(
+            by: .suites, "App Transport Security demands ECDHE, and the server has no such cipher suite.")
         result.assumption =
             read == nil
             ? "No Info.plist was read, so the app is taken to make no exception to App Transport Security." : nil

@@ -21,6 +21,8 @@ package final class ReleaseCatalog: Sendable {
         package var watchesOnlyListed: Bool = false
         package var waivers: [Waiver] = []
         package var compromisedKeys: Set<Pin> = []
+        /// Those that earlier runs have seen, by the certificate's fingerprint.
+        package private(set) var revocations: [Pin: Revocation] = [:]
         /// Changes at a CA that the config announces.
         package var authorityChanges: [AuthorityChange] = []
         package var remoteSets: [RemoteSetStatus] = []
@@ -35,6 +37,11 @@ package final class ReleaseCatalog: Sendable {
         package var gaps: [Gap] = []
 
         package init(roots: Roots) { self.roots = roots }
+
+        package mutating func learn(_ news: [Revocation]) {
+            for revocation in news { revocations[revocation.certificate] = revocation }
+            compromisedKeys.formUnion(news.filter { $0.reason == .keyCompromise }.map(\.key))
+        }
     }
 
     /// Where a wildcard name meets only a wildcard pin, this label stands for all the hosts that both match.
@@ -80,11 +87,11 @@ package final class ReleaseCatalog: Sendable {
     package var judgesDevices: Bool { settings.hasUnknownDevices || !deviceStates.isEmpty }
 
     package var probeNeeds: ProbeNeeds {
-        let limits = deviceStates.map(\.limits)
+        let hellos = Set(deviceStates.map(\.limits.hello))
         return ProbeNeeds(
             hasOtherClients: releases.contains { $0.platforms.isEmpty },
             hasPhones: releases.contains { !$0.platforms.isEmpty },
-            asksForTLS12: limits.contains { !$0.speaksTLS13 }, asksForECDHE: limits.contains { $0.platform == .ios },
+            hellos: DeviceHello.allCases.filter(hellos.contains),
             asksForEdwards: releases.flatMap(\.devices.negotiates).contains { $0.description.hasPrefix("Ed") })
     }
 
@@ -142,6 +149,16 @@ package final class ReleaseCatalog: Sendable {
 
     package func pins(_ host: Host) -> Bool { releases.contains { $0.constrains(host) } }
     package func hasLeaked(_ pin: Pin) -> Bool { settings.compromisedKeys.contains(pin) }
+
+    package func revocation(of leaf: Certificate) -> Revocation? { settings.revocations[leaf.fingerprint] }
+
+    /// Itself, unless one of them is the first word of a leaked key.
+    package func knowing(_ news: [Revocation]) -> ReleaseCatalog {
+        guard news.contains(where: { $0.reason == .keyCompromise && !hasLeaked($0.key) }) else { return self }
+        var wiser = settings
+        wiser.learn(news)
+        return ReleaseCatalog(releases: releases, settings: wiser)
+    }
 
     /// The CA that has this key, if it is a well-known one or among the roots in files.
     package func authorityName(of pin: Pin) -> String? {

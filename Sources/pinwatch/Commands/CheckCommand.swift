@@ -14,7 +14,7 @@ enum CheckCommand: Command {
         details: """
             Every address of each host is asked for its ECDSA and its RSA certificate, and each chain is judged as \
             each release would judge it. With no HOST, it checks the config's endpoints and every pinned host that \
-            an app names.
+            an app names. For a server with STARTTLS, write smtp://HOST, imap://HOST, xmpp://HOST or postgres://HOST.
             """, flags: .catalog + .probing + [notify, .state, .findingsFormat, .failOn(default: .warning), .verbose],
         examples: [
             "Everything in ./pinwatch.yaml": "check",

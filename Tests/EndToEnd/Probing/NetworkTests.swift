@@ -10,6 +10,18 @@ import Testing
 struct NetworkTests {
     let site = try! Site()
 
+    @Test func everyLineOfTheHostsFileIsProbed() throws {
+        let first = try LabServer(site.chain)
+        let second = try LabServer(try site.renewed(), address: "127.0.0.2", port: first.address.port)
+        try site.scratch.write("hosts", "127.0.0.1 api.test\n127.0.0.3 other.test\n127.0.0.2 node2 API.test\n")
+        let check =
+            "\(pinwatchPath) check api.test:\(second.address.port) --pin \(site.leaf.pin) --ca-file roots.pem --format json"
+        let result = try site.scratch.run([
+            "unshare", "--map-root-user", "--mount", "sh", "-c", "mount --bind hosts /etc/hosts && " + check,
+        ])
+        #expect(result.outcomes == ["connects", "refused"])
+    }
+
     func check(_ flags: String, environment: [String: String] = [:]) throws -> Finished {
         try site.scratch.json("check --pin \(site.leaf.pin) --ca-file roots.pem \(flags)", environment: environment)
     }
