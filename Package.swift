@@ -60,7 +60,7 @@ let pureTargets: [Target] = [
 
 let otherTargets: [Target] = [
     // The system and its libraries.
-    module("System", ["CIDN", "CLinux", "Support"]),
+    module("System", ["CGlibc", "CIDN", "CLinux", "Support"]),
     module("Documents", ["CCSV", "CXML", "CYAML", "CZip", "Support"]),
     module("Transfer", ["CCurl", "Support"]),
 
@@ -153,6 +153,7 @@ let otherTargets: [Target] = [
         ],
         exclude: ["Peers", "Stored"]),
 
+    .target(name: "CGlibc"),
     .target(name: "CTuning", dependencies: ["COpenSSL"]),
     library("COpenSSL", pkgConfig: "openssl", debian: "libssl-dev"),
     library("CSQLite", pkgConfig: "sqlite3", debian: "libsqlite3-dev"),

@@ -17,6 +17,7 @@ from functools import cache
 from pathlib import Path
 from typing import Callable
 
+import growth
 import large_fleet
 import probes
 from cryptography.hazmat.primitives.asymmetric import ec
@@ -164,12 +165,13 @@ def quick() -> Farm:
 PARTS: dict[str, Callable[[], None]] = {
     "probes": lambda: probes.measure(quick()),
     "handshakes": lambda: probes.measure_harder(Farm("slow", 1000, ec.SECP384R1()), Farm("dual", 500, has_rsa=True)),
-    "steady": lambda: probes.count_handshakes(Farm("steady", 1)),
+    "steady": lambda: probes.count_handshakes(Farm("steady", 1, versions="TLSv1.2 TLSv1.3")),
     "commands": lambda: the_commands(quick()),
     "admission": lambda: admission(quick()),
     "check": lambda: at_scale(quick()),
     "daemon": lambda: large_fleet.measure(quick()),
     "history": lambda: history(quick()),
+    "growth": growth.measure,
     "inspect": a_large_package,
     "search": lambda: a_searched_package(quick()),
 }

@@ -15,17 +15,18 @@ class Cost(NamedTuple):
     mebibytes: float = 0
 
 
-def cost(command: list[str], code: int = 0, **environment: str) -> Cost:
+def cost(command: list[str], code: int | range = 0, **environment: str) -> Cost:
     started = time.monotonic()
     quiet = [(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
     _, status, usage = os.wait4(os.posix_spawnp(command[0], command, ENVIRONMENT | environment, file_actions=quiet), 0)
-    assert os.waitstatus_to_exitcode(status) == code, f"{command[:4]} exited {os.waitstatus_to_exitcode(status)}"
+    exited = os.waitstatus_to_exitcode(status)
+    assert exited in (code if isinstance(code, range) else [code]), f"{command[:8]} exited {exited}"
     return Cost(time.monotonic() - started, usage.ru_utime + usage.ru_stime)
 
 
-def cost_with_memory(command: list[str], code: int = 0) -> Cost:
+def cost_with_memory(command: list[str], code: int | range = 0, **environment: str) -> Cost:
     """GNU time reads the memory, since a child of Python starts with Python's."""
-    timed = cost(["/usr/bin/time", "-qf", "%M", "-o", "memory", *command], code)
+    timed = cost(["/usr/bin/time", "-qf", "%M", "-o", "memory", *command], code, **environment)
     return timed._replace(mebibytes=int(Path("memory").read_text()) / 1024)
 
 

@@ -80,7 +80,7 @@ package struct SourceReader: Hashable {
         do {
             return ApplePackageFormat.isPackage(path)
                 ? try Files.walk(path) { _ in true }
-                : try SourceTree.paths(under: path, flavor: flavor, ignoring: ignores)
+                : try SourceTree.paths(under: path, ignoring: ignores)
         } catch { return [path] }
     }
 

@@ -57,12 +57,15 @@ package struct CommandTable: Sendable {
     package let program: String
     package let summary: String
     package let footer: String
+    /// By task.
+    let groups: [(title: String, commands: [CommandSpec])]
     package let commands: [CommandSpec]
 
-    package init(program: String, summary: String, footer: String, commands: [CommandSpec]) {
+    package init(program: String, summary: String, footer: String, groups: [(title: String, commands: [CommandSpec])]) {
         self.program = program
         self.summary = summary
         self.footer = footer
-        self.commands = commands
+        self.groups = groups
+        commands = groups.flatMap(\.commands)
     }
 }

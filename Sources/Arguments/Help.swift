@@ -3,10 +3,10 @@ extension CommandTable {
     private static let deepestIndent: Int = 26
 
     var overview: String {
-        [
-            wrap(summary), "Usage: \(program) COMMAND [FLAGS]",
-            "Commands:\n" + columns(commands.map { ($0.name, $0.summary) }), wrap(footer),
-        ].joined(separator: "\n\n") + "\n"
+        let indent = (commands.map(\.name.count).max() ?? 0) + 4
+        let lists = groups.map { "\($0.title):\n" + columns($0.commands.map { ($0.name, $0.summary) }, indent: indent) }
+        return ([wrap(summary), "Usage: \(program) COMMAND [FLAGS]"] + lists + [wrap(footer)]).joined(separator: "\n\n")
+            + "\n"
     }
 
     func help(for command: CommandSpec) -> String {
@@ -23,8 +23,8 @@ extension CommandTable {
         [program, command.name, command.operands, "[FLAGS]"].filter { !$0.isEmpty }.joined(separator: " ")
     }
 
-    private func columns(_ rows: [(String, String)]) -> String {
-        let indent = min(CommandTable.deepestIndent, (rows.map(\.0.count).max() ?? 0) + 4)
+    private func columns(_ rows: [(String, String)], indent given: Int? = nil) -> String {
+        let indent = given ?? min(CommandTable.deepestIndent, (rows.map(\.0.count).max() ?? 0) + 4)
         return rows.map { term, text in
             let gap = indent - 2 - term.count
             let lead = gap >= 2 ? String(repeating: " ", count: gap) : "\n" + String(repeating: " ", count: indent)

@@ -25,6 +25,10 @@ static inline void pw_curl_set_opener(void *library, void *easy, curl_opensocket
     PW_CURL(curl_easy_setopt)(easy, CURLOPT_OPENSOCKETFUNCTION, value);
 }
 static inline const void *pw_curl_socket_address(const struct curl_sockaddr *address) { return &address->addr; }
+// CURLOPT_PROTOCOLS, whose successor needs curl 7.85.
+static inline void pw_curl_allow_protocols(void *library, void *easy, long protocols) {
+    PW_CURL(curl_easy_setopt)(easy, (CURLoption)(CURLOPTTYPE_LONG + 181), protocols);
+}
 // For both long and curl_off_t results, which have one size on 64-bit Linux.
 static inline long pw_curl_number(void *library, void *easy, CURLINFO what) {
     long value = 0;

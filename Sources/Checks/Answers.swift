@@ -83,6 +83,7 @@ package struct Answers: Sendable {
             finding.state != .blind && [nil, finding.endpoint].contains(gap.endpoint)
                 && (gap.addresses.isEmpty || !finding.addresses.isEmpty)
                 && gap.release.map { finding.release == nil ? lacking.contains(.pins) : finding.isAbout($0) } ?? true
+        case .revocationUnknown(let leaves): leaves.contains { $0.base64 == finding.subject }
         case .verdictUnknown: gap.release.map(finding.isAbout) ?? true
         case .unreadable(.pins, _), .pinsLost, .remoteSetUnknown:
             lacking.contains(.remoteSets) || lacksPins(for: finding, through: gap)

@@ -22,7 +22,7 @@ package struct ClusterSettings: Sendable {
         address = isElsewhere ? try ServiceAddress("url", in: fields, folder: folder) : nil
         namespaces = try fields.items("namespaces").map { item throws(InputError) in
             try item.value("namespaces", "the name of a namespace") {
-                $0.wholeMatch(of: /[a-z0-9-]+/) == nil ? nil : $0
+                $0.wholeMatch(of: compiledOnce(/[a-z0-9-]+/)) == nil ? nil : $0
             }
         }
         guard address?.isProtected != false else { throw node.error("`url` must start with https://") }

@@ -42,7 +42,8 @@ package struct DaemonSettings: Sendable {
         }
         writeToken = try Secret("write_token", in: fields, folder: folder)
         dashboardURL = try fields.value("dashboard_url", "a URL with no password and no query") { text in
-            text.wholeMatch(of: /https?:\/\/[^\s@?#]+/) == nil ? nil : text.hasSuffix("/") ? text : text + "/"
+            text.wholeMatch(of: compiledOnce(/https?:\/\/[^\s@?#]+/)) == nil
+                ? nil : text.hasSuffix("/") ? text : text + "/"
         }
         mayListenWithoutToken = try fields.flag("listen_without_token") ?? false
         allowedHosts = try fields.items("allowed_hosts").map { item throws(InputError) in

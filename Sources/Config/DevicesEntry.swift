@@ -42,7 +42,7 @@ package struct DevicesEntry: Sendable {
     package var path: String? { if case .table(let table) = source { table.path } else { nil } }
 
     private static func isPath(_ text: String) -> Bool {
-        Device.range(text) == nil && text.firstMatch(of: /\.[A-Za-z]{3,4}$|\//) != nil
+        Device.range(text) == nil && text.firstMatch(of: compiledOnce(/\.[A-Za-z]{3,4}$|\//)) != nil
     }
 
     private static func names(_ items: [Node]) throws(InputError) -> [DeviceShare] {

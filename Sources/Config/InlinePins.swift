@@ -99,8 +99,10 @@ enum InlinePins {
     }
 
     private static func keyType(_ text: String) -> String? {
-        if let bits = text.wholeMatch(of: /(?i)rsa[- ]?(\d+)/)?.1 { return "RSA \(bits)" }
-        if let size = text.wholeMatch(of: /(?i)(?:ec(?:dsa)?[- ]?)?p-?(256|384|521)/)?.1 { return "EC P-\(size)" }
+        if let bits = text.wholeMatch(of: compiledOnce(/(?i)rsa[- ]?(\d+)/))?.1 { return "RSA \(bits)" }
+        if let size = text.wholeMatch(of: compiledOnce(/(?i)(?:ec(?:dsa)?[- ]?)?p-?(256|384|521)/))?.1 {
+            return "EC P-\(size)"
+        }
         return text.lowercased() == "ed25519" ? "Ed25519" : nil
     }
 

@@ -26,7 +26,8 @@ package struct Secret: Sendable {
         let node = try fields.required(key)
         guard given.count == 1 else { throw node.error("give only one of \(listed(Secret.keys(name)))") }
         let written = try node.scalar(key)
-        let variable = origin == .literal ? written.wholeMatch(of: /\$\{(\w+)\}/).map { String($0.1) } : nil
+        let variable =
+            origin == .literal ? written.wholeMatch(of: compiledOnce(/\$\{(\w+)\}/)).map { String($0.1) } : nil
         self.origin = variable == nil ? origin : .variable
         self.folder = folder
         text = variable ?? written
@@ -68,7 +69,9 @@ package struct Secret: Sendable {
     /// short words of one letter case, with marks between.
     private var shownName: String {
         let words = text.split { "_-./".contains($0) }
-        let isName = words.count > 1 && words.allSatisfy { $0.wholeMatch(of: /(?:[a-z]{1,12}|[A-Z]{1,12})\d?/) != nil }
+        let isName =
+            words.count > 1
+            && words.allSatisfy { $0.wholeMatch(of: compiledOnce(/(?:[a-z]{1,12}|[A-Z]{1,12})\d?/)) != nil }
         return isName ? text : "that `\(key)` names"
     }
 

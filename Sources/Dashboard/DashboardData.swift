@@ -83,7 +83,7 @@ extension Overview {
         let fix = group.first.waiver == nil && group.first.severity > .info ? group.fixes[0] : nil
         // Advice with no command in it is copied as a comment, so that it is safe in a shell too.
         let commands =
-            fix?.matches(of: /`((?:pinwatch|kubectl) [^`]+)`/).map { String($0.1) }.filter {
+            fix?.matches(of: compiledOnce(/`((?:pinwatch|kubectl) [^`]+)`/)).map { String($0.1) }.filter {
                 !$0.hasPrefix("pinwatch ack ")
             } ?? []
         return JSON([

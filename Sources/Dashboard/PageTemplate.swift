@@ -1,4 +1,5 @@
 import FoundationEssentials
+import Support
 
 /// Text from the program's resources, in which `{{name}}` stands for a value.
 struct PageTemplate {
@@ -9,6 +10,6 @@ struct PageTemplate {
     /// `nonce` is new each time. It takes one pass, so that a value which looks like a placeholder stays text.
     func filled(_ values: [Substring: String]) -> String {
         let nonce = UUID().uuidString
-        return text.replacing(/\{\{(\w+)\}\}/) { $0.1 == "nonce" ? nonce : values[$0.1] ?? "" }
+        return text.replacing(compiledOnce(/\{\{(\w+)\}\}/)) { $0.1 == "nonce" ? nonce : values[$0.1] ?? "" }
     }
 }

@@ -17,7 +17,7 @@ package struct EnvironmentFile: Sendable {
             let name = take { !$0.isLineEnd && (isComment || $0 != "=") }.trimmed
             guard next(if: "=") else { continue }
             let value = value()
-            if name.wholeMatch(of: /[A-Za-z_][A-Za-z0-9_]*/) != nil {
+            if name.wholeMatch(of: compiledOnce(/[A-Za-z_][A-Za-z0-9_]*/)) != nil {
                 variables[name] = value
             } else {
                 ignored.append(place)

@@ -11,7 +11,7 @@ package enum JSONDocument {
             throw error
         } catch {
             // The decoder's own words may quote the file, which can hold private keys.
-            let line = "\(error)".firstMatch(of: /line (\d+)/).flatMap { Int($0.1) }
+            let line = "\(error)".firstMatch(of: compiledOnce(/line (\d+)/)).flatMap { Int($0.1) }
             throw InputError(Place(file.name, line: line), "is not valid JSON: it may be truncated")
         }
     }

@@ -83,7 +83,7 @@ extension Settings {
 
     private func filledIn(_ written: String) -> String {
         var text = written
-        for match in text.matches(of: /\$\{(\w+)\}|\$(\w+)/).reversed() {
+        for match in text.matches(of: compiledOnce(/\$\{(\w+)\}|\$(\w+)/)).reversed() {
             guard let known = self[String(match.1 ?? match.2 ?? "")], text.utf8.count < Settings.longestValue else {
                 continue
             }

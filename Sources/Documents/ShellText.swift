@@ -56,7 +56,7 @@ package enum ShellText {
     package static func sequel(after end: String.Index, in text: String) -> String? {
         let line = text[end...].replacing("\\\n", with: " ").prefix { !$0.isNewline }
         guard let rest = (line.removingPrefix("&&") ?? line.removingPrefix(";"))?.trimmed,
-            !rest.contains(/^(then|do|done|else|elif|fi|esac)\b|^[;})]/)
+            !rest.contains(compiledOnce(/^(then|do|done|else|elif|fi|esac)\b|^[;})]/))
         else { return nil }
         // The command may stand in the quotes of `sh -c`.
         return [rest, String(rest.dropLast())].first { !$0.isEmpty && !split($0).isInQuote }

@@ -61,7 +61,7 @@ package struct AdmissionRequest {
 
     /// A request is named after its Certificate and a revision, and a Secret is most often named alike.
     package var likelyCertificate: ObjectName {
-        let stem = name.kind == "CertificateRequest" ? name.name.replacing(/-\d*$/, with: "") : name.name
+        let stem = name.kind == "CertificateRequest" ? name.name.replacing(compiledOnce(/-\d*$/), with: "") : name.name
         return certificate ?? name.sibling("Certificate", stem)
     }
 }

@@ -55,14 +55,14 @@ package struct ClusterAPI: Sendable {
 
     /// Nil if there is none, or if this account may not read it.
     func secret(_ name: ObjectName) throws(InputError) -> Node? {
-        guard name.name.wholeMatch(of: /[a-z0-9][a-z0-9.-]*/) != nil else { return nil }
+        guard name.name.wholeMatch(of: compiledOnce(/[a-z0-9][a-z0-9.-]*/)) != nil else { return nil }
         let path = "/api/v1/namespaces/\(name.namespace ?? "default")/secrets/\(name.name)"
         return try get(path, absentIf: [403, 404]).map { $0.placed(at: Place(name.description)) }
     }
 
     /// Whether it is being deleted.
     package func isTerminating(namespace: String) throws(InputError) -> Bool {
-        guard namespace.wholeMatch(of: /[a-z0-9-]+/) != nil else { return false }
+        guard namespace.wholeMatch(of: compiledOnce(/[a-z0-9-]+/)) != nil else { return false }
         return try get("/api/v1/namespaces/\(namespace)", absentIf: [404])?["metadata"]?["deletionTimestamp"] != nil
     }
 

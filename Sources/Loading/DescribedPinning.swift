@@ -98,7 +98,8 @@ struct DescribedPinning {
         if !isWhole, try !PackageSearch.has(entry: entry.path, in: code) { return }
         packages[index].described.append(entry.path)
         sources.removeAll { $0.file == code.package && $0.pinsNothing && $0.policies.isEmpty }
-        guard !isWhole, !code.isEncrypted, code.saved == nil, entry.path.firstMatch(of: /(?i)trustkit|\.dex$/) == nil
+        guard !isWhole, !code.isEncrypted, code.saved == nil,
+            entry.path.firstMatch(of: compiledOnce(/(?i)trustkit|\.dex$/)) == nil
         else { return }
         let missing = try PackageSearch.missing(entries.flatMap(\.pins).distinct, from: entry.path, in: code)
         let gone = entries.flatMap { own in

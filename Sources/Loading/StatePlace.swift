@@ -33,7 +33,7 @@ package struct StatePlace {
 
     /// Two configs in one folder have a state file each.
     package var stateFile: String {
-        let stem = config.fileName.replacing(/\.(ya?ml|json)$/, with: "")
+        let stem = config.fileName.replacing(compiledOnce(/\.(ya?ml|json)$/), with: "")
         return folder.joining(stem == "pinwatch" ? "state.db" : stem + ".state.db")
     }
 

@@ -30,7 +30,7 @@ extension String {
 
     /// acme.sh's commands are shown as they run.
     fileprivate var decodedCommands: String {
-        replacing(/__ACME_BASE64__START_(\S*)__ACME_BASE64__END_/) { match in
+        replacing(compiledOnce(/__ACME_BASE64__START_(\S*)__ACME_BASE64__END_/)) { match in
             Base64.tolerant(String(match.1)).map { String(decoding: $0, as: UTF8.self) } ?? "..."
         }
     }
@@ -41,9 +41,10 @@ extension String {
         let shown = words.enumerated().map { position, word in
             let bare = word.replacing("'", with: "")
             if position >= 2, kept.contains(bare) { return "..." }
-            return moved.contains(bare) ? word.replacing(/^(\W?[A-Z]\w*=).+/) { $0.1 + Secrets.mask } : word
+            return moved.contains(bare)
+                ? word.replacing(compiledOnce(/^(\W?[A-Z]\w*=).+/)) { $0.1 + Secrets.mask } : word
         }
-        return shown.joined(separator: " ").replacing(/\.\.\.( \.\.\.)+/, with: "...")
-            .replacing(/(\|\| exec [^\s"]\S*) .*/) { "\($0.1) ..." }.replacing("\t", with: "    ")
+        return shown.joined(separator: " ").replacing(compiledOnce(/\.\.\.( \.\.\.)+/), with: "...")
+            .replacing(compiledOnce(/(\|\| exec [^\s"]\S*) .*/)) { "\($0.1) ..." }.replacing("\t", with: "    ")
     }
 }

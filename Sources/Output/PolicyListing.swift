@@ -61,7 +61,8 @@ extension Policy {
         ]
         let rows = distinctPins.map { pin -> [Style.Cell] in
             [
-                (pin.level.rawValue, .dim), (pin.pin.base64, .plain), (pin.place.line.map { "line \($0)" } ?? "", .dim),
+                (pin.isWholeCertificate == true ? "certificate" : pin.level.rawValue, .dim), (pin.pin.base64, .plain),
+                (pin.place.line.map { "line \($0)" } ?? "", .dim),
                 KnownAuthority.of(pin.pin).map { ($0.description, $0.status == .retired ? .yellow : .plain) } ?? (
                     "", .plain
                 ),

@@ -162,10 +162,10 @@ final class AddressProbe {
             return
         case .complete:
             let certificates = handshake.certificates
-            let (next, isNew) = plan.take(
-                .complete(handshake.result, identity: Chain.identity(of: certificates.map(\.fingerprint).distinct)))
-            if isNew { keep(certificates) }
-            note(handshake.staple, of: certificates.first)
+            let staple = fault(of: handshake.staple, sentWith: certificates)
+            let identity = Chain.identity(of: certificates.map(\.fingerprint).distinct)
+            let (next, isNew) = plan.take(.complete(handshake.result, identity: identity, hasBadStaple: staple != nil))
+            if isNew { keep(certificates, staple: staple) }
             follow(next)
         case .speaksNoHTTP:
             guard offersHTTP else {
@@ -201,20 +201,17 @@ final class AddressProbe {
         isDone = true
     }
 
-    private func keep(_ certificates: [RawCertificate]) {
-        var seen = Served(address: route.label, proxy: proxyLabel)
+    private func keep(_ certificates: [RawCertificate], staple: StapleFault?) {
+        var seen = Served(address: route.label, proxy: proxyLabel, staple: staple)
         do { seen.chain = try reader.chain(of: certificates) } catch { seen.failure = .noHandshake(error.description) }
         served.append(seen)
         leaves.append(certificates.first?.fingerprint)
     }
 
-    /// Any handshake may bring the answer, since servers fetch theirs late, and those of a pool each have their own.
-    private func note(_ staple: [UInt8], of leaf: RawCertificate?) {
-        guard !staple.isEmpty else { return }
-        for index in served.indices where served[index].staple == nil {
-            guard let chain = served[index].chain, chain.leaf.fingerprint == leaf?.fingerprint else { continue }
-            served[index].staple = reader.answer(staple, for: chain)?.fault(at: Date())
-        }
+    /// A chain that cannot be read is reported where it is kept.
+    private func fault(of staple: [UInt8], sentWith certificates: [RawCertificate]) -> StapleFault? {
+        guard !staple.isEmpty, let chain = try? reader.chain(of: certificates) else { return nil }
+        return reader.answer(staple, for: chain)?.fault(at: Date())
     }
 
     private func connectionFailed(_ code: Int32) {

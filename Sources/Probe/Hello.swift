@@ -73,7 +73,7 @@ enum Answer {
     }
 
     /// `identity` is that of the chain.
-    case complete(Completed, identity: String)
+    case complete(Completed, identity: String, hasBadStaple: Bool)
     /// A TLS alert said that it will not go on with what was offered.
     case refused(String)
     /// It speaks none of the versions that were offered.

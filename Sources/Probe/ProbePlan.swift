@@ -33,6 +33,8 @@ struct ProbePlan {
     private let needs: ProbeNeeds
     /// The types of certificate that the config says the server has. Empty if it does not say.
     private let declaredTypes: [Endpoint.KeyType]
+    /// Dovecot, which serves most of IMAP, sends no alert.
+    private let refusesByHangingUp: Bool
     private var stage: Stage = .opening
     private var isPhones: Bool
     /// The types of key that some client could be sent.
@@ -41,6 +43,8 @@ struct ProbePlan {
     private var completed: [Answer.Completed] = []
     /// The stages that have been gone through for the devices.
     private var asked: [Stage] = []
+    /// The different ways in which the completed ones were made.
+    private var handshakes: [Negotiated] = []
     private var retries: Int = 0
     private var sampler: Sampler
     private(set) var hello: Hello
@@ -49,6 +53,9 @@ struct ProbePlan {
     init(_ target: ProbeTarget, address: String, needs: ProbeNeeds) {
         self.needs = needs
         declaredTypes = target.endpoint.serves
+        refusesByHangingUp =
+            declaredTypes.isEmpty
+            && (target.endpoint.startTLS == .imap || target.endpoint.name.port == HostPort.imapsPort)
         isPhones = !needs.hasOtherClients
         families = needs.asksForEdwards ? Hello.Family.allCases : Hello.Family.usual
         open = families
@@ -59,18 +66,21 @@ struct ProbePlan {
     var sampleCount: Int { sampler.count }
     /// Those that may show why a device's hello was refused.
     var negotiated: [Negotiated] {
-        limits.isDisjoint(with: .refusesSomeHello) ? [] : completed.map(\.negotiated).distinct
+        limits.isDisjoint(with: .refusesSomeHello) ? [] : handshakes
     }
 
     /// Takes the answer to `hello`. `isNew` says that its chain is one to keep.
     mutating func take(_ answer: Answer) -> (step: Step, isNew: Bool) {
-        guard case .complete(let result, let identity) = answer else { return (takeFailure(answer), false) }
+        guard case .complete(let result, let identity, let hasBadStaple) = answer else {
+            return (takeFailure(answer), false)
+        }
         // A hello for one type may draw a certificate that the server would send to no client.
         if stage == .opening, result.family == .edwards || (needs.hasPhones && !result.suitsPhones) {
             return (send(.first, Hello.Family.allCases), false)
         }
-        let isNew = sampler.add(HelloAnswer(result.family.question, chain: identity))
+        let isNew = sampler.add(HelloAnswer(result.family.question, chain: identity, hasBadStaple: hasBadStaple))
         completed.append(result)
+        if !handshakes.contains(result.negotiated) { handshakes.append(result.negotiated) }
         open.removeAll { $0 == result.family }
         if stage == .fallback { limits.insert(.refusesPhones) }
         if stage == .first, !result.suitsPhones, needs.hasPhones {
@@ -115,6 +125,14 @@ struct ProbePlan {
             return ending(by: answer.cause)
         case (.sample(let question), .failed) where limits.isDisjoint(with: question.limit):
             return retry() ?? ending(by: answer.cause)
+        // It speaks TLS 1.2, and shares no suite or curve with this hello. The devices' own hellos tell whom that stops.
+        case (.tls12, .refused):
+            return advance()
+        case (.sample(.tls12), .refused):
+            for device in needs.hellos where !device.speaksTLS13 && device.platform == .android {
+                limits.insert(.refuses(device))
+            }
+            return advance()
         case (.sample, _):
             return conclude()
         // A server with no such key refuses the handshake, or sends what it sent before.
@@ -126,7 +144,8 @@ struct ProbePlan {
             // A hang-up does not show that there is no further certificate, unless the config says so.
             let isDeclaredAbsent =
                 !declaredTypes.isEmpty && !open.contains { $0.keyType.map(declaredTypes.contains) == true }
-            return isDeclaredAbsent ? conclude() : retry() ?? .fail(.cutOff(context + answer.cause))
+            guard !isDeclaredAbsent else { return conclude() }
+            return retry() ?? (refusesByHangingUp ? conclude() : .fail(.cutOff(context + answer.cause)))
         }
     }
 
@@ -177,7 +196,7 @@ struct ProbePlan {
         if needs.asksForECDHE, !completed.contains(where: \.isECDHE), !asked.contains(.ecdhe) {
             return (.ecdhe, .ecdhe)
         }
-        let handshakes = completed.map(\.negotiated)
+
         let open = needs.hellos.first { device in
             let isRefused =
                 (!device.speaksTLS13 && limits.contains(.noTLS12))
@@ -196,7 +215,9 @@ struct ProbePlan {
             case .edwards: needs.asksForEdwards || completed.contains { $0.family == .edwards }
             case .tls12: needs.asksForTLS12
             case .device(let device):
-                needs.hellos.contains(device) && (sampler.remembers(question) || asked.contains(.device(device)))
+                needs.hellos.contains(device)
+                    && (sampler.remembers(question) || limits.contains(question.limit)
+                        || device.comparable(among: handshakes).contains { !device.obstacles(in: $0).isEmpty })
             case .ecdhe: needs.asksForECDHE && (sampler.remembers(question) || !completed.allSatisfy(\.isECDHE))
             case .phones:
                 needs.hasPhones

@@ -1,6 +1,7 @@
 /// A host and a port.
 package struct HostPort: Hashable, Sendable, CustomStringConvertible {
     package static let httpsPort: Int = 443
+    package static let imapsPort: Int = 993
     package static let validPorts: ClosedRange<Int> = 1...65_535
 
     package let host: Host

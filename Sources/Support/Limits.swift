@@ -27,6 +27,8 @@ package enum Limits {
     /// Those that the state file keeps.
     package static let revocations: Int = 1000
     package static let chainCertificates: Int = 32
+    /// Repeats count here, and not in a chain.
+    package static let certificatesInChainFile: Int = 256
     /// Handshakes with one address for one type of key.
     package static let samples: Int = 256
     /// An address with more different chains than this is not seen whole.

@@ -34,11 +34,13 @@ package struct Secrets: Sendable {
     /// What a program printed may hold secrets of its own. So this also drops the arguments in a shell's trace, and any
     /// long word of letters and digits.
     package func masked(output: String) -> String {
-        masked(output).replacing(/(?m)^(\++ [^\s=]+[ =]).+/) { $0.1 + Secrets.mask }
-            .replacing(/"([\w.-]+)" *: *"[^"]*"/) {
+        masked(output).replacing(compiledOnce(/(?m)^(\++ [^\s=]+[ =]).+/)) { $0.1 + Secrets.mask }
+            .replacing(compiledOnce(/"([\w.-]+)" *: *"[^"]*"/)) {
                 Secrets.isSecret(name: String($0.1)) ? "\"\($0.1)\": \(Secrets.mask)" : String($0.0)
             }
-            .replacing(/[A-Za-z0-9]{16,}/) { $0.0.contains(where: \.isNumber) ? Secrets.mask : String($0.0) }
+            .replacing(compiledOnce(/[A-Za-z0-9]{16,}/)) {
+                $0.0.contains(where: \.isNumber) ? Secrets.mask : String($0.0)
+            }
     }
 
     /// A program may print a value in pieces: a shell's trace breaks it at quotes, and curl shows a URL's path alone.
@@ -59,24 +61,28 @@ package struct Secrets: Sendable {
     }
 
     private static func maskingByShape(_ text: String) -> String {
-        text.replacing(/(?s)-----BEGIN [A-Z ]*PRIVATE KEY-----.*?(?:-----END [A-Z ]*-----|\z)/, with: mask)
-            .replacing(/(?s)\A[A-Za-z0-9+\/=\s]*-----END [A-Z ]*PRIVATE KEY-----/, with: mask)
-            .replacing(/:\/\/[^\s\/]+@/, with: "://\(mask)@")
-            .replacing(/(?i)((?:authorization|cookie|x-[a-z-]*(?:key|token)|private-token): *)[^'"\r\n]+/) {
-                $0.1 + mask
-            }
-            .replacing(/(\s(?:-u|--user)[ =]['"]?[^\s:]+:)[^\s'"]+/) { $0.1 + mask }
-            .replacing(/(--[a-z.-]*(?:token|secret|password|hmac|api-key) +)(?:"[^"]*"|'[^']*'|[^\s-]\S*)/) {
-                $0.1 + mask
-            }
-            .replacing(/([\w.-]+)=("[^"]*"|'[^']*'|[^\s'"]+)/) { maskingValue(of: String($0.1), String($0.2)) }
+        text.replacing(
+            compiledOnce(/(?s)-----BEGIN [A-Z ]*PRIVATE KEY-----.*?(?:-----END [A-Z ]*-----|\z)/), with: mask
+        )
+        .replacing(compiledOnce(/(?s)\A[A-Za-z0-9+\/=\s]*-----END [A-Z ]*PRIVATE KEY-----/), with: mask)
+        .replacing(compiledOnce(/:\/\/[^\s\/]+@/), with: "://\(mask)@")
+        .replacing(compiledOnce(/(?i)((?:authorization|cookie|x-[a-z-]*(?:key|token)|private-token): *)[^'"\r\n]+/)) {
+            $0.1 + mask
+        }
+        .replacing(compiledOnce(/(\s(?:-u|--user)[ =]['"]?[^\s:]+:)[^\s'"]+/)) { $0.1 + mask }
+        .replacing(compiledOnce(/(--[a-z.-]*(?:token|secret|password|hmac|api-key) +)(?:"[^"]*"|'[^']*'|[^\s-]\S*)/)) {
+            $0.1 + mask
+        }
+        .replacing(compiledOnce(/([\w.-]+)=("[^"]*"|'[^']*'|[^\s'"]+)/)) {
+            maskingValue(of: String($0.1), String($0.2))
+        }
     }
 
     /// A harmless name may have a URL or a command as its value, with more names in it.
     private static func maskingValue(of name: String, _ value: String) -> String {
         guard !isSecret(name: name) else { return "\(name)=\(mask)" }
         return "\(name)="
-            + value.replacing(/([\w.-]+)=([^\s'"&]+)/) {
+            + value.replacing(compiledOnce(/([\w.-]+)=([^\s'"&]+)/)) {
                 isSecret(name: String($0.1)) ? "\($0.1)=\(mask)" : String($0.0)
             }
     }

@@ -54,7 +54,8 @@ package final class RevocationLists: Sendable {
     package static let shortWait: Double = 3
     private static let period: Double = .hour
     private static let pauseAfterFailure: Double = 10 * 60
-    private static let mostAtOnce: Int = 8
+    private static let mostAtOnce: Int = 32
+    private static let noTimeLeft: Failure = .system("there was no time left to fetch it")
     /// Entries of all the lists in memory.
     private static let mostEntries: Int = 500_000
 
@@ -73,6 +74,9 @@ package final class RevocationLists: Sendable {
 
     /// The state file has learnt of a revocation since the config was loaded.
     package var hasStoredNews: Bool { memory.withLock { $0.hasStoredNews } }
+
+    /// All that it has learnt of.
+    package var revocations: [Revocation] { memory.withLock { Array($0.revoked.values) } }
 
     /// With what the staples say, and the lists that can be had within `seconds`.
     func adding(to all: [EndpointEvidence], within seconds: Double) -> [EndpointEvidence] {
@@ -166,12 +170,10 @@ package final class RevocationLists: Sendable {
         let (kept, failure) = memory.withLock { ($0.lists[source], $0.failures[source.url] ?? $0.failures[server]) }
         if let kept, kept.until > Date() { return kept }
         if let failure, failure.until > Date() { throw .system(failure.cause) }
-        guard case let left = deadline - steadySeconds(), left > 0.1 else {
-            throw .system("there was no time left to fetch it")
-        }
+        guard case let left = deadline - steadySeconds(), left > 0.1 else { throw RevocationLists.noTimeLeft }
         do throws(Failure) {
             var request = HTTPRequest(source.url)
-            request.timeout = left
+            (request.timeout, request.followsRedirects) = (left, true)
             // A proxy is itself at a private address, and decides where it goes.
             if !source.mayBePrivate, !usesProxy { request.allowsAddress = { IPAddress(bytes: $0)?.isPublic == true } }
             let reply = try request.send()
@@ -187,6 +189,8 @@ package final class RevocationLists: Sendable {
             }
             return fresh
         } catch {
+            // One that was begun late has not had its chance.
+            if steadySeconds() >= deadline, left < RevocationLists.shortWait / 2 { throw RevocationLists.noTimeLeft }
             memory.withLock { memory in
                 memory.failures = memory.failures.filter { $0.value.until > Date() }
                 memory.failures[blamed] = (error.description, Date() + RevocationLists.pauseAfterFailure)

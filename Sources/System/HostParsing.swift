@@ -46,7 +46,7 @@ package struct TypedHost: Sendable {
         if rest.utf8.contains(UInt8(ascii: "/")), rest.contains("://") {
             let scheme = rest.prefix { $0 != ":" }.lowercased()
             startTLS = StartTLS(rawValue: scheme == "postgresql" ? "postgres" : scheme)
-            usualPort = startTLS?.usualPort ?? ["smtps": 465, "imaps": 993][scheme]
+            usualPort = startTLS?.usualPort ?? ["smtps": 465, "imaps": HostPort.imapsPort][scheme]
             rest = try TypedHost.authority(ofURL: String(rest))[...]
         }
         // Credentials and paths are dropped before anything can be quoted.
@@ -77,6 +77,11 @@ package struct TypedHost: Sendable {
         }
         if let scheme = url.scheme?.lowercased(), ["http", "ws"].contains(scheme) {
             throw .usage("\(scheme):// has no TLS to check: \(host.quoted)")
+        }
+        if let scheme = url.scheme?.lowercased(), ["pop3", "ftp", "ldap"].contains(scheme) {
+            throw .usage(
+                "pinwatch does not speak STARTTLS in \(scheme)://; give the port on which \(host.quoted) starts with TLS"
+            )
         }
         return host + (url.port.map { ":\($0)" } ?? "")
     }

@@ -1,3 +1,4 @@
+import CGlibc
 import CLinux
 import Glibc
 
@@ -14,6 +15,11 @@ package enum ThisProcess {
             next = next?.successor()
         }
         return variables
+    }
+
+    /// With the program's name first.
+    package static var arguments: [String] {
+        (0...).lazy.map { pw_arguments()[$0] }.prefix { $0 != nil }.compactMap { $0.map { String(cString: $0) } }
     }
 
     /// Also for the C libraries, which read their proxy settings there. Call it before any thread is started.

@@ -1,7 +1,7 @@
 import CCurl
 import Support
 
-/// A GET, or with a body a POST of JSON. Redirects are never followed.
+/// A GET, or with a body a POST of JSON.
 package struct HTTPRequest: Sendable {
     package struct Reply: Sendable {
         package let status: Int
@@ -12,11 +12,15 @@ package struct HTTPRequest: Sendable {
         package var isSuccess: Bool { (200..<300).contains(status) }
     }
 
+    private static let mostRedirects: Int = 3
+
     package let url: String
     package var json: String?
     package var headers: [String: String]
     package var caFile: String?
     package var timeout: Double = 20
+    /// Only for a request that has no secret.
+    package var followsRedirects: Bool = false
     /// If it is set, no connection is made to an IP address that it refuses.
     package var allowsAddress: (@Sendable ([UInt8]) -> Bool)?
 
@@ -29,8 +33,11 @@ package struct HTTPRequest: Sendable {
 
     /// Blocks until the reply is whole.
     package func send() throws(Failure) -> Reply {
-        let session = try Session(url: url, protocols: "http,https", caFile: caFile, timeout: timeout)
+        let session = try Session(
+            url: url, protocols: CURLPROTO_HTTP | CURLPROTO_HTTPS, caFile: caFile, timeout: timeout)
         if let allowsAddress { session.connect(onlyWhere: allowsAddress) }
+        session.set(CURLOPT_FOLLOWLOCATION, followsRedirects ? 1 : 0)
+        session.set(CURLOPT_MAXREDIRS, HTTPRequest.mostRedirects)
         var lines = headers.map { "\($0): \($1)" } + ["User-Agent: pinwatch"]
         if let json {
             lines += ["Content-Type: application/json", "Expect:"]

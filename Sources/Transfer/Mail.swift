@@ -29,7 +29,8 @@ package struct Mail: Sendable {
         var session: Session?
         do throws(Failure) {
             guard !from.utf8.contains(where: { $0 < 32 }) else { throw .usage("an address holds a line break") }
-            let opened = try Session(url: server, protocols: "smtp,smtps", caFile: caFile, timeout: 30)
+            let opened = try Session(
+                url: server, protocols: CURLPROTO_SMTP | CURLPROTO_SMTPS, caFile: caFile, timeout: 30)
             session = opened
             opened.set(CURLOPT_USE_SSL, pw_curl_require_tls)
             opened.set(CURLOPT_MAIL_FROM, from)

@@ -17,14 +17,14 @@ final class Session {
     private var hasRefusedAddress: Bool = false
     private(set) var download: [UInt8] = []
 
-    init(url: String, protocols: String, caFile: String?, timeout: Double) throws(Failure) {
+    init(url: String, protocols: Int32, caFile: String?, timeout: Double) throws(Failure) {
         guard let library = Session.loaded, let easy = pw_curl_new(library) else {
             throw .system("libcurl (libcurl4) is not installed")
         }
         self.library = library
         self.easy = easy
         set(CURLOPT_URL, url)
-        set(CURLOPT_PROTOCOLS_STR, protocols)
+        pw_curl_allow_protocols(library, easy, Int(protocols))
         set(CURLOPT_NOSIGNAL, 1)
         set(CURLOPT_TIMEOUT_MS, Int(timeout * 1000))
         if let caFile { set(CURLOPT_CAINFO, caFile) }

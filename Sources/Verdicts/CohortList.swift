@@ -22,8 +22,13 @@ package final class CohortList: Sendable {
     private let members: [Member]
     /// The numbers of the members that have each `ReleaseLayout`.
     private let layouts: [[Int]]
+    /// The numbers of the layouts that have a policy for each name, and under `*` those that restrict other hosts too.
+    private let layoutsByName: [String: [Int]]
+    /// The members that are judged alike at a host for which they have no policy.
+    private let bystanders: [[Int]]
     /// For each cohort, the numbers of its release and of its device.
     private let numbers: [(member: Int, device: Int)]
+    private let cohortsOfMembers: [[Int]]
     private let deviceCount: Int
     /// The last table's indices. Most tables have equal ones, and then share the array.
     private let lastIndices: Mutex<[Int32]> = Mutex([])
@@ -38,10 +43,23 @@ package final class CohortList: Sendable {
         self.cohorts = cohorts
         self.members = members
         positions = Dictionary(zip(cohorts, 0...)) { first, _ in first }
-        layouts = members.indices.grouped { ReleaseLayout(of: members[$0].release, places: members[$0].places) }
-        numbers = cohorts.map {
+        let layouts = members.indices.grouped { ReleaseLayout(of: members[$0].release, places: members[$0].places) }
+        self.layouts = layouts
+        let names = layouts.enumerated().flatMap { number, layout in
+            members[layout[0]].release.sources.flatMap { source in
+                source.policies.map(\.pattern.name) + (source.baseAnchors?.restricts == true ? ["*"] : [])
+            }.distinct.map { ($0, [number]) }
+        }
+        layoutsByName = Dictionary(names, uniquingKeysWith: +)
+        let kinds = members.indices.grouped {
+            ReleaseLayout(of: members[$0].release, places: members[$0].places, hasPolicies: false)
+        }
+        bystanders = kinds
+        let numbers = cohorts.map {
             (memberNumbers[ObjectIdentifier($0.release), default: 0], deviceNumbers[$0.device, default: 0])
         }
+        self.numbers = numbers
+        cohortsOfMembers = numbers.indices.grouped { numbers[$0].0 }
         deviceCount = deviceNumbers.count
     }
 
@@ -76,10 +94,20 @@ package final class CohortList: Sendable {
 
     /// Those that have pins or restricting anchors for `host`.
     func constraining(_ host: Host) -> [Cohort] {
-        let pinning = layouts.filter { members[$0[0]].release.constrains(host) }
+        let pinning = layouts(naming: host).filter { members[$0[0]].release.constrains(host) }
+        guard !pinning.isEmpty else { return [] }
         guard pinning.count < layouts.count else { return cohorts }
-        let chosen = Set(pinning.joined())
-        return zip(cohorts, numbers).filter { chosen.contains($1.member) }.map(\.0)
+        return pinning.joined().flatMap { cohortsOfMembers[$0] }.sorted().map { cohorts[$0] }
+    }
+
+    /// Those that may have a policy or restricting anchors for `host`, in order.
+    func releases(naming host: Host) -> [Release] {
+        layouts(naming: host).joined().sorted().map { members[$0].release }
+    }
+
+    private func layouts(naming host: Host) -> [[Int]] {
+        guard layouts.count > 1 else { return layouts }
+        return ([host.name] + host.parents + ["*"]).flatMap { layoutsByName[$0] ?? [] }.distinct.map { layouts[$0] }
     }
 
     /// `result` is that of the cohort at `owner`. This is the same for the one at `position`, with its own files named.
@@ -112,9 +140,18 @@ package final class CohortList: Sendable {
     /// For each member, the first one with its layout whose pins hit the offered chain in the same way.
     private func leaders(for offer: Offer) -> [Int] {
         var leaders = Array(members.indices)
-        guard layouts.count < members.count else { return leaders }
+        guard members.count > 1 else { return leaders }
+        let named = layouts(naming: offer.host)
+        if named.count < layouts.count {
+            var isNamed = [Bool](repeating: false, count: members.count)
+            for member in named.joined() { isNamed[member] = true }
+            for kind in bystanders {
+                guard let first = kind.first(where: { !isNamed[$0] }) else { continue }
+                for member in kind where !isNamed[member] { leaders[member] = first }
+            }
+        }
         let keys = (offer.chain?.certificates ?? []).flatMap { [$0.pin, $0.key.sha1Pin] }
-        for layout in layouts where layout.count > 1 {
+        for layout in named where layout.count > 1 {
             let applied = members[layout[0]].release.sources.map { $0.indices(matching: offer.host) }
             var firsts: [[Int?]: Int] = [:]
             var hits: [Int?] = []

@@ -66,7 +66,7 @@ package struct JudgedEndpoint: Sendable {
 
     /// The pins that are enforced for this host, less those of retired releases.
     package var pinsInUse: [DeclaredPin] {
-        catalog.releases.filter { $0.info.status != .retired }.flatMap { $0.pins(for: host, at: time) }
+        catalog.releases(naming: host).filter { $0.info.status != .retired }.flatMap { $0.pins(for: host, at: time) }
     }
 
     /// The refused cohorts whose loss the config accepts.

@@ -17,7 +17,7 @@ extension Finding {
                 fix: seenType.map {
                     "If the server has no other type of certificate, say so on its endpoint: `serves: [\($0.rawValue)]`."
                 }
-                    ?? "Check that the server is up and speaks TLS there, and that this machine can reach it."
+                    ?? "Check that the server is up and has TLS turned on there, and that this machine can reach it."
                     + (likely.map {
                         " For \($0.title), check \($0.rawValue)://\(label), or give the endpoint `starttls: \($0.rawValue)`."
                     } ?? ""))
@@ -75,11 +75,11 @@ extension Finding {
             return Words(
                 "Whether the certificate for \(label) is revoked is not known.",
                 detail: "Its CA's list could not be had from \(cause).",
-                fix: "Nothing. To have it checked, let this machine reach that address, if need be by `http_proxy`.")
+                fix: "Nothing. If this machine cannot reach that address, `http_proxy` may help.")
         case .leakedKey(let pin):
             return Words(
                 "The chain for \(label) rests on the key \(pin), which has leaked.",
-                fix: "Move to a backup key that the releases pin, then revoke the certificate.")
+                fix: "Move to a backup key that the releases pin, and see that the certificate is revoked.")
         case .weakKey(let key):
             return Words(
                 "The \(key.kind) key \(key.pin) of \(label) can be broken.",

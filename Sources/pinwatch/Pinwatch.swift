@@ -21,38 +21,32 @@ enum ExitCode {
 enum Pinwatch {
     static let version: String = "0.3.0"
 
-    static let commands: [any Command.Type] = [
-        CheckCommand.self,
-        GateCommand.self,
-        RenewalCommand.self,
-        HookCommand.self,
-        ForecastCommand.self,
-        GuardCommand.self,
-        RollbackCommand.self,
-        RotateCommand.self,
-        RotateStartCommand.self,
-        RotateSwitchCommand.self,
-        DrillCommand.self,
-        HistoryCommand.self,
-        AuditCommand.self,
-        AckCommand.self,
-        DaemonCommand.self,
-        FleetCommand.self,
-        AlertsTestCommand.self,
-        SilenceCommand.self,
-        ReportCommand.self,
-        PinCommand.self,
-        DevicesCommand.self,
-        InspectCommand.self,
-        LintCommand.self,
-        InitCommand.self,
-        CTCommand.self,
-        PinSetKeygenCommand.self,
-        PinSetSignCommand.self,
-        PinSetVerifyCommand.self,
-        DemoCommand.self,
-        GenerateCommand.self,
+    private static let groups: [(title: String, commands: [any Command.Type])] = [
+        (
+            "Every day",
+            [InitCommand.self, CheckCommand.self, GateCommand.self, GuardCommand.self, RollbackCommand.self]
+        ),
+        ("Apps and their pins", [InspectCommand.self, LintCommand.self, PinCommand.self, DevicesCommand.self]),
+        (
+            "Renewals and keys",
+            [
+                RenewalCommand.self, HookCommand.self, ForecastCommand.self, RotateCommand.self,
+                RotateStartCommand.self, RotateSwitchCommand.self, DrillCommand.self,
+            ]
+        ),
+        (
+            "Watching and alerts",
+            [
+                DaemonCommand.self, AlertsTestCommand.self, AckCommand.self, SilenceCommand.self, FleetCommand.self,
+                CTCommand.self,
+            ]
+        ),
+        ("Records", [HistoryCommand.self, ReportCommand.self, AuditCommand.self]),
+        ("Remote pin sets", [PinSetKeygenCommand.self, PinSetSignCommand.self, PinSetVerifyCommand.self]),
+        ("Other", [DemoCommand.self, GenerateCommand.self]),
     ]
+
+    static let commands: [any Command.Type] = groups.flatMap(\.commands)
 
     static let table: CommandTable = CommandTable(
         program: "pinwatch",
@@ -60,7 +54,7 @@ enum Pinwatch {
         footer: """
             Exit codes: 0 fine, 1 warning or unknown, 2 critical, 3 could not do the job. \
             Start with `pinwatch demo`; `pinwatch COMMAND --help` has flags and examples.
-            """, commands: commands.map { $0.spec })
+            """, groups: groups.map { ($0.title, $0.commands.map { $0.spec }) })
 
     static func main() async {
         ThisProcess.reserveStandardStreams()
@@ -69,11 +63,11 @@ enum Pinwatch {
         let console = Console(environment: ThisProcess.environment)
         do {
             // dehydrated takes one path as its hook, with no arguments, so a link of this name stands for the command.
-            let implied = CommandLine.arguments.first?.fileName == "pinwatch-hook" ? ["hook"] : []
-            ThisProcess.exit(try await run(implied + CommandLine.arguments.dropFirst(), console: console))
+            let implied = ThisProcess.arguments.first?.fileName == "pinwatch-hook" ? ["hook"] : []
+            ThisProcess.exit(try await run(implied + ThisProcess.arguments.dropFirst(), console: console))
         } catch {
             console.complain("\(error)")
-            let words = CommandLine.arguments.map { $0.removingPrefix("--format=") ?? $0 }
+            let words = ThisProcess.arguments.map { $0.removingPrefix("--format=") ?? $0 }
             for format in OutputFormat.all where words.contains(format.name) {
                 if let text = format.failure?("\(error)") {
                     do { try console.print(text) } catch { console.complain("\(error)") }

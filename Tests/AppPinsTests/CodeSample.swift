@@ -29,7 +29,27 @@ struct CodeSample: CustomTestStringConvertible {
     let testDescription: String
     private let files: [String: String]
 
-    init(_ name: String, _ files: [String: String]) {
+    private let flavor: String?
+
+    /// The second pin is `prod`'s, unless the flavour `paid` has one of its own.
+    static func dimensions(tier: String) -> [String: String] {
+        let field = { (pin: String) in pin.isEmpty ? "" : #"buildConfigField "String", "PIN", '"sha256/\#(pin)"'"# }
+        return [
+            "build.gradle": """
+            defaultConfig { \(field("OTHER")) }
+            productFlavors {
+                free { dimension "tier" }
+                paid { dimension "tier"\n\(field(tier)) }
+                prod { dimension "env"\n\(field("TWO")) }
+                beta { dimension "env" }
+            }
+            """,
+            "A.kt": #"val p = CertificatePinner.Builder().add("a.test", "sha256/ONE", BuildConfig.PIN).build()"#,
+        ]
+    }
+
+    init(_ name: String, _ files: [String: String], flavor: String? = nil) {
+        self.flavor = flavor
         testDescription = name
         self.files = files
     }
@@ -40,6 +60,6 @@ struct CodeSample: CustomTestStringConvertible {
             let pins = zip(["ONE", "TWO", "OTHER"], CodeSample.pins + [strayPin(3)])
             try scratch.write("repo/" + name, pins.reduce(text) { $0.replacing($1.0, with: $1.1.base64) })
         }
-        return try SourceReader(scratch["repo"]).read().sources
+        return try SourceReader(scratch["repo"], flavor: flavor).read().sources
     }
 }

@@ -74,6 +74,20 @@ struct ExactCodeTests {
             ]),
         CodeSample("an injected config", CodeSample.injectedConfig),
         CodeSample(
+            "a variant's own config",
+            ["main", "prod", "prodRelease"].reduce(into: [:]) { files, name in
+                files["app/src/\(name)/res/xml/net.xml"] = AppFiles.android(
+                    AppFiles.androidDomain("a.test", name == "prodRelease" ? CodeSample.pins : [strayPin(3)]))
+            }),
+        CodeSample("the flavour of one dimension of two", CodeSample.dimensions(tier: ""), flavor: "free"),
+        CodeSample("a variant's name", CodeSample.dimensions(tier: "OTHER"), flavor: "freeProd"),
+        CodeSample(
+            "a helper that ends its file",
+            [
+                "A.kt":
+                    #"val p = CertificatePinner.Builder().add(name(), "sha256/ONE", "sha256/TWO").build()\#nfun name() = "a.test""#
+            ]),
+        CodeSample(
             "a setting of the build that turns enforcement on",
             [
                 "Info.plist": AppFiles.trustKit(

@@ -16,6 +16,10 @@ struct UnreadCodeTests {
         CodeSample(
             "an injected config that may be another",
             CodeSample.injectedConfig.merging(["Own.kt": "class Own(override val isLive: Boolean) : Config"]) { $1 }),
+        CodeSample("two dimensions that differ", CodeSample.dimensions(tier: "OTHER")),
+        CodeSample(
+            "an interface that a lambda may implement",
+            CodeSample.injectedConfig.merging(["Config.kt": "fun interface Config { fun apiHost(): String }"]) { $1 }),
         CodeSample(
             "a helper with two answers",
             [

@@ -7,10 +7,16 @@ struct ArgumentsTests {
     static let format = Flag("format", choices: ["text", "json"], help: "The format.")
     let table = CommandTable(
         program: "tool", summary: "A tool.", footer: "",
-        commands: [
-            CommandSpec(
-                "check", operands: "[HOST]", count: 0...1, summary: "Check.", details: "", flags: [app, format],
-                examples: ["All": "check"])
+        groups: [
+            (
+                "Commands",
+                [
+                    CommandSpec(
+                        "check", operands: "[HOST]", count: 0...1, summary: "Check.", details: "",
+                        flags: [app, format],
+                        examples: ["All": "check"])
+                ]
+            )
         ])
 
     @Test func flagsTakeTheirValuesInBothForms() throws {

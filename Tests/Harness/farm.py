@@ -51,7 +51,8 @@ class Farm:
     `curve` is the CAs'. With `has_rsa`, each host also has an RSA certificate. All of those share one key.
     """
 
-    def __init__(self, name: str, count: int, curve: ec.EllipticCurve = ec.SECP256R1(), has_rsa: bool = False) -> None:
+    def __init__(self, name: str, count: int, curve: ec.EllipticCurve = ec.SECP256R1(), has_rsa: bool = False,
+                 versions: str = "TLSv1.3") -> None:
         self.name, self.port = name, free_port()
         self.root = Identity(f"{name} root", key=ec.generate_private_key(curve))
         self.issuer = Identity(f"{name} issuer", self.root, ec.generate_private_key(curve))
@@ -66,7 +67,7 @@ class Farm:
         Path(f"{name}.conf").write_text(f"""
             daemon off; master_process off; pid {name}.pid; events {{ worker_connections 1000; }}
             http {{ access_log off; {folders} server_names_hash_max_size 65536; server_names_hash_bucket_size 128;
-                    ssl_protocols TLSv1.3; ssl_session_tickets off; {servers} }}""")
+                    ssl_protocols {versions}; ssl_session_tickets off; {servers} }}""")
         start(["nginx", "-e", "/dev/null", "-p", os.getcwd(), "-c", f"{name}.conf"], CORES[0])
         until("nginx listens", lambda: socket.create_connection(("127.0.0.1", self.port)))
 

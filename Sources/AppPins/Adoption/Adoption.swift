@@ -84,7 +84,7 @@ package struct Adoption {
     {
         let version = header.versions[0]
         // A regex literal is compiled each time that it is reached, which costs more than all else in a row.
-        let (wordForAll, wholeNumber) = (/(all|overall|sum)\b/, /(\d+)\.0+/)
+        let (wordForAll, wholeNumber) = (compiledOnce(/(all|overall|sum)\b/), compiledOnce(/(\d+)\.0+/))
         var kept: [Row] = []
         let lastFigures = rows.lastIndex { $0.cells.count > 1 && $0.cells.joined().contains(where: \.isNumber) } ?? 0
         for (index, var row) in zip(rows.indices, rows)
@@ -112,7 +112,7 @@ package struct Adoption {
     }
 
     private static func isTotal(_ cell: String) -> Bool {
-        cell.lowercased().split(separator: " ").contains { $0.wholeMatch(of: /(sub)?totals?:?/) != nil }
+        cell.lowercased().split(separator: " ").contains { $0.wholeMatch(of: compiledOnce(/(sub)?totals?:?/)) != nil }
     }
 
     /// The rows of each day, the latest last, and never none. A table with one date for each version tells when each came
@@ -151,11 +151,12 @@ package struct Adoption {
         let words = Set(heading.lowercased().split { !$0.isLetter })
         guard words.isDisjoint(with: ["version", "build", "code", "release"]) else { return false }
         return !words.isDisjoint(with: ["date", "day", "week", "month", "quarter", "year", "period"])
-            || cell.prefixMatch(of: /20\d\d[-\/.]W?\d|\d\d?[-\/.]\d\d?[-\/.]20\d\d|\d\d?\/\d\d?\/\d\d$/) != nil
+            || cell.prefixMatch(of: compiledOnce(/20\d\d[-\/.]W?\d|\d\d?[-\/.]\d\d?[-\/.]20\d\d|\d\d?\/\d\d?\/\d\d$/))
+                != nil
     }
 
     private static func day(in cell: String) -> Day? {
-        cell.prefixMatch(of: /(\d{4})[-\/.]?(\d\d)[-\/.]?(\d\d)\b|(\d{4}-\d\d-\d\d)T/).flatMap { match in
+        cell.prefixMatch(of: compiledOnce(/(\d{4})[-\/.]?(\d\d)[-\/.]?(\d\d)\b|(\d{4}-\d\d-\d\d)T/)).flatMap { match in
             Day(match.4.map(String.init) ?? [match.1, match.2, match.3].compactMap(\.self).joined(separator: "-"))
         }
     }

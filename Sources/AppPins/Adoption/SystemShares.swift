@@ -9,7 +9,9 @@ extension Adoption {
 
     /// How consoles name the users who are on no version of Android or iOS. Any other row may be a garbled one.
     private static var otherRows: Regex<Substring> {
-        /\W*(?:others?|unknown|not set|none|n\/a|rest|older|earlier|versions that|web|windows|mac|os x|linux|chrome|tvos|watchos|visionos|harmony|fire)/
+        compiledOnce(
+            /\W*(?:others?|unknown|not set|none|n\/a|rest|older|earlier|versions that|web|windows|mac|os x|linux|chrome|tvos|watchos|visionos|harmony|fire)/
+        )
     }
 
     /// The shares of a table of system versions, with those of iOS added up by major version. A bare number is a
@@ -48,7 +50,8 @@ extension Adoption {
     private static func device(_ cell: String, isLevel: Bool) -> Device? {
         guard
             let match = cell.lowercased().split(whereSeparator: \.isWhitespace).joined(separator: " ").prefixMatch(
-                of: /(android|api(?: level)?|sdk|ios|ipados|iphone os)[ -]?(\d+)((?:\.\d+)*|l)(?:\.x)?(?: |$)/),
+                of: compiledOnce(
+                    /(android|api(?: level)?|sdk|ios|ipados|iphone os)[ -]?(\d+)((?:\.\d+)*|l)(?:\.x)?(?: |$)/)),
             let number = Int(match.2)
         else { return nil }
         if match.1.hasPrefix("i") { return Device(.ios, level: number) }

@@ -157,7 +157,7 @@ final class Interpreter {
         }
         let constants = constructor.instructions.compactMap(\.stringIndex).map(constructor.file.string).distinct
         _ = program.spend(constructor.length)
-        func isPin(_ text: String) -> Bool { text.firstMatch(of: /^sha(1|256)\/./) != nil }
+        func isPin(_ text: String) -> Bool { text.firstMatch(of: compiledOnce(/^sha(1|256)\/./)) != nil }
         let known = given.compactMap(\.self)
         let isWhole = known.count == given.count
         let hosts =

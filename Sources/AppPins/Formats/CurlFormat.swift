@@ -17,7 +17,7 @@ enum CurlFormat: AppFormat {
 
     /// `-k` may stand among short options that take no value.
     private static func turnsValidationOff(_ word: String) -> Bool {
-        word == "--insecure" || word.wholeMatch(of: /-[sSfLviIgNqO46#]*k.*/) != nil
+        word == "--insecure" || word.wholeMatch(of: compiledOnce(/-[sSfLviIgNqO46#]*k.*/)) != nil
     }
 
     private static func curl(_ text: String, file: String, isAlone: Bool) -> PinSource {

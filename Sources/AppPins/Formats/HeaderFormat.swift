@@ -16,8 +16,8 @@ enum HeaderFormat: AppFormat {
     private static func headers(_ text: String, file: String, isAlone: Bool) -> PinSource {
         var draft = SourceDraft(file: file, client: .generic)
         for (index, line) in text.lines.enumerated() where !line.trimmed.hasPrefix("#") {
-            let pins = line.matches(of: /(?i)pin-sha256=\\?"([^"\\]*)/).map { String($0.1) }
-            guard !pins.isEmpty, line.firstMatch(of: /(?i)max-age=0\b/) == nil else { continue }
+            let pins = line.matches(of: compiledOnce(/(?i)pin-sha256=\\?"([^"\\]*)/)).map { String($0.1) }
+            guard !pins.isEmpty, line.firstMatch(of: compiledOnce(/(?i)max-age=0\b/)) == nil else { continue }
             let place = Place(file, line: index + 1)
             guard isAlone else {
                 draft.leaveOpen(at: place, "which host sends this header")

@@ -21,7 +21,9 @@ enum SourceTreeFormat: AppFormat {
             case let specs = shipped.filter({ $0.fileName == "pubspec.yaml" }).sorted(by: { $0.count < $1.count }),
             let path = specs.first(where: { Files.isFolder($0.folder.joining("android/app")) }) ?? specs.first
         {
-            contents.stated.version = try Files.read(path).decoded.firstMatch(of: /(?m)^version: *([\w.-]+)/).map {
+            contents.stated.version = try Files.read(path).decoded.firstMatch(
+                of: compiledOnce(/(?m)^version: *([\w.-]+)/)
+            ).map {
                 String($0.1)
             }
         }
@@ -37,7 +39,7 @@ enum SourceTreeFormat: AppFormat {
         }
         func attribute(_ name: String) -> String? {
             texts.lazy.filter { $0.contains("<application") }.compactMap { text in
-                text.matches(of: /([\w:]+)="([^"$@]+)"/).first { $0.1 == name }.map { String($0.2) }
+                text.matches(of: compiledOnce(/([\w:]+)="([^"$@]+)"/)).first { $0.1 == name }.map { String($0.2) }
             }.first
         }
         var build = BuildTarget(.android)

@@ -15,7 +15,7 @@ enum SplitPackagesFormat: AppFormat {
         var bytes = 0
         // A configuration split holds no code.
         let splits = archive.entries.filter {
-            $0.hasSuffix(".apk") && !$0.fileName.contains(/(^|^split_|\.)config\.[^.]+\.apk$/)
+            $0.hasSuffix(".apk") && !$0.fileName.contains(compiledOnce(/(^|^split_|\.)config\.[^.]+\.apk$/))
         }
         for (position, entry) in splits.enumerated() {
             let file = try archive.read(entry, limit: Limits.entryBytes)

@@ -85,7 +85,8 @@ package struct NamedHosts {
     private static func hosts(inPackage reader: SourceReader, _ search: HostSearch) throws(InputError) -> [HostPort] {
         var found: [HostPort] = []
         try PackageFiles(path: reader.path).forEachEntry { files, entry, reported throws(InputError) in
-            guard !skippedEndings.contains(where: entry.hasEnding), !entry.contains(/META-INF\/|_CodeSignature\//),
+            guard !skippedEndings.contains(where: entry.hasEnding),
+                !entry.contains(compiledOnce(/META-INF\/|_CodeSignature\//)),
                 !reader.ignores(reported)
             else { return }
             if files.size(of: entry) <= Limits.literalFileBytes,

@@ -3,6 +3,7 @@ import Model
 import PinReading
 import SourceScan
 import Support
+import System
 import Verdicts
 
 /// Alamofire's evaluators and policies, and AFNetworking's modes, which take the DER certificates in the app's bundle.
@@ -78,7 +79,7 @@ enum BundledCertificatesCode: PinningLibrary {
                     : DeclaredPin(certificate: certificate.fingerprint, level: .any, place: Place(file))
             }
         }
-        return draft.finish()
+        return draft.finish().under(reader.evaluator.openConditions(around: index))
     }
 
     /// The certificates of the one file that the function around `index` names.
@@ -97,7 +98,13 @@ enum BundledCertificatesCode: PinningLibrary {
             body.count(where: { code[$0].text == code[index].text && code[$0 + 1].is("(") }) == 1
         else { return [] }
         let found = reader.tree.certificates(namedIn: code, within: body).distinct(by: \.certificate)
-        return found.count == code.arguments(at: index + 4).count ? found : []
+        // A helper may add to the name that it is given.
+        let stems = found.map { $0.file.fileName.prefix { $0 != "." } }
+        let hasNamesake = reader.tree.certificateFiles().contains { other in
+            stems.contains(where: other.file.fileName.contains)
+                && !found.contains { $0.certificate == other.certificate }
+        }
+        return found.count == code.arguments(at: index + 4).count && !hasNamesake ? found : []
     }
 
     /// The keys under which a value is put in a dictionary, itself or by its name. A manager of the app's own may match
@@ -125,6 +132,11 @@ enum BundledCertificatesCode: PinningLibrary {
         guard code[index - 1].is("="), code[index - 2].is("]"), let open = code.parent[index - 3],
             let rounds = BuilderWalk.scopes(at: index, in: BuilderWalk.Scope(evaluator: reader.evaluator))
         else { return nil }
+        // A later entry, or a round that is cut short, may exempt a host.
+        let body = code.functions(around: index).first?.body ?? code.tokens.indices
+        let fillings = code.uses[code[open - 1].text, default: []].filter { body.contains($0) && code[$0 + 1].is("[") }
+        guard fillings.count == 1, !body.contains(where: { code[$0].is("continue", "break", "where", "removeValue") })
+        else { return nil }
         let keys = rounds.compactMap { $0.evaluator.value(code.inside(open)).text }
         return keys.count == rounds.count ? keys : nil
     }
@@ -150,7 +162,9 @@ enum BundledCertificatesCode: PinningLibrary {
 
     private static func takesWholeBundle(at index: Int, in code: Code) -> Bool {
         let wholeBundle =
-            /ServerTrustPolicy\.(publicKeys|certificates)\((in:(Bundle)?\.main)?\)|Bundle\.main\.af\.(publicKeys|certificates)/
+            compiledOnce(
+                /ServerTrustPolicy\.(publicKeys|certificates)\((in:(Bundle)?\.main)?\)|Bundle\.main\.af\.(publicKeys|certificates)/
+            )
         guard code[index + 1].is("(") else { return !code[index + 1].is(".") }
         return code.arguments(at: index + 1).allSatisfy { argument in
             !code[argument.lowerBound].is("certificates", "keys", "publicKeys")

@@ -1,4 +1,5 @@
 import SourceScan
+import Support
 import Verdicts
 
 /// .NET's validation callbacks, a custom root store, and Unity's certificate handler.
@@ -39,7 +40,8 @@ enum DotNetCode: PinningLibrary {
                     && code[callbackBody.lowerBound].is("(")
             }.map { $0 + 1 } ?? callbackBody.lowerBound
         let opening = code.text(start..<max(start, callbackBody.upperBound))
-        return opening.prefixMatch(of: /\{?(if\(\w+==(\w+\.)*None\)\{?returntrue|(return)?\w+==(\w+\.)*None\|\|)/)
+        return opening.prefixMatch(
+            of: compiledOnce(/\{?(if\(\w+==(\w+\.)*None\)\{?returntrue|(return)?\w+==(\w+\.)*None\|\|)/))
             != nil
     }
 }

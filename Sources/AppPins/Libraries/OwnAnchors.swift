@@ -33,6 +33,17 @@ extension CodeReader {
         return draft.finish()
     }
 
+    /// Those that a user of this file opens, if it opens nothing else and has no choice in it.
+    private func certificatesHandedOver(by user: Code) -> [(file: String, certificate: Certificate)] {
+        let openings = CodeReader(code: user, tree: tree).calls(
+            "openRawResource", "openFileInput", "open", "FileInputStream", "getResourceAsStream")
+        guard openings.count == 1, case let given = user.inside(openings[0] + 1),
+            !given.contains(where: { user[$0].is("?", "if", "+") }),
+            user.tokens.count(where: { $0.is("ByteArrayInputStream", "byteInputStream", "inputStream") }) == 0
+        else { return [] }
+        return tree.certificates(namedIn: user, within: given)
+    }
+
     /// The other files that name what this one declares.
     private var users: [Code] {
         let declared = code.tokens.indices.filter { index in
@@ -53,9 +64,7 @@ extension CodeReader {
             return tree.certificateFiles().filter { SourceTree.isCertificate($0.file) }.map(\.certificate).distinct
         }
         var named = tree.certificates(namedIn: code)
-        if named.isEmpty, case let given = users.map({ tree.certificates(namedIn: $0) }),
-            !given.contains(where: \.isEmpty)
-        {
+        if named.isEmpty, case let given = users.map(certificatesHandedOver), !given.contains(where: \.isEmpty) {
             named = Array(given.joined())
         }
         if named.isEmpty, tree.certificateFiles().count == 1,

@@ -29,7 +29,9 @@ enum ReactNativeCode: PinningLibrary {
         let reachesDown =
             !ofPlugIn.isEmpty
             && reader.tree.code(mentioning: "config-plugins").contains { plugIn in
-                plugIn.tokens.contains { $0.kind == .string && $0.text.contains(/(?i)includeSubdomains\W+(true|yes)/) }
+                plugIn.tokens.contains {
+                    $0.kind == .string && $0.text.contains(compiledOnce(/(?i)includeSubdomains\W+(true|yes)/))
+                }
             }
         return perRequest
             + (calls + options.map(\.value).filter(\.isTableOfPins) + ofPlugIn).map { table in

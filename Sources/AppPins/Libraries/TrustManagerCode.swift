@@ -1,4 +1,5 @@
 import SourceScan
+import Support
 import Verdicts
 
 /// Hand-written trust on the JVM: a key store as the only trust, or a check that compares the server's key.
@@ -67,7 +68,7 @@ enum TrustManagerCode: PinningLibrary {
             let given = code.inside(call + 1)
             let constant = given.count == 1 ? code.constant(code[given.lowerBound].text, seenFrom: call) : nil
             let value = constant.flatMap { $0.isImmutable ? $0.value : nil } ?? given
-            return code.text(value).wholeMatch(of: /(\(KeyStore\))?null(asKeyStore\?)?/) != nil
+            return code.text(value).wholeMatch(of: compiledOnce(/(\(KeyStore\))?null(asKeyStore\?)?/)) != nil
         }
         let withManager = calls.filter { !isNull($0) }
         let helpers = withManager.compactMap { code.functions(around: $0).first }.filter { $0.parameters.count == 1 }

@@ -45,7 +45,9 @@ enum ApplePackage {
         }
         contents.packages = [code]
         let trustKit =
-            files.entries.first { $0.firstMatch(of: /(^|\/)TrustKit(\.framework|(_TrustKit)?\.bundle)\//) != nil }
+            files.entries.first {
+                $0.firstMatch(of: compiledOnce(/(^|\/)TrustKit(\.framework|(_TrustKit)?\.bundle)\//)) != nil
+            }
             ?? (linksTrustKit ? executable : nil)
         contents.sources =
             try files.notingFlutter(in: contents.sources)

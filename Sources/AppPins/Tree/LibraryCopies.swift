@@ -43,7 +43,7 @@ struct LibraryCopies {
             }
             for folder in above {
                 let demos = Files.namesIfListable(in: folder.joining(".")).filter {
-                    $0.firstMatch(of: /(?i)demo|example|sample/) != nil
+                    $0.firstMatch(of: compiledOnce(/(?i)demo|example|sample/)) != nil
                         && ($0.contains(name) || (folder.fileName.contains(name) && folder.count > root.count))
                 }
                 folders += demos.map { folder.joining($0) + "/" }
@@ -58,7 +58,7 @@ struct LibraryCopies {
         let isC = code.language == .c || code.language == .objectiveC
         return LibraryCopies.library(definedIn: code) != nil
             || (isC && hasTrustKit && LibraryCopies.trustKitFiles.contains(where: name.hasPrefix))
-            || (isC && hasAFNetworking && name.prefixMatch(of: /AF(URL|HTTP|Security)/) != nil)
+            || (isC && hasAFNetworking && name.prefixMatch(of: compiledOnce(/AF(URL|HTTP|Security)/)) != nil)
     }
 
     private static func isManifest(_ path: String) -> Bool {
@@ -67,7 +67,8 @@ struct LibraryCopies {
         guard name == "pubspec.yaml" || name == "package.json", let text = Files.readIfPossible(path)?.decoded else {
             return false
         }
-        return text.firstMatch(of: /"?name"?\s*:\s*"?([\w-]+)/).map { names.contains(String($0.1)) } == true
+        return text.firstMatch(of: compiledOnce(/"?name"?\s*:\s*"?([\w-]+)/)).map { names.contains(String($0.1)) }
+            == true
     }
 
     private static func library(definedIn code: Code) -> String? {

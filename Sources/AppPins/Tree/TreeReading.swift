@@ -45,7 +45,8 @@ extension SourceTree {
         let lost = try LostPinFiles.sources(
             among: (paths + emptyPaths).filter(SourceTree.isShipped), read: Set(found.map(\.path)))
         let (sources, literals) = accounted(
-            withoutBuiltCopies(chosenVariants(of: found)) + ForeignTrustCode.sources(in: self), in: matching)
+            withoutBuiltCopies(settlingRivalConfigs(chosenVariants(of: found))) + ForeignTrustCode.sources(in: self),
+            in: matching)
         if let unread { throw unread }
         var contents = AppContents(
             sources: lost + IgnoredPlatformPins.noted(in: sources, ifFlutter: usesDartsOwnClient))
@@ -159,22 +160,35 @@ extension SourceTree {
 
     /// A resource in a build type or a flavour replaces the one of that name in main.
     private func chosenVariants(of found: [(path: String, sources: [PinSource])]) -> [PinSource] {
-        found.grouped { $0.path.replacing(/src\/\w+\/(?=res\/)/, with: "") }.flatMap { all -> [PinSource] in
-            let released = all.filter { isOfRelease($0.path) }
-            let same = released.isEmpty ? all : released
-            let others = same.filter { !$0.path.contains("src/main/") }
-            let chosen =
-                others.first { $0.path.contains("/release/") || $0.path.contains("Release/") }
-                ?? others.first { SourceTree.productionFlavors.contains(SourceTree.flavor(of: $0.path) ?? "") }
-                ?? others.first ?? same[0]
-            guard flavor == nil, let name = SourceTree.flavor(of: chosen.path),
-                !SourceTree.productionFlavors.contains(name),
+        found.grouped { $0.path.replacing(compiledOnce(/src\/\w+\/(?=res\/)/), with: "") }.flatMap {
+            same -> [PinSource] in
+            // Gradle's order: a variant, a build type, the flavours, and main.
+            let tiers: [(String) -> Bool] = [
+                { $0.contains("Release/") }, { $0.contains("/release/") }, { !$0.contains("src/main/") }, { _ in true },
+            ]
+            let best = tiers.lazy.map { isIn in same.filter { isIn($0.path) } }.first { !$0.isEmpty } ?? same
+            let open = best.first { SourceTree.flavor(of: $0.path).map(flavors.isCertain) == false }
+            let chosen = open ?? best[0]
+            guard open != nil || best.count > 1, let name = SourceTree.flavor(of: chosen.path),
                 same.contains(where: { $0.sources.contains(where: \.constrainsAnything) })
             else { return chosen.sources }
             var draft = SourceDraft(file: chosen.path, client: .generic)
             draft.leaveOpen(
                 at: Place(chosen.path), "whether the flavour \(name) is the one that ships", fix: SourceDraft.flavorFix)
             return [draft.finish()]
+        }
+    }
+
+    /// A build has one network security config. If a module has several that pin a host differently, its manifests choose.
+    private func settlingRivalConfigs(_ sources: [PinSource]) -> [PinSource] {
+        let rivals = sources.filter { $0.client == .android }.flatMap(\.policies).filter { !$0.pins.isEmpty }
+            .grouped { [$0.pattern.written, $0.place.file.folder.folder.folder.folder] }
+            .filter { Set($0.map { Set($0.pins.map(\.pin)) }).count > 1 }
+        let patterns = Set(rivals.map { $0[0].pattern })
+        return sources.flatMap {
+            $0.client == .android
+                ? Alternatives.leaving(patterns, undecidedIn: [$0], "several configs differ, and the manifest chooses")
+                : [$0]
         }
     }
 

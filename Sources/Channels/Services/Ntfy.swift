@@ -26,7 +26,7 @@ struct Ntfy: Channel {
         var url = URLComponents(string: try settings.url()) ?? URLComponents()
         self.settings = settings
         topic = url.path.fileName
-        guard topic.wholeMatch(of: /[-_A-Za-z0-9]{1,64}/) != nil, url.query == nil else {
+        guard topic.wholeMatch(of: compiledOnce(/[-_A-Za-z0-9]{1,64}/)) != nil, url.query == nil else {
             throw .usage("`url` must end with the topic, as in https://ntfy.example.com/pins")
         }
         url.path = url.path.folder.joining("")

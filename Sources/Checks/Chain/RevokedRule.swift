@@ -18,7 +18,7 @@ enum RevokedRule: EndpointRule {
         }
         let unknown = endpoint.evidence.revocationFailure.map { cause in
             Finding(.crlUnavailable, endpoint: endpoint.name, cause: cause, .chain(.revocationUnknown(cause: cause)))
-                .reporting(Gap(.revocationUnknown, endpoint: endpoint.name))
+                .reporting(Gap(.revocationUnknown(endpoint.chains.map(\.leaf.fingerprint)), endpoint: endpoint.name))
         }
         return revoked + [unknown].compactMap(\.self)
     }

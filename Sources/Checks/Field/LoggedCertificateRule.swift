@@ -40,7 +40,7 @@ package enum LoggedCertificateRule {
     /// The served chain with the logged key, and with the logged issuer if that is another.
     private static func chain(of issuance: Issuance, like base: Chain) -> (chain: HypotheticalChain, isRootUnseen: Bool)
     {
-        let name = issuance.issuerName.firstMatch(of: /CN=([^,]+)/).map { String($0.1) }
+        let name = issuance.issuerName.firstMatch(of: compiledOnce(/CN=([^,]+)/)).map { String($0.1) }
         let named =
             name == base.issuer?.names.commonName
             ? base.issuer?.pin : IssuingRoute.all.flatMap(\.issuers).first { KnownAuthority.of($0)?.name == name }

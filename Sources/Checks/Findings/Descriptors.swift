@@ -81,7 +81,7 @@ extension FindingCode {
                 fix: "get a new certificate for the same key, unless that has leaked")
         case .compromisedKey:
             Descriptor(
-                .critical, .atRisk, needs: .revocations,
+                .critical, .atRisk,
                 "a served or pinned key is in `compromised_keys`, or its CA has revoked it as leaked",
                 fix: "move to a backup key; ship a release without the pin")
         case .pinsUnreadable:

@@ -79,7 +79,8 @@ package struct MachineReport: Codable, Sendable {
 
     /// A machine may have several metrics files, and each is missed by itself.
     package static func name(_ machine: String, file: String?) -> String {
-        file.map { $0 == "pinwatch.prom" ? machine : "\(machine)/\($0.replacing(/\.prom$/, with: ""))" } ?? machine
+        file.map { $0 == "pinwatch.prom" ? machine : "\(machine)/\($0.replacing(compiledOnce(/\.prom$/), with: ""))" }
+            ?? machine
     }
 
     /// `web-3`, or `10.0.0.3:9100 (web-3)`.
@@ -97,7 +98,7 @@ extension [String] {
     package func names(_ name: String) -> Bool {
         contains(name)
             || name.split(separator: "/").contains {
-                contains(String($0)) || contains(String($0.replacing(/:\d+$/, with: "")))
+                contains(String($0)) || contains(String($0.replacing(compiledOnce(/:\d+$/), with: "")))
             }
     }
 }

@@ -128,7 +128,7 @@ extension Guard {
         let earlier = records.flatMap(\.steps).flatMap(\.before).compactMap(\.bytes).map {
             String(decoding: $0, as: UTF8.self)
         }
-        let named = earlier.flatMap { $0.matches(of: /\/[^\s"';]+/).map { String($0.output) } }.distinct
+        let named = earlier.flatMap { $0.matches(of: compiledOnce(/\/[^\s"';]+/)).map { String($0.output) } }.distinct
         for served in try files.pairs(of: endpoint) {
             guard let installed = served.chain, let lineage = served.lineage else { continue }
             let copies = named.compactMap { path in

@@ -20,7 +20,8 @@ package enum SpareKeys {
         guard !Files.exists(keyPath), Files.linkTarget(keyPath) == nil else {
             throw InputError(file: keyPath, "exists already, and a key is never overwritten; give another --key-out")
         }
-        let leaves = try await chains(of: endpoint, with: loaded).map(\.leaf)
+        let (served, revocations) = try await chains(of: endpoint, with: loaded)
+        let leaves = served.map(\.leaf)
         let present = leaves.first { !$0.key.isBreakable }
         let key = try PrivateKey(present?.key.kind ?? .ec(curve: "P-256"))
         // The switch changes the key of every host on the certificate.
@@ -45,7 +46,7 @@ package enum SpareKeys {
             "The apps pin further names under \($0.name.drop { $0 != "." }.dropFirst()). Add the key to those pins too."
         }
         report.steps += context.record(report, of: [endpoint])
-        let all = hosts.flatMap { snippets(adding: key.publicKey, at: $0, in: context.catalog) }
+        let all = hosts.flatMap { snippets(adding: key.publicKey, at: $0, in: context.catalog.knowing(revocations)) }
         return (report, all.distinct { [$0.app, $0.text] }.grouped(by: \.app).flatMap(\.self))
     }
 
@@ -57,7 +58,7 @@ package enum SpareKeys {
         let endpoint = context.endpoint(host)
         let key = try PrivateKey(try Files.read(keyPath), password: loaded.options.password)
         _ = try key.request(for: [endpoint.host.name])
-        let present = try await chains(of: endpoint, with: loaded)
+        let present = try await chains(of: endpoint, with: loaded).chains
         guard let base = present.first(where: { $0.leaf.key.kind.family == key.publicKey.kind.family }) ?? present.first
         else {
             throw Failure.system(
@@ -85,10 +86,12 @@ package enum SpareKeys {
     }
 
     /// What is served; if nothing answers, what is on disk.
-    private static func chains(of endpoint: Endpoint, with loaded: LoadedConfig) async throws -> [Chain] {
+    private static func chains(of endpoint: Endpoint, with loaded: LoadedConfig) async throws -> (
+        chains: [Chain], revocations: [Revocation]
+    ) {
         let seen = try await Observer.survey([endpoint], with: loaded)[0]
-        return seen.chains.isEmpty
-            ? seen.files.installed.map(\.chain) + seen.files.lineages.compactMap(seen.files.newestChain) : seen.chains
+        let onDisk = seen.files.installed.map(\.chain) + seen.files.lineages.compactMap(seen.files.newestChain)
+        return (seen.chains.isEmpty ? onDisk : seen.chains, seen.revocations)
     }
 
     /// From each app's newest release, for each of its clients that pins the host.

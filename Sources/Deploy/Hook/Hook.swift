@@ -6,6 +6,7 @@ import Model
 import Monitor
 import Renewals
 import Support
+import Surveying
 import System
 import Verdicts
 
@@ -88,7 +89,7 @@ package struct Hook {
     private var environment: [String: String] { loaded.options.environment }
 
     package func run() async throws -> HookResult {
-        let catalog = await loaded.catalogWithRemoteSets()
+        var catalog = await loaded.catalogWithRemoteSets()
         let store = FallbackStore(loaded)
         let rehearsal = environment[HookScript.rehearsalVariable]
         let isSilent = rehearsal != nil || environment[HookScript.replayVariable] != nil
@@ -98,6 +99,10 @@ package struct Hook {
             var installation = try Installation(
                 call, settings: settings, loaded: loaded, catalog: catalog, budget: budget)
             work = await installation.run()
+            catalog = catalog.knowing(installation.lists.revocations)
+            work.notes += installation.lists.revocations.map {
+                "An earlier certificate for the key \($0.key) was revoked\($0.reason == .keyCompromise ? " as leaked" : ""), so it is not put back."
+            }
         } catch {
             work.gaps = [Gap(.notInstalled(error))]
         }

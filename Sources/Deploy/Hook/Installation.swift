@@ -41,6 +41,7 @@ struct Installation {
     let budget: HookBudget
     let searcher: KeySearcher
     let builder: ChainBuilder
+    let lists: RevocationLists
     let renewed: RenewedPair
     var endpoints: [Endpoint] = []
     let lineage: Lineage?
@@ -59,6 +60,7 @@ struct Installation {
         self.call = call
         self.budget = budget
         searcher = loaded.keySearcher
+        lists = RevocationLists(loaded)
         self.settings = settings
         self.catalog = catalog
         self.loaded = loaded

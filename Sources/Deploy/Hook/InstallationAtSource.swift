@@ -33,7 +33,7 @@ extension Installation {
         let unnamed = endpoints.filter { !leaf.covers($0.host) }
         return SourceReview(
             of: pair, in: source, installed: installed, unnamed: unnamed, catalog: catalog, searcher: searcher,
-            builder: builder, lists: isRehearsal ? nil : RevocationLists(loaded), at: time)
+            builder: builder, lists: isRehearsal ? nil : lists, at: time)
     }
 
     /// Takes a refused pair out of the client's files. Returns no candidate if the pair stays there.

@@ -29,7 +29,8 @@ package struct Gap: Hashable, Sendable {
         case deviceAssumed
         /// The CA could not be asked for its renewal window.
         case renewalWindowUnknown
-        case revocationUnknown
+        /// For the leaves with these fingerprints.
+        case revocationUnknown([Pin])
         case remoteSetUnknown
         case stagingUnknown
         case unwatchedPattern

@@ -21,7 +21,13 @@ package struct AddressMemory: Codable, Equatable, Sendable {
             guard let address = own[0].address, !chains.isEmpty else { continue }
             let seen =
                 own[0].limits.answers
-                + chains.map { HelloAnswer(HelloAnswer.Question($0.leaf.key.kind), chain: $0.identity) }
+                + own.compactMap { seen in
+                    seen.chain.map {
+                        HelloAnswer(
+                            HelloAnswer.Question($0.leaf.key.kind), chain: $0.identity, hasBadStaple: seen.staple != nil
+                        )
+                    }
+                }
             let kept = chains.count == own.count ? [] : answers[address] ?? []
             answers[address] = (seen + kept).distinct.prefix(2 * Limits.chainsPerAddress).sorted {
                 ($0.question.rawValue, $0.chain ?? "") < ($1.question.rawValue, $1.chain ?? "")

@@ -35,9 +35,10 @@ package struct HelloAnswer: Codable, Hashable, Sendable {
     /// The chain's identity. Nil for a refusal.
     package let chain: String?
 
-    package init(_ question: Question, chain: String?) {
+    /// A chain that comes with a bad staple is another answer than one that does not.
+    package init(_ question: Question, chain: String?, hasBadStaple: Bool = false) {
         self.question = question
-        self.chain = chain
+        self.chain = hasBadStaple ? chain.map { $0 + " with a bad staple" } : chain
     }
 }
 

@@ -60,6 +60,8 @@ package struct Audit: Sendable {
     package let decisions: [Decision]
     /// The files that could not be read, so that a key may be missing.
     package let errors: [InputError]
+    /// All the gaps on record, by their endpoint.
+    private let unseen: [HostPort?: Spans]
 
     /// With `isOfPast`, `time` is not now, so later entries are left out.
     package init(
@@ -77,6 +79,8 @@ package struct Audit: Sendable {
         self.time = time
         self.since = since
         self.past = past
+        unseen = Dictionary(grouping: past.pauses + past.periods.values.joined().filter(\.isGap), by: \.endpoint)
+            .mapValues(Spans.init)
         keys = Audit.keys(of: holdings, seen: entries.filter { $0.kind == .key }, past: past, catalog: catalog)
         outages = periods.filter { $0.kind == .outage }
         acceptedLosses = periods.filter { $0.kind == .accepted }
@@ -108,10 +112,11 @@ package struct Audit: Sendable {
 
     /// Whether nobody looked for a part of it, or just before it, so that its true length is not known.
     package func isUncertain(_ outage: Period) -> Bool {
-        let others = past.pauses + (outage.endpoint.flatMap { past.periods[$0] } ?? []).filter(\.isGap)
         return outage.ending == EndpointCondition.Turn.unwatched.rawValue
             || outage.endpoint.flatMap { past.firstWatched[$0] }.map { $0 >= outage.start } != false
-            || others.contains { $0.overlaps(from: outage.start - 1, to: outage.end ?? time + 1) }
+            || [nil, outage.endpoint].contains {
+                unseen[$0]?.overlaps(from: outage.start - 1, to: outage.end ?? time + 1) == true
+            }
     }
 
     /// No outage is on record for the time before the first look, which is not to say that there was none.

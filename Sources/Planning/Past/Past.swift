@@ -32,6 +32,12 @@ package struct Period: Sendable {
 
 /// The record's entries as periods.
 package struct Past: Sendable {
+    private struct Ongoing: Hashable {
+        let endpoint: HostPort
+        let kind: Period.Kind
+        let machine: String?
+    }
+
     package static let stripDays: Int = 90
 
     /// The first look of all. Nil if there has been none.
@@ -42,6 +48,9 @@ package struct Past: Sendable {
     package private(set) var firstWatched: [HostPort: Date] = [:]
     /// The holds, changes and actions of each endpoint.
     private var events: [HostPort: [HistoryEntry]] = [:]
+
+    /// The positions in `periods` of those that have not ended.
+    private var ongoing: [Ongoing: Int] = [:]
 
     /// `entries` are oldest first.
     package init(_ entries: [HistoryEntry]) {
@@ -69,21 +78,17 @@ package struct Past: Sendable {
     }
 
     private mutating func take(_ turn: EndpointCondition.Turn, _ entry: HistoryEntry, at endpoint: HostPort) {
-        func ongoing(_ kind: Period.Kind) -> Int? {
-            let endpointPeriods = periods[endpoint] ?? []
-            return endpointPeriods.lastIndex { $0.kind == kind && $0.machine == entry.id }.flatMap {
-                endpointPeriods[$0].end == nil ? $0 : nil
-            }
-        }
+        func key(_ kind: Period.Kind) -> Ongoing { Ongoing(endpoint: endpoint, kind: kind, machine: entry.id) }
         func open(_ kind: Period.Kind, _ summary: String) {
-            guard let index = ongoing(kind) else {
+            guard let index = ongoing[key(kind)] else {
+                ongoing[key(kind)] = periods[endpoint]?.count ?? 0
                 return periods[endpoint, default: []].append(
                     Period(kind: kind, endpoint: endpoint, start: entry.time, summary: summary, machine: entry.id))
             }
             if kind == .outage { periods[endpoint]?[index].summary += " From \(entry.time.iso): \(summary)" }
         }
         func close(_ kind: Period.Kind) {
-            guard let index = ongoing(kind) else { return }
+            guard let index = ongoing.removeValue(forKey: key(kind)) else { return }
             // The clock may have been set back since it began.
             let start = periods[endpoint]?[index].start ?? entry.time
             periods[endpoint]?[index].end = max(start, entry.time)
@@ -141,5 +146,29 @@ package struct Past: Sendable {
             mark(entry.isHold ? "h" : "c", from: entry.time, to: entry.time)
         }
         return String(decoding: days.map { order[$0] }, as: UTF8.self)
+    }
+}
+
+/// Periods, arranged so that a search for one that overlaps some time need not look at each.
+struct Spans: Sendable {
+    private let starts: [Date]
+    /// For each, the latest end of those up to it. A period of no length counts as a moment long.
+    private var ends: [Date] = []
+
+    init(_ periods: [Period]) {
+        let sorted = periods.sorted { $0.start < $1.start }
+        starts = sorted.map(\.start)
+        for period in sorted {
+            ends.append(max(ends.last ?? .distantPast, period.end ?? .distantFuture, period.start + 0.001))
+        }
+    }
+
+    func overlaps(from: Date, to: Date) -> Bool {
+        var (low, high) = (0, starts.count)
+        while low < high {
+            let middle = (low + high) / 2
+            if starts[middle] < to { low = middle + 1 } else { high = middle }
+        }
+        return low > 0 && ends[low - 1] > from
     }
 }

@@ -198,7 +198,8 @@ extension Certbot: ChangeableClient {
     static func command(ordering names: [String], for lineage: Lineage, kind: PublicKey.Kind) throws -> String? {
         let conf = try IniFile(try Files.read(try lineage.requireSettingsFile()))
         let saved = conf["renewalparams"].values.mapValues(\.text).filter { !["", "None"].contains($0.value) }
-        guard !saved.contains(where: { $0.key.hasSuffix("_hook") && $0.value.contains(/=|:\/\/|\w{24}/) }) else {
+        guard !saved.contains(where: { $0.key.hasSuffix("_hook") && $0.value.contains(compiledOnce(/=|:\/\/|\w{24}/)) })
+        else {
             return nil
         }
         let plugins = [saved["authenticator"], saved["installer"]].compactMap { $0?.replacing("-", with: "_") }
@@ -211,7 +212,7 @@ extension Certbot: ChangeableClient {
             let isPlugins = plugins.contains { name.hasPrefix($0 + "_") } && !["True", "False"].contains(value)
             return name != "webroot_path"
                 && (isPlain || isPlugins || spelt[name] != nil || name.hasSuffix("_hook") || name.hasSuffix("_dir"))
-        }.flatMap { ["--" + (spelt[$0] ?? $0.replacing("_", with: "-")), $1.replacing(/,$/, with: "")] }
+        }.flatMap { ["--" + (spelt[$0] ?? $0.replacing("_", with: "-")), $1.replacing(compiledOnce(/,$/), with: "")] }
         let lastRoot = saved["webroot_path"]?.split(separator: ",").last?.trimmed
         let domains = names.flatMap { name in
             let root = saved["authenticator"] == "webroot" ? conf["webroot_map"][name] ?? lastRoot : nil

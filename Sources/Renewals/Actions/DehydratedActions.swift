@@ -91,7 +91,7 @@ extension Dehydrated: ChangeableClient {
         // With DOMAINS_D, the config may lie where only root can write.
         if Account(ownerOf: Files.exists(ownPath) ? ownPath : ownPath.folder) != edits.writer { edits.writer = nil }
         try edits.edit(ownPath) { all in
-            let hookLine = all.lastIndex { $0.contains(/\bHOOK=/) }
+            let hookLine = all.lastIndex { $0.contains(compiledOnce(/\bHOOK=/)) }
             if hookLine.map({ Array(all[max(0, $0 - 1)...$0]) }) != lines {
                 all = all.filter { !lines.contains($0) } + lines
             }

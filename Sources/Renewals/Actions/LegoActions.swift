@@ -82,7 +82,7 @@ extension Lego: ChangeableClient {
         for run in all {
             let flag = "\(hookFlags[run.isVersion4 ? 0 : 1]) \(path)"
             try change(run, in: &edits) { text in
-                let hook = /--(?:renew|deploy)-hook[= ]+(?:"[^"]*"|'[^']*'|[^\s"']+)/
+                let hook = compiledOnce(/--(?:renew|deploy)-hook[= ]+(?:"[^"]*"|'[^']*'|[^\s"']+)/)
                 text = text.contains(hook) ? text.replacing(hook, with: flag) : run.adding(flag, to: text)
                 if !run.isWrapped(by: wrapper) { text = wrapper + " " + text }
             }
@@ -223,7 +223,7 @@ extension ScheduledRun {
     fileprivate func isWrapped(by wrapper: String) -> Bool { lead.contains { $0.hasSuffix(wrapper) } }
 
     fileprivate func adding(_ flag: String, to text: String) -> String {
-        let pattern = isVersion4 ? /\srenew(?=\s|$)/ : /\srun(?=\s|$)/
+        let pattern = isVersion4 ? compiledOnce(/\srenew(?=\s|$)/) : compiledOnce(/\srun(?=\s|$)/)
         return text.replacing(pattern, maxReplacements: 1) { "\($0.output) \(flag)" }
     }
 }

@@ -122,7 +122,7 @@ enum Caddy: ACMEClient {
             let status = Files.readIfPossible(machine.path("/var/lib/dpkg/status"))?.decoded,
             let start = status.firstRange(of: "Package: caddy\nStatus: install ok installed\n")
         else { return nil }
-        return status[start.upperBound...].firstMatch(of: /\nVersion: (\d+\.\d+)/).map { String($0.1) }
+        return status[start.upperBound...].firstMatch(of: compiledOnce(/\nVersion: (\d+\.\d+)/)).map { String($0.1) }
     }
 
     private static func site(_ name: String, at place: Place, reuses: Bool?, window: String? = nil) -> Lineage {

@@ -16,7 +16,7 @@ struct Caddyfile {
     /// The lines with each placeholder's default filled in, and with the files that they import.
     private static func lines(of file: InputFile, depth: Int = 0) throws -> [(words: [String], place: Place)] {
         try file.text().lines.enumerated().flatMap { index, text -> [(words: [String], place: Place)] in
-            let filled = text.replacing(/\{\$\w+:([^}]*)\}/) { $0.1 }
+            let filled = text.replacing(compiledOnce(/\{\$\w+:([^}]*)\}/)) { $0.1 }
             let words = filled.split(whereSeparator: \.isWhitespace).prefix { !$0.hasPrefix("#") }.map(String.init)
             let place = Place(file.name, line: index + 1)
             guard words.count > 1, words[0] == "import",

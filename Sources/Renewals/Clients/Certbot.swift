@@ -77,7 +77,8 @@ enum Certbot: ACMEClient {
         lineage.origin = file.name
         lineage.settingsFile = file.name
         lineage.directory = conf["renewalparams"]["server"]
-        lineage.names = ([name.replacing(/-\d{4}$/, with: "")] + conf["webroot_map"].values.keys.sorted()).distinct
+        lineage.names =
+            ([name.replacing(compiledOnce(/-\d{4}$/), with: "")] + conf["webroot_map"].values.keys.sorted()).distinct
         if let written = conf[""]["privkey"], !Files.isSame(machine.reach(written.folder), keyPath.folder) {
             lineage.foreignPaths = conf[""].place(of: "privkey")
         }

@@ -74,9 +74,10 @@ struct CertbotRules {
     private var askedKind: PublicKey.Kind? {
         switch setting("key-type")?.text.lowercased() {
         case "ecdsa":
-            (setting("elliptic-curve")?.text.lowercased() ?? "secp256r1").wholeMatch(of: /secp(\d+)r1/).map {
-                .ec(curve: "P-\($0.1)")
-            }
+            (setting("elliptic-curve")?.text.lowercased() ?? "secp256r1").wholeMatch(of: compiledOnce(/secp(\d+)r1/))
+                .map {
+                    .ec(curve: "P-\($0.1)")
+                }
         case "rsa": Int(setting("rsa-key-size")?.text ?? "2048").map { .rsa(bits: $0) }
         default: nil
         }
@@ -131,7 +132,9 @@ struct CertbotRules {
 
     mutating func readSchedule() {
         lineage.schedule = isOlder(than: "4") ? .timeLeft(30 * .day) : .lastThird
-        if let match = conf[""]["renew_before_expiry"]?.lowercased().wholeMatch(of: /(\d{1,4})\s*([a-z]*?)s?/) {
+        if let match = conf[""]["renew_before_expiry"]?.lowercased().wholeMatch(
+            of: compiledOnce(/(\d{1,4})\s*([a-z]*?)s?/))
+        {
             let units: [Substring: Double] = [
                 "": .day, "day": .day, "hour": .hour, "week": 7 * .day, "month": 30 * .day, "year": 365 * .day,
             ]

@@ -25,7 +25,8 @@ enum Lego: ACMEClient {
     }
 
     static func lineages(in file: InputFile, on machine: Machine) throws -> [Lineage]? {
-        if file.name.folder.fileName == "certificates", let stem = file.name.firstMatch(of: /^(.*)\.(crt|json|key)$/)?.1
+        if file.name.folder.fileName == "certificates",
+            let stem = file.name.firstMatch(of: compiledOnce(/^(.*)\.(crt|json|key)$/))?.1
         {
             return [try lineage(String(stem), on: machine)]
         }

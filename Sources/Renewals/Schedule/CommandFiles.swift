@@ -80,7 +80,10 @@ struct CommandFiles {
         guard let start = all.firstIndex(where: \.words.startsHereDocument) else { return all }
         return all[...start]
             + all[(start + 1)...].map { command in
-                (command.words.map { $0.lowercased().contains(/reuse.key/) ? "$(here-document)" : $0 }, command.place)
+                (
+                    command.words.map { $0.lowercased().contains(compiledOnce(/reuse.key/)) ? "$(here-document)" : $0 },
+                    command.place
+                )
             }
     }
 

@@ -40,7 +40,8 @@ struct ScheduledRun {
         guard let start, !["test", "["].contains(where: all[..<start].contains) else { return nil }
         // The snap's timer runs an app that is `certbot renew`.
         let isSnap = all[start].hasSuffix("certbot.renew")
-        let first = isSnap ? ["certbot", "renew"] : [all[start].replacing(/^ExecStart=[-+!@:]*/, with: "")]
+        let first =
+            isSnap ? ["certbot", "renew"] : [all[start].replacing(compiledOnce(/^ExecStart=[-+!@:]*/), with: "")]
         words = first + all[(start + 1)...]
         place = command.place
         lead = Array(all[fields..<start])
@@ -107,7 +108,7 @@ struct ScheduledRun {
         case "WorkingDirectory": folder = value == "~" ? nil : value.removingPrefix("-") ?? value
         case "RootDirectory", "RootImage": isInContainer = true
         case "ExecStartPost":
-            let program = value.replacing(/^[-+!@:]*/, with: "")
+            let program = value.replacing(compiledOnce(/^[-+!@:]*/), with: "")
             let isRoots = value.dropLast(program.count).contains { "+!".contains($0) }
             unitSequels.append((([program] + words.dropFirst()).map(\.shellWord).joined(separator: " "), isRoots))
         default: break
@@ -150,7 +151,7 @@ struct ScheduledRun {
     /// With the variables filled in. Nil if it has one that is not known, or a command.
     func expanded(_ word: String) -> String? {
         guard word.isDecidedByShell else { return word }
-        let pattern = /\$\{(\w+)\}|\$(\w+)/
+        let pattern = compiledOnce(/\$\{(\w+)\}|\$(\w+)/)
         func value(_ match: Regex<(Substring, Substring?, Substring?)>.Match) -> String? {
             let name = String(match.1 ?? match.2 ?? "")
             return variables[name] ?? (name == "HOME" ? user.flatMap(Account.init(named:))?.home : nil)
@@ -163,7 +164,7 @@ struct ScheduledRun {
 
     /// Its words as the program gets them, less the redirections and the flags in `dropped`, each with its value.
     func arguments(without dropped: [String], orSwitches switches: [String] = []) throws(InputError) -> [String] {
-        let written = Array(words.prefix { !$0.contains(/^\d?&?>/) })
+        let written = Array(words.prefix { !$0.contains(compiledOnce(/^\d?&?>/)) })
         var kept: [String] = []
         for (index, word) in written.enumerated() where !switches.contains(word) {
             guard
@@ -174,7 +175,8 @@ struct ScheduledRun {
             guard let text = expanded(word) else {
                 throw InputError(place, "this command takes \(word.quoted) from the shell, so it cannot be repeated")
             }
-            let isList = word.wholeMatch(of: /\$\{?\w+\}?/) != nil && (text.hasPrefix("-") || text.isEmpty)
+            let isList =
+                word.wholeMatch(of: compiledOnce(/\$\{?\w+\}?/)) != nil && (text.hasPrefix("-") || text.isEmpty)
             kept += isList ? text.split(separator: " ").map(String.init) : [text]
         }
         return kept

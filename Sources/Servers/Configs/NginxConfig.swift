@@ -17,19 +17,18 @@ package struct NginxConfig {
         var words: [String] = []
         var start = Place(path)
         for (index, line) in try Files.read(path, mayBeEmpty: true).text().lines.enumerated() {
-            let tokens = line.matches(of: /#.*|"((?:[^"\\]|\\.)*)"|'([^']*)'|[;{}]|(?:\$\{\w+\}|[^\s;{}])+/)
-            for token in tokens where !token.0.hasPrefix("#") {
+            for (token, isMark) in NginxConfig.tokens(in: Array(line.utf8)[...]) {
                 if words.isEmpty { start = Place(path, line: index + 1) }
-                guard [";", "{", "}"].contains(token.0) else {
-                    words.append(String(token.1 ?? token.2 ?? token.0))
+                guard isMark else {
+                    words.append(token)
                     continue
                 }
                 if let name = words.first {
                     directives.append(
                         Directive(name: name, values: Array(words.dropFirst()), place: start, block: blocks.last))
                 }
-                if token.0 == "{" { blocks.append(start) }
-                if token.0 == "}", blocks.count > outer.count { blocks.removeLast() }
+                if token == "{" { blocks.append(start) }
+                if token == "}", blocks.count > outer.count { blocks.removeLast() }
                 if words.count == 2, words[0] == "include" {
                     for included in try Files.included(folder.joining(words[1]), reach: reach) {
                         try read(included, in: blocks, depth: depth + 1, reach: reach)
@@ -38,6 +37,31 @@ package struct NginxConfig {
                 words = []
             }
         }
+    }
+
+    /// A line's words without their quotes, and its marks `;`, `{` and `}`.
+    private static func tokens(in line: ArraySlice<UInt8>) -> [(text: String, isMark: Bool)] {
+        var tokens: [(text: String, isMark: Bool)] = []
+        var rest = line
+        func isMark(_ byte: UInt8) -> Bool {
+            byte == UInt8(ascii: ";") || byte == UInt8(ascii: "{") || byte == UInt8(ascii: "}")
+        }
+        func isSpace(_ byte: UInt8) -> Bool { byte <= UInt8(ascii: " ") }
+        while case let start = rest.drop(while: isSpace), let first = start.first, first != UInt8(ascii: "#") {
+            let isQuoted = first == UInt8(ascii: "\"") || first == UInt8(ascii: "'")
+            var end = start.startIndex + 1
+            var isInVariable = false
+            while !isMark(first), end < line.endIndex {
+                let byte = line[end]
+                if byte == UInt8(ascii: "{"), line[end - 1] == UInt8(ascii: "$") { isInVariable = true }
+                if isQuoted ? byte == first : isSpace(byte) || (isMark(byte) && !isInVariable) { break }
+                if byte == UInt8(ascii: "}") { isInVariable = false }
+                end = min(line.endIndex, end + (isQuoted && byte == UInt8(ascii: "\\") ? 2 : 1))
+            }
+            tokens.append((String(decoding: start[..<end].dropFirst(isQuoted ? 1 : 0), as: UTF8.self), isMark(first)))
+            rest = line[end...].dropFirst(isQuoted ? 1 : 0)
+        }
+        return tokens
     }
 }
 

@@ -93,7 +93,8 @@ package struct Callback {
         return sides.contains {
             code[$0].is("]") || (code[$0].is(")") && code[$0 - 2].is("first", "last"))
                 || (!code[$0 + 1].is(".") || $0 < index)
-                    && code[$0].text.lowercased().firstMatch(of: /cert(ificate)?s?$|^(c|it|crt|leaf)$/) != nil
+                    && code[$0].text.lowercased().firstMatch(of: compiledOnce(/cert(ificate)?s?$|^(c|it|crt|leaf)$/))
+                        != nil
         }
     }
 }

@@ -213,6 +213,7 @@ package struct Evaluator {
     /// The pins of one bundled file, if the function and its own helpers hash the keys of its certificates.
     private func keyHashes(madeBy function: Function) -> Node? {
         let home = function.code
+        guard home.mentions("publicKey", "PublicKey") else { return nil }
         let bodies =
             [function.body]
             + function.body.filter { home[$0 + 1].is("(") }.flatMap { home.functions(named: home[$0].text) }.map(\.body)
@@ -262,7 +263,7 @@ package struct Evaluator {
         var place = code.place(position)
         guard text.contains("$") || text.contains("\\(") else { return Node(.text(text), at: place) }
         var result = text
-        for match in text.matches(of: /\$\{([^}]*)\}|\$(\w+)|\\\(([^)]*)\)/).reversed() {
+        for match in text.matches(of: compiledOnce(/\$\{([^}]*)\}|\$(\w+)|\\\(([^)]*)\)/)).reversed() {
             let path = (match.1 ?? match.2 ?? match.3 ?? "").split(separator: ".").map(String.init)
             let node = path.last.map { lookUp($0, qualifier: path.dropLast().last, at: position) }
             guard let node, let part = node.text, tree.spend(part.utf8.count) else {

@@ -52,7 +52,8 @@ extension Evaluator {
             return made(node.text.map { .text(String($0.dropFirst(start))) })
         case "trim": return made(node.text.map { .text($0.trimmed) })
         case "host", "getHost":
-            return node["host"] ?? made(node.text?.firstMatch(of: /:\/\/([^\/:?]+)/).map { .text(String($0.1)) })
+            return node["host"]
+                ?? made(node.text?.firstMatch(of: compiledOnce(/:\/\/([^\/:?]+)/)).map { .text(String($0.1)) })
         case "format": return formatted(node, arguments.map(value))
         case "get" where arguments.count == 1, "getValue" where arguments.count == 1:
             return element(of: node, at: arguments[0])

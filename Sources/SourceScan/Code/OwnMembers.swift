@@ -58,7 +58,15 @@ extension Evaluator {
         {
             found = tree.code(mentioning: owner).filter { $0.declares(type: owner) }.flatMap(types).distinct
         }
-        return found.count == 1 && tree.code(mentioning: found[0]).contains { $0.declares(type: found[0]) }
-            ? found[0] : nil
+        guard found.count == 1, let home = tree.code(mentioning: found[0]).first(where: { $0.declares(type: found[0]) })
+        else { return nil }
+        // Any lambda may implement an interface of one function.
+        let takesLambda = home.uses[found[0], default: []].contains { name in
+            guard home[name - 1].is("interface") else { return false }
+            let body = (name..<home.tokens.count).first { home[$0].is("{") } ?? name
+            return home[name - 2].is("fun")
+                || home.language == .java && home.inside(body).count { home[$0].is(";") && home.parent[$0] == body } < 2
+        }
+        return takesLambda ? nil : found[0]
     }
 }

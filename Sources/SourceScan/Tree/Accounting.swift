@@ -67,7 +67,8 @@ package struct Accounting {
             guard literal.place.file != file else { return true }
             return literal.name.map { name in
                 code?.uses[name] != nil
-                    && (literal.isCalledPin || name.lowercased().firstMatch(of: /hash|key|print|sha/) != nil)
+                    && (literal.isCalledPin
+                        || name.lowercased().firstMatch(of: compiledOnce(/hash|key|print|sha/)) != nil)
             } == true
         }
     }
@@ -85,12 +86,6 @@ package struct Accounting {
         if !literals.isEmpty, literals.allSatisfy({ $0.host != nil }) {
             nearby.pinsByHost = Dictionary(
                 uniqueKeysWithValues: literals.grouped(by: \.host).map { ($0[0].host ?? "", $0.map(\.pin).distinct) })
-        }
-        if literals.isEmpty, draft.blindSpot == nil,
-            case let open = draft.policies.filter({ $0.enforcement == .undecided }), !open.isEmpty, undecided.isEmpty
-        {
-            // Only their enforcement is left to the build.
-            nearby.pinsByHost = Dictionary(open.map { ($0.pattern.spelling, $0.pins.map(\.pin)) }) { first, _ in first }
         }
         let sets = nearby.pinsByHost == nil ? [literals] : literals.grouped(by: \.host)
         let alternatives = sets.map {
@@ -128,7 +123,7 @@ package struct Accounting {
     package static func host(in text: String) -> String? {
         guard text.utf8.count < 300,
             let match = text.prefixMatch(
-                of: /((?:https|wss):\/\/)?((?:\*\*?\.)?(?:[a-z0-9][a-z0-9-]*\.)+([a-z]{2,}))(?:$|[:\/?])/)
+                of: compiledOnce(/((?:https|wss):\/\/)?((?:\*\*?\.)?(?:[a-z0-9][a-z0-9-]*\.)+([a-z]{2,}))(?:$|[:\/?])/))
         else { return nil }
         let endings = [
             "cer", "crt", "der", "pem", "bks", "jks", "json", "xml", "plist", "txt", "store", "dart", "png", "js",
@@ -138,7 +133,7 @@ package struct Accounting {
         let isName =
             match.1 != nil
             || (match.2.count == text.count && !endings.contains(String(match.3))
-                && text.prefixMatch(of: /(com|org|net|io|java|android)\./) == nil)
+                && text.prefixMatch(of: compiledOnce(/(com|org|net|io|java|android)\./)) == nil)
         return isName && !commonDomains.contains { match.2 == $0 || match.2.hasSuffix("." + $0) }
             ? String(match.2) : nil
     }
@@ -196,6 +191,6 @@ extension PinLiteral {
             return ["prod", "live", "stag", "sandbox", "dev", "test", "qa", "mainnet", "beta"].filter(own.contains)
                 .joined()
         }
-        return own.replacing(/backup|spare|secondary|primary|main|next|new|old|current|[^a-z]/, with: "")
+        return own.replacing(compiledOnce(/backup|spare|secondary|primary|main|next|new|old|current|[^a-z]/), with: "")
     }
 }

@@ -14,7 +14,8 @@ extension SourceTree {
             {
                 let open = sequence(first: index) { code.parent[$0] }.first { code[$0].is("{") } ?? 0
                 let value = code.expression(from: index + 2)
-                let literal = value.count == 1 ? code[index + 2].text.wholeMatch(of: /\\?"([^"$\\]*)\\?"/)?.1 : nil
+                let literal =
+                    value.count == 1 ? code[index + 2].text.wholeMatch(of: compiledOnce(/\\?"([^"$\\]*)\\?"/))?.1 : nil
                 candidates.append(
                     (
                         code[open - 1].is(")") ? code[open - 2].text : code[open - 1].text,
@@ -24,9 +25,10 @@ extension SourceTree {
                     ))
             }
         }
-        let blocks = ["release"] + (flavor.map { [$0] } ?? SourceTree.productionFlavors)
-        let chosen =
-            blocks.lazy.map { block in candidates.filter { $0.block == block } }.first { !$0.isEmpty } ?? candidates
+        // A build type wins over the flavours, and they over the default. Between dimensions, the values must agree.
+        let ofRelease = candidates.filter { $0.block == "release" }
+        let own = candidates.filter { $0.block != "defaultConfig" }
+        let chosen = !ofRelease.isEmpty ? ofRelease : flavors.covers(own.map(\.block)) ? own : candidates
         let texts: [String?] = chosen.map { $0.value.map { node in node.text ?? String(node.isTrue) } }
         return Set(texts).count == 1 ? chosen[0].value : nil
     }
@@ -37,7 +39,9 @@ extension SourceTree {
         guard
             let name = plain.wholeMatch(
                 of:
-                    /\$?(?:(?:project|rootProject|providers)\.)?(?:findProperty|gradleProperty|properties|property)?([\w.]+?)(?:\.get)?/
+                    compiledOnce(
+                        /\$?(?:(?:project|rootProject|providers)\.)?(?:findProperty|gradleProperty|properties|property)?([\w.]+?)(?:\.get)?/
+                    )
             )?.1
         else { return nil }
         let found = files(mentioning: String(name), kind: "properties") { $0.fileName == "gradle.properties" }.flatMap {

@@ -25,7 +25,7 @@ package struct GradleSettings {
         for path in tree.paths {
             let isScript =
                 path.fileName.contains(".gradle")
-                || (path.hasEnding(".kt") && path.contains(/(?:^|\/)(?:buildSrc|build-logic)\//))
+                || (path.hasEnding(".kt") && path.contains(compiledOnce(/(?:^|\/)(?:buildSrc|build-logic)\//)))
             guard isScript || path.hasEnding(".versions.toml") || path.fileName == "gradle.properties" else { continue }
             let file = try Files.read(path, mayBeEmpty: true)
             assignments +=
@@ -94,7 +94,7 @@ package struct GradleSettings {
     }
 
     private static func assignment(inLine line: String) -> Assignment? {
-        line.prefixMatch(of: /\s*([\w.-]+)\s*=\s*"?([\w.-]+)"?\s*(?:#|$)/).map {
+        line.prefixMatch(of: compiledOnce(/\s*([\w.-]+)\s*=\s*"?([\w.-]+)"?\s*(?:#|$)/)).map {
             Assignment(name: plain(String($0.1)), value: [Token(kind: .string, text: String($0.2), line: 0)])
         }
     }

@@ -80,7 +80,7 @@ package struct Inventory {
         return file.decoded.split(separator: "BEGIN CERTIFICATE-----").dropFirst().prefix(Limits.fewestInBundle)
             .compactMap { block in
                 let body = block.prefix { $0 != "-" }.replacing("\\n", with: "").replacing("\\r", with: "").replacing(
-                    /["']\s*\+\s*["']/, with: "")
+                    compiledOnce(/["']\s*\+\s*["']/), with: "")
                 return KeyMaterial.firstCertificate(
                     inPEM: String(
                         decoding: body.utf8.filter { Base64.isLetter($0) || $0 == UInt8(ascii: "=") }, as: UTF8.self))

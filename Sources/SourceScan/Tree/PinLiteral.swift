@@ -81,12 +81,13 @@ package struct PinLiteral {
 
     /// `sslPins`, `SPKI_HASHES` and `public-key-hash`, and not `spinner` or `pinCode`.
     static func isPinName(_ name: String) -> Bool {
-        let words = name.replacing(/([a-z0-9])([A-Z])|([A-Z])([A-Z][a-z])/) {
+        let words = name.replacing(compiledOnce(/([a-z0-9])([A-Z])|([A-Z])([A-Z][a-z])/)) {
             "\($0.1 ?? $0.3 ?? "") \($0.2 ?? $0.4 ?? "")"
         }.lowercased().split { !$0.isLetter }.map(String.init)
         if words.contains(where: ["code", "salt", "user", "secret", "signing", "signature"].contains) { return false }
         return words.contains(where: ["pin", "pins", "pinned", "pinning", "spki", "hpkp"].contains)
-            || words.joined().firstMatch(of: /publickeyhash|(ssl|tls|servercert)\w*(hash|fingerprint|thumbprint)/)
+            || words.joined().firstMatch(
+                of: compiledOnce(/publickeyhash|(ssl|tls|servercert)\w*(hash|fingerprint|thumbprint)/))
                 != nil
     }
 
@@ -111,7 +112,8 @@ package struct PinLiteral {
             let mayBePasscode =
                 Fingerprint.bytes(code[index].text) != nil
                 && !names.contains {
-                    $0.lowercased().firstMatch(of: /cert|ssl|tls|key|spki|pinn|pins|server|api|host|backup|root|leaf/)
+                    $0.lowercased().firstMatch(
+                        of: compiledOnce(/cert|ssl|tls|key|spki|pinn|pins|server|api|host|backup|root|leaf/))
                         != nil
                 }
             let isNamed = !mayBePasscode && (names.contains(where: isPinName) || names.contains("spkis"))
@@ -155,14 +157,9 @@ package struct PinLiteral {
             code[$0].is("private", "fileprivate")
         }
         let files = isPrivate || tree.isOneFile ? [code] : tree.code(mentioning: name)
-        let uses = files.flatMap { other in
-            let spelt = other.tokens.indices.filter {
-                other[$0].kind == .string && other[$0].text.firstMatch(of: /[$(]/) != nil
-                    && other[$0].text.contains(name)
-            }
-            return (other.uses[name, default: []] + spelt).filter { other.file != code.file || $0 != position }.map {
-                (other, $0)
-            }
+        let uses = files.lazy.flatMap { other in
+            (other.uses[name, default: []] + other.templates.filter { other[$0].text.contains(name) })
+                .filter { other.file != code.file || $0 != position }.map { (other, $0) }
         }
         // A lone file of constants, a member's assignment and a setting are used where it cannot be seen.
         guard !uses.isEmpty else {
@@ -178,7 +175,7 @@ extension Certificate {
     package static func all(inLiteral literal: String) -> [Certificate] {
         guard literal.contains("BEGIN CERTIFICATE") else { return [] }
         let text = literal.replacing("\\n", with: "\n").replacing("\\r", with: "").replacing(
-            /-----(BEGIN|END) CERTIFICATE-----/
+            compiledOnce(/-----(BEGIN|END) CERTIFICATE-----/)
         ) { "\n\($0.0)\n" }
         return (try? KeyMaterial(InputFile(name: "", bytes: Array(text.utf8))))?.certificates ?? []
     }

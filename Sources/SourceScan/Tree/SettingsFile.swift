@@ -30,7 +30,9 @@ package struct SettingsFile {
         }
         guard SettingsFile.isPlugInConfig(file.name) else { return }
         let plugIn =
-            /(?i)"ssl_?pinning"\s*:\s*(\{|true)|<preference[^>]*pinn(ing|ed)[^>]*value="(?!false)|<(plugin|pin)\b[^>]*(pinning|sslcertificatechecker|sha256)/
+            compiledOnce(
+                /(?i)"ssl_?pinning"\s*:\s*(\{|true)|<preference[^>]*pinn(ing|ed)[^>]*value="(?!false)|<(plugin|pin)\b[^>]*(pinning|sslcertificatechecker|sha256)/
+            )
         namesPlugIn = lines.firstIndex { $0.utf8.count < 1000 && $0.contains(plugIn) }.map {
             Place(file.name, line: $0 + 1)
         }
@@ -137,7 +139,9 @@ package struct SettingsFile {
             return hosts.compactMap(Accounting.host).flatMap { host in pins.map { (reach + host, $0, table) } }
         }
         guard let entries = node.entries else { return (node.list ?? []).flatMap { pairs(in: $0, table: table) } }
-        let named = entries.filter { $0.key.lowercased().firstMatch(of: /host|domain|pattern|url/) != nil }.flatMap {
+        let named = entries.filter {
+            $0.key.lowercased().firstMatch(of: compiledOnce(/host|domain|pattern|url/)) != nil
+        }.flatMap {
             texts($0.value)
         }
         let unhosted = pins(entries.filter { Accounting.host(in: $0.key) == nil }.flatMap { texts($0.value) })

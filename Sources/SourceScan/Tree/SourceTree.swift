@@ -21,6 +21,7 @@ package final class SourceTree {
     /// Empty for a file that was given alone.
     package let root: String
     package let flavor: String?
+    package private(set) var flavors: Flavors
     /// The files that are not empty.
     package private(set) var paths: [String]
     package private(set) var emptyPaths: [String] = []
@@ -28,6 +29,7 @@ package final class SourceTree {
     package var filesThatRefuseNothing: Set<String> = []
     private var parsedFiles: [String: Code] = [:]
     private var mentions: [String: [InputFile]] = [:]
+    private var codeByMention: [String: [Code]] = [:]
     private var texts: [String: [(file: InputFile, bytes: [UInt8])]] = [:]
     private var project: XcodeSettings?
     private var certificates: [(file: String, certificate: Certificate)]?
@@ -38,25 +40,32 @@ package final class SourceTree {
     package init(root: String, flavor: String?, ignoring ignores: (String) -> Bool) throws(InputError) {
         self.root = root
         self.flavor = flavor
-        let all = try SourceTree.paths(under: root, flavor: flavor, ignoring: ignores)
+        flavors = Flavors(named: flavor)
+        let all = try SourceTree.paths(under: root, ignoring: ignores)
         paths = all.filter { Files.size($0) > 0 }
         emptyPaths = all.filter { Files.size($0) == 0 }
+        let scripts = files(mentioning: "productFlavors", kind: "gradle") { $0.contains(".gradle") }.compactMap(
+            code(in:))
+        flavors = Flavors(named: flavor, scripts: scripts)
+        func isOfOtherFlavor(_ path: String) -> Bool { SourceTree.flavor(of: path).map(flavors.mayShip) == false }
+        emptyPaths.removeAll(where: isOfOtherFlavor)
+        leaveOut(where: isOfOtherFlavor)
     }
 
-    package static func paths(under root: String, flavor: String?, ignoring ignores: (String) -> Bool)
+    package static func paths(under root: String, ignoring ignores: (String) -> Bool)
         throws(InputError) -> [String]
     {
         try Files.walk(root) { folder in
             guard !ignores(folder) else { return false }
             let name = folder.fileName
             let isSourceSet = folder.folder.fileName == "src" && ["Test", "Debug"].contains(where: name.contains)
-            let isOtherFlavor = flavor != nil && SourceTree.flavor(of: folder + "/").map { $0 != flavor } == true
+
             // Under a language's folder, these names are packages and not build output.
             let isPackage = ["/java/", "/kotlin/"].contains(where: folder.dropFirst(root.count).contains)
-            return isPackage || (!isOtherFlavor && isIncluded(folder))
+            return isPackage || isIncluded(folder)
                 || !(name.hasPrefix(".") || name.hasPrefix("bazel-") || name.hasSuffix("Tests")
                     || SourceTree.skipped.contains(name.lowercased()) || SourceTree.skippedInLowerCase.contains(name)
-                    || isSourceSet || isOtherFlavor)
+                    || isSourceSet)
         }
         .filter { !ignores($0) }
     }
@@ -81,6 +90,7 @@ package final class SourceTree {
     package init(only path: String, flavor: String? = nil) {
         root = ""
         self.flavor = flavor
+        flavors = Flavors(named: flavor)
         paths = [path]
     }
 
@@ -118,7 +128,8 @@ package final class SourceTree {
         guard code.language == .script else { return false }
         let isMinified = code.tokens.count > 200 * max(1, code.tokens.last?.line ?? 0) && code.tokens.count > 2000
         return isMinified || code.mentions("__webpack_require__", "webpackJsonp")
-            || code.file.firstMatch(of: /[.-](min|bundle)\.js$|www\/build\/|assets\/(www|public)\/|App\/public\//)
+            || code.file.firstMatch(
+                of: compiledOnce(/[.-](min|bundle)\.js$|www\/build\/|assets\/(www|public)\/|App\/public\//))
                 != nil
     }
 
@@ -132,7 +143,7 @@ package final class SourceTree {
     /// From now on, no lookup sees these files.
     package func leaveOut(where isLeftOut: (String) -> Bool) {
         paths.removeAll(where: isLeftOut)
-        mentions = [:]
+        (mentions, codeByMention) = ([:], [:])
         certificates = nil
         texts = texts.mapValues { $0.filter { !isLeftOut($0.file.name) } }
     }
@@ -199,9 +210,11 @@ package final class SourceTree {
     package func code(at path: String) -> Code? { parsedFiles[path] }
 
     package func code(mentioning name: String) -> [Code] {
-        isOneFile
-            ? parsedFiles.values.filter { $0.uses.keys.contains { $0.contains(name) } }
-            : files(mentioning: name, kind: "code", where: SourceTree.isCode).compactMap(code(in:))
+        guard !isOneFile else { return parsedFiles.values.filter { $0.uses.keys.contains { $0.contains(name) } } }
+        if let known = codeByMention[name] { return known }
+        let found = files(mentioning: name, kind: "code", where: SourceTree.isCode).compactMap(code(in:))
+        codeByMention[name] = found
+        return found
     }
 
     /// Every certificate that the tree holds as a file, less general bundles of roots.

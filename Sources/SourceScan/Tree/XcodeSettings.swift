@@ -30,13 +30,18 @@ package struct XcodeSettings {
         }
         let all = try lines { $0.fileName == "project.pbxproj" }.map(XcodeSettings.configurations)
         let released = all.flatMap(XcodeSettings.released)
-        let mayShip = all.joined().filter {
-            let name = $0["name", default: ""].lowercased()
-            return ["release", "store", "prod", "dist", "live", tree.flavor?.lowercased()].compactMap(\.self).contains(
-                where: name.contains)
-        }
+        let named = all.joined().filter { $0["name"]?.lowercased() == tree.flavor?.lowercased() ?? "" }
+        let mayShip =
+            (released
+            + all.joined().filter { build in
+                ["release", "store", "prod", "dist", "live"].contains(
+                    where: build["name", default: ""].lowercased().contains)
+            }).filter {
+                !$0["name", default: ""].split { !$0.isLetter }.contains { tree.flavors.isOtherBuild(String($0)) }
+            }
+        let shipped = [named, mayShip].first { !$0.isEmpty } ?? released
         filesOfOtherBuilds = Set(all.joined().flatMap(XcodeSettings.files)).subtracting(
-            (released + mayShip).flatMap(XcodeSettings.files))
+            shipped.flatMap(XcodeSettings.files))
         let builds = try released.map { build throws(InputError) in
             let own = XcodeSettings.files(of: build)
             return try lines { $0.hasEnding(".xcconfig") && own.contains($0.fileName) }.reduce(
@@ -95,7 +100,7 @@ package struct XcodeSettings {
     private static func expanded(_ text: String, in layers: [Values]) -> String? {
         var value = text
         for _ in 0..<deepestReference where value.utf8.count < Limits.reasonCharacters && value.contains("$") {
-            value = value.replacing(/\$[({](\w+)[)}]/) { match in
+            value = value.replacing(compiledOnce(/\$[({](\w+)[)}]/)) { match in
                 layers.lazy.compactMap { $0[String(match.1)] }.first { $0 != "$(inherited)" } ?? String(match.0)
             }
         }
@@ -116,19 +121,23 @@ package struct XcodeSettings {
 
     /// Xcode names a file in a comment after its id.
     private static func files(of build: Values) -> [String] {
-        let base = build["baseConfigurationReference"]?.firstMatch(of: /\/\* (.+) \*\//).map { String($0.1) }
+        let base = build["baseConfigurationReference"]?.firstMatch(of: compiledOnce(/\/\* (.+) \*\//)).map {
+            String($0.1)
+        }
         return [base, build["INFOPLIST_FILE"]?.fileName].compactMap(\.self)
     }
 
     private static func values(in lines: [String]) -> Values {
-        let setting = /\s*(\w+)\s*=\s*"?([^";]*?)"?\s*(?:;|\/\/|$)/
+        let setting = compiledOnce(/\s*(\w+)\s*=\s*"?([^";]*?)"?\s*(?:;|\/\/|$)/)
         let pairs = lines.compactMap { $0.prefixMatch(of: setting) }.map { (String($0.1), String($0.2)) }
         return Dictionary(pairs) { first, _ in first }
     }
 
     /// As CocoaPods, XcodeGen, Tuist and the package manager write it.
     private static func deploymentTarget(in line: String) -> String? {
-        line.firstMatch(of: /(?:platform :ios,|\biOS:|deploymentTarget:|\.iOS\()\s*(?:["']|\.v)?(\d+(?:[._]\d+)?)/)
-            .map { $0.1.replacing("_", with: ".") }.map(String.init)
+        line.firstMatch(
+            of: compiledOnce(/(?:platform :ios,|\biOS:|deploymentTarget:|\.iOS\()\s*(?:["']|\.v)?(\d+(?:[._]\d+)?)/)
+        )
+        .map { $0.1.replacing("_", with: ".") }.map(String.init)
     }
 }

@@ -60,7 +60,7 @@ struct Negotiation {
     func result(for kind: PublicKey.Kind, at host: Host?) -> ClientResult? {
         if let device, let refusal = protocolRefusal(on: device, at: host) { return refusal }
         let stage: ClientResult.Stage = device == nil && release.devices.negotiates.isEmpty ? .chain : .device
-        guard let cause = keyRefusal(kind) else { return helloRefusal(at: stage) }
+        guard let cause = keyRefusal(kind) else { return helloRefusal }
         if let other = server.otherKeys.first(where: { keyRefusal($0) == nil }) {
             if let replaced = server.replacedKey, keyRefusal(replaced) == nil {
                 return .unknown(
@@ -77,23 +77,26 @@ struct Negotiation {
             : .refused(.unsupportedKey, stage: stage, cause)
     }
 
-    private func helloRefusal(at stage: ClientResult.Stage) -> ClientResult? {
+    private var helloRefusal: ClientResult? {
         let refusesAndroid = server.limits.contains(.refusesPhones) && platforms.contains(.android)
         guard refusesAndroid || device.map({ server.limits.contains(.refuses($0.hello)) }) == true else { return nil }
         let hello = device?.hello ?? .android11
         let seen = hello.comparable(among: server.negotiated).first
         var obstacles = seen.map(hello.obstacles) ?? []
-        // Servers prefer a newer scheme where it is offered, and seldom insist on it.
-        if obstacles != .signatures { obstacles.remove(.signatures) }
+        // Servers prefer X25519 and newer schemes where those are offered, and seldom insist on them.
+        let certain = obstacles.subtracting(seen?.group == "X25519" ? [.groups, .signatures] : .signatures)
+        if !certain.isEmpty { obstacles = certain }
         let parts = [
             obstacles.contains(.groups) ? seen?.group.map { "the key exchange on " + $0 } : nil,
             obstacles.contains(.suites) ? seen.map { "the cipher suite " + $0.suite } : nil,
             obstacles.contains(.signatures) ? seen?.signature.map { "the signature scheme " + $0 } : nil,
         ].compactMap(\.self)
         var result = ClientResult.refused(
-            .unsupportedProtocol, stage: stage,
+            .unsupportedProtocol, stage: .device,
             "The server refuses the hello of these \(hello.platform.title) devices."
-                + (parts.isEmpty ? "" : " With others it takes \(listed(parts)), which these do not offer."))
+                + (parts.isEmpty
+                    ? " It shares no cipher suite or no curve with them."
+                    : " With others it takes \(listed(parts)), which these do not offer."))
         result.serverSettings = parts.isEmpty ? [.groups, .suites] : obstacles
         return result
     }

@@ -147,14 +147,17 @@ package final class ReleaseCatalog: Sendable {
         return adjusted
     }
 
-    package func pins(_ host: Host) -> Bool { releases.contains { $0.constrains(host) } }
+    package func pins(_ host: Host) -> Bool { releases(naming: host).contains { $0.constrains(host) } }
+
+    /// Those that may have a policy or restricting anchors for `host`. No other has.
+    package func releases(naming host: Host) -> [Release] { declared.releases(naming: host) }
     package func hasLeaked(_ pin: Pin) -> Bool { settings.compromisedKeys.contains(pin) }
 
     package func revocation(of leaf: Certificate) -> Revocation? { settings.revocations[leaf.fingerprint] }
 
-    /// Itself, unless one of them is the first word of a leaked key.
+    /// Itself, if it knows them all.
     package func knowing(_ news: [Revocation]) -> ReleaseCatalog {
-        guard news.contains(where: { $0.reason == .keyCompromise && !hasLeaked($0.key) }) else { return self }
+        guard news.contains(where: { settings.revocations[$0.certificate] == nil }) else { return self }
         var wiser = settings
         wiser.learn(news)
         return ReleaseCatalog(releases: releases, settings: wiser)

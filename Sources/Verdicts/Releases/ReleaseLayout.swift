@@ -26,7 +26,8 @@ struct ReleaseLayout: Hashable {
     private let negotiates: [KeyTypeName]
     private let platforms: [Platform]
 
-    init(of release: Release, places: PlaceList) {
+    /// With no policies, it is the layout for a host that none of them matches.
+    init(of release: Release, places: PlaceList, hasPolicies: Bool = true) {
         func blanked(_ place: Place) -> Place { Place("", line: places.numbers[place]) }
         func blanked(_ given: Anchors?) -> Anchors? {
             guard var anchors = given else { return nil }
@@ -48,7 +49,8 @@ struct ReleaseLayout: Hashable {
         }
         sources = release.sources.map { source in
             Source(
-                client: source.client, policies: source.policies.map(blanked), baseAnchors: blanked(source.baseAnchors),
+                client: source.client, policies: hasPolicies ? source.policies.map(blanked) : [],
+                baseAnchors: blanked(source.baseAnchors),
                 blindSpot: source.blindSpot, unreadable: source.unreadable, crash: source.crash,
                 baseNeedsTransparency: source.draft.baseNeedsTransparency, isBackported: source.draft.isBackported)
         }
@@ -67,7 +69,8 @@ struct PlaceList: Sendable {
     let numbers: [Place: Int]
 
     init(of release: Release) {
-        all = release.sources.flatMap { $0.policies.map(\.place) + $0.statedAnchors.map(\.place) }.distinct
+        let ofBases = release.sources.compactMap(\.baseAnchors?.place)
+        all = (ofBases + release.sources.flatMap { $0.policies.map(\.place) + $0.statedAnchors.map(\.place) }).distinct
         numbers = Dictionary(uniqueKeysWithValues: zip(all, 0...))
     }
 }

@@ -12,7 +12,7 @@ enum DevicesCommand: Command {
         "chain", "FILE", help: "Show where this chain ends on each device; - is stdin.")
 
     static let spec: CommandSpec = CommandSpec(
-        "devices", summary: "List the versions of Android and iOS that are known, or show where a chain ends on each.",
+        "devices", summary: "List the known versions of Android and iOS, or try a chain on each.",
         details:
             "It is offline, and reads no config. A chain that some device does not take exits 1, and one that none takes exits 2.",
         flags: [chain, .device, .caFile, .at, .format],

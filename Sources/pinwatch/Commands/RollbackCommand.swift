@@ -9,7 +9,7 @@ enum RollbackCommand: Command {
 
     static let spec: CommandSpec = CommandSpec(
         "rollback", operands: "HOST", count: 1...1,
-        summary: "Put the newest pair that the releases accept back in service, with no CA.",
+        summary: "Put the newest pair that the releases accept back in service.",
         details: """
             It puts the pair into the ACME client's files and sets the client to renew with that key. Then it runs the \
             client's hooks, reloads the server and probes every address. If no pair will do, it exits 2 and names a key \

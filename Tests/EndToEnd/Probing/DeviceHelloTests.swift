@@ -108,6 +108,36 @@ struct DeviceHelloTests {
         }
     }
 
+    @Test func samplesFindTheOneServerOfAPoolThatLacksACurve() throws {
+        let usual = "ssl_protocols TLSv1.2 TLSv1.3; ssl_ciphers ECDHE+AESGCM; "
+        let (ports, server) = try nginx([("rsa", usual), ("rsa", usual + "ssl_ecdh_curve secp384r1;")])
+        defer { withExtendedLifetime(server) {} }
+        let turn = Locked(0)
+        let pool = try Listener { client in
+            relay(
+                client,
+                to: ports[
+                    turn.withLock {
+                        $0 += 1
+                        return $0 % 4 == 0 ? 1 : 0
+                    }])
+        }
+        try site.configure(
+            apps: "  - { name: shop, devices: android-7, pins: [\(inline([site.root.pin, strayPin()], "level: ca"))] }",
+            "endpoints: [{ host: api.test, connect: \"\(pool.address)\", samples: 4 }]")
+        #expect(try site.scratch.json("check").problems.contains("critical lockout"))
+    }
+
+    @Test func ciphersThatFitNoCertificateAreNotTakenForAMissingVersion() throws {
+        let (ports, server) = try nginx([
+            ("ec", "ssl_protocols TLSv1.2 TLSv1.3; ssl_ciphers ECDHE-RSA-AES128-GCM-SHA256;")
+        ])
+        defer { withExtendedLifetime(server) {} }
+        #expect(
+            try check(ports[0], devices: ["android-9"]).findings("lockout").first?["fix"].text.contains("ssl_ciphers")
+                == true)
+    }
+
     @Test func theSettingThatIsNamedLetsTheDeviceIn() throws {
         let strict = "ssl_protocols TLSv1.2 TLSv1.3; ssl_ciphers ECDHE+AESGCM; "
         var (ports, server) = try nginx([("rsa", strict + "ssl_ecdh_curve secp384r1;")])

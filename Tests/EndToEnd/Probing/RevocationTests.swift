@@ -80,6 +80,47 @@ struct RevocationTests {
         #expect(authority.fetches == 0)
     }
 
+    @Test func theProblemEndsWithItsCertificateWhateverBecomesOfTheNextList() throws {
+        try authority.revoke(try served())
+        try filed.pinwatch("check --notify")
+        _ = try served(age: 0.5)
+        authority.serve([])
+        try filed.pinwatch("check --notify")
+        #expect(try filed.scratch.read("told").contains(/RESOLVED.*revoked/))
+    }
+
+    @Test func theHookDoesNotAdviseAKeyThatItHasFoundLeaked() throws {
+        let pinned = try served()
+        try filed.guarded()
+        try authority.revoke(pinned, reason: "keyCompromise")
+        try filed.scratch.shell("rm -f var/lib/pinwatch/state.db")
+        let output = try filed.renew(to: try authority.issue())
+        #expect(output.contains("revoked as leaked"))
+        #expect(!output.contains("Put back the key"))
+    }
+
+    @Test func aBadStapleAtOneServerOfAPoolIsReportedUntilItIsGone() throws {
+        try authority.answer(about: site.chain, start: "3 days ago")
+        let (sound, stale) = (try LabServer(site.chain), try freePort())
+        let server = try site.scratch.opensslServer(
+            "site", port: stale, "-cert_chain issuer.pem -status_file answer.der")
+        defer { withExtendedLifetime(server) {} }
+        let turn = Locked(0)
+        let pool = try Listener { client in
+            relay(
+                client,
+                to: turn.withLock {
+                    $0 += 1
+                    return $0 % 7 == 1
+                } ? stale : sound.address.port)
+        }
+        try site.configure(
+            apps: "  - { name: shop, devices: android-14, pins: [\(inline(site.pins))] }",
+            "state: pool.db\nendpoints: [{ host: api.test, connect: \"\(pool.address)\", samples: 1 }]")
+        let codes = try (0..<8).map { _ in try site.scratch.pinwatch("check").code }
+        #expect(Set(codes.drop { $0 == 0 }) == [2])
+    }
+
     @Test(arguments: ["rollback", "hook"])
     func aRevokedPairIsNotPutBack(by command: String) throws {
         let sound = try served(age: 9)

@@ -25,7 +25,7 @@ struct StartTLSTests {
 
     func expectAgreement(_ scheme: String, port: Int) throws {
         let seen = try scratch.shell(
-            "openssl s_client -starttls \(scheme) -name api.test -connect 127.0.0.1:\(port) </dev/null | openssl x509 -pubkey -noout | openssl pkey -pubin -outform der | openssl sha256 -binary | base64"
+            "(openssl s_client -starttls \(scheme) -name api.test -connect 127.0.0.1:\(port) </dev/null || :) | openssl x509 -pubkey -noout | openssl pkey -pubin -outform der | openssl sha256 -binary | base64"
         )
         let result = try check(scheme, port: port)
         #expect(result.json["observations"].list.map { $0["chain"][0]["pin"].text } == [seen.trimmed])

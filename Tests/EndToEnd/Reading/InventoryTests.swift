@@ -131,7 +131,8 @@ struct InventoryTests {
             "class Trust { static Object of(InputStream in) { TrustManagerFactory.getInstance(a).init(store(in)); } }")
         try scratch.write(
             "app/Main.java",
-            "class Main { String URL = \"https://api.test\"; Object o = get(Trust.of(open(R.raw.ours)), URL); }")
+            "class Main { String URL = \"https://api.test\"; Object o = get(Trust.of(openRawResource(R.raw.ours)), URL); }"
+        )
         #expect(try gate(try site.renewed()).outcomes == ["connects"])
         try scratch.write("app/Other.java", "class Other { Object o = Trust.of(download()); }")
         #expect(try gate(try site.renewed()).outcomes == ["unknown"])

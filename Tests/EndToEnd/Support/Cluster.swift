@@ -17,7 +17,9 @@ final class Cluster {
     init(in scratch: Scratch) throws {
         self.scratch = scratch
         let home = ThisProcess.environment.filter { ["HOME", "XDG_CACHE_HOME"].contains($0.key) }
-        let tools = try scratch.shell(repository.joining("scripts/install-kubernetes"), environment: home).trimmed
+        let tools =
+            try scratch.shell(repository.joining("scripts/install-conda kubernetes"), environment: home).trimmed
+            + "/bin"
         environment = [
             "PATH": scratch["tools"] + ":/usr/sbin:/usr/bin:/bin", "KUBECONFIG": scratch["kubeconfig"],
             "HOME": scratch.path,

@@ -140,8 +140,10 @@ struct CertificateSpec {
 
     /// A duration as Go writes it, such as `1h30m0s`.
     private static func seconds(_ text: String) -> Double? {
-        guard text.wholeMatch(of: /(?:[\d.]+(?:ms|h|m|s))+|0/) != nil else { return nil }
-        return text.matches(of: /([\d.]+)(ms|h|m|s)/).map { (Double($0.1) ?? 0) * (Double(span: "1" + $0.2) ?? 0) }
-            .reduce(0, +)
+        guard text.wholeMatch(of: compiledOnce(/(?:[\d.]+(?:ms|h|m|s))+|0/)) != nil else { return nil }
+        return text.matches(of: compiledOnce(/([\d.]+)(ms|h|m|s)/)).map {
+            (Double($0.1) ?? 0) * (Double(span: "1" + $0.2) ?? 0)
+        }
+        .reduce(0, +)
     }
 }

@@ -15,6 +15,9 @@ package struct Code {
     /// The positions of each word.
     package private(set) var uses: [String: [Int]] = [:]
 
+    /// The positions of the strings that may have names in them.
+    private(set) var templates: [Int] = []
+
     /// Each bracket has its partner, unless the branches of an `#if` share one. If not, the scanner has misread something.
     package var isBalanced: Bool {
         !branches.isEmpty
@@ -36,6 +39,7 @@ package struct Code {
             }
             parent.append(open.last)
             if token.is("(", "[", "{") { open.append(index) }
+            if token.kind == .string, token.text.utf8.contains(where: "$(".utf8.contains) { templates.append(index) }
             if token.kind == .word { uses[token.text, default: []].append(index) }
         }
     }

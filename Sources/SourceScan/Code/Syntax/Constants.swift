@@ -54,7 +54,7 @@ extension Code {
     }
 
     func isDeclaration(at index: Int) -> Bool {
-        guard parent[index].map({ self[$0].is("{") }) ?? true else { return false }
+        guard parent.indices.contains(index), parent[index].map({ self[$0].is("{") }) ?? true else { return false }
         if self[index - 1].is("val", "var", "let", "const") { return true }
         let isTyped =
             self[index - 1].is(">", "]", "*")

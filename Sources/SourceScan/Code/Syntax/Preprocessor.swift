@@ -80,7 +80,9 @@ package struct Preprocessor {
             let name = String(rest.prefix { $0.isLetter || $0.isNumber || $0 == "_" })
             let value = rest.dropFirst(name.count)
             let isIncludeGuard = open.count == 1 && open[0].absentName == name && open[0].arm == 0 && value.isEmpty
-            if isIncludeGuard, open[0].isTaken == nil, name.uppercased().contains(/(^|_)(H|HPP|INCLUDED)_*$/) {
+            if isIncludeGuard, open[0].isTaken == nil,
+                name.uppercased().contains(compiledOnce(/(^|_)(H|HPP|INCLUDED)_*$/))
+            {
                 open[0].isTaken = true
             }
             // What is defined only under an open condition, or as a default, may be set otherwise.
@@ -98,8 +100,8 @@ package struct Preprocessor {
 
     /// Nil if the build decides. Brackets that group are not followed.
     private func truth(of condition: String) -> Bool? {
-        let plain = condition.replacing(/defined\s*\(\s*(\w+)\s*\)/) { "defined \($0.1)" }.replacing(
-            /\(\s*(!?[\w ]+)\)/
+        let plain = condition.replacing(compiledOnce(/defined\s*\(\s*(\w+)\s*\)/)) { "defined \($0.1)" }.replacing(
+            compiledOnce(/\(\s*(!?[\w ]+)\)/)
         ) { $0.1 }
         guard !plain.contains("(") else { return nil }
         return either(
