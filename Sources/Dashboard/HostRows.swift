@@ -25,16 +25,17 @@ struct HostRows {
         let events = overview.events(of: host.status)
         let strip = overview.past?.strip(of: judged.name, at: overview.evaluation.time)
         let cells = cells(of: host)
+        let danger = events.first { !$0.lockedOut.isEmpty }?.time.day
         let members: [String: (any JSONValue)?] = [
             "name": judged.name.label, "port": judged.name.port, "owner": judged.settings.owner,
-            "state": host.state?.rawValue ?? "ok",
+            "state": (host.state ?? (danger == nil ? nil : .atRisk))?.rawValue ?? "ok",
             "critical": host.lead?.severity == .critical ? true : nil,
             "reason": host.lead.map { $0.state == .outage && $0.isRefusal ? nil : Headline.sentence(of: $0) }
                 ?? (host.state == nil || host.isOverdue ? nil : "some outcome is not known"),
             "seen": Int(judged.time.timeIntervalSince1970), "apps": cells,
             "silenced": overview.silencedUntil(judged.name),
             "until": judged.chains.map(\.leaf.notAfter).min()?.day,
-            "danger": events.first { !$0.lockedOut.isEmpty }?.time.day,
+            "danger": danger,
             "due": (renewals.compactMap(\.due).min() ?? events.first { $0.kind == .renewal }?.time)?.day,
             "key": host.nextKey, "guard": host.guarding?.rawValue, "backup": host.backup.rawValue,
             "overdue": host.isOverdue ? true : nil,

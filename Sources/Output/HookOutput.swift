@@ -1,3 +1,4 @@
+import Checks
 import Model
 import Support
 
@@ -9,7 +10,7 @@ extension HookDecision: JSONValue {
         ])
     }
 
-    package func line(_ style: Style) -> String {
+    fileprivate var sentence: String {
         let keyNote =
             keepsKey.map { $0 ? "The key was reused." : "The key is new." }
             ?? "There is no earlier key to compare with."
@@ -23,6 +24,19 @@ extension HookDecision: JSONValue {
             case .rolledBack: "could not be put in service"
             case .unrelated: "was not installed: the one in \(folder ?? "") is of another site or another lineage"
             }
-        return style("The certificate for \(name) \(outcome)\(isForced ? ", by force" : ""). \(keyNote)", .bold)
+        return "The certificate for \(name) \(outcome)\(isForced ? ", by force" : ""). \(keyNote)"
+    }
+}
+
+extension Evaluation {
+    /// The hook's. A good renewal is one line, since it goes to the ACME client's log.
+    package func text(
+        after decisions: [HookDecision], notes: [String], _ style: Style, failOn threshold: Severity, isVerbose: Bool
+    ) -> String {
+        guard isVerbose || decisions.isEmpty || status() != .ok else {
+            return "\(style("OK", .green)): \(style((decisions.map(\.sentence) + notes).joined(separator: " ")))\n"
+        }
+        let remarks = decisions.map { style($0.sentence, .bold) } + notes.map { "    " + style($0) }
+        return text(style, failOn: threshold, isVerbose: isVerbose, remarks: remarks)
     }
 }

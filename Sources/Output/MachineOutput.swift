@@ -52,8 +52,7 @@ extension MachineStatus: JSONValue {
 
 extension Evaluation {
     /// The findings, then each machine.
-    package func machineText(_ style: Style) -> String {
-        (findings.paragraphs(style, at: time) + machineStatuses.flatMap { $0.lines(style, at: time) } + [summary(style)])
-            .asLines
+    package func machineText(_ style: Style, failOn threshold: Severity) -> String {
+        text(around: machineStatuses.flatMap { $0.lines(style, at: time) }, style, failOn: threshold)
     }
 }

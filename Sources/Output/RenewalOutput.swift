@@ -26,7 +26,7 @@ extension Lineage: JSONValue {
 }
 
 extension Evaluation {
-    package func text(lineages: [Lineage], _ style: Style) -> String {
-        (findings.paragraphs(style, at: time) + lineages.flatMap { $0.lines(style) } + [summary(style)]).asLines
+    package func text(lineages: [Lineage], _ style: Style, failOn threshold: Severity) -> String {
+        text(around: lineages.flatMap { $0.lines(style) }, style, failOn: threshold)
     }
 }

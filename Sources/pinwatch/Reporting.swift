@@ -10,12 +10,15 @@ extension Console {
     /// `json` and `text` stand in for the usual forms, for a command that has more to say.
     func finish(
         _ evaluation: Evaluation, _ invocation: Invocation, failOn fallback: Severity, json: (() -> JSON)? = nil,
-        text: (() -> String)? = nil
+        text: ((_ failOn: Severity) -> String)? = nil
     ) throws(Failure) -> Int32 {
+        let threshold = invocation[.failOn(default: fallback)].flatMap(Severity.init) ?? fallback
         var output = CommandOutput(
-            evaluation, failOn: invocation[.failOn(default: fallback)].flatMap(Severity.init) ?? fallback,
+            evaluation, failOn: threshold,
             version: Pinwatch.version,
-            text: text ?? { evaluation.text(style, isVerbose: invocation.has(.verbose)) },
+            text: {
+                text?(threshold) ?? evaluation.text(style, failOn: threshold, isVerbose: invocation.has(.verbose))
+            },
             json: json ?? { evaluation.json })
         output.hostname = ThisProcess.machineName
         output.workingFolder = Files.resolved(".") ?? ""

@@ -28,8 +28,8 @@ function appOutcome(outcome) {
     group(outcome.unknown, "warning", share => `? ${share ? share + " " : ""}unknown`),
     group(outcome.upcoming, "warning", () => "! would be out"),
     !isTroubled(outcome) && (outcome.pinned ? make("span.word.ok", "✓ fine") : make("span.word.info", "– not pinned")),
-    outcome.accepted && make("small.accepted",
-      `accepted loss: ${outcome.accepted.releases}${outcome.accepted.share ? ` (${outcome.accepted.share})` : ""}`),
+    outcome.accepted && make("small.accepted", make("span.nowrap", "accepted loss:"),
+      ` ${outcome.accepted.releases}${outcome.accepted.share ? ` (${outcome.accepted.share})` : ""}`),
   ];
 }
 
@@ -62,14 +62,14 @@ function hostRow(host) {
   const state = host.state;
   const row = make("tr.host." + (state === "outage" ? "critical" : STATES[state][1]),
     make("td.state", make("span.tag." + toneOf(host), STATES[state][0])),
-    withAttributes(make("th", toggle, host.reason && make("small.reason", host.reason),
+    withAttributes(make("th", toggle, host.reason && make("small.reason", host.reason.replace(/\d{4}-\d\d-\d\d/g, day => day.replaceAll("-", "\u2011"))),
       host.overdue && make("small.reason", `last probed ${span(Date.parse(view.data.at) / 1000 - host.seen)} ago`),
       host.silenced && make("small", "silenced until " + minuteOf(host.silenced))), { scope: "row" }),
     appCells(host, cell),
     cell("td.renewal", "Next renewal", host.due || "not known", host.due && [" ", word(KEYS, host.key)],
       host.danger && make("small.word.warning", "! lockout on ", make("span.nowrap", host.danger))),
     cell("td", "Guard", word(GUARDS, host.guard)),
-    cell("td", "Backup key", word(BACKUPS, host.backup), host.drill && make("small", host.drill.replaceAll("-", "\u2011"))),
+    cell("td.backup", "Backup key", word(BACKUPS, host.backup), host.drill && make("small", host.drill.replaceAll("-", "\u2011"))),
     cell("td.past", "Last 90 days", strip(view.data.shared[host.strip])));
   row.dataset.host = host.name;
   return row;

@@ -5,23 +5,39 @@ import Verdicts
 import Wording
 
 extension Evaluation {
-    /// The worst news first, then what was seen, then one line of summary. Unless `isVerbose`, a long run shows
-    /// only the first few chains that have a problem.
-    package func text(_ style: Style, isVerbose: Bool = false) -> String {
+    /// The worst news first, then `remarks`, then what was seen. Unless `isVerbose`, a long run shows only the first few
+    /// chains that have a problem.
+    package func text(
+        _ style: Style, failOn threshold: Severity = .warning, isVerbose: Bool = false, remarks: [String] = []
+    ) -> String {
         let all = observations.grouped {
             Alike(served: $0.chain?.served, error: $0.observation.error, notes: $0.verdicts.map(\.note))
         }
         let troubled = all.filter { $0[0].isUndecided || $0[0].verdicts.contains { $0.outcome != .connects } }
         let shown = isVerbose || all.count <= Evaluation.mostShown ? all : Array(troubled.prefix(Evaluation.mostShown))
-        var lines = findings.paragraphs(style, at: time) + shown.flatMap { self.lines(for: $0, style) + [""] }
+        var lines = (remarks.isEmpty ? [] : remarks + [""]) + shown.flatMap { self.lines(for: $0, style) + [""] }
         if shown.count < all.count {
             lines += [style("\(all.count - shown.count) more not shown; --verbose lists all.", .dim), ""]
         }
-        return (lines + [summary(style)] + caveats.map { style($0, .dim) }).asLines
+        return text(
+            around: lines, style, failOn: threshold, isBrief: !isVerbose, closing: caveats.map { style($0, .dim) })
+    }
+
+    /// The findings, `body` and the summary. The first word agrees with the exit code: it is that of a problem which
+    /// fails the run, or else the summary's.
+    func text(
+        around body: [String], _ style: Style, failOn threshold: Severity, isBrief: Bool = false, closing: [String] = []
+    ) -> String {
+        let paragraphs = findings.paragraphs(style, at: time, isBrief: isBrief)
+        let status = status(failOn: threshold)
+        let summary = summary(style, failOn: threshold)
+        guard status.rawValue != worst.rawValue else { return (paragraphs + body + [summary] + closing).asLines }
+        let all = [summary, ""] + paragraphs + body + closing
+        return (all.last == "" ? all.dropLast() : all[...]).asLines
     }
 
     /// `CRITICAL: 1 critical, 2 warnings; 3 releases judged at 2 endpoints.`
-    package func summary(_ style: Style) -> String {
+    package func summary(_ style: Style, failOn threshold: Severity = .warning) -> String {
         let groups = FindingGroup.groups(of: findings).map(\.first.severity)
         let counts = [
             counted(groups.count { $0 == .critical }, "critical finding"),
@@ -35,7 +51,7 @@ extension Evaluation {
             catalog.releases.isEmpty
             ? "\(endpoints) validated, but no app was given, so no pin was checked"
             : "\(counted(catalog.releases.count, "release")) judged at \(endpoints)"
-        let status = status()
+        let status = status(failOn: threshold)
         let ink: Style.Ink = status == .ok ? .green : status == .critical ? .red : .yellow
         let parts =
             [counts.isEmpty ? "no problem found" : counts.joined(separator: ", ")]
@@ -69,7 +85,7 @@ extension Evaluation {
         .compactMap { $0.map { "\($0), with their roots as known on \(DeviceStore.tableDate)." } }
         let proxies = observations.compactMap(\.observation.proxy).distinct
         return [
-            "As of \(time.iso). Roots: \(roots)\(releaseRoots.isEmpty ? "" : "; " + listed(releaseRoots)). "
+            "As of \(time.iso). Roots: \(roots)\(releaseRoots.isEmpty ? "" : "; " + listed(releaseRoots))."
         ]
             + devices + proxies.map { "The proxy \($0) chose one address for each host that was reached through it." }
     }

@@ -24,8 +24,12 @@ extension FindingGroup {
             command == nil ? [] : run.isEmpty ? labelled("run", [command ?? ""]) : run,
             list("who", who.isEmpty || headline.contains(who) ? [] : [who]),
             command == nil ? run : [],
-            labelled("why", details),
-            labelled("fix", first.waiver == nil ? fixes : []),
+            labelled("why", details.withoutRepeats),
+            labelled(
+                "fix",
+                first.waiver == nil
+                    ? fixes.withoutRepeats.map { $0.replacing("Run `\(command ?? "")`. It ", with: "That command ") }
+                    : []),
             also,
             list(hosts.count == 1 ? "host" : "hosts", hosts.allSatisfy(headline.contains) ? [] : hosts),
             list("on", machines),
@@ -53,33 +57,54 @@ extension [Fact] {
 extension Story {
     private static let mostCompanions: Int = 8
 
-    /// `run` is the command to paste. If the headline had to be cut, its whole sentence comes first.
-    func facts(under headline: (text: String, isWhole: Bool), run: [Fact] = []) -> [Fact] {
+    /// `run` is the command to paste. If the headline is only a title, the whole sentence comes first.
+    func facts(under headline: (text: String, isWhole: Bool), run: [Fact] = [], isBrief: Bool = false) -> [Fact] {
         let isPlain = !lead.isLockout && !(state == .outage && lead.first.isRefusal)
         let what = isPlain && (!headline.isWhole || state == .held) ? [lead.headline] : []
-        let sides = companions.map {
-            "\(([$0.headline] + $0.details.prefix(1)).joined(separator: " ")) [\($0.first.code.rawValue)]"
-        }
+        let sides = companions.map { side in
+            let isNamed = isBrief && state == .outage && !side.first.isPart(of: lead.first)
+            let text =
+                isNamed ? side.first.code.title : ([side.headline] + side.details.prefix(1)).joined(separator: " ")
+            return "\(text) [\(side.first.code.rawValue)]"
+        }.distinct
         return labelled("what", what)
             + lead.facts(
                 under: ([headline.text] + what).joined(), who: ReleaseInfo.title(of: lead.releases), run: run,
                 also: labelled("also", sides, limit: Story.mostCompanions))
     }
 
-    func lines(_ style: Style, now: Date?, hostsOut: [String] = []) -> [String] {
+    func lines(_ style: Style, now: Date?, hostsOut: [String] = [], isBrief: Bool = false) -> [String] {
         var headline = Headline(lead, state: state, now: now, hostsOut: hostsOut)
+        if state == .notice, lead.first.severity > .info { headline.label = lead.first.severity.rawValue.uppercased() }
         if state > .held, lead.first.severity == .critical { headline.notes = [Severity.critical.rawValue] }
         let tag = "[\(lead.first.code.rawValue)]"
         let rest = headline.rest(room: Headline.mostCharacters - tag.count - 1)
         let title = [style(headline.label, lead.first.severity.ink), style(rest.text, .bold), style(tag, .dim)]
-        return [title.joined(separator: " ")] + facts(under: rest).lines(style)
+        return [title.joined(separator: " ")] + facts(under: rest, isBrief: isBrief).lines(style)
     }
 }
 
 extension [Finding] {
-    /// One paragraph for each cause, each followed by a blank line.
-    package func paragraphs(_ style: Style, at now: Date) -> [String] {
+    /// One paragraph for each cause, each followed by a blank line. With `isBrief`, an outage or a hold leaves the notices
+    /// one line.
+    package func paragraphs(_ style: Style, at now: Date, isBrief: Bool = false) -> [String] {
         let hostsOut = filter { $0.state == .outage }.compactMap(\.hostLabel).distinct
-        return Story.all(in: self).flatMap { $0.lines(style, now: now, hostsOut: hostsOut) + [""] }
+        let stories = Story.all(in: self, isBrief: isBrief)
+        let isUrgent = isBrief && stories.first.map { $0.state <= .held } == true
+        let notices = stories.filter { isUrgent && $0.lead.first.severity == .info }.map(\.lead.first.code.rawValue)
+            .distinct
+        return stories.filter { !isUrgent || $0.lead.first.severity > .info }.flatMap {
+            $0.lines(style, now: now, hostsOut: hostsOut, isBrief: isBrief) + [""]
+        }
+            + (notices.isEmpty
+                ? []
+                : [style("Notices: \(listed(notices, limit: notices.count)). --verbose shows all in full.", .dim), ""])
+    }
+}
+
+extension [String] {
+    /// Less those with which another begins. A fleet's thousands are left as they are, since few are shown.
+    fileprivate var withoutRepeats: [String] {
+        count > 20 ? self : filter { text in !contains { $0 != text && $0.hasPrefix(text.dropLast()) } }
     }
 }

@@ -16,7 +16,7 @@ package struct Headline {
 
     var label: String
     private let place: String
-    /// Ways to say it, longest first. The first that fits is taken.
+    /// Ways to say it, longest first. The first that fits is taken, and the last is short.
     private var sentences: [String]
     /// Short remarks that are never cut.
     var notes: [String] = []
@@ -79,8 +79,10 @@ package struct Headline {
         let tail = notes.isEmpty ? "" : " (\(notes.joined(separator: "; ")))"
         let left = room - "\(label) \(place): \(tail)".unicodeScalars.count
         let safe = sentences.map(\.printable)
-        let sentence = safe.first { $0.unicodeScalars.count <= left } ?? safe[safe.count - 1].shortened(to: left)
-        return ("\(place): \(sentence)\(tail)", sentence == safe[0])
+        let sentence = safe.first { $0.unicodeScalars.count <= left } ?? safe[safe.count - 1]
+        // Only very long names leave no room for the shortest.
+        let shown = place.shortened(to: place.unicodeScalars.count + min(0, left - sentence.unicodeScalars.count))
+        return ("\(shown): \(sentence)\(tail)", sentence == safe[0])
     }
 
     var line: String { "\(label) \(rest().text)" }
@@ -169,7 +171,7 @@ package struct Headline {
             let verb =
                 group.addresses.isEmpty || group.releases.allSatisfy { $0.status == .upcoming }
                 ? "would be locked out" : "locked out"
-            return Headline.users(of: group.findings).map { "\($0) \(verb)" }
+            return Headline.users(of: group.findings).map { "\($0) \(verb)" } + ["users \(verb)"]
         }
         var sentence = group.headline
         if sentence.hasSuffix(".") { sentence.removeLast() }
@@ -179,10 +181,11 @@ package struct Headline {
                     "its " + $0
                 } ?? sentence
             for noun in ["chain", "certificate", "renewal"] {
-                sentence = sentence.replacing("\(noun) for \(host) ", with: noun + " ")
+                sentence = sentence.replacing("\(noun) for \(host) ", with: noun + " ").replacing(
+                    "\(noun) of \(host) ", with: noun + " ")
             }
         }
-        return [sentence]
+        return [sentence, group.first.code.title]
     }
 }
 

@@ -10,8 +10,9 @@ struct Story {
 
     var state: AlertState { lead.findings.map(\.state).min() ?? .notice }
 
-    /// In the order of their findings, but outages first, and then holds.
-    static func all(in findings: [Finding]) -> [Story] {
+    /// In the order of their findings, but outages first, and then holds. With `isBrief`, whatever else is amiss with the
+    /// renewals of a host that is out waits for the outage's end, and is only named.
+    static func all(in findings: [Finding], isBrief: Bool = false) -> [Story] {
         let groups = findings.grouped { [$0.code.rawValue, $0.severity.rawValue, $0.cause, $0.state.rawValue] }.map(
             FindingGroup.init)
         let leads =
@@ -29,7 +30,11 @@ struct Story {
         for group in groups
         where group.first.state != .outage && !(group.first.state == .held && group.first.code == .renewalBlocked) {
             let homes = group.findings.map { finding in
-                let leadIndex = byHost[finding.hostLabel]?.first { finding.isPart(of: $0.finding) }?.index
+                let leadIndex = byHost[finding.hostLabel]?.first {
+                    finding.isPart(of: $0.finding)
+                        || (isBrief && $0.finding.state == .outage && finding.port == $0.finding.port
+                            && finding.waitsForOutage)
+                }?.index
                 return (
                     finding: finding,
                     index: finding.severity == .info ? nil : leadIndex ?? (finding.isHeldBack ? hold : nil)
@@ -45,5 +50,17 @@ struct Story {
             }
         }
         return stories
+    }
+}
+
+extension Finding {
+    /// It is about what comes next, or has no cure but that of the outage.
+    fileprivate var waitsForOutage: Bool {
+        [
+            .renewalWillRekey, .renewalUnknown, .hookIneffective, .notDeployed, .nextChain, .managedKey,
+            .intermediatePin, .noBackupPin,
+            .backupNotPinned, .caChangeAhead, .lifetimeCut, .reportSurge, .regionsDisagree, .incompleteChain, .expiring,
+            .renewalOverdue,
+        ].contains(code)
     }
 }

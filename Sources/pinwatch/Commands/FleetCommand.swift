@@ -20,6 +20,6 @@ enum FleetCommand: Command {
         return try console.finish(
             evaluation, invocation, failOn: .warning,
             json: { evaluation.envelope.adding(["machines": evaluation.machineStatuses]) },
-            text: { evaluation.machineText(console.style) })
+            text: { evaluation.machineText(console.style, failOn: $0) })
     }
 }

@@ -35,7 +35,7 @@ enum ForecastCommand: Command {
             json: {
                 evaluation.envelope.adding(["events": events, "coverage": forecast.coverage, "firstLockout": first])
             },
-            text: {
+            text: { _ in
                 invocation[format] == "ics"
                     ? events.calendar(at: evaluation.time)
                     : events.text(

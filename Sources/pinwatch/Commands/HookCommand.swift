@@ -66,10 +66,9 @@ enum HookCommand: Command {
             evaluation, invocation, failOn: .critical,
             json: { evaluation.json.adding(["decisions": result.decisions]) },
             text: {
-                (result.decisions.map { $0.line(console.style) } + result.notes.map { "    " + console.style($0) } + [
-                    ""
-                ]).asLines
-                    + evaluation.text(console.style, isVerbose: invocation.has(.verbose))
+                evaluation.text(
+                    after: result.decisions, notes: result.notes, console.style, failOn: $0,
+                    isVerbose: invocation.has(.verbose))
             })
         return result.mustSucceed ? 0 : code
     }

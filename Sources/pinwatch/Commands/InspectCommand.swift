@@ -60,7 +60,7 @@ enum InspectCommand: Command {
             let changes = PinDifference.between(inspection.builds[0].sources, inspection.builds[1].sources)
             return try console.finish(
                 evaluation, invocation, failOn: .critical, json: { evaluation.envelope.adding(["changes": changes]) },
-                text: {
+                text: { _ in
                     evaluation.findings.paragraphs(console.style, at: evaluation.time).asLines
                         + changes.text(console.style)
                 })
@@ -73,7 +73,7 @@ enum InspectCommand: Command {
                     "apps": named.map { JSON(["source": $0.path, "id": $0.id, "version": $0.version]) }
                 ])
             },
-            text: {
+            text: { _ in
                 named.map { console.style("\($0.path) is \($0.id ?? "") \($0.version ?? "")") }.asLines
                     + sources.text(evaluation: evaluation, console.style)
             })

@@ -44,6 +44,6 @@ enum PinSetSignCommand: Command {
         return try console.finish(
             evaluation, invocation, failOn: .critical,
             json: { evaluation.json.adding(["signed": text != nil, "version": set.version]) },
-            text: { evaluation.findings.paragraphs(console.style, at: evaluation.time).asLines + line })
+            text: { _ in evaluation.findings.paragraphs(console.style, at: evaluation.time).asLines + line })
     }
 }

@@ -40,6 +40,6 @@ enum RenewalCommand: Command {
         return try console.finish(
             check.evaluation, invocation, failOn: .warning,
             json: { check.evaluation.envelope.adding(["renewals": check.lineages]) },
-            text: { check.evaluation.text(lineages: check.lineages, console.style) })
+            text: { check.evaluation.text(lineages: check.lineages, console.style, failOn: $0) })
     }
 }

@@ -24,7 +24,7 @@ enum RotateCommand: Command {
         let code = try console.finish(
             rotation.evaluation, invocation, failOn: .warning,
             json: { rotation.evaluation.envelope.adding(["rotation": rotation]) },
-            text: { rotation.text(console.style) })
+            text: { _ in rotation.text(console.style) })
         return rotation.isSafe ? code : max(ExitCode.warning, code)
     }
 }

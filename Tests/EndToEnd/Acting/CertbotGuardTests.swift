@@ -6,7 +6,7 @@ import Testing
 
 /// What real certbot does around a hold.
 struct CertbotGuardTests {
-    static let versions: [UnguardedHost.Client] = [.certbot, .currentCertbot]
+    static let versions: [UnguardedHost.Client] = [.certbot, .currentCertbot].filter(\.isInThisRun)
 
     @Test(arguments: versions)
     func nothingAfterTheHookGetsTheRefusedPairAndANewKeyTypeIsUndone(client: UnguardedHost.Client) throws {

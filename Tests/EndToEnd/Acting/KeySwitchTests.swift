@@ -7,10 +7,11 @@ import Testing
 @testable import Samples
 
 struct KeySwitchTests {
-    @Test(arguments: [
-        (UnguardedHost.Client.certbot, false), (.currentCertbot, true), (.lego, true), (.lego, false),
-        (.dehydrated, true),
-    ])
+    @Test(
+        arguments: [
+            (UnguardedHost.Client.certbot, false), (.currentCertbot, true), (.lego, true), (.lego, false),
+            (.dehydrated, true),
+        ].filter(\.0.isInThisRun))
     func aPinnedClientIsNeverRefusedDuringARotation(client: UnguardedHost.Client, isGuarded: Bool) throws {
         let host = try UnguardedHost(client)
         if isGuarded { try host.succeed("guard --apply") }

@@ -13,6 +13,11 @@ final class UnguardedHost {
         case certbot, lego, dehydrated
         /// From PyPI.
         case currentCertbot
+
+        /// `scripts/test --beyond-debian` runs the rows with the current certbot, and a plain run the others.
+        var isInThisRun: Bool {
+            (self == .currentCertbot) == (ThisProcess.environment["PINWATCH_BEYOND_DEBIAN"] != nil)
+        }
     }
 
     static let config = "etc/pinwatch/pinwatch.yaml"
