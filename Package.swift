@@ -149,7 +149,7 @@ let otherTargets: [Target] = [
         "EndToEnd",
         [
             "Channels", "Daemon", "Documents", "Fixtures", "Lab", "Model", "PKI", "Samples", "Support", "System",
-            "pinwatch",
+            "Wording", "pinwatch",
         ],
         exclude: ["Peers", "Stored"]),
 

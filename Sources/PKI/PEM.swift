@@ -18,7 +18,7 @@ package struct PEMBlock {
         var rest = text[...]
         var line = 1
         while let begin = rest.find("-----BEGIN ") {
-            line += rest[..<begin.lowerBound].count { $0 == 10 }
+            line += rest[..<begin.lowerBound].lineEnds
             let place = Place(file, line: line)
             let opened = rest[begin.upperBound...]
             guard let labelEnd = opened.prefix(80).find("-----") else {
@@ -30,7 +30,7 @@ package struct PEMBlock {
                 throw InputError(place, "the PEM block \(label) has no END line: the file is truncated")
             }
             blocks.append(try PEMBlock(label: label, body: inside[..<end.lowerBound], place: place))
-            line += inside[..<end.lowerBound].withUnsafeBufferPointer { $0.reduce(0) { $0 &+ ($1 == 10 ? 1 : 0) } }
+            line += inside[..<end.lowerBound].lineEnds
             rest = inside[end.upperBound...]
         }
         if rest.find("-----BEGIN") != nil {
@@ -45,10 +45,10 @@ package struct PEMBlock {
         isEncrypted = body.find("ENCRYPTED") != nil && body.find("Proc-Type:") != nil
         // A `\n` written out is a line end that has passed through JSON or an environment variable.
         let lines = body.find([92]) != nil ? body.replacing("\\r".utf8, with: []).replacing("\\n".utf8, with: []) : body
-        guard let bytes = isEncrypted ? Data() : Data(base64Encoded: Data(lines.withoutSpace)) else {
+        guard let bytes = isEncrypted ? [] : lines.base64Decoded else {
             throw InputError(place, "the PEM block \(label) is not valid base64")
         }
-        der = Array(bytes)
+        der = bytes
     }
 
     /// An `EVP_PKEY` as unencrypted PKCS#8.
@@ -69,17 +69,26 @@ extension Certificate {
 }
 
 extension ArraySlice<UInt8> {
-    /// With no branch for each byte, since every start may read the whole trust store.
-    fileprivate var withoutSpace: [UInt8] {
-        withUnsafeBufferPointer { input in
-            [UInt8](unsafeUninitializedCapacity: input.count) { output, count in
-                var kept = 0
-                for byte in input {
-                    output[kept] = byte
-                    kept &+= byte > 32 ? 1 : 0
-                }
-                count = kept
-            }
+    fileprivate var lineEnds: Int {
+        let newline = [UInt8(ascii: "\n")]
+        var (count, rest) = (0, self)
+        while let end = rest.find(newline) { (count, rest) = (count + 1, rest[end.upperBound...]) }
+        return count
+    }
+
+    /// White space is skipped. Nil if anything else is not base64.
+    fileprivate var base64Decoded: [UInt8]? {
+        // OpenSSL would take a dash for the end.
+        guard find("-") == nil, let context = EVP_ENCODE_CTX_new() else { return nil }
+        defer { EVP_ENCODE_CTX_free(context) }
+        EVP_DecodeInit(context)
+        var bytes = [UInt8](repeating: 0, count: count)
+        var (most, last): (Int32, Int32) = (0, 0)
+        let isWhole = bytes.withUnsafeMutableBufferPointer { output in
+            guard let start = output.baseAddress else { return false }
+            return EVP_DecodeUpdate(context, start, &most, Array(self), Int32(count)) >= 0
+                && EVP_DecodeFinal(context, start + Int(most), &last) == 1
         }
+        return isWhole || isEmpty ? Array(bytes.prefix(Int(most + last))) : nil
     }
 }

@@ -79,7 +79,7 @@ extension Finding {
                 "One of pinwatch's own listeners has no new certificate that it can use.", detail: "\(cause).",
                 fix: "Put a valid certificate and its key in place. The daemon takes them up by itself.")
         // The other gaps are reported by the check that they leave open, with a fact of its own.
-        default: Words(code.descriptor.meaning, fix: code.descriptor.fix)
+        default: Words(code.title, fix: "Run `pinwatch check --verbose` for the cause.")
         }
     }
 

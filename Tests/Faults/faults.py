@@ -71,6 +71,7 @@ def is_whole_pair(farm: Farm, folder: str) -> bool:
 
 
 def bad_servers_under_few_open_files(farm: Farm) -> None:
+    """Among 1,000 endpoints, some stall, drip, reset, flood or send a bad chain. Only 256 files may be open."""
     ports = start_bad_servers()
     bad = {index: ports[index // 5 % len(ports)] for index in range(0, 1000, 5)}
     code, report = run("check", "--config", farm.config(1000, elsewhere=bad), "--timeout", "3", prefix=FEW_FILES)
@@ -129,6 +130,7 @@ def a_clock_that_jumps(farm: Farm) -> None:
 
 
 def kills_and_crowds_of_hooks(farm: Farm) -> None:
+    """Twenty hooks run at once, and others get kill -9 at random moments."""
     config = farm.config(1, state="hook.db")
     for index in range(20):
         Identity(farm.hosts[0], farm.issuer).save(f"new{index}")
@@ -167,22 +169,28 @@ def kills_of_the_daemon(farm: Farm) -> None:
 
 
 def kills_of_actions(_: Farm) -> None:
+    """certbot, Pebble and nginx run. After each kill, nginx must reload and serve a whole pair that the app accepts,
+    or the one that a rollback was to replace. A second run must finish the job, and no private key may be lost.
+    """
     with staged_actions("killed-host", size.has_variants) as actions:
         for action in actions:
             kill_at_many_points(action, size.kills_of_each_action, chance)
 
 
 def kills_of_a_hook_that_puts_back(_: Farm) -> None:
+    """After a kill at each rename, nginx must load the files, and certbot must renew with the pinned key."""
     kill_at_each_step("held-host", size.renewal_stride)
 
 
 def a_full_disk_under_actions(_: Farm) -> None:
+    """A try that fails must say that the disk is full, and leave /etc as it was and nginx working."""
     with staged_actions("full-host", size.has_variants) as actions:
         for action in actions:
             fill_at_many_points(action, size.disk_stride_blocks)
 
 
 def a_flood_of_admission_requests(farm: Farm) -> None:
+    """Each gets the right answer, memory stays under the chart's limit, and no private key gets out."""
     flood(farm, size.flood_rounds)
 
 

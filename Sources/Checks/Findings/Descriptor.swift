@@ -10,13 +10,11 @@ package struct Descriptor: Sendable {
     package let needs: Inputs
     /// For the manual, in Markdown.
     package let meaning: String
-    package let fix: String
 
-    init(_ severity: Severity, _ state: AlertState, needs: Inputs = [], _ meaning: String, fix: String) {
+    init(_ severity: Severity, _ state: AlertState, needs: Inputs = [], _ meaning: String) {
         self.severity = severity
         self.state = state
         self.needs = needs
         self.meaning = meaning
-        self.fix = fix
     }
 }

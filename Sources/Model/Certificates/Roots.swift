@@ -29,8 +29,7 @@ package struct Roots: Sendable {
     /// Those that the config's files hold.
     package init(fromFiles certificates: Set<Certificate>, label: String) {
         self.init(certificates: certificates, label: label)
-        let known = Set(DeviceRoot.all.map(\.pin))
-        addedToDevices = certificates.filter { !known.contains($0.pin) && KnownAuthority.of($0.pin) == nil }
+        addedToDevices = certificates.filter { DeviceRoot.all(pin: $0.pin).isEmpty && KnownAuthority.of($0.pin) == nil }
     }
 
     /// They are a release's own few, which stay as they are for as long as it lives.

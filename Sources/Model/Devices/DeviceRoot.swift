@@ -28,15 +28,14 @@ package struct DeviceRoot: Sendable {
     }
 
     /// The roots that have this key.
-    package static func all(pin: Pin) -> [DeviceRoot] {
-        deviceRootTable.filter { row in
-            row.utf8.drop { $0 != bar }.dropFirst().drop { $0 != bar }.dropFirst().starts(with: pin.base64.utf8)
-        }.compactMap(DeviceRoot.init)
-    }
+    package static func all(pin: Pin) -> [DeviceRoot] { rowsByPin[pin, default: []].compactMap(DeviceRoot.init) }
 
     package static var all: [DeviceRoot] { deviceRootTable.compactMap(DeviceRoot.init) }
 
     private static let bar: UInt8 = UInt8(ascii: "|")
+    private static let rowsByPin: [Pin: [String]] = Dictionary(grouping: deviceRootTable) {
+        Pin(canonical: String(decoding: $0.utf8.split(separator: bar, maxSplits: 3)[2], as: UTF8.self))
+    }
 
     private init?(row: String) {
         let fields = row.utf8.split(separator: DeviceRoot.bar).map { String(decoding: $0, as: UTF8.self) }

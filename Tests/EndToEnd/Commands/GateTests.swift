@@ -111,4 +111,11 @@ struct GateTests {
             try own.scratch.pinwatch("gate api.test --app res/xml/app.xml --chain two.csr").err.contains(
                 "one at a time"))
     }
+
+    @Test func aChainFileOfHundredsIsRefused() throws {
+        try site.scratch.write("long.pem", String(repeating: site.chain.pem, count: 129))
+        let result = try site.scratch.pinwatch("gate --chain long.pem")
+        #expect(result.code == 3)
+        #expect(result.err.contains("256"))
+    }
 }

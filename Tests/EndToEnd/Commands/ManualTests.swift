@@ -33,7 +33,7 @@ struct ManualTests {
         let steps = blocks("yaml", in: pages).flatMap {
             $0.matches(of: /(?:run|script): (?:mkdir -p pins && )?(pinwatch .*)/)
         }
-        #expect(steps.count == 6)
+        #expect(steps.count == 5)
         let world = try ExampleWorld()
         try world.expectToWork("pinwatch inspect shop.apk --save pins/last.json")
         for step in steps {

@@ -44,3 +44,13 @@ func aMistakeGetsOneLineAndExitCode3(line: String, message: String) throws {
     #expect(try scratch.shell(onTerminal).contains("\u{1B}[31mrefused"))
     #expect(try !scratch.shell(onTerminal, environment: ["NO_COLOR": "1"]).contains("\u{1B}"))
 }
+
+@Test func aPreloadedLibraryDoesNotHideTheArguments() throws {
+    let scratch = try Scratch()
+    try scratch.write(
+        "set.c",
+        "#include <stdlib.h>\n__attribute__((constructor)) static void set(void) { setenv(\"A\", \"b\", 1); }")
+    try scratch.shell("gcc -shared -fPIC -o set.so set.c")
+    let result = try scratch.pinwatch("--version", environment: ["LD_PRELOAD": "./set.so"])
+    #expect(result.out.hasPrefix("pinwatch 0."))
+}

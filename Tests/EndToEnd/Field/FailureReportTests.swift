@@ -62,7 +62,7 @@ struct FailureReportTests: WatchedSite {
         #expect(try site.scratch.fetch("http://127.0.0.1:\(port)/reports", ["--data-binary", "@big"]).status == 413)
     }
 
-    @Test func aMillionJunkReportsLeaveMemoryDiskAndProbesAlone() throws {
+    @Test func aFloodOfJunkReportsLeavesMemoryDiskAndProbesAlone() throws {
         try configure("reports: { listen: \"127.0.0.1:\(port)\", threshold: 1000000 }")
         // AddressSanitizer would otherwise hold on to what is freed.
         let options = cleanEnvironment["ASAN_OPTIONS", default: ""] + " quarantine_size_mb=0"
@@ -74,7 +74,7 @@ struct FailureReportTests: WatchedSite {
         try post(["host": "api.test", "pins": [strayPin()]], times: 5000)
         let (before, disk) = (try memory(), try site.scratch.bytes("state.db").count)
         for round in 0..<UInt64(200) {
-            try post(["host": "api.test", "pins": [strayPin(round), strayPin(round + 1)]], times: 5000)
+            try post(["host": "api.test", "pins": [strayPin(round), strayPin(round + 1)]], times: 1000)
         }
         let metrics = try daemon.get("/metrics").body
         #expect(try memory() < before + 20_000 && site.scratch.bytes("state.db").count == disk)

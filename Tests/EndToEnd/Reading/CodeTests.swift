@@ -40,12 +40,12 @@ struct CodeTests {
             "app/src/main/java/A.kt": pinner,
             "app/src/main/java/Hosts.kt": "object Hosts { const val API = \"a.test\" }",
             "app/src/main/res/values/net.xml": "<resources><string name=\"spare\">sha256/\(two)</string></resources>",
-            "app/build.gradle": "productFlavors { \(flavor("pro", one))\n\(flavor("pre", strayPin(3))) }",
+            "app/build.gradle": "productFlavors { \(flavor("north", one))\n\(flavor("south", strayPin(3))) }",
             "app/src/debug/java/B.kt": stray, "app/src/androidTest/java/B.kt": stray, "app/build/B.kt": stray,
             "node_modules/B.kt": stray,
         ]
         #expect(try inspect(files).problems == ["warning pins-unreadable"])
-        let result = try inspect(files, "--flavor pro")
+        let result = try inspect(files, "--flavor north")
         #expect(
             result.policies == ["a.test \(one) \(two)"]
                 && result.json["policies"][0]["pins"][0]["file"] == "repo/app/build.gradle")
