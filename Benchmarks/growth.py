@@ -49,7 +49,12 @@ def make_apps(root: Path, farm: Farm, sizes: Sizes) -> list[dict[str, object]]:
     for index in range(sizes.files):
         hashed = base64.b16encode(base64.b64decode(pin_of(b"file %d" % index))).decode()
         write(root / f"tree/src/main/java/p{index % 20}/C{index}.kt",
-              f'class C{index} {{\n val url = "https://{own[0]}/{index}"\n val id = "{hashed}"\n' + " fun f() = 1\n" * 50 + "}")
+              f'class C{index} {{\n val url = "https://{own[0]}/{index}"\n val id = "{hashed}"\n'
+              + " fun f() = 1\n" * 50 + "}")
+    for index in range(sizes.files // 4):
+        write(root / f"tree/src/main/java/net/N{index}.kt",
+              f'val c{index} = builder.certificatePinner(CertificatePinner.Builder().add("{own[0]}", '
+              f'"sha256/{farm.pins[own[0]]}").build())')
     releases = [{"version": f"1.{index}", "pins": write(root / f"old/{index}.xml", android_config(pins(own, index)))}
                 for index in range(1, sizes.releases)]
     first: dict[str, object] = {"name": "shop", "releases": [*releases, {"version": "2", "pins": str(root / "tree")}]}
@@ -62,7 +67,8 @@ def make_server(root: Path, farm: Farm, sizes: Sizes) -> None:
     servers = ""
     for host in farm.hosts[:sizes.lineages]:
         chain, key = (Path(f"{farm.name}/{host}.{ending}").read_text() for ending in ("pem", "key"))
-        parts = {"cert": chain.removesuffix(farm.issuer.pem), "chain": farm.issuer.pem, "fullchain": chain, "privkey": key}
+        parts = {"cert": chain.removesuffix(farm.issuer.pem), "chain": farm.issuer.pem,
+                 "fullchain": chain, "privkey": key}
         live = root / f"etc/letsencrypt/live/{host}"
         live.mkdir(parents=True)
         for kind, text in parts.items():
@@ -124,5 +130,6 @@ def measure() -> None:
         steepest, largest = max(cpu, key=cpu.__getitem__), max(memory, key=memory.__getitem__)
         row(f"ten times {size:,} {axis.replace('_', ' ')}: the most growth in CPU, and in memory",
             f"`{steepest}`, `{largest}`", ratio=f"{cpu[steepest]:.1f}, {memory[largest]:.1f}")
-        too_steep += [f"{name} by {axis}: {cpu[name]:.0f}" for name in base if max(cpu[name], memory[name]) > MOST_GROWTH]
+        too_steep += [f"{name} by {axis}: {cpu[name]:.0f}" for name in base
+                      if max(cpu[name], memory[name]) > MOST_GROWTH]
     assert not too_steep, too_steep

@@ -42,7 +42,7 @@ extension Overview {
             ?? events.first { !$0.atRisk.isEmpty }
         let hosts = hosts
         let apps = evaluation.catalog.releases.grouped(by: \.info.app)
-        var rows = HostRows(overview: self, apps: apps)
+        var rows = HostRows(overview: self, apps: apps, nextDanger: next?.time.day)
         let groups = FindingGroup.groups(of: evaluation.findings)
         let details = HostDetails(overview: self)
         let isLarge = hosts.count > Overview.mostDetails

@@ -10,11 +10,14 @@ import Verdicts
 struct HostRows {
     private let overview: Overview
     private let apps: [[Release]]
+    /// The day of the next danger that the page names.
+    private let nextDanger: Day?
     private var positions: [AnyHashable: Int] = [:]
     private var knownCells: [HostSummary.OutcomeBasis: [Int]] = [:]
     private(set) var shared: [JSON] = []
 
-    init(overview: Overview, apps: [[Release]]) {
+    init(overview: Overview, apps: [[Release]], nextDanger: Day?) {
+        self.nextDanger = nextDanger
         self.overview = overview
         self.apps = apps
     }
@@ -26,9 +29,10 @@ struct HostRows {
         let strip = overview.past?.strip(of: judged.name, at: overview.evaluation.time)
         let cells = cells(of: host)
         let danger = events.first { !$0.lockedOut.isEmpty }?.time.day
+        let isInDanger = danger != nil || events.contains { !$0.atRisk.isEmpty && $0.time.day == nextDanger }
         let members: [String: (any JSONValue)?] = [
             "name": judged.name.label, "port": judged.name.port, "owner": judged.settings.owner,
-            "state": (host.state ?? (danger == nil ? nil : .atRisk))?.rawValue ?? "ok",
+            "state": (host.state ?? (isInDanger ? .atRisk : nil))?.rawValue ?? "ok",
             "critical": host.lead?.severity == .critical ? true : nil,
             "reason": host.lead.map { $0.state == .outage && $0.isRefusal ? nil : Headline.sentence(of: $0) }
                 ?? (host.state == nil || host.isOverdue ? nil : "some outcome is not known"),

@@ -30,3 +30,28 @@ private func editDistance(_ left: [UInt8], _ right: [UInt8]) -> Int {
     }
     return previous[right.count]
 }
+
+/// Finds, among many words, the few that may be one edit away from another.
+package struct SpellingIndex<Item: Sendable>: Sendable {
+    private let items: [Item]
+    private var positions: [Int: [Int]] = [:]
+
+    package init(_ items: [Item], by word: (Item) -> String) {
+        self.items = items
+        for (position, item) in items.enumerated() {
+            for key in SpellingIndex.keys(of: word(item)) { positions[key, default: []].append(position) }
+        }
+    }
+
+    package func near(_ word: String) -> [Item] {
+        SpellingIndex.keys(of: word).flatMap { positions[$0] ?? [] }.distinct.map { items[$0] }
+    }
+
+    /// Hashes of the word, and of it less each letter. Two words that are one edit apart have one in common.
+    private static func keys(of word: String) -> [Int] {
+        let letters = Array(word.lowercased().utf8)
+        return (0...letters.count).map {
+            String(decoding: letters[..<$0] + letters.dropFirst($0 + 1), as: UTF8.self).hashValue
+        }
+    }
+}

@@ -7,6 +7,7 @@ extension Files {
     package static func write(_ bytes: [UInt8], to path: String, mode: mode_t = 0o644, access: FileAccess? = nil)
         throws(InputError)
     {
+        guard !isStream(path) else { throw InputError(file: path, "is a device or a pipe, and cannot be replaced") }
         let temporary = path.folder.joining(".\(path.fileName).\(getpid()).\(UInt32.random(in: 0...(.max)))")
         let descriptor = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, access == nil ? mode : 0o600)
         guard descriptor >= 0 else { throw InputError(file: path, "cannot be written: \(systemError())") }
@@ -17,6 +18,21 @@ extension Files {
             let cause = systemError()
             unlink(temporary)
             throw InputError(file: path, "cannot be written: \(cause)")
+        }
+    }
+
+    /// A device, a pipe or an open descriptor. A file that is renamed over it would take its place for every program.
+    package static func isStream(_ path: String) -> Bool {
+        var status = stat()
+        return ["/dev/std", "/dev/fd/", "/proc/self/fd/"].contains(where: path.hasPrefix)
+            || stat(path, &status) == 0 && ![S_IFREG, S_IFDIR].contains(status.st_mode & S_IFMT)
+    }
+
+    package static func send(_ bytes: [UInt8], toStream path: String) throws(InputError) {
+        let descriptor = open(path, O_WRONLY | O_APPEND | O_CLOEXEC)
+        defer { if descriptor >= 0 { close(descriptor) } }
+        guard descriptor >= 0, writeAll(bytes, to: descriptor) else {
+            throw InputError(file: path, "cannot be written: \(systemError())")
         }
     }
 

@@ -93,10 +93,11 @@ extension [Cohort] {
     package var accepted: Set<Cohort> {
         let roundingError = 1e-9
         // Those that are too many by themselves rule out their app, which spares the sums.
-        let ruledOut = firstOfEachRelease.filter {
+        let tooMany = firstOfEachRelease.filter {
             $0.info.status == .live
                 && $0.info.share ?? $0.release.info.share ?? .infinity > $0.release.tolerate + roundingError
-        }.map(\.release.info.app)
+        }
+        let ruledOut = Set(tooMany.map(\.release.info.app))
         guard !releases.allSatisfy({ $0.info.status == .live && ruledOut.contains($0.info.app) }) else { return [] }
         var accepted = Set(filter { $0.info.status == .retired })
         for app in filter({ $0.info.status == .live }).grouped(by: \.info.app) {

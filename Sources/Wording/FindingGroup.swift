@@ -20,7 +20,17 @@ package struct FindingGroup: Sendable {
     package var machines: [String] { findings.compactMap(\.machine).distinct }
     package var places: [Place] { findings.compactMap(\.place).distinct }
     package var details: [String] { findings.compactMap(\.detail).distinct }
-    package var fixes: [String] { findings.map(\.fix).distinct }
+    package var fixes: [String] { withOwnRemedy.map(\.fix).distinct }
+
+    /// A rollback mends every host of a certificate, so of those that put back the same file the first stands for all.
+    package var withOwnRemedy: [Finding] {
+        guard findings.contains(where: { $0.command != first.command }) else { return findings }
+        return findings.distinct { finding -> [String?] in
+            guard let command = finding.command, command.hasPrefix("pinwatch rollback "), finding.fix.contains(command)
+            else { return [finding.command, finding.fix] }
+            return [finding.machine, finding.fix.replacing(command, with: "")]
+        }
+    }
 
     /// Whether the headline already names every release and host.
     package var isLockout: Bool { first.code == .lockout || first.code == .lockoutAccepted }

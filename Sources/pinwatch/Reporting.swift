@@ -40,6 +40,8 @@ extension Console {
     func write(_ text: String, to path: String, mode: UInt32 = 0o644) throws {
         if path == "-" || path == "/dev/stdout" {
             try print(text)
+        } else if Files.isStream(path) {
+            try Files.send(Array(text.utf8), toStream: path)
         } else {
             try Files.write(Array(text.utf8), to: path, mode: mode)
         }

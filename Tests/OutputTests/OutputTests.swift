@@ -51,4 +51,17 @@ struct OutputTests {
         report.problems = findings.problemsForCentre(from: .probe)
         #expect(report.findings.last?.code == last)
     }
+
+    @Test(arguments: [(["a", "a"], 1), (["a", "b"], 2)])
+    func theHostsOfOneCertificateGetOneRollback(lineages: [String], count: Int) {
+        let findings = zip(["api", "www"], lineages).map { host, lineage in
+            let command = "pinwatch rollback \(host).test"
+            var finding = Finding(
+                .lockout, subject: host, "Out.", fix: "Run `\(command)`. It puts back \(lineage).pem.")
+            finding.command = command
+            return finding
+        }
+        #expect(FindingGroup(findings: findings).fixes.count == count)
+        #expect((FindingGroup(findings: findings).command != nil) == (count == 1))
+    }
 }

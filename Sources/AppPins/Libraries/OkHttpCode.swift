@@ -14,7 +14,7 @@ enum OkHttpCode: PinningLibrary {
 
     static func sources(in reader: CodeReader) -> [PinSource] {
         let code = reader.code
-        guard !isNeverApplied(in: reader.tree) else {
+        guard !reader.tree.once("pinner never applied", { isNeverApplied(in: reader.tree) }) else {
             reader.tree.filesThatRefuseNothing.insert(code.file)
             return []
         }
@@ -115,12 +115,7 @@ enum OkHttpCode: PinningLibrary {
     /// library may be handed them.
     private static func notingNoClient(_ source: PinSource, in tree: SourceTree) -> PinSource {
         guard !tree.isOneFile, let place = source.policies.first?.place,
-            !tree.code(mentioning: "ertificatePinner").contains(where: {
-                $0.mentions("certificatePinner", "setCertificatePinner", "handleChallenge", "check")
-            }),
-            tree.code(mentioning: "OkHttpClient").contains(where: { code in
-                code.uses["OkHttpClient", default: []].contains { code[$0 + 2].is("Builder") }
-            })
+            tree.once("clients without pinner", { hasOnlyPlainClients(tree) })
         else { return source }
         var draft = source.draft
         draft.problems.append(
@@ -129,6 +124,15 @@ enum OkHttpCode: PinningLibrary {
                 "No OkHttpClient in this tree is given a CertificatePinner, so its pins may not be enforced.",
                 fix: "Pass it to the client's certificatePinner(), or delete it."))
         return draft.finish()
+    }
+
+    private static func hasOnlyPlainClients(_ tree: SourceTree) -> Bool {
+        !tree.code(mentioning: "ertificatePinner").contains {
+            $0.mentions("certificatePinner", "setCertificatePinner", "handleChallenge", "check")
+        }
+            && tree.code(mentioning: "OkHttpClient").contains { code in
+                code.uses["OkHttpClient", default: []].contains { code[$0 + 2].is("Builder") }
+            }
     }
 
     /// Clients are given a pinner only behind constants that are false.

@@ -9,13 +9,13 @@ enum UnpinnedHostRule: EndpointRule {
         // With no chain in question, as in an audit, only a misspelling is worth telling.
         let apps = endpoint.observations.isEmpty ? [] : endpoint.concernedApps
         let pinning = Set(endpoint.pinningReleases)
-        return endpoint.catalog.releases.compactMap { release in
+        return endpoint.catalog.releases(of: apps, orNear: endpoint.host).compactMap { release, names in
             guard !pinning.contains(Cohort(release)), release.origin != .devicesOnly,
                 release.info.status != .retired, !release.mayPinUnnamedHosts
             else {
                 return nil
             }
-            let misspelling = release.canStillChange ? nearestName(to: endpoint.host, pinnedBy: release) : nil
+            let misspelling = nearestName(to: endpoint.host, among: names)
             guard misspelling != nil || apps.contains(release.info.app) else { return nil }
             return Finding(
                 .notPinned, severity: misspelling == nil ? .info : .warning, endpoint: endpoint.name,
@@ -25,8 +25,7 @@ enum UnpinnedHostRule: EndpointRule {
     }
 
     /// Names that differ only in digits, as `api1` and `api2` do, are siblings and not misspellings.
-    private static func nearestName(to host: Host, pinnedBy release: Release) -> String? {
-        let pinned = release.sources.lazy.flatMap(\.policies).filter(\.constrains).map(\.pattern.name)
+    private static func nearestName(to host: Host, among pinned: [String]) -> String? {
         guard let name = nearestSpelling(of: host.name, among: pinned, within: 1) else { return nil }
         let differsInDigits = name.filter { !$0.isNumber } == host.name.filter { !$0.isNumber }
         let hasShortLabel =

@@ -1,4 +1,4 @@
-// One row for each host. With more apps than this, they share a column, which names only those in trouble.
+// One row for each host. More apps than this, or than fit, share a column that names only those in trouble.
 const MOST_APP_COLUMNS = 5;
 const DAYS = {
   f: ["fine", "fine"], c: ["change", "new certificate"], u: ["unknown", "not watched throughout"], h: ["held", "hold"],
@@ -33,11 +33,11 @@ function appOutcome(outcome) {
   ];
 }
 
-function appCells(host, cell) {
+function appCells(host, cell, isShared) {
   const apps = view.data.apps;
   const outcomes = outcomesOf(host);
-  if (apps.length <= MOST_APP_COLUMNS) return outcomes.map((outcome, at) => cell("td.app", apps[at].name, appOutcome(outcome)));
-  const troubled = outcomes.map((outcome, at) => (isTroubled(outcome) || outcome.accepted) && make("div", apps[at].name, " ", appOutcome(outcome)));
+  if (!isShared) return outcomes.map((outcome, at) => cell("td.app", apps[at].name, appOutcome(outcome)));
+  const troubled = outcomes.map((outcome, at) => (isTroubled(outcome) || outcome.accepted) && make("div.named", apps[at].name, " ", appOutcome(outcome)));
   const fine = troubled.filter(node => !node).length;
   return cell("td.app", "Apps", troubled, fine > 0 && make("span.word.ok", `✓ ${plural(fine, "app")} fine`));
 }
@@ -54,7 +54,7 @@ function strip(letters) {
   return withAttributes(make("div.strip", runs), { role: "img", "aria-label": summary, title: summary });
 }
 
-function hostRow(host) {
+function hostRow(host, isShared) {
   const isOpen = view.opened.has(host.name);
   const cell = (kind, label, ...children) => withAttributes(make(kind, children), { "data-label": label });
   const toggle = button("button.link", "host " + host.name, (isOpen ? "▾ " : "▸ ") + host.name, () => toggleHost(host.name));
@@ -65,7 +65,7 @@ function hostRow(host) {
     withAttributes(make("th", toggle, host.reason && make("small.reason", host.reason.replace(/\d{4}-\d\d-\d\d/g, day => day.replaceAll("-", "\u2011"))),
       host.overdue && make("small.reason", `last probed ${span(Date.parse(view.data.at) / 1000 - host.seen)} ago`),
       host.silenced && make("small", "silenced until " + minuteOf(host.silenced))), { scope: "row" }),
-    appCells(host, cell),
+    appCells(host, cell, isShared),
     cell("td.renewal", "Next renewal", host.due || "not known", host.due && [" ", word(KEYS, host.key)],
       host.danger && make("small.word.warning", "! lockout on ", make("span.nowrap", host.danger))),
     cell("td", "Guard", word(GUARDS, host.guard)),
@@ -88,17 +88,22 @@ function sortedHosts(order) {
 }
 
 function drawHosts() {
+  drawTable(view.data.apps.length > MOST_APP_COLUMNS);
+  if (byId("rows").scrollWidth > byId("rows").clientWidth) drawTable(true);
+}
+
+function drawTable(isShared) {
   const apps = view.data.apps;
   const wanted = byId("filter").value.trim().toLowerCase();
   const hosts = sortedHosts(byId("sort").value).filter(host => `${host.name} ${host.owner || ""}`.toLowerCase().includes(wanted))
     .filter(host => !byId("troubled").checked || host.state !== "ok" || host.danger);
   const heads = [
     make("th.state", "State"), make("th.name", "Host"),
-    apps.length > MOST_APP_COLUMNS ? make("th", "Apps") : apps.map(app => make("th", app.name, make("small", plural(app.releases, "release")))),
+    isShared ? make("th", "Apps") : apps.map(app => make("th", app.name, make("small", plural(app.releases, "release")))),
     make("th.renewal", "Next renewal"), make("th", "Guard"), make("th", "Backup key"), make("th.past", "Last 90 days"),
   ].flat();
   const rows = hosts.filter((host, at) => at < view.limits.hosts || view.opened.has(host.name)).map(host => [
-    hostRow(host),
+    hostRow(host, isShared),
     view.opened.has(host.name) && make("tr.detail", withAttributes(make("td", hostDetail(host)), { colspan: heads.length })),
   ]);
   fill("rows", make("table.hosts.stack", make("thead", make("tr", heads)), make("tbody", rows)),

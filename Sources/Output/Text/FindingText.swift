@@ -12,13 +12,14 @@ extension FindingGroup {
 
     /// Nil unless one command is for them all.
     package var command: String? {
-        let all = findings.compactMap(\.command).distinct
+        let all = withOwnRemedy.compactMap(\.command).distinct
         return all.count == 1 ? all[0] : nil
     }
 
     /// Less what `headline` has said.
     fileprivate func facts(under headline: String, who: String, run: [Fact] = [], also: [Fact] = []) -> [Fact] {
         func list(_ label: String, _ items: [String]) -> [Fact] { items.isEmpty ? [] : [(label, listed(items))] }
+        let command = command
         let waivers = findings.compactMap(\.waiver).map { $0.reason + ($0.until.map { " (until \($0))" } ?? "") }
         let parts: [[Fact]] = [
             command == nil ? [] : run.isEmpty ? labelled("run", [command ?? ""]) : run,

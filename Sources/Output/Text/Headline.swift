@@ -180,6 +180,7 @@ package struct Headline {
                 sentence.removingPrefix(host + " ").map { "it " + $0 } ?? sentence.removingPrefix(host + "'s ").map {
                     "its " + $0
                 } ?? sentence
+            sentence = sentence.replacing(" pins \(host), ", with: " pins it, ")
             for noun in ["chain", "certificate", "renewal"] {
                 sentence = sentence.replacing("\(noun) for \(host) ", with: noun + " ").replacing(
                     "\(noun) of \(host) ", with: noun + " ")
@@ -190,11 +191,14 @@ package struct Headline {
 }
 
 extension String {
-    /// At most `limit` code points, with dots for what is left out.
+    /// At most `limit` code points, with dots for what is left out. A long name loses whole labels if it can.
     func shortened(to limit: Int, keepingEnd: Bool = false) -> String {
         guard unicodeScalars.count > limit else { return self }
         let count = Swift.max(0, limit - "...".count)
-        return keepingEnd ? "..." + String(unicodeScalars.suffix(count)) : String(unicodeScalars.prefix(count)) + "..."
+        guard !keepingEnd else { return "..." + String(unicodeScalars.suffix(count)) }
+        let kept = unicodeScalars.prefix(count + 1)
+        let labels = kept.lastIndex(of: ".").map { kept[..<$0] }.flatMap { $0.count > count / 2 ? $0 : nil }
+        return String(labels ?? kept.dropLast()) + "..."
     }
 }
 

@@ -31,6 +31,7 @@ package final class SourceTree {
     private var mentions: [String: [InputFile]] = [:]
     private var codeByMention: [String: [Code]] = [:]
     private var texts: [String: [(file: InputFile, bytes: [UInt8])]] = [:]
+    private var answers: [String: Bool] = [:]
     private var project: XcodeSettings?
     private var certificates: [(file: String, certificate: Certificate)]?
     /// The first file that a lookup needed and could not read.
@@ -203,6 +204,13 @@ package final class SourceTree {
         let code = try Code(file, flavor: flavor)
         parsedFiles[file.name] = code
         return code
+    }
+
+    /// What holds for the whole tree is worked out once, and not for each file.
+    package func once(_ question: String, _ answer: () -> Bool) -> Bool {
+        let found = answers[question] ?? answer()
+        answers[question] = found
+        return found
     }
 
     package func code(in file: InputFile) -> Code? { try? parsed(file) }

@@ -58,6 +58,10 @@ package final class ReleaseCatalog: Sendable {
     private let listedByHost: [Host: [Int]]
     /// The positions of those with backup keys, by each name that a certificate may have for them.
     private let backupsByName: [String: [Int]]
+    /// Positions in `releases`.
+    private let positionsByApp: [String: [Int]]
+    /// The names that releases which can still change pin, each with its release's position. Made on first use.
+    private let pinnedNames: Mutex<SpellingIndex<(position: Int, name: String)>?> = Mutex(nil)
     private let sentences: Mutex<Set<String>> = Mutex([])
 
     package init(releases: [Release], settings: Settings) {
@@ -65,6 +69,7 @@ package final class ReleaseCatalog: Sendable {
         self.settings = settings
         declared = CohortList(releases.flatMap(Cohort.declared))
         assumed = CohortList(releases.flatMap(Cohort.assumed))
+        positionsByApp = Dictionary(grouping: releases.indices) { releases[$0].info.app }
         listedByHost = Dictionary(grouping: settings.endpoints.indices) { settings.endpoints[$0].host }
         let holders = settings.endpoints.enumerated().filter { !$1.backupKeys.isEmpty }.flatMap { index, endpoint in
             [endpoint.host.name, "*" + endpoint.host.name.drop { $0 != "." }].map { ($0, [index]) }
@@ -154,6 +159,22 @@ package final class ReleaseCatalog: Sendable {
     package func hasLeaked(_ pin: Pin) -> Bool { settings.compromisedKeys.contains(pin) }
 
     package func revocation(of leaf: Certificate) -> Revocation? { settings.revocations[leaf.fingerprint] }
+
+    /// The releases of `apps`, and those that can still change and pin a name about one letter off, with those names.
+    package func releases(of apps: Set<String>, orNear host: Host) -> [(release: Release, names: [String])] {
+        let near = pinnedNames.withLock { index in
+            index =
+                index
+                ?? SpellingIndex(
+                    releases.enumerated().filter(\.element.canStillChange).flatMap { position, release in
+                        release.sources.flatMap(\.policies).filter(\.constrains).map { (position, $0.pattern.name) }
+                    }, by: \.name)
+            return Dictionary(grouping: index?.near(host.name) ?? [], by: \.position)
+        }
+        return Set(apps.flatMap { positionsByApp[$0] ?? [] }).union(near.keys).sorted().map {
+            (releases[$0], near[$0, default: []].map(\.name).distinct)
+        }
+    }
 
     /// Itself, if it knows them all.
     package func knowing(_ news: [Revocation]) -> ReleaseCatalog {

@@ -22,6 +22,7 @@ enum InitCommand: Command {
         let config = try StartingConfig(
             for: invocation.operands.isEmpty ? ["."] : invocation.operands, renewals: invocation.all(.renewal),
             in: path.folder, options: try invocation.options(console))
+        try Files.makeFolder(path.folder)
         // The URL of a channel is the next thing that people add.
         try console.write(config.text, to: path, mode: 0o600)
         guard path != "-" else { return 0 }

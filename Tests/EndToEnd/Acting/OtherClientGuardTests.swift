@@ -6,7 +6,7 @@ import Testing
 
 /// What real lego and dehydrated do around a hold, and how each real client is kept from ordering too often.
 struct OtherClientGuardTests {
-    @Test(arguments: UnguardedHost.Client.allCases)
+    @Test(arguments: UnguardedHost.Client.allCases.filter(\.isInThisRun))
     func aHoldThatTheKeyDoesNotMendOrdersEveryTwoDays(client: UnguardedHost.Client) throws {
         let host = try UnguardedHost(client)
         let fingerprint = try host.shell("openssl x509 -in \(host.files.chain) -outform der | sha256sum").prefix(64)

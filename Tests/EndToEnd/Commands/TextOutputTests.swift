@@ -59,4 +59,37 @@ struct TextOutputTests {
                     #""state":"\#(state)""#))
         }
     }
+
+    @Test func aHostThatMayBeLockedOutNextIsNotFineEither() throws {
+        let server = try LabServer(site.chain)
+        try site.configure("endpoints: [{ host: api.test, connect: \"\(server.address)\" }]")
+        let page = try site.scratch.pinwatch("report --output -").out
+        #expect(page.contains("May lock out"))
+        #expect(page.contains(#""state":"at-risk""#))
+    }
+
+    @Test func outputGoesIntoAPipeAndDoesNotReplaceIt() throws {
+        let written = try site.scratch.shell(
+            "mkfifo pipe; \(pinwatchPath) inspect --save pipe & timeout 20 cat pipe; wait; stat -c %F pipe")
+        #expect(written.contains(site.leaf.pin.base64))
+        #expect(written.hasSuffix("fifo\n"))
+    }
+
+    @Test func initMakesTheConfigsFolder() throws {
+        #expect(try site.scratch.pinwatch("init site.pem --output etc/pinwatch/pinwatch.yaml").code == 0)
+        #expect(
+            try site.scratch.pinwatch("gate --chain same.pem --ca-file roots.pem --config etc/pinwatch/pinwatch.yaml")
+                .code == 0)
+    }
+
+    @Test func appsWithLongNamesFitOnTheDashboard() throws {
+        let server = try LabServer(site.chain)
+        let apps = (1...4).map {
+            "  - { name: com.example.international.banking.app\($0), pins: [\(inline(site.pins))] }"
+        }
+        try site.configure(
+            apps: apps.joined(separator: "\n"), "endpoints: [{ host: api.test, connect: \"\(server.address)\" }]")
+        _ = try site.scratch.pinwatch("report --output page.html")
+        try site.scratch.useBrowser("fits", "file://" + site.scratch["page.html"])
+    }
 }

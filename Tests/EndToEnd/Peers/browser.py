@@ -136,6 +136,12 @@ def actions(url: str, read_token: str, write_token: str) -> None:
     assert script("return navigator.clipboard.readText()") == "pinwatch rollback pay.shop.example"
 
 
+def fits(url: str) -> None:
+    visit(url, 1400)
+    assert "4 apps fine" in text("tr.host")
+    assert script("return document.documentElement.scrollWidth") <= 1400
+
+
 def report(url: str) -> None:
     visit(url + "?open=media.shop.example")
     assert "has a new key" in text(".detail")
@@ -144,7 +150,8 @@ def report(url: str) -> None:
 
 try:
     scenarios: dict[str, Callable[..., None]] = {
-        "layout": layout, "opened": opened, "wall": wall, "large": large, "actions": actions, "report": report}
+        "layout": layout, "opened": opened, "wall": wall, "large": large, "actions": actions, "report": report,
+        "fits": fits}
     scenarios[sys.argv[1]](*sys.argv[2:])
     faults = [entry for entry in browser.get_log("browser") if entry["source"] != "network"]
     assert not faults, faults
