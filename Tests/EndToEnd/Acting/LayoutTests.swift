@@ -9,7 +9,7 @@ struct LayoutTests {
         UnguardedHost.Layout.allCases.filter { $0 != .nginx }.flatMap { [(.certbot, $0), (.currentCertbot, $0)] }
         + [UnguardedHost.Layout.nginx, .copyingHook, .container].flatMap { [(.lego, $0), (.dehydrated, $0)] }
 
-    @Test(arguments: rows.filter(\.0.isInThisRun))
+    @Test(arguments: rows)
     func noBadRenewalIsServed(client: UnguardedHost.Client, layout: UnguardedHost.Layout) throws {
         let host = try UnguardedHost(client, layout)
         let pinned = host.pins[0]

@@ -14,9 +14,9 @@ final class UnguardedHost {
         /// From PyPI.
         case currentCertbot
 
-        /// `scripts/test --beyond-debian` runs the rows with the current certbot, and a plain run the others.
+        /// `scripts/test --long` runs the rows with the current certbot, and a plain run the others.
         var isInThisRun: Bool {
-            (self == .currentCertbot) == (ThisProcess.environment["PINWATCH_BEYOND_DEBIAN"] != nil)
+            (self == .currentCertbot) == (ThisProcess.environment["PINWATCH_LONG"] != nil)
         }
     }
 
