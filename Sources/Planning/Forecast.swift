@@ -147,7 +147,8 @@ package struct Forecast {
     }
 
     private var pinSetEvents: [Event] {
-        let expiries = endpoint.catalog.releases.filter { $0.info.status != .retired }.flatMap { release in
+        let expiries = endpoint.catalog.releases(naming: endpoint.host).filter { $0.info.status != .retired }.flatMap {
+            release in
             release.policies(for: endpoint.host).filter(\.hasPinList).compactMap(\.expires).map {
                 (day: $0, release: release.info)
             }

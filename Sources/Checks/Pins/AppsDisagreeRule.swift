@@ -6,7 +6,7 @@ import Verdicts
 enum AppsDisagreeRule: AppRule {
     static func findings(in apps: AppFiles) -> [Finding] {
         apps.catalog.namedHosts.compactMap { host in
-            let sets = apps.catalog.releases.filter(\.canStillChange).map {
+            let sets = apps.catalog.releases(naming: host).filter(\.canStillChange).map {
                 (release: $0.info, pins: $0.pins(for: host, at: apps.time))
             }
             .filter { !$0.pins.isEmpty }
