@@ -100,6 +100,7 @@ class Site:
     def start(self, line: str) -> "subprocess.Popen[str]":
         environment = {"PATH": os.environ["PATH"], "TZ": "UTC", "HOME": str(self.folder),
                        "PINWATCH_ROOT": "/nonexistent", "FAKETIME_DONT_FAKE_MONOTONIC": "1"}
+        environment |= {name: value for name, value in os.environ.items() if name.endswith("SAN_OPTIONS")}
         return subprocess.Popen(
             ["faketime", "-m", NOW, self.program, *line.split()], cwd=self.folder, env=environment, text=True,
             stdout=subprocess.PIPE, stderr=subprocess.PIPE, start_new_session=True)

@@ -25,9 +25,7 @@ struct AuditTests: UsualWatchedSite {
 
     @discardableResult
     func run(_ line: String, minute: Int) throws -> Finished {
-        let environment = [
-            "FAKETIME_DONT_FAKE_MONOTONIC": "1", "SUDO_USER": "alice", "ASAN_OPTIONS": "verify_asan_link_order=0",
-        ]
+        let environment = ["FAKETIME_DONT_FAKE_MONOTONIC": "1", "SUDO_USER": "alice"]
         return try scratch.run(
             ["faketime", "-m", "-f", "+\(minute)m", pinwatchPath] + line.split(separator: " ").map(String.init),
             environment: environment)
