@@ -41,6 +41,8 @@ package struct Problems: Sendable {
     var waiting: [Problem] { waitingIDs.compactMap { byID[$0] } }
 
     func hasWaiting(for queue: String) -> Bool { waitingIDs.contains { byID[$0]?.isWaiting(for: queue) == true } }
+    var openOfHook: [Problem] { scopes.filter(\.isHook).flatMap { self.open(in: $0) } }
+
     package func ids(in scope: Scope) -> [String] { byScope[scope]?.sorted() ?? [] }
     package func open(in scope: Scope) -> [Problem] { ids(in: scope).compactMap { byID[$0] }.filter(\.isOpen) }
 

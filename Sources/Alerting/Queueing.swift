@@ -23,7 +23,7 @@ package struct Queueing {
 
     /// Queues the news and the reminders of the problems in `scopes`.
     package func queue(_ scopes: [Scope], in problems: inout Problems) {
-        let holds = problems.scopes.filter(\.isHook).flatMap { problems.open(in: $0) }.filter {
+        let holds = problems.openOfHook.filter {
             $0.finding.code == .renewalBlocked
         }
         for var problem in scopes.flatMap({ problems.open(in: $0) }) {

@@ -196,7 +196,7 @@ package struct Tracker {
 
     /// The hook may not run again for months, so probes end its problems too.
     private mutating func settleHookProblems(by updates: [ScopeUpdate], in problems: inout Problems) {
-        let ofHook = problems.scopes.filter(\.isHook).flatMap { problems.open(in: $0) }
+        let ofHook = problems.openOfHook
         guard !ofHook.isEmpty else { return }
         let byScope = Dictionary(updates.map { ($0.scope, $0) }) { first, _ in first }
         for problem in ofHook where problem.seenClock <= startClock {

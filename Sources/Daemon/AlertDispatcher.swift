@@ -42,9 +42,9 @@ actor AlertDispatcher {
                     store.read { sender.hasWork(in: $0, refreshes: refreshes) }
                         ? sender.drain(store, refreshes: refreshes) : []
                 }
-                let passing = problems.last.flatMap { $0.isFinal ? nil : $0 }
+                let retryable = problems.last.flatMap { $0.isFinal ? nil : $0 }
                 for problem in problems where problem.isFinal { log(sender.describe(problem)) }
-                finish(sender.queue.name, failure: passing.map(sender.describe), atLeast: passing?.retryAfter ?? 0)
+                finish(sender.queue.name, failure: retryable.map(sender.describe), atLeast: retryable?.retryAfter ?? 0)
             }
         }
     }

@@ -32,9 +32,7 @@ struct Log: Sendable {
         for group in FindingGroup.groups(
             of: (changes.started.filter { $0.severity > .info } + passing).mostSevereFirst)
         {
-            self(
-                "\(group.first.severity) \(group.first.code.rawValue): \(([group.headline] + group.details.prefix(1)).joined(separator: " "))"
-            )
+            self("\(group.first.severity) \(group.first.code.rawValue): \(group.headlineAndDetail)")
         }
         for same in changes.ended.filter({ $0.finding.severity > .info }).grouped(by: \.ending) {
             let word = same[0].ending == .recovered ? "resolved" : same[0].ending.rawValue

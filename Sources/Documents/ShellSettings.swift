@@ -49,7 +49,7 @@ extension Settings {
             let isConditional = inBranch || depth > 0 || place == lastCommand || isAfterHereDocument
             isAfterHereDocument = isAfterHereDocument || all.startsHereDocument
             words = words.drop { ["if", "elif", "while", "until", "!", "export", "readonly"].contains($0) }
-            while let (name, text) = words.first.flatMap(Settings.assignment) {
+            while let (name, text) = words.first?.shellAssignment {
                 set(name, to: isConditional ? "$(conditional)" : filledIn(text), at: place)
                 words.removeFirst()
             }
@@ -76,11 +76,6 @@ extension Settings {
         return label.map { words[($0 + 1)...] } ?? words
     }
 
-    private static func assignment(_ word: String) -> (name: String, text: String)? {
-        let name = String(word.prefix { $0.isLetter || $0.isNumber || $0 == "_" })
-        return name.isEmpty ? nil : word.removingPrefix(name + "=").map { (name, $0) }
-    }
-
     private func filledIn(_ written: String) -> String {
         var text = written
         for match in text.matches(of: compiledOnce(/\$\{(\w+)\}|\$(\w+)/)).reversed() {
@@ -94,6 +89,12 @@ extension Settings {
 }
 
 extension String {
+    /// The two sides of a word such as `NAME=value`.
+    package var shellAssignment: (name: String, value: String)? {
+        let name = String(prefix { $0.isLetter || $0.isNumber || $0 == "_" })
+        return name.isEmpty ? nil : removingPrefix(name + "=").map { (name, $0) }
+    }
+
     /// Whether a variable or a command is left in it.
     package var isDecidedByShell: Bool { contains { $0 == "$" || $0 == "`" } }
 }

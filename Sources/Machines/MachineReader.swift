@@ -57,7 +57,7 @@ package struct MachineReader: Sendable {
             return survey
         }
         guard survey.memoryFailure == nil else { return survey }
-        let text = String(decoding: (try? JSONEncoder().encode(survey)) ?? Data(), as: UTF8.self)
+        let text = encodedJSON(survey)
         loaded.state.setMark(MachineReader.mark, to: text)
         return survey
     }

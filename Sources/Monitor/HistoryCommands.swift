@@ -9,7 +9,7 @@ import Surveying
 import System
 import Verdicts
 
-/// The commands that only read or mark the state file. They need no app file.
+/// The commands that read or mark the state file. Only `audit` needs the apps' files too.
 package struct HistoryCommands {
     private let state: StateFile
     private let time: Date

@@ -107,15 +107,8 @@ struct DERDecoder {
         return try privateKey(owning: info.flatMap(EVP_PKCS82PKEY), at: place)
     }
 
-    /// Always gives OpenSSL a password, even an empty one, so that it never prompts for one.
     private func key(sealedPEM text: [UInt8], at place: Place) throws(InputError) -> KeyMaterial.Item {
-        let key = text.withUnsafeBytes { buffer in
-            let source = BIO_new_mem_buf(buffer.baseAddress, Int32(buffer.count))
-            defer { BIO_free(source) }
-            var secret = Array((password ?? "").utf8CString)
-            return PEM_read_bio_PrivateKey(source, nil, nil, &secret)
-        }
-        return try privateKey(owning: key, at: place)
+        try privateKey(owning: PrivateKey.read(pem: text, password: password ?? ""), at: place)
     }
 
     private func privateKey(owning key: OpaquePointer?, at place: Place) throws(InputError) -> KeyMaterial.Item {

@@ -23,3 +23,12 @@ package func derEncoding(_ write: (UnsafeMutablePointer<UnsafeMutablePointer<UIn
 func bytes(of string: UnsafePointer<ASN1_STRING>) -> [UInt8] {
     Array(UnsafeBufferPointer(start: ASN1_STRING_get0_data(string), count: Int(ASN1_STRING_length(string))))
 }
+
+/// Lends `body` a BIO that reads `input`.
+func withMemorySource<Value>(_ input: [UInt8], _ body: (OpaquePointer?) -> Value) -> Value {
+    input.withUnsafeBytes { buffer in
+        let source = BIO_new_mem_buf(buffer.baseAddress, Int32(buffer.count))
+        defer { BIO_free(source) }
+        return body(source)
+    }
+}

@@ -3,6 +3,7 @@ import CTuning
 import FoundationEssentials
 import Glibc
 import Model
+import System
 
 /// A certificate as OpenSSL holds it, beside the plain value made from it.
 struct ParsedCertificate {
@@ -108,10 +109,9 @@ func names(subject: OpaquePointer?, owning alternatives: OpaquePointer?) -> Cert
             // Only ASCII letters change case: the Kelvin sign must not become a "k".
             let lower = bytes(of: name).map { (65...90).contains($0) ? $0 + 32 : $0 }
             names.dns.append(String(decoding: lower, as: UTF8.self))
-        } else if let raw = pw_names_at(alternatives, index, GEN_IPADD).map(bytes), raw.count == 4 || raw.count == 16 {
-            var buffer = [CChar](repeating: 0, count: Int(INET6_ADDRSTRLEN))
-            inet_ntop(raw.count == 4 ? AF_INET : AF_INET6, raw, &buffer, socklen_t(buffer.count))
-            names.addresses.append(String(decoding: buffer.prefix { $0 != 0 }.map(UInt8.init), as: UTF8.self))
+        } else if let raw = pw_names_at(alternatives, index, GEN_IPADD).map(bytes), let address = IPAddress(bytes: raw)
+        {
+            names.addresses.append(address.text)
         }
     }
     return names

@@ -56,10 +56,9 @@ package struct PrivateKey {
         return PEMBlock.text(label: "CERTIFICATE REQUEST", der: derEncoding { i2d_X509_REQ(request, $0) })
     }
 
-    private static func read(pem: [UInt8], password: String) -> OpaquePointer? {
-        pem.withUnsafeBytes { buffer in
-            let source = BIO_new_mem_buf(buffer.baseAddress, Int32(buffer.count))
-            defer { BIO_free(source) }
+    /// Always gives OpenSSL a password, even an empty one, so that it never prompts for one. The caller owns the key.
+    static func read(pem: [UInt8], password: String) -> OpaquePointer? {
+        withMemorySource(pem) { source -> OpaquePointer? in
             var secret = Array(password.utf8CString)
             return PEM_read_bio_PrivateKey(source, nil, nil, &secret)
         }

@@ -38,11 +38,9 @@ package struct RevocationList: Sendable {
     /// The standard asks for DER, but private CAs often publish PEM.
     private static func parse(_ bytes: [UInt8]) -> OpaquePointer? {
         decode(bytes[...]) { d2i_X509_CRL(nil, $0, $1) }?.object
-            ?? bytes.withUnsafeBytes { buffer in
-                let source = BIO_new_mem_buf(buffer.baseAddress, Int32(buffer.count))
-                defer { BIO_free(source) }
+            ?? withMemorySource(bytes) { source -> OpaquePointer? in
                 // With no callback, a block that claims to be encrypted would ask the terminal for a password.
-                return source.flatMap { PEM_read_bio_X509_CRL($0, nil, { _, _, _, _ in 0 }, nil) }
+                source.flatMap { PEM_read_bio_X509_CRL($0, nil, { _, _, _, _ in 0 }, nil) }
             }
     }
 

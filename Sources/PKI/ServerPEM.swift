@@ -53,10 +53,6 @@ package enum ServerPEM {
     private static func withSource<Value>(_ file: InputFile, _ body: (OpaquePointer?) -> Value) -> Value {
         ERR_clear_error()
         defer { ERR_clear_error() }
-        return file.bytes.withUnsafeBytes { buffer in
-            let source = BIO_new_mem_buf(buffer.baseAddress, Int32(buffer.count))
-            defer { BIO_free(source) }
-            return body(source)
-        }
+        return withMemorySource(file.bytes, body)
     }
 }

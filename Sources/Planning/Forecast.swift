@@ -93,8 +93,8 @@ package struct Forecast {
             }
         let lost = losses(leaf: key ?? .same)
         var risks = key == nil && plan.provider == nil ? losses(leaf: .fresh) : []
-        if let issuer = served.chain.issuer, !issuer.isSelfSigned, plan.authority != .private {
-            risks += losses(leaf: key ?? .same, exchanging: [issuer.pin: nil])
+        if let issuer = plan.replaceableIssuer {
+            risks += losses(leaf: key ?? .same, exchanging: [issuer: nil])
         }
         var event = Event(
             kind: .renewal, time: issue.time, endpoint: endpoint.name,

@@ -102,7 +102,7 @@ package struct PinRecommendation: Sendable {
         let apps = judged.concernedApps
         let known = (judged.catalog.cohorts + judged.catalog.assumed.cohorts).filter { apps.contains($0.info.app) }
             .compactMap(\.device).distinct
-        let devices = known.isEmpty ? Platform.allCases.flatMap { $0.usualOldest?.andLater ?? [] } : known
+        let devices = known.isEmpty ? Platform.usualDevices : known
         var needed = Set(uses.map(\.root.pin))
         for same in uses.grouped(by: \.root.pin) {
             let (pin, name) = same[0].root

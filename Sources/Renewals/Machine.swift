@@ -26,6 +26,8 @@ final class Machine {
     func path(_ absolute: String) -> String { ServerMachine(environment: environment).path(absolute) }
     func reach(_ written: String) -> String { ServerMachine(environment: environment).reach(written) }
 
+    var hasSystemd: Bool { ServerMachine(environment: environment).hasSystemd }
+
     var homes: [String] { [environment["HOME"], path("/root")].compactMap(\.self).distinct }
 
     /// Keeps one bad file from hiding the others.

@@ -22,7 +22,7 @@ package enum ListPins {
                 }
                 var adjusted = options
                 if adjusted.devices.isEmpty {
-                    adjusted.devices = Platform.allCases.flatMap { $0.usualOldest?.andLater ?? [] }
+                    adjusted.devices = Platform.usualDevices
                 }
                 let loaded = try LoadedConfig(adjusted, withoutApps: true)
                 if let error = loaded.supportFileError { throw error }

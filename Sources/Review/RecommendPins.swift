@@ -15,7 +15,7 @@ package enum RecommendPins {
         var adjusted = options
         var loaded = try LoadedConfig(options)
         if loaded.catalog.releases.isEmpty, options.devices.isEmpty {
-            adjusted.devices = Platform.allCases.flatMap { $0.usualOldest?.andLater ?? [] }
+            adjusted.devices = Platform.usualDevices
             loaded = try LoadedConfig(adjusted)
         }
         if let error = loaded.supportFileError { throw error }

@@ -39,8 +39,7 @@ extension StateFile {
 
     package func add(_ news: [Revocation]) throws(InputError) {
         let all = Array((news + (try revocations())).distinct(by: \.certificate).prefix(Limits.revocations))
-        try setMark(
-            StateFile.revocationsMark, to: String(decoding: (try? JSONEncoder().encode(all)) ?? Data(), as: UTF8.self))
+        try setMark(StateFile.revocationsMark, to: encodedJSON(all))
     }
 
     private static let revocationsMark: String = "revocations"

@@ -149,7 +149,7 @@ package final class Observer: Sendable {
             return names.filter { memories[$0] == nil }
         }
         guard !new.isEmpty else { return }
-        let stored = state.path == nil ? nil : state.probeMemory(of: new)
+        let stored = state.probeMemory(of: new)
         let turn = stored?.turn ?? Int.random(in: 0...1)
         memories.withLock { memories in
             for name in new where memories[name] == nil {

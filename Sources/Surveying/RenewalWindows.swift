@@ -95,7 +95,7 @@ package final class RenewalWindows: Sendable {
 
     private func store(_ window: RenewalWindow, as name: String) {
         memory.withLock { $0.windows[name] = window }
-        state.setMark(name, to: String(decoding: (try? JSONEncoder().encode(window)) ?? Data(), as: UTF8.self))
+        state.setMark(name, to: encodedJSON(window))
     }
 
     private func ask(_ directory: String, about identifier: String, leaf: Certificate, after earlier: RenewalWindow?)

@@ -151,7 +151,7 @@ package final class RevocationLists: Sendable {
         note(record)
         let revoked = Set(found.keys.map(\.fingerprint))
         record.unlisted = (record.unlisted + (earlier?.unlisted ?? [])).distinct.filter { !revoked.contains($0) }
-        state.setMark(mark, to: String(decoding: (try? JSONEncoder().encode(record)) ?? Data(), as: UTF8.self))
+        state.setMark(mark, to: encodedJSON(record))
         return found
     }
 

@@ -7,6 +7,9 @@ extension String {
 
     package var fileName: String { String(split(separator: "/").last ?? "") }
 
+    /// The file's name up to its first dot, by which code and resources refer to it.
+    package var fileStem: String { String(fileName.prefix { $0 != "." }) }
+
     /// `path` as seen from this folder.
     package func joining(_ path: String) -> String {
         path.hasPrefix("/") || isEmpty || self == "." ? path : (hasSuffix("/") ? self : self + "/") + path

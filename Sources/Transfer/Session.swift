@@ -93,7 +93,8 @@ final class Session {
         if code == CURLE_COULDNT_CONNECT, hasRefusedAddress { throw .system("it is at a private address") }
         guard code == CURLE_OK else {
             let cause =
-                code == CURLE_WRITE_ERROR ? "the reply is over 16 MiB" : String(cString: pw_curl_explain(library, code))
+                code == CURLE_WRITE_ERROR
+                ? "the reply is over \(Limits.fileBytes >> 20) MiB" : String(cString: pw_curl_explain(library, code))
             throw code == CURLE_PEER_FAILED_VERIFICATION ? .untrusted(cause) : .system(cause)
         }
     }

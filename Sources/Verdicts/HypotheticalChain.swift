@@ -24,8 +24,8 @@ package struct HypotheticalChain: Sendable {
     }
 
     /// The same chain without the CA keys `pins`.
-    package init(_ base: Chain, without pins: some Sequence<Pin>) {
-        self.init(base, exchanging: Dictionary(pins.map { ($0, nil) }) { first, _ in first })
+    package init(_ base: Chain, leaf: LeafKey = .same, without pins: some Sequence<Pin>) {
+        self.init(base, leaf: leaf, exchanging: Dictionary(pins.map { ($0, nil) }) { first, _ in first })
     }
 
     /// The chain itself. It is valid under the present roots only while no CA key is exchanged.

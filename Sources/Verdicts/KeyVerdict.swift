@@ -30,8 +30,7 @@ extension JudgedEndpoint {
             }
         }
         results += sources.compactMap { source in
-            let anchors = source.policies(for: host).first.map(\.anchors) ?? source.baseAnchors
-            guard let anchors, anchors.restricts else { return nil }
+            guard let anchors = source.anchors(for: host), anchors.restricts else { return nil }
             guard anchors.missing.isEmpty else {
                 return .unknown(
                     .pinsUnreadable, stage: .setUp, "It depends on \(listed(anchors.missing)), which was not found.")

@@ -32,6 +32,8 @@ package struct FindingGroup: Sendable {
         }
     }
 
+    package var headlineAndDetail: String { ([headline] + details.prefix(1)).joined(separator: " ") }
+
     /// Whether the headline already names every release and host.
     package var isLockout: Bool { first.code == .lockout || first.code == .lockoutAccepted }
 
@@ -39,15 +41,12 @@ package struct FindingGroup: Sendable {
         guard isLockout, findings.count > 1 || first.group == nil else { return first.headline }
         let releases = releases
         let isLive = !addresses.isEmpty && releases.contains { $0.status != .upcoming }
-        return lockoutHeadline(releases, hosts: hosts, isLive: isLive)
+        return lockoutHeadline(
+            ReleaseInfo.title(of: releases), isPlural: releases.count != 1, hosts: hosts, isLive: isLive)
     }
 }
 
 /// The headline of a lockout is who, and what percent.
-package func lockoutHeadline(_ releases: [ReleaseInfo], hosts: [String], isLive: Bool) -> String {
-    lockoutHeadline(ReleaseInfo.title(of: releases), isPlural: releases.count != 1, hosts: hosts, isLive: isLive)
-}
-
 func lockoutHeadline(_ users: String, isPlural: Bool, hosts: [String], isLive: Bool) -> String {
     "\(users) \(isLive ? isPlural ? "are" : "is" : "would be") locked out of \(listed(hosts, limit: 3))."
 }

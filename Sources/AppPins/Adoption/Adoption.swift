@@ -83,7 +83,6 @@ package struct Adoption {
         throws(InputError) -> [Row]
     {
         let version = header.versions[0]
-        // A regex literal is compiled each time that it is reached, which costs more than all else in a row.
         let (wordForAll, wholeNumber) = (compiledOnce(/(all|overall|sum)\b/), compiledOnce(/(\d+)\.0+/))
         var kept: [Row] = []
         let lastFigures = rows.lastIndex { $0.cells.count > 1 && $0.cells.joined().contains(where: \.isNumber) } ?? 0

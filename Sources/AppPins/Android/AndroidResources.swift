@@ -15,13 +15,13 @@ struct ResourceFolder: AndroidResources {
     let config: String
 
     private var folder: String { config.folder.joining("../raw") }
-    private var companion: String { config.folder.joining(config.fileName.prefix { $0 != "." } + "_debug.xml") }
+    private var companion: String { config.folder.joining(config.fileStem + "_debug.xml") }
     /// Every file that the config could refer to.
     var paths: [String] { Files.namesIfListable(in: folder).map(folder.joining) + [companion] }
 
     func file(_ reference: String) throws(InputError) -> InputFile? {
         guard let name = reference.removingPrefix("@raw/") else { return nil }
-        guard let match = try Files.names(in: folder).first(where: { $0.prefix { $0 != "." } == name }) else {
+        guard let match = try Files.names(in: folder).first(where: { $0.fileStem == name }) else {
             return nil
         }
         return try Files.read(folder.joining(match))

@@ -27,7 +27,7 @@ struct DexPins {
             return pins.sources
         }
         for entry in entries {
-            try archive.stream(entry, overlapping: "sha256/".count + 44) { window in
+            try archive.stream(entry, overlapping: "sha256/".count + Pin.sha256Length) { window in
                 pins.noteStrings(in: window, file: "\(archive.name)!\(entry)")
                 if window.find(DexProgram.marker) != nil { pins.isIncomplete = true }
             }
@@ -83,7 +83,7 @@ struct DexPins {
     }
 
     private mutating func noteStrings(in bytes: ArraySlice<UInt8>, file: String) {
-        for (prefix, length) in [("sha256/", 44), ("sha1/", 28)] {
+        for (prefix, length) in [("sha256/", Pin.sha256Length), ("sha1/", Pin.sha1Length)] {
             var rest = bytes
             while let mark = rest.find(prefix), spelt.count < Heap.mostItems {
                 rest = rest[mark.upperBound...]

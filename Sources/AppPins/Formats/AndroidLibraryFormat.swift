@@ -19,7 +19,7 @@ enum AndroidLibraryFormat: AppFormat {
 
     static func contents(of archive: Archive) throws(InputError) -> AppContents? {
         guard archive.has("AndroidManifest.xml"), case let file = try archive.read("AndroidManifest.xml"),
-            file.opens(with: "<"), file.bytes.first != 3
+            file.opens(with: "<"), file.bytes.first != UInt8(Chunk.Kind.xml)
         else { return nil }
         var contents = AppContents(id: try XML.root(of: file).attributes["package"])
         for entry in archive.entries where entry.hasPrefix("res/xml") && entry.hasSuffix(".xml") {

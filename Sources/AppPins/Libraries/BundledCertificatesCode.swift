@@ -99,7 +99,7 @@ enum BundledCertificatesCode: PinningLibrary {
         else { return [] }
         let found = reader.tree.certificates(namedIn: code, within: body).distinct(by: \.certificate)
         // A helper may add to the name that it is given.
-        let stems = found.map { $0.file.fileName.prefix { $0 != "." } }
+        let stems = found.map { $0.file.fileStem }
         let hasNamesake = reader.tree.certificateFiles().contains { other in
             stems.contains(where: other.file.fileName.contains)
                 && !found.contains { $0.certificate == other.certificate }

@@ -68,11 +68,11 @@ extension CodeReader {
             named = Array(given.joined())
         }
         if named.isEmpty, tree.certificateFiles().count == 1,
-            let stem = tree.certificateFiles().first?.file.fileName.prefix(while: { $0 != "." })
+            let stem = tree.certificateFiles().first?.file.fileStem
         {
             // The tree's only certificate may come from a helper.
-            let helpers = tree.code(mentioning: String(stem)).filter { other in
-                code.mentions(String(other.file.fileName.prefix { $0 != "." }))
+            let helpers = tree.code(mentioning: stem).filter { other in
+                code.mentions(other.file.fileStem)
             }
             named = helpers.flatMap { tree.certificates(namedIn: $0) }
         }

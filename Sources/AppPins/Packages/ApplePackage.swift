@@ -28,7 +28,7 @@ enum ApplePackage {
                 contents.version = root["CFBundleShortVersionString"]?.text
                 let name =
                     root["CFBundleExecutable"]?.text
-                    ?? String(files.name.joining(main).folder.fileName.prefix { $0 != "." })
+                    ?? files.name.joining(main).folder.fileStem
                 executable = [name, "MacOS/" + name].map(main.folder.joining).first(where: files.entries.contains)
             }
             contents.sources += try InfoPlist.sources(in: root)

@@ -140,7 +140,7 @@ package enum PackageSearch {
 
     /// Hermes keeps strings with nothing between them, so only the end of one shows.
     private static func base64Hashes(in window: ArraySlice<UInt8>) -> [Pin] {
-        let letters = 43
+        let letters = Pin.sha256Length - "=".count
         var found: [Pin] = []
         var rest = window.dropFirst(letters)
         while let end = rest.find("=")?.lowerBound {

@@ -8,7 +8,6 @@ import Verdicts
 /// What a package's code holds that is written as a pin, or is a CA beside code that narrows trust, and that was not read.
 enum UnreadPins {
     private static let prefix: String = "sha256/"
-    private static let pinLength: Int = 44
     private static let longestPEM: Int = 4096
     /// Pictures, sounds and documents hold no code.
     private static let skippedEndings: [String] = [
@@ -25,7 +24,7 @@ enum UnreadPins {
         try PackageFiles(path: code.package).forEachEntry { files, entry, reported throws(InputError) in
             guard !code.isIgnored(reported), !skippedEndings.contains(where: entry.hasEnding) else { return }
             let isJava = entry.hasSuffix(".dex") || entry.hasSuffix(".class")
-            try files.stream(entry, overlapping: isJava ? longestPEM : prefix.count + pinLength + 1) { window in
+            try files.stream(entry, overlapping: isJava ? longestPEM : prefix.count + Pin.sha256Length + 1) { window in
                 // The reader of DEX files accounts for their pins.
                 if !entry.hasSuffix(".dex") { pins += spelt(in: window).map { (reported, $0) } }
                 guard isJava else { return }
@@ -72,7 +71,7 @@ enum UnreadPins {
             rest = rest[mark.upperBound...]
             // curl's prefix has a second slash.
             let digest = [rest, rest.dropFirst()].lazy.compactMap {
-                Base64.strict(String(decoding: $0.prefix(pinLength), as: UTF8.self))
+                Base64.strict(String(decoding: $0.prefix(Pin.sha256Length), as: UTF8.self))
             }.first { $0.count == 32 }
             if let digest { found.append(Pin(digest: digest)) }
         }

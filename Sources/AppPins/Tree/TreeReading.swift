@@ -204,7 +204,7 @@ extension SourceTree {
     private func notingAnUnnamedConfig(_ source: PinSource) throws(InputError) -> PinSource {
         guard source.client == .android, source.constrainsAnything else { return source }
         let manifests = paths.filter { $0.fileName == "AndroidManifest.xml" }
-        let name = "@xml/" + source.file.fileName.prefix { $0 != "." }
+        let name = "@xml/" + source.file.fileStem
         let signs = [name + "\"", name + "'", "networkSecurityConfig=\"$"]
         for path in manifests where try SourceTree.read(path, ifItHolds: signs) != nil { return source }
         guard let manifest = manifests.first(where: { $0.contains("src/main/") }) ?? manifests.first else {

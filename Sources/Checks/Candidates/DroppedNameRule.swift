@@ -27,7 +27,7 @@ enum DroppedNameRule: CandidateRule {
         let pinning = catalog.cohorts.filter { $0.release.constrains(host) }
         let users = pinning.isEmpty ? catalog.cohorts.filter { $0.release.hasUnknownPins(for: host) } : pinning
         guard !users.isEmpty else { return nil }
-        // A gap never holds back a renewal, so a name that only may be pinned is a warning.
+        // A name that only may be pinned is a warning, so that a guess does not hold back a renewal.
         let severity: Severity =
             users.allSatisfy { $0.info.status == .retired } ? .info : pinning.isEmpty ? .warning : .critical
         return Finding(

@@ -26,9 +26,7 @@ enum ReplacedAuthorityRule {
     /// Whether it pins one of these CAs, or trusts one in place of its device's roots.
     private static func rests(_ release: Release, on authorities: [Certificate], for host: Host, at time: Date) -> Bool
     {
-        let anchors = release.sources.flatMap { source in
-            [source.policies(for: host).first?.anchors ?? source.baseAnchors].compactMap(\.self).flatMap(\.bundled.keys)
-        }
+        let anchors = release.sources.compactMap { $0.anchors(for: host) }.flatMap(\.bundled.keys)
         let trusted = Set((anchors + (release.roots.areChosen ? release.roots.certificates : [])).map(\.pin))
         let pins = release.pins(for: host, at: time).filter { $0.level != .leaf }
         return authorities.contains { authority in

@@ -24,7 +24,7 @@ enum AgeingRule: EndpointRule {
         for leaf: Certificate, isOverdue: Bool, at endpoint: JudgedEndpoint, addresses: [String], client: String?
     ) -> Finding? {
         let left = leaf.notAfter.timeIntervalSince(endpoint.time)
-        let isExpiring = left >= 0 && left < min(leaf.lifetime / 6, 30 * .day)
+        let isExpiring = left >= 0 && left < RenewalSchedule.lastStretch(of: leaf.lifetime)
         guard isExpiring || isOverdue || left < 0 else { return nil }
         return Finding(
             isExpiring ? .expiring : .renewalOverdue,

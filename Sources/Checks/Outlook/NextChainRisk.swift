@@ -33,7 +33,7 @@ package struct NextChainRisk: Sendable {
         let chains = NextChains(after: base, at: endpoint).all.filter { $0.leavingRoot == nil }
         var refusals = chains.map { $0.refusals(at: endpoint) }
         guard refusals.contains(where: { !$0.isEmpty }) else { return [] }
-        let issuer = base.issuer.flatMap { plan.authority == .private || $0.isSelfSigned ? nil : $0.pin }
+        let issuer = plan.replaceableIssuer
         let today = Set(endpoint.refusals(of: HypotheticalChain(base)).map(\.cohort))
         let toldElsewhere = today.union(
             endpoint.refusals(
@@ -70,11 +70,19 @@ package struct NextChainRisk: Sendable {
         let pairs = zip(chains.indices, refusals).flatMap { index, verdicts in
             verdicts.map { (index: index, verdict: $0) }
         }
-        let parts = pairs.grouped {
-            [ObjectIdentifier($0.verdict.cohort.release).hashValue, $0.verdict.result.stage == .device ? 1 : 0]
+        struct Key<Subject: Hashable>: Hashable {
+            let subject: Subject
+            let isByDevices: Bool
         }
-        return parts.grouped { $0.map(\.index).distinct + [$0[0].verdict.result.stage == .device ? -1 : -2] }.map {
-            alike in
+        let parts = pairs.grouped { pair in
+            Key(
+                subject: ObjectIdentifier(pair.verdict.cohort.release),
+                isByDevices: pair.verdict.result.stage == .device)
+        }
+        let risks = parts.grouped { part in
+            Key(subject: part.map(\.index).distinct, isByDevices: part[0].verdict.result.stage == .device)
+        }
+        return risks.map { alike in
             let own = alike[0].map(\.index).distinct.map { chains[$0] }
             let verdicts = alike.joined().map(\.verdict).distinct(by: \.cohort)
             // Where some of a release's devices are refused, they say more than this machine's store does.

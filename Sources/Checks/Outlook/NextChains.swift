@@ -58,7 +58,7 @@ package struct NextChains {
         }
         guard known.isEmpty else { return chains(on: known, .renewal, due: due) }
         // Any public CA changes its intermediates.
-        let issuer = base.issuer.flatMap { plan.authority == .private || $0.isSelfSigned ? nil : $0.pin }
+        let issuer = plan.replaceableIssuer
         let chain = HypotheticalChain(base, leaf: key, exchanging: issuer.map { [$0: nil] } ?? [:])
         let root = base.lowestRoot
         return [
@@ -70,8 +70,7 @@ package struct NextChains {
 
     private func underUnknownAuthority(_ cause: NextChain.Cause, due: Date?) -> NextChain {
         let pins = base.signers.keys.map(\.pin).filter { $0 != base.leaf.pin }
-        let chain = HypotheticalChain(
-            base, leaf: key, exchanging: Dictionary(pins.map { ($0, nil) }) { first, _ in first })
+        let chain = HypotheticalChain(base, leaf: key, without: pins)
         return NextChain(cause: cause, due: due, authority: nil, root: nil, chain: chain)
     }
 

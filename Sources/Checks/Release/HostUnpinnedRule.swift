@@ -83,8 +83,7 @@ extension Release {
     /// Whether it enforces pins or restricting anchors for `host`, or may.
     fileprivate func protects(_ host: Host, at time: Date, without others: [Client]) -> Bool {
         sources.filter { !others.contains($0.client) }.contains { source in
-            let anchors = source.policies(for: host).first.map(\.anchors) ?? source.baseAnchors
-            return anchors?.restricts == true
+            source.anchors(for: host)?.restricts == true
                 || source.currentPolicies(for: host, at: time).contains(where: \.isEnforced)
         }
     }

@@ -36,6 +36,12 @@ package struct RenewalPlan {
 
     package var authority: Endpoint.Authority { settings.authority ?? chain.authority }
 
+    /// The key of a public CA's intermediate, which any renewal may replace. Nil under a private CA or a root.
+    package var replaceableIssuer: Pin? {
+        guard let issuer = chain.issuer, !issuer.isSelfSigned, authority != .private else { return nil }
+        return issuer.pin
+    }
+
     /// As the client's own settings have it.
     package var timeline: Timeline { timeline(firstDue: lineage?.due) }
     /// With the next renewal when the CA wants it, if it has said.

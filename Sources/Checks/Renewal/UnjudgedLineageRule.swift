@@ -10,7 +10,7 @@ enum UnjudgedLineageRule {
             if let failure = lineage.failure {
                 return judged.contains(lineage.identity) ? nil : Finding(failure, release: nil)
             }
-            if case .kept = lineage.nextKey { return nil }
+            if lineage.keepsKey { return nil }
             return catalog.releases.isEmpty ? doubt(about: lineage) : nil
         }
     }

@@ -154,8 +154,6 @@ extension ChangeReview {
     /// Why a pair is not safe, in sentences.
     var reasons: [String] {
         let grave = evaluation.findings.filter { $0.severity == .critical || $0.gap?.kind == .unknownVerdict }
-        return FindingGroup.groups(of: grave).prefix(ChangeReview.mostReasons).map {
-            ([$0.headline] + $0.details.prefix(1)).joined(separator: " ")
-        }
+        return FindingGroup.groups(of: grave).prefix(ChangeReview.mostReasons).map(\.headlineAndDetail)
     }
 }

@@ -241,7 +241,3 @@ extension Endpoint {
         return sampled
     }
 }
-
-extension Lineage {
-    var keepsKey: Bool { if case .kept = nextKey { true } else { false } }
-}

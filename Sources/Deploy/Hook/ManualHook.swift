@@ -74,7 +74,7 @@ package enum ManualHook {
             report.errors.append(error.description)
         }
         for actions in all(in: config, environment: options.environment)
-        where actions.kept.exists && Files.canWrite(actions.kept.path.joining("hold.json")) {
+        where actions.kept.exists && Files.canWrite(actions.kept.holdPath) {
             do { report.done += try await followUp(on: actions, options: options, say: say) } catch {
                 report.errors.append("\(actions.lineage.name): \(error)")
             }

@@ -3,6 +3,10 @@ import Support
 
 /// The hash of a DER SubjectPublicKeyInfo: SHA-256, or SHA-1 for the clients that take it. It names a key.
 package struct Pin: Hashable, Sendable, CustomStringConvertible {
+    /// The lengths of the two kinds in base64, with their padding.
+    package static let sha256Length: Int = 44
+    package static let sha1Length: Int = 28
+
     package let base64: String
 
     package init(digest: some Sequence<UInt8>) { base64 = Data(digest).base64EncodedString() }

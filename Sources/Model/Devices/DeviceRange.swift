@@ -34,6 +34,9 @@ extension Device {
 extension Platform {
     /// The oldest version that an app is taken to support, where nothing tells.
     package var usualOldest: Device? { Device(self, version: self == .android ? "8" : "15") }
+
+    /// Every platform's versions, from its `usualOldest` on.
+    package static var usualDevices: [Device] { allCases.flatMap { $0.usualOldest?.andLater ?? [] } }
 }
 
 extension [Device] {

@@ -38,11 +38,11 @@ package struct ReportTally: Sendable {
         if group.kind == .foreignChain, counts[group] == nil {
             if issuers < ReportTally.mostIssuers { issuers += 1 } else { group.label = "other issuers" }
         }
-        counts[group, default: [:]][Int(time.timeIntervalSince1970 / 60), default: 0] += 1
+        counts[group, default: [:]][ReportTally.minute(of: time), default: 0] += 1
     }
 
     package mutating func forget(before time: Date) {
-        counts = counts.mapValues { $0.filter { Double($0.key + 1) * 60 > time.timeIntervalSince1970 } }.filter {
+        counts = counts.mapValues { $0.filter { $0.key >= ReportTally.minute(of: time) } }.filter {
             !$0.value.isEmpty
         }
         issuers = counts.keys.count { $0.kind == .foreignChain }
@@ -53,11 +53,13 @@ package struct ReportTally: Sendable {
         counts.map { group, minutes in
             (
                 group: group,
-                count: minutes.filter { Double($0.key + 1) * 60 > time.timeIntervalSince1970 }.values.reduce(0, +)
+                count: minutes.filter { $0.key >= ReportTally.minute(of: time) }.values.reduce(0, +)
             )
         }
         .filter { $0.count > 0 }.sorted {
             ($1.count, $0.group.host.name, $0.group.label) < ($0.count, $1.group.host.name, $1.group.label)
         }
     }
+
+    private static func minute(of time: Date) -> Int { Int(time.timeIntervalSince1970 / 60) }
 }

@@ -177,3 +177,7 @@ extension Lineage {
         !others.contains { $0.claims(certificate) && $0.claim(on: certificate) > claim(on: certificate) }
     }
 }
+
+extension Lineage {
+    package var keepsKey: Bool { if case .kept = nextKey { true } else { false } }
+}

@@ -38,7 +38,8 @@ package struct Metrics {
     }
 
     private static func escaped(_ value: String) -> String {
-        guard value.utf8.contains(where: { $0 == 92 || $0 == 34 || $0 == 10 }) else { return value }
+        let (backslash, quote, newline) = (UInt8(ascii: "\\"), UInt8(ascii: "\""), UInt8(ascii: "\n"))
+        guard value.utf8.contains(where: { $0 == backslash || $0 == quote || $0 == newline }) else { return value }
         return value.unicodeScalars.map { $0 == "\n" ? "\\n" : $0 == "\\" || $0 == "\"" ? "\\\($0)" : String($0) }
             .joined()
     }

@@ -64,8 +64,7 @@ extension Story {
         let what = isPlain && (!headline.isWhole || state == .held) ? [lead.headline] : []
         let sides = companions.map { side in
             let isNamed = isBrief && state == .outage && !side.first.isPart(of: lead.first)
-            let text =
-                isNamed ? side.first.code.title : ([side.headline] + side.details.prefix(1)).joined(separator: " ")
+            let text = isNamed ? side.first.code.title : side.headlineAndDetail
             return "\(text) [\(side.first.code.rawValue)]"
         }.distinct
         return labelled("what", what)

@@ -165,7 +165,7 @@ extension AcmeSh: ChangeableClient {
             return ClientCommand(
                 "acme.sh's \(setting)", [bash.hasPrefix("/") ? bash : "/bin/sh", "-c", command],
                 variables: hookInput(for: lineage).variables, in: lineage.keyFolder
-            ).at(ClientCommand.Stage(String(setting.dropFirst(3).dropLast(4)).lowercased()))
+            ).at(setting == "Le_PreHook" ? .pre : setting == "Le_PostHook" ? .post : .deploy)
         }
         guard let deployers = conf["Le_DeployHook"], !deployers.isEmpty else { return hooks }
         let words =

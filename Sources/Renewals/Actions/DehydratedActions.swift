@@ -58,7 +58,7 @@ extension Dehydrated: ChangeableClient {
     static func keepKey(of lineage: Lineage, kind: PublicKey.Kind, in edits: inout TextEdits, on machine: Machine)
         throws
     {
-        if case .kept = lineage.nextKey { return }
+        if lineage.keepsKey { return }
         try settings(of: lineage, on: machine).set(["PRIVATE_KEY_RENEW": "\"no\""], in: &edits)
     }
 

@@ -52,7 +52,7 @@ extension Lego: ChangeableClient {
     static func keepKey(of lineage: Lineage, kind: PublicKey.Kind, in edits: inout TextEdits, on machine: Machine)
         throws
     {
-        if case .kept = lineage.nextKey { return }
+        if lineage.keepsKey { return }
         for run in try requireRuns(of: lineage, on: machine) where !reusesKey(run) {
             try change(run, in: &edits) { $0 = run.adding("--reuse-key", to: $0) }
         }
@@ -212,7 +212,7 @@ extension Lego: ChangeableClient {
 extension ScheduledRun {
     /// Only lego 4 has `renew`.
     var isVersion4: Bool { words.contains("renew") }
-    fileprivate var verb: String { isVersion4 ? "renew" : "run" }
+    var verb: String { isVersion4 ? "renew" : "run" }
 
     /// lego's hook of this kind. Only lego 5 reads the variables.
     func hook(_ kind: String) -> String? {

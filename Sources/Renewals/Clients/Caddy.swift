@@ -111,7 +111,7 @@ enum Caddy: ACMEClient {
             joined.certificates = newest.certificates
             joined.key = newest.key
             joined.keyPath = newest.keyPath
-            if case .kept = joined.nextKey { joined.keepKey(joined.reason) }
+            if joined.keepsKey { joined.keepKey(joined.reason) }
             return joined
         }
     }

@@ -128,7 +128,7 @@ struct CertbotOverrides {
     private static func idleFiles(beside places: [Place], on machine: Machine) -> [String] {
         let unit = machine.path("/lib/systemd/system/certbot.service")
         let units = machine.path("/etc/systemd/system")
-        guard Files.exists(machine.path("/run/systemd/system")) else { return [unit] }
+        guard machine.hasSystemd else { return [unit] }
         let timers = units.joining("timers.target.wants")
         // A folder that is closed does not show that the timer is off.
         let isEnabled = Files.isDenied(timers) || Files.namesIfListable(in: timers).contains("certbot.timer")

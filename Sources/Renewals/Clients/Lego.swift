@@ -142,7 +142,7 @@ enum Lego: ACMEClient {
         let hasOpenWords = run.words.contains { $0.hasPrefix("$") }
         lineage.place = run.place
         lineage.names = domains(of: run)
-        lineage.fix = "Add --reuse-key after `\(run.isVersion4 ? "renew" : "run")` in \(run.place)."
+        lineage.fix = "Add --reuse-key after `\(run.verb)` in \(run.place)."
         if reusesKey(run) {
             lineage.keepKey("Its command has --reuse-key, so lego uses the key that is on disk now.")
         } else if hasOpenWords {

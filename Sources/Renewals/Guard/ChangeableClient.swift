@@ -75,7 +75,7 @@ extension ChangeableClient {
     /// The line of that script which runs a reload that the guard has added.
     static func reloadLine(of lineage: Lineage) -> String {
         let path = reloadPath(of: lineage).shellWord
-        return "[ -n \"$\(HookScript.rehearsalVariable)\" ] || [ ! -x \(path) ] || \(path)"
+        return unlessRehearsed("[ ! -x \(path) ] || \(path)")
     }
 
     static func addReload(_ lines: [String], to lineage: Lineage, in edits: inout TextEdits) throws {
@@ -124,5 +124,5 @@ extension PairBytes {
     }
 }
 
-/// The line of a hook script that runs the hook which the client had before. A rehearsal leaves that out.
+/// A line of a hook script that a rehearsal leaves out.
 func unlessRehearsed(_ command: String) -> String { "[ -n \"$\(HookScript.rehearsalVariable)\" ] || \(command)" }

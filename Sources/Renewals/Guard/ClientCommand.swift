@@ -50,10 +50,10 @@ package struct ClientCommand: Sendable {
     )
         async -> String?
     {
-        let ownWords =
+        let inherited =
             inherits && user.variables.isEmpty
             ? environment : environment.filter { ClientCommand.commonVariables.contains($0.key) }
-        let all = ownWords.merging(user.variables) { $1 }.merging(variables) { $1 }
+        let all = inherited.merging(user.variables) { $1 }.merging(variables) { $1 }
         let place = folder ?? (user.variables.isEmpty ? "." : user.home)
         let command = user.running(
             ["/bin/sh", "-c", #"cd "$1" 2>/dev/null || cd /; shift; exec "$@""#, "sh", place] + words)

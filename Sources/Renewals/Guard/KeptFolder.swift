@@ -58,7 +58,7 @@ package struct KeptFolder {
 
     /// Its presence says that the lineage should be guarded.
     var markPath: String { path.joining("guarded") }
-    private var holdPath: String { path.joining("hold.json") }
+    package var holdPath: String { path.joining("hold.json") }
     private var retryPath: String { path.joining("retry") }
     private var pairsPath: String { path.joining("pairs") }
 

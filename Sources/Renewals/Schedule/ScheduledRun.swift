@@ -96,10 +96,10 @@ struct ScheduledRun {
     }
 
     private mutating func readUnitSetting(_ words: [String], on machine: Machine) {
-        guard let (name, value) = words.first?.assignment else { return }
+        guard let (name, value) = words.first?.shellAssignment else { return }
         switch name {
         case "Environment":
-            for (name, value) in ([value] + words.dropFirst()).compactMap(\.assignment) { variables[name] = value }
+            for (name, value) in ([value] + words.dropFirst()).compactMap(\.shellAssignment) { variables[name] = value }
         case "EnvironmentFile":
             let path = machine.reach(value.removingPrefix("-") ?? value)
             let file = machine.readIfAllowed(path) { try EnvironmentFile($0) }
@@ -130,7 +130,7 @@ struct ScheduledRun {
     }
 
     private mutating func assign(_ word: String) {
-        guard let (name, written) = word.assignment, !name.hasPrefix("ExecStart") else { return }
+        guard let (name, written) = word.shellAssignment, !name.hasPrefix("ExecStart") else { return }
         variables[name] = expanded(written)
         if variables[name] == nil { undecided.insert(name) } else { undecided.remove(name) }
     }
@@ -196,15 +196,10 @@ struct ScheduledRun {
 }
 
 extension String {
-    fileprivate var assignment: (name: String, value: String)? {
-        let name = String(prefix { $0.isLetter || $0.isNumber || $0 == "_" })
-        return name.isEmpty ? nil : removingPrefix(name + "=").map { (name, $0) }
-    }
-
     /// The name of the program in a path or in a unit's `ExecStart=`.
     fileprivate var lastPart: String { String(split { "/=".contains($0) }.last ?? "") }
 }
 
 extension [String] {
-    fileprivate var onlyAssigns: Bool { allSatisfy { $0.assignment != nil || $0 == "export" } }
+    fileprivate var onlyAssigns: Bool { allSatisfy { $0.shellAssignment != nil || $0 == "export" } }
 }

@@ -96,7 +96,7 @@ package final class Admission: Sendable {
             let known = cluster()
             let earlier = before.first { $0.object == lineage.object || before.count == 1 && found.lineages.count == 1 }
             lineage.droppedNames = (earlier?.names ?? []).filter { !lineage.names.contains($0) }
-            if let secret = earlier?.secret, secret != lineage.secret, case .kept = lineage.nextKey {
+            if let secret = earlier?.secret, secret != lineage.secret, lineage.keepsKey {
                 lineage.nextKey = .unknown
                 lineage.reason = "It no longer fills \(secret), and a new Secret gets a new key."
                 lineage.fix = "Copy tls.key into the new Secret first."
@@ -148,8 +148,8 @@ package final class Admission: Sendable {
         guard !override.isGiven(by: request) else {
             outcome.action = .overridden
             outcome.overrideReason = AdmissionOverride.reason(in: request)
-            let note = "This is admitted only because of its annotation."
-            return AdmissionReply(warnings: AdmissionReply.sentences(of: reasons) + [note], outcome: outcome)
+            let warnings = AdmissionReply.sentences(of: reasons) + [AdmissionOverride.warning]
+            return AdmissionReply(warnings: warnings, outcome: outcome)
         }
         outcome.action = .denied
         outcome.isReplacedServed = outcome.endpoints.allSatisfy { name in
@@ -181,6 +181,11 @@ package final class Admission: Sendable {
         }
         return chains.first { $0.leaf.key == key } ?? chains.first { $0.leaf.key.kind.family == key?.kind.family }
             ?? chains.first
+    }
+
+    /// Where an outcome is recorded that bears on no known endpoint.
+    var fallbackEndpoint: HostPort {
+        catalog.watchedEndpoints.first?.name ?? HostPort(HostPattern.everyHost.samples[0])
     }
 
     func remember(_ chain: Chain, at endpoints: [HostPort]) {

@@ -11,6 +11,7 @@ struct AdmissionOverride {
     /// No app is served this certificate. The value says why.
     static let ignoreAnnotation: String = "pinwatch/ignore"
     static let reasonAnnotation: String = "pinwatch/reason"
+    static let warning: String = "This is admitted only because of its annotation."
 
     /// What `allow-pin` may hold, the best first. None for a pair that no server could load.
     let hashes: [Pin]

@@ -22,7 +22,7 @@ package struct AdmissionReply: Sendable {
     /// With `fixes`, each cause is followed by what to do.
     static func sentences(of findings: [Finding], fixes: Bool = false) -> [String] {
         FindingGroup.groups(of: findings.filter { $0.severity > .info }).prefix(mostCauses).flatMap { group in
-            [([group.headline] + group.details.prefix(1)).joined(separator: " ")] + (fixes ? group.fixes.prefix(1) : [])
+            [group.headlineAndDetail] + (fixes ? group.fixes.prefix(1) : [])
         }
     }
 

@@ -44,12 +44,11 @@ struct DeletionReview {
                     "\(cause) To force a renewal, run `cmctl renew` on its Certificate. To delete it anyway, save a copy, and run \(annotate)."
             )
         }
-        let possible = catalog.watchedEndpoints.map(\.name) + HostPattern.everyHost.samples.map { HostPort($0) }
         var outcome = AdmissionOutcome(
-            request.name, user: request.user, endpoints: endpoints.isEmpty ? [possible[0]] : endpoints,
+            request.name, user: request.user, endpoints: endpoints.isEmpty ? [admission.fallbackEndpoint] : endpoints,
             key: chain.leaf.pin, scope: .hook("deletion of \(request.name)"))
         (outcome.action, outcome.isDeletion, outcome.overrideReason) = (.overridden, true, reason)
-        return AdmissionReply(warnings: [cause, "This is admitted only because of its annotation."], outcome: outcome)
+        return AdmissionReply(warnings: [cause, AdmissionOverride.warning], outcome: outcome)
     }
 
     /// What a new key would do to the users. Nil if it would do nothing.

@@ -108,8 +108,7 @@ struct SecretReview {
         let result = isWhole ? review(.authority(old.leaf, successors: successors), catalog: catalog, at: Date()) : loss
         guard !result.decision.isSafe || leaf != old.leaf else { return .admit }
         let known = loss.objections.compactMap(\.endpoint).distinct
-        let possible = catalog.watchedEndpoints.map(\.name) + HostPattern.everyHost.samples.map { HostPort($0) }
-        var proposed = outcome(for: leaf, replacing: old.leaf, at: known.isEmpty ? [possible[0]] : known)
+        var proposed = outcome(for: leaf, replacing: old.leaf, at: known.isEmpty ? [admission.fallbackEndpoint] : known)
         proposed.isOfAuthority = true
         return admission.reply(to: request, proposed, by: result, warningOf: [])
     }

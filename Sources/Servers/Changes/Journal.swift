@@ -22,6 +22,7 @@ package final class Journal {
         package internal(set) var steps: [Step] = []
         /// The folders that it made, which hold keys.
         package internal(set) var madeFolders: [String] = []
+        /// Only in the journals of 0.2.0, whose guard pointed web servers at an install folder.
         package var reloads: [String] = []
         package internal(set) var isUndone: Bool = false
     }

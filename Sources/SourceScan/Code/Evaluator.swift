@@ -223,7 +223,7 @@ package struct Evaluator {
         else { return nil }
         let files = bodies.joined().filter { home[$0].is("raw") }.map { home[$0 + 2].text }.distinct
         let paths = tree.paths.filter {
-            $0.folder.fileName == "raw" && files == [String($0.fileName.prefix { $0 != "." })]
+            $0.folder.fileName == "raw" && files == [$0.fileStem]
         }
         guard paths.count == 1, let file = Files.readIfPossible(paths[0]),
             case let certificates = KeyMaterial.readableCertificates(in: file), !certificates.isEmpty,

@@ -177,7 +177,7 @@ extension SourceTree {
         let resources = positions.filter { code[$0].is("raw") && code[$0 + 1].is(".") }.map { code[$0 + 2].text }
         return strings.flatMap(Certificate.all(inLiteral:)).map { (code.file, $0) }
             + certificateFiles().filter { file, _ in
-                let stem = String(file.fileName.prefix { $0 != "." })
+                let stem = file.fileStem
                 return resources.contains(stem) || strings.contains { $0.fileName == file.fileName || $0 == stem }
             }
     }

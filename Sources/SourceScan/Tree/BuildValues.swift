@@ -18,7 +18,7 @@ extension SourceTree {
                     value.count == 1 ? code[index + 2].text.wholeMatch(of: compiledOnce(/\\?"([^"$\\]*)\\?"/))?.1 : nil
                 candidates.append(
                     (
-                        code[open - 1].is(")") ? code[open - 2].text : code[open - 1].text,
+                        code.blockName(at: open),
                         literal.map { Node(.text(String($0)), at: code.place(index)) }
                             ?? Bool(code[index + 2].text).map { Node(.boolean($0), at: code.place(index)) }
                             ?? property(quotedIn: value.map { code[$0].text }.joined())

@@ -8,6 +8,8 @@ package struct Flavors {
         "mock", "sandbox", "uiautomation",
     ]
     private static let production: [String] = ["prod", "production"]
+    /// An Xcode configuration with one of these in its name may be the one that ships.
+    private static let releaseWords: [String] = ["release", "store", "prod", "dist", "live"]
 
     /// The dimension of each that Gradle's files declare. It is empty where they name none.
     private var dimensions: [String: String] = [:]
@@ -42,6 +44,13 @@ package struct Flavors {
         Flavors.otherBuilds.contains(name.lowercased())
             && !(chosen + [given ?? ""]).contains { $0.lowercased() == name.lowercased() }
     }
+
+    /// Whether one of the words in a name such as `Config-staging.plist` is that of another build.
+    func mentionsOtherBuild(_ name: String) -> Bool {
+        name.split { !$0.isLetter }.contains { isOtherBuild(String($0)) }
+    }
+
+    static func mentionsRelease(_ name: String) -> Bool { releaseWords.contains(where: name.lowercased().contains) }
 
     /// `name` is a flavour, or several as in `freeProd`.
     func mayShip(_ name: String) -> Bool {

@@ -22,10 +22,6 @@ package struct PinLiteral {
     /// The conditions under which its code runs.
     var branch: [String] = []
 
-    /// In base64.
-    private static let sha256Length: Int = 44
-    private static let sha1Length: Int = 28
-
     /// Whether a reader took this very literal. The same pin in another place says nothing of it, since apps share
     /// pins between hosts and platforms.
     package func wasRead(by sources: [PinSource]) -> Bool {
@@ -41,7 +37,8 @@ package struct PinLiteral {
 
     /// The pins in one string. Hex counts only if it is the whole string.
     package static func pins(in text: String) -> [(pin: Pin, hasPrefix: Bool)] {
-        guard text.utf8.count >= sha1Length, text.utf8.count < 4096, mayBeIn(text.utf8), !text.contains("-----") else {
+        guard text.utf8.count >= Pin.sha1Length, text.utf8.count < 4096, mayBeIn(text.utf8), !text.contains("-----")
+        else {
             return []
         }
         if let bytes = Fingerprint.bytes(text) { return [(Pin(digest: bytes), false)] }
@@ -49,8 +46,8 @@ package struct PinLiteral {
         return text.replacing("\\/", with: "/").split {
             !($0.isASCII && ($0.isLetter || $0.isNumber || "+/=".contains($0)))
         }.compactMap { piece in
-            let isSHA1 = piece.dropLast(sha1Length).hasSuffix("sha1/")
-            let prefix = piece.dropLast(isSHA1 ? sha1Length : sha256Length)
+            let isSHA1 = piece.dropLast(Pin.sha1Length).hasSuffix("sha1/")
+            let prefix = piece.dropLast(isSHA1 ? Pin.sha1Length : Pin.sha256Length)
             let hasPrefix = isSHA1 || prefix.hasSuffix("sha256/") || prefix.hasSuffix("sha256//")
             guard hasPrefix || prefix.isEmpty || prefix.hasSuffix("="),
                 let bytes = Base64.strict(String(piece.dropFirst(prefix.count))), bytes.count == (isSHA1 ? 20 : 32)
@@ -65,7 +62,7 @@ package struct PinLiteral {
         var digits = 0
         for byte in bytes {
             switch Unicode.Scalar(byte) {
-            case "=" where letters >= sha1Length - 1: return true
+            case "=" where letters >= Pin.sha1Length - 1: return true
             case "0"..."9", "a"..."f", "A"..."F":
                 letters += 1
                 digits += 1

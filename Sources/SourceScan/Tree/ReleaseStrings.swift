@@ -5,8 +5,7 @@ import System
 extension SourceTree {
     /// False for the files of another build, such as `src/staging/`, `Debug.xcconfig` and `.env.development`.
     package func isOfRelease(_ path: String) -> Bool {
-        let ofSettings = SourceTree.isCode(path) ? [] : path.fileName.split { !$0.isLetter }.map(String.init)
-        return SourceTree.isShipped(path) && !ofSettings.contains(where: flavors.isOtherBuild)
+        SourceTree.isShipped(path) && (SourceTree.isCode(path) || !flavors.mentionsOtherBuild(path.fileName))
     }
 
     /// The string literals of code and of Gradle's files, and the lines of other settings, without comments. A file's own

@@ -31,17 +31,16 @@ package struct XcodeSettings {
         let all = try lines { $0.fileName == "project.pbxproj" }.map(XcodeSettings.configurations)
         let released = all.flatMap(XcodeSettings.released)
         let named = all.joined().filter { $0["name"]?.lowercased() == tree.flavor?.lowercased() ?? "" }
-        let mayShip =
-            (released
-            + all.joined().filter { build in
-                ["release", "store", "prod", "dist", "live"].contains(
-                    where: build["name", default: ""].lowercased().contains)
-            }).filter {
-                !$0["name", default: ""].split { !$0.isLetter }.contains { tree.flavors.isOtherBuild(String($0)) }
-            }
+        let namedLikeRelease = all.joined().filter { Flavors.mentionsRelease($0["name", default: ""]) }
+        let mayShip = (released + namedLikeRelease).filter {
+            !tree.flavors.mentionsOtherBuild($0["name", default: ""])
+        }
         let shipped = [named, mayShip].first { !$0.isEmpty } ?? released
-        filesOfOtherBuilds = Set(all.joined().flatMap(XcodeSettings.files)).subtracting(
-            shipped.flatMap(XcodeSettings.files))
+        let allFiles = Set(all.joined().flatMap(XcodeSettings.files))
+        func filesUnused(by chosen: [Values]) -> Set<String> {
+            allFiles.subtracting(chosen.flatMap(XcodeSettings.files))
+        }
+        filesOfOtherBuilds = filesUnused(by: shipped)
         let builds = try released.map { build throws(InputError) in
             let own = XcodeSettings.files(of: build)
             return try lines { $0.hasEnding(".xcconfig") && own.contains($0.fileName) }.reduce(
@@ -52,8 +51,7 @@ package struct XcodeSettings {
         let app = builds.filter { build in
             build[XcodeSettings.idKey] != nil && !XcodeSettings.keysOfOtherTargets.contains { build[$0] != nil }
         }.min { $0[XcodeSettings.idKey]?.count ?? 0 < $1[XcodeSettings.idKey]?.count ?? 0 }
-        let unreleased = Set(all.joined().flatMap(XcodeSettings.files)).subtracting(
-            released.flatMap(XcodeSettings.files))
+        let unreleased = filesUnused(by: released)
         let configs = try lines {
             $0.hasEnding(".xcconfig") && !unreleased.contains($0.fileName)
         }.map(XcodeSettings.values)

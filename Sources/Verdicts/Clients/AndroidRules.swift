@@ -35,7 +35,7 @@ struct AndroidRules: ClientRules {
         of connection: ClientConnection, config: PinSource?,
         check: ([Certificate], _ overridesPins: Bool) -> ClientResult
     ) -> ClientResult {
-        let anchors = config.flatMap { $0.policies(for: connection.host).first.map(\.anchors) ?? $0.baseAnchors }
+        let anchors = config?.anchors(for: connection.host)
         var adjusted = connection
         if let anchors { adjusted.roots = roots(anchors, device: connection.roots) }
         var result = adjusted.validated(by: validator) { paths in

@@ -78,4 +78,10 @@ package final class PinSource: Sendable {
     package func policies(for host: Host) -> [Policy] {
         client.rules.takesMostSpecificOnly ? Array(matching(host).prefix(1)) : matching(host)
     }
+
+    /// Those of the most specific policy for `host`, or with none the base's.
+    package func anchors(for host: Host) -> Anchors? {
+        guard let policy = policies(for: host).first else { return baseAnchors }
+        return policy.anchors
+    }
 }

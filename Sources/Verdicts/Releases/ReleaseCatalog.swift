@@ -211,11 +211,11 @@ package final class ReleaseCatalog: Sendable {
         let known =
             settings.endpoints.map(\.host) + namedHosts + names.compactMap(Host.init(canonical:))
         let hosts = known.distinct.filter(isConcerned)
-        let describedPins = names.compactMap { $0.removingPrefix("*") }.compactMap {
+        let standIns = names.compactMap { $0.removingPrefix("*") }.compactMap {
             Host(canonical: ReleaseCatalog.sampleLabel + $0)
         }
         return hosts
-            + describedPins.filter { standIn in
+            + standIns.filter { standIn in
                 isConcerned(standIn) && !hosts.contains { patterns($0) == patterns(standIn) }
             }
     }
