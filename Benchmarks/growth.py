@@ -5,7 +5,9 @@ import json
 import shutil
 import sqlite3
 import time
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
+from threading import Thread
 from typing import NamedTuple
 
 from farm import Farm, pin_of
@@ -91,25 +93,44 @@ def make_history(state: Path, host: str, days: int) -> None:
                              " VALUES (?, ?, ?, 'period', 443, 'Users are locked out.', 'info', 0)", rows)
 
 
-def costs(farm: Farm, sizes: Sizes) -> dict[str, Cost]:
+class EmptyFeed(BaseHTTPRequestHandler):
+    """A Certificate Transparency service that knows no certificate."""
+
+    def do_GET(self) -> None:
+        self.wfile.write(b"HTTP/1.0 200 OK\r\n\r\n[]")
+
+
+def costs(farm: Farm, feed: str, sizes: Sizes) -> dict[str, Cost]:
     root = Path("growth").resolve()
     shutil.rmtree(root, ignore_errors=True)
     make_server(root, farm, sizes)
     hosts = farm.hosts[:max(sizes.hosts, sizes.lineages)] + farm.hosts[-sizes.apps:]
-    write(Path("pinwatch.yaml"), json.dumps({
-        "ca_files": farm.roots, "state": str(root / "state.db"), "apps": make_apps(root, farm, sizes),
-        "endpoints": [{"host": host, "connect": f"127.0.0.1:{farm.port}"} for host in hosts]}))
+    config = {"ca_files": farm.roots, "state": str(root / "state.db"), "apps": make_apps(root, farm, sizes),
+              "endpoints": [{"host": host, "connect": f"127.0.0.1:{farm.port}"} for host in hosts]}
+    write(Path("pinwatch.yaml"), json.dumps(config))
+    (root / "metrics").mkdir()
+    centre = ["--config", write(Path("centre.yaml"), json.dumps(config | {
+        "metrics_file": str(root / "metrics/own.prom"), "fleet": {"folder": str(root / "metrics")},
+        "ct": [{"type": "certspotter", "url": feed}], "alerts": [{"type": "command", "command": "true"}]}))]
+    pins = write(root / "pins.json", json.dumps({host: [farm.pins[host], pin_of(b"0")] for host in hosts}))
     host, tree = farm.hosts[0], str(root / "tree")
     chain, key = f"{farm.name}/{host}.pem", f"{farm.name}/{host}.key"
     environment = {"PINWATCH_ROOT": str(root), "RENEWED_LINEAGE": str(root / f"etc/letsencrypt/live/{host}")}
-    cost_with_memory([PINWATCH, "check"], range(3), **environment)
+    cost_with_memory([PINWATCH, "check", "--notify", *centre], range(3), **environment)
+    signing_key = str(root / "signing.key")
+    cost_with_memory([PINWATCH, "pinset", "keygen", "--output", signing_key])
     make_history(root / "state.db", host, sizes.days_of_history)
     commands = [
         ["check"], ["gate", "--chain", chain], ["renewal"], ["hook"], ["forecast"], ["guard"], ["lint"],
         ["rollback", host, "--dry-run"], ["rotate", host, "--to", pin_of(b"0")], ["drill", host, "--key", key],
         ["history"], ["audit", "--output", "-"], ["report", "--output", "-"], ["pin", host, "--recommend"],
-        ["devices", "--chain", chain], ["inspect", tree], ["init", tree, "--output", "-"]]
-    found = {words[0]: cost_with_memory([PINWATCH, *words], range(3), **environment) for words in commands}
+        ["devices", "--chain", chain], ["inspect", tree], ["init", tree, "--output", "-"],
+        ["rotate start", host, "--dry-run"], ["rotate switch", host, "--key", key, "--dry-run"],
+        ["pinset sign", pins, "--key", signing_key, "--output", str(root / "set.json")],
+        ["silence", host, "--until", "1h", "--reason", "growth"],
+        ["fleet", *centre], ["ct", *centre], ["alerts test", *centre]]
+    found = {name: cost_with_memory([PINWATCH, *name.split(), *rest], range(3), **environment)
+             for name, *rest in commands}
     daemon = Daemon(**environment)
     until("all is probed", lambda: daemon.probes() >= len(hosts))
     found["daemon"] = Cost(0, cpu_of(daemon.process.pid), peak_mebibytes(daemon.process.pid))
@@ -120,11 +141,14 @@ def costs(farm: Farm, sizes: Sizes) -> dict[str, Cost]:
 def measure() -> None:
     usual = Sizes()
     farm = Farm("growth-hosts", 10 * (usual.hosts + usual.apps), versions="TLSv1.2 TLSv1.3")
-    rounds = [costs(farm, usual) for _ in range(3)]
+    service = HTTPServer(("127.0.0.1", 0), EmptyFeed)
+    Thread(target=service.serve_forever, daemon=True).start()
+    feed = f"http://127.0.0.1:{service.server_port}"
+    rounds = [costs(farm, feed, usual) for _ in range(3)]
     base = {name: sorted((own[name] for own in rounds), key=lambda one: one.cpu)[1] for name in rounds[0]}
     too_steep = []
     for axis, size in usual._asdict().items():
-        grown = costs(farm, usual._replace(**{axis: 10 * size}))
+        grown = costs(farm, feed, usual._replace(**{axis: 10 * size}))
         cpu = {name: grown[name].cpu / base[name].cpu for name in base}
         memory = {name: grown[name].mebibytes / base[name].mebibytes for name in base}
         steepest, largest = max(cpu, key=cpu.__getitem__), max(memory, key=memory.__getitem__)

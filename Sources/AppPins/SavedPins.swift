@@ -126,8 +126,7 @@ package struct SavedPins: Codable, Sendable {
     func soleBuild(savedIn file: String) throws(InputError) -> AppContents {
         guard releases.count == 1 else {
             throw InputError(
-                file: releases[0].sources[0].file,
-                "was saved with other releases; name that file in the config's `releases_from`")
+                file: file, "was saved with other releases; name that file in the config's `releases_from`")
         }
         var contents = AppContents(
             id: releases[0].info.app, version: releases[0].info.version, sources: releases[0].pinSources)

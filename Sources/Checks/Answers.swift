@@ -112,7 +112,8 @@ package struct Answers: Sendable {
     private func applies(_ finding: Finding) -> Bool {
         if finding.release != nil, finding.state != .blind {
             guard let release = release(of: finding) else { return false }
-            if finding.code == .lockout, let endpoint, !release.constrains(endpoint.host) { return false }
+            let isByPins = finding.code == .lockout && !finding.isLockoutByDevices
+            if isByPins, let endpoint, !release.constrains(endpoint.host) { return false }
         }
         guard let endpoint, finding.code.descriptor.needs.contains(.lineages) else { return true }
         return !endpoint.settings.renewals.isEmpty || !endpoint.files.lineages.isEmpty

@@ -86,8 +86,7 @@ extension Routes {
         try record { state throws(InputError) in
             try state.silence(host.host, port: host.port, until: end, reason: reason, by: person, at: now)
         }
-        return end > now
-            ? "\(host.label) is silenced until \(end.iso)." : "Any silence that was set for \(host.label) has ended."
+        return host.silenceSentence(until: end, at: now)
     }
 
     private func probeNow(_ form: ActionForm, by person: String) throws(Response) -> String {
@@ -116,10 +115,6 @@ extension Routes {
     private func record(_ body: (StateFile) throws(InputError) -> Void) throws(Response) {
         do { try store.state.change(body) } catch { throw .error(503, error.description) }
     }
-}
-
-extension TypedHost {
-    fileprivate var label: String { port.map { HostPort(host, port: $0).label } ?? host.name }
 }
 
 private struct ActionForm {

@@ -167,10 +167,10 @@ package struct Daemon {
             let fetched = await RemoteSets.fetch(for: new)
             let admitted = try Daemon.admit(new, remote: fetched, address: address, options: options)
             let (before, after) = (loaded.config.daemon, new.config.daemon)
-            if new.state.path != loaded.state.path
+            if new.state.path != loaded.state.path || new.config.reports?.listen != loaded.config.reports?.listen
                 || (before.listen, before.tls, before.admission) != (after.listen, after.tls, after.admission)
             {
-                log("a new `state`, `listen`, `tls` or `admission` takes a restart")
+                log("a new `state`, `listen`, `tls`, `admission` or `reports` listener takes a restart")
             }
             try await watch(new, remote: fetched, notifier: admitted.notifier)
             store.snapshot.withLock { snapshot in

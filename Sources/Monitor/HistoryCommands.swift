@@ -79,3 +79,10 @@ package struct HistoryCommands {
         }
     }
 }
+
+extension TypedHost {
+    /// What to tell whoever has just set its silence. Another may stand for the whole host, or for another port.
+    package func silenceSentence(until end: Date, at now: Date) -> String {
+        end > now ? "\(label) is silenced until \(end.iso)." : "Any silence that was set for \(label) has ended."
+    }
+}

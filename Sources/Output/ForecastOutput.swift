@@ -59,7 +59,9 @@ extension [Event] {
     }
 
     /// Past a few endpoints, and unless `isVerbose`, it gives only what needs doing.
-    package func text(coverage: [Coverage], evaluation: Evaluation, isVerbose: Bool, _ style: Style) -> String {
+    package func text(
+        coverage: [Coverage], evaluation: Evaluation, failOn threshold: Severity, isVerbose: Bool, _ style: Style
+    ) -> String {
         let (headline, isGood) = headline(evaluation: evaluation)
         let isShort = !isVerbose && evaluation.endpoints.count > ForecastDigest.mostEndpointsInFull
         let body =
@@ -67,7 +69,8 @@ extension [Event] {
             ? ForecastDigest(events: self, evaluation: evaluation, style: style).lines
             : evaluation.findings.paragraphs(style, at: evaluation.time) + timelines(coverage: coverage, style)
         let caveat = style("Renewal dates are the latest to expect: a CA may ask for one sooner.", .dim)
-        return ([style(headline, isGood ? .green : .red), ""] + body + [caveat, evaluation.summary(style)]).asLines
+        let summary = evaluation.summary(style, failOn: threshold)
+        return ([style(headline, isGood ? .green : .red), ""] + body + [caveat, summary]).asLines
     }
 
     private func timelines(coverage: [Coverage], _ style: Style) -> [String] {

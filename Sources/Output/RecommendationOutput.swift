@@ -47,7 +47,7 @@ extension PinRecommendation {
         return [
             isKeyUndescribed
                 ? "If you hold the key and keep it, name its `renewal` and `backup_keys`, and two pins will do." : nil,
-            endpoint.host.name.hasPrefix(ReleaseCatalog.sampleLabel)
+            endpoint.host.isStandIn
                 ? "The certificate has only a wildcard, so name the host with --host." : nil,
             hasBackup
                 ? nil
@@ -78,6 +78,6 @@ extension PinRecommendation {
         }
         return KeyListing(
             source: endpoint.label, entries: keys,
-            hosts: [endpoint.host.name.replacing(ReleaseCatalog.sampleLabel, with: "*")])
+            hosts: [endpoint.host.nameOrWildcard])
     }
 }

@@ -69,7 +69,8 @@ package struct RevocationList: Sendable {
 extension Certificate {
     private static let mostDistributionPoints: Int32 = 8
 
-    /// The first web address of its CA's revocation list, and the serial number by which that would name it.
+    /// The address of its CA's revocation list, on the web if it has one there, and the serial number by which the list
+    /// would name it.
     package var revocationSource: (url: String, serial: Data)? {
         guard traits.contains(.namesRevocationList) else { return nil }
         return ParsedCertificate(der: der[...])?.handle.withPointer { x509 in
@@ -80,7 +81,7 @@ extension Certificate {
                     String(decoding: bytes(of: $0), as: UTF8.self)
                 }
             }
-            guard let url = urls.first(where: { ["http://", "https://"].contains(where: $0.lowercased().hasPrefix) }),
+            guard let url = urls.first(where: RevocationList.isOnWeb) ?? urls.first,
                 let serial = X509_get0_serialNumber(x509)
             else { return nil }
             return (url, Data(bytes(of: serial)))
@@ -91,5 +92,11 @@ extension Certificate {
 extension Revocation.Reason {
     init(code: Int32) {
         self = code == CRL_REASON_KEY_COMPROMISE ? .keyCompromise : code == CRL_REASON_CERTIFICATE_HOLD ? .hold : .other
+    }
+}
+
+extension RevocationList {
+    package static func isOnWeb(_ url: String) -> Bool {
+        ["http://", "https://"].contains(where: url.lowercased().hasPrefix)
     }
 }

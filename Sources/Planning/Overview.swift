@@ -64,7 +64,7 @@ extension Overview {
         if evaluation.worst == .critical { return .critical }
         if evaluation.isUndecided || !evaluation.errors.isEmpty { return .unknown }
         if evaluation.observations.isEmpty || evaluation.catalog.releases.isEmpty { return .nothingJudged }
-        return evaluation.observations.contains { $0.verdicts.hasResult(where: \.isLockout) }
+        return evaluation.observations.contains { $0.verdicts.hasResult { $0.outcome == .refused } }
             ? .onlyAcceptedLosses : .allConnect
     }
 }

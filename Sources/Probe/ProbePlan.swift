@@ -20,6 +20,8 @@ struct ProbePlan {
         case phones
         /// For the types that have been neither seen nor refused.
         case further
+        /// For a type that has been seen, after hang-ups: an answer shows that those were about the other types.
+        case control
         /// With only what all the devices without TLS 1.3 offer, so that one handshake speaks for them all.
         case oldDevices
         case tls12, ecdhe
@@ -83,6 +85,7 @@ struct ProbePlan {
         if !handshakes.contains(result.negotiated) { handshakes.append(result.negotiated) }
         open.removeAll { $0 == result.family }
         if stage == .fallback { limits.insert(.refusesPhones) }
+        if stage == .control { noteAbsent(open) }
         if stage == .first, !result.suitsPhones, needs.hasPhones {
             return (ask(.phones, as: .phones), isNew)
         }
@@ -102,7 +105,7 @@ struct ProbePlan {
         switch stage {
         case .opening, .first, .fallback, .sample: ""
         case .phones: "asking as a phone would: "
-        case .further: "asking for its \(open.first == .rsa ? "RSA" : "ECDSA") certificate, if any: "
+        case .further, .control: "asking for its \(open.first == .rsa ? "RSA" : "ECDSA") certificate, if any: "
         case .tls12, .oldDevices: "asking for TLS 1.2: "
         case .device(let device): "asking as \(device.platform.title) would: "
         case .ecdhe: "asking for ECDHE: "
@@ -123,6 +126,8 @@ struct ProbePlan {
             return send(.fallback, Hello.Family.allCases)
         case (.first, _), (.fallback, _), (_, .unproved(_, isRepeat: false)):
             return ending(by: answer.cause)
+        case (.control, _):
+            return .fail(.cutOff(context + answer.cause))
         case (.sample(let question), .failed) where limits.isDisjoint(with: question.limit):
             return retry() ?? ending(by: answer.cause)
         // It speaks TLS 1.2, and shares no suite or curve with this hello. The devices' own hellos tell whom that stops.
@@ -145,7 +150,9 @@ struct ProbePlan {
             let isDeclaredAbsent =
                 !declaredTypes.isEmpty && !open.contains { $0.keyType.map(declaredTypes.contains) == true }
             guard !isDeclaredAbsent else { return conclude() }
-            return retry() ?? (refusesByHangingUp ? conclude() : .fail(.cutOff(context + answer.cause)))
+            return retry()
+                ?? (refusesByHangingUp
+                    ? send(.control, completed.map(\.family)) : .fail(.cutOff(context + answer.cause)))
         }
     }
 

@@ -54,7 +54,7 @@ package enum RecommendPins {
             host.map { catalog.listedEndpoints(of: $0) + [Endpoint(HostPort($0))] }
             ?? catalog.endpoints(serving: chains[0].leaf)
             + chains[0].leaf.hostNames.compactMap(Host.init(canonical:)).map { Endpoint(HostPort($0)) }
-        let named = serving.filter { !$0.host.name.hasPrefix(ReleaseCatalog.sampleLabel) }
+        let named = serving.filter { !$0.host.isStandIn }
         guard
             let endpoint =
                 (named.first { !catalog.listedEndpoints(of: $0.host).isEmpty } ?? named.first ?? serving.first)?

@@ -32,9 +32,8 @@ extension StateFile {
 
     /// The revocations that runs have learnt of, the newest first.
     package func revocations() throws(InputError) -> [Revocation] {
-        try mark(StateFile.revocationsMark).flatMap {
-            try? JSONDecoder().decode([Revocation].self, from: Data($0.utf8))
-        } ?? []
+        guard let text = try mark(StateFile.revocationsMark) else { return [] }
+        return try decoded(text)
     }
 
     package func add(_ news: [Revocation]) throws(InputError) {

@@ -28,11 +28,11 @@ package struct ChainFile: Sendable {
             throw InputError(file: file.name, "holds \(provided?.count ?? 0) certificates; give one at a time")
         }
         let input = secret?.chain ?? provided?[0] ?? file
-        guard input.bytes.ranges(of: "BEGIN CERTIFICATE-".utf8).count <= Limits.certificatesInChainFile else {
-            throw InputError(
-                file: input.name, "has more than the limit of \(Limits.certificatesInChainFile) certificates")
-        }
-        let material = try KeyMaterial(input, password: password)
+        let limit = Limits.certificatesInChainFile
+        // PEM can be counted before it is parsed.
+        guard input.bytes.ranges(of: "BEGIN CERTIFICATE-".utf8).count <= limit,
+            case let material = try KeyMaterial(input, password: password), material.certificates.count <= limit
+        else { throw InputError(file: input.name, "has more than the limit of \(limit) certificates") }
         let isPEM = ChainFile.isMeantAsPEM(input)
         // PKCS#7 and PKCS#12 have no order. A PEM file has, and a server sends its first certificate as the leaf.
         if try material.requireCertificates()[0] != material.leafFirst[0], isPEM {

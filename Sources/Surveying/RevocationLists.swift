@@ -165,6 +165,7 @@ package final class RevocationLists: Sendable {
     private func list(at source: Source, for leaf: Certificate, by deadline: Double) throws(Failure) -> (
         list: RevocationList, until: Date
     ) {
+        guard RevocationList.isOnWeb(source.url) else { throw .system("lists are fetched only by HTTP") }
         let server = source.url.split(separator: "/").prefix(2).joined(separator: "//")
         var blamed = server
         let (kept, failure) = memory.withLock { ($0.lists[source], $0.failures[source.url] ?? $0.failures[server]) }

@@ -41,6 +41,8 @@ package struct TypedHost: Sendable {
     /// The port that its scheme has.
     private var usualPort: Int?
 
+    package var label: String { port.map { HostPort(host, port: $0).label } ?? host.name }
+
     package init(_ text: String) throws(Failure) {
         var rest = Substring(text.trimmed)
         if rest.utf8.contains(UInt8(ascii: "/")), rest.contains("://") {

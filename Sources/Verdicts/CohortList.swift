@@ -107,7 +107,7 @@ package final class CohortList: Sendable {
 
     private func layouts(naming host: Host) -> [[Int]] {
         guard layouts.count > 1 else { return layouts }
-        return ([host.name] + host.parents + ["*"]).flatMap { layoutsByName[$0] ?? [] }.distinct.map { layouts[$0] }
+        return host.patternNames.flatMap { layoutsByName[$0] ?? [] }.distinct.map { layouts[$0] }
     }
 
     /// `result` is that of the cohort at `owner`. This is the same for the one at `position`, with its own files named.

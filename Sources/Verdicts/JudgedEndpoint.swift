@@ -59,7 +59,7 @@ package struct JudgedEndpoint: Sendable {
     package var pinningReleases: [Cohort] { pinningCohorts.releases.map(Cohort.init) }
 
     package func revocation(of leaf: Certificate) -> Revocation? {
-        evidence.revocation(of: leaf) ?? catalog.revocation(of: leaf)
+        catalog.revocation(of: leaf, seeing: evidence)
     }
 
     package func pins(of cohort: Cohort) -> [DeclaredPin] { cohort.release.pins(for: host, at: time) }

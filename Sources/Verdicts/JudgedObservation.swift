@@ -22,7 +22,7 @@ package struct JudgedObservation: Sendable {
         self.observation = observation
         var server = ServerTraits(of: observation, among: evidence.observations, at: evidence.endpoint)
         server.isRevoked =
-            observation.chain.flatMap { evidence.revocation(of: $0.leaf) ?? catalog.revocation(of: $0.leaf) } != nil
+            observation.chain.flatMap { catalog.revocation(of: $0.leaf, seeing: evidence) } != nil
         self.server = server
         ownVerdicts = catalog.declared.verdicts(
             on: Offer(host: host, chain: observation.chain, time: time, server: server), hits: evidence.files.keyHits)

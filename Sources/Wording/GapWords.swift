@@ -16,7 +16,8 @@ extension Finding {
             Words(
                 "pinwatch cannot use its state file.",
                 detail: "\(error). Alerts still go out, but a change may be noticed late.",
-                fix: "Stop what locks it, or correct its permissions or the disk.")
+                fix: error.kind == .damaged
+                    ? "Restore it, or move it away." : "Stop what locks it, or correct its permissions or the disk.")
         case .unreadable(let input, let error):
             Words(
                 "\(error).", detail: Finding.effect(ofLacking: input),

@@ -67,8 +67,10 @@ enum Pinwatch {
             ThisProcess.exit(try await run(implied + ThisProcess.arguments.dropFirst(), console: console))
         } catch {
             console.complain("\(error)")
-            let words = ThisProcess.arguments.map { $0.removingPrefix("--format=") ?? $0 }
-            for format in OutputFormat.all where words.contains(format.name) {
+            let words = ThisProcess.arguments.flatMap { word in
+                word.removingPrefix("--format=").map { ["--format", $0] } ?? [word]
+            }
+            for format in OutputFormat.all where words.contains(["--format", format.name]) {
                 if let text = format.failure?("\(error)") {
                     do { try console.print(text) } catch { console.complain("\(error)") }
                 }

@@ -289,4 +289,9 @@ struct UnreadCodeTests {
         #expect(gap.place.line != nil)
         #expect(gap.fix.contains("stands_for"))
     }
+
+    @Test func codeThatIsNoTextIsNotPassedOver() {
+        let sample = CodeSample("zeros at the end", ["Pins.kt": "val hashes = listOf(\"sha256/ONE\")\n\0\0\0\0"])
+        #expect(throws: InputError.self) { try sample.read() }
+    }
 }

@@ -68,4 +68,12 @@ struct AnswerTests {
         reported.machine = "web"
         #expect(name(of: Answers([], catalog: catalog()).answer(to: reported)) == "pass")
     }
+
+    @Test func aLockoutByDevicesEndsAsMendedAtAHostThatIsNotPinned() {
+        let elsewhere = catalog(release("1", source(["current"], host: "other.test"), share: 100))
+        var lockout = finding(.lockout)
+        #expect(answer(to: lockout, at: sound, with: elsewhere) == "not applicable")
+        lockout.obstacle = .devices
+        #expect(answer(to: lockout, at: sound, with: elsewhere) == "pass")
+    }
 }

@@ -2,6 +2,7 @@ import Checks
 import Fixtures
 import FoundationEssentials
 import Model
+import Support
 import Testing
 import Verdicts
 
@@ -35,5 +36,21 @@ struct ChangeTests {
             .write(.chain(candidate), isPinned: true, isChange: true),
         ]
         #expect(Set(changes.map { decision($0, source(["current", "backup"])) }) == [expected])
+    }
+
+    @Test func aBundledAuthorityKeepsItsKeyWhateverElseIsPinned() {
+        var anchors = Anchors(place: Place("app"))
+        anchors.bundled = [root: false]
+        let bundling = source(["current", "backup"], client: .android) { $0.anchors = anchors }
+        #expect(decision(.authority(root, successors: [otherRoot]), bundling) == "hold")
+    }
+
+    @Test func anAuthorityKeepsItsKeyForHostsThatNobodyWatches() {
+        let replaced = Change.authority(root, successors: [otherRoot])
+        #expect(decision(replaced, source(["Root", "spare"], host: "*.api.test")) == "hold")
+        var unwatched = endpoint
+        unwatched.isWatched = false
+        let listing = catalog(release("1", source(["Root", "spare"]))) { $0.endpoints = [unwatched] }
+        #expect(review(replaced, catalog: listing, at: now).decision.name == "hold")
     }
 }

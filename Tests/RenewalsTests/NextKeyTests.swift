@@ -173,4 +173,15 @@ struct NextKeyTests {
             (ordering.fallbacks + [ordering.onlyDirectory].compactMap(\.self)).map { ACMEDirectory($0).authorityID }
                 == expected)
     }
+
+    @Test(arguments: [
+        "import site {\n}", "(site) {\n api.test {\n }\n}\nimport site {\n}",
+        "(site) {\n {args[0]} {\n }\n}\nimport site api.test",
+    ])
+    func sitesInASnippetAreNotPassedOver(text: String) throws {
+        try site.scratch.write("Caddyfile", text)
+        let finder = LineageFinder(environment: ["PINWATCH_ROOT": site.scratch.path], paths: [])
+        let errors = finder.lineages(at: [site.scratch["Caddyfile"]]).errors
+        #expect(errors.map { $0.cause.contains("may hold sites") } == [true])
+    }
 }

@@ -65,4 +65,11 @@ struct FormatTests {
         #expect(error?.kind == kind)
         #expect(try scratch.bytes("state.db") == before)
     }
+
+    @Test func revocationsThatCannotBeReadAreNotOverwritten() throws {
+        let state = try StateFile(path: path)
+        try state.setMark("revocations", to: "[{")
+        #expect(throws: InputError.self) { try state.add([]) }
+        #expect(try state.mark("revocations") == "[{")
+    }
 }

@@ -52,7 +52,9 @@ struct DexPins {
         interpreter.relevant = Set(constructors.map(\.method))
         var callers = program.callers(of: constructors.map(\.method))
         // With no caller, the constructor has been moved into code that the app runs in some other way.
-        isIncomplete = constructors.contains { callers[$0.method] == nil && $0.method.name != "<init>" }
+        if constructors.contains(where: { callers[$0.method] == nil && $0.method.name != "<init>" }) {
+            isIncomplete = true
+        }
         var level = callers.values.joined().distinct(by: \.method)
         for height in 1...DexPins.levels where !level.isEmpty {
             interpreter.relevant.formUnion(level.map(\.method))

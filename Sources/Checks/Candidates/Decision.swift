@@ -28,7 +28,7 @@ package enum Decision: Sendable {
         switch (self, other) {
         case (.hold(let first), .hold(let second)): .hold(first + second)
         case (.unknown(let first), .unknown(let second)): .unknown(first + second)
-        case (.hold, _), (_, .safe): self
+        case (.hold, _), (_, .safe), (.unknown, .noWorse): self
         default: other
         }
     }

@@ -8,14 +8,14 @@ enum InvalidChainRule: EndpointRule {
         guard endpoint.chains.contains(where: { $0.fault != nil || $0.verdicts.hasResult { $0.outcome == .refused } })
         else { return [] }
         let apps = endpoint.concernedApps
-        let accepted = endpoint.acceptedLosses
+        lazy var accepted = endpoint.acceptedLosses
         return endpoint.chains.flatMap { served -> [Finding] in
             func finding(_ fault: ClientResult, for cohort: Cohort?) -> Finding {
-                let isAccepted = cohort.map(accepted.contains) ?? false
+                let isAccepted = cohort.map { accepted.contains($0) } ?? false
                 var finding = Finding(
                     isAccepted ? .lockoutAccepted : .invalidChain, endpoint: endpoint.name, addresses: served.addresses,
                     release: cohort?.info, subject: "\(fault.reason?.rawValue ?? "") \(served.leaf.pin)",
-                    cause: fault.detail,
+                    cause: fault.reason == .wrongHost ? served.leaf.fingerprint.base64 : fault.detail,
                     .refusal(.invalid(fault.reason, why: fault.detail)))
                 finding.obstacle = [.expired, .notYetValid].contains(fault.reason) ? .dates : nil
                 return finding.taking(isAccepted ? .lossAccepted : nil)

@@ -5,7 +5,7 @@ import Verdicts
 /// A cohort is refused by its pins, by the anchors that stand in for them, or by a root or a limit of its devices.
 enum LockoutRule: EndpointRule {
     static func findings(for endpoint: JudgedEndpoint) -> [Finding] {
-        guard endpoint.chains.contains(where: { $0.verdicts.hasResult { $0.outcome == .refused } }) else { return [] }
+        guard endpoint.chains.contains(where: { $0.verdicts.hasResult(where: \.isLockout) }) else { return [] }
         let accepted = endpoint.acceptedLosses
         let apps = endpoint.concernedApps
         return endpoint.chains.flatMap { served -> [Finding] in

@@ -32,13 +32,14 @@ extension UnwatchedPatternRule: AppRule {
         guard !apps.catalog.settings.watchesOnlyListed else { return [] }
         // A set that is to be signed may name no host that was not probed.
         let isSigning = apps.isPinSet
-        let hosts = isSigning ? apps.judgedHosts : apps.catalog.watchedEndpoints.map(\.host)
+        let hosts = HostIndex(isSigning ? apps.judgedHosts : apps.catalog.watchedEndpoints.map(\.host))
         let ignored = isSigning ? [] : apps.catalog.settings.endpoints.filter { !$0.isWatched }.map(\.host)
         var known: [ObjectIdentifier: [Unwatched]] = [:]
         return apps.catalog.releases.filter { $0.info.status != .retired }.flatMap { release in
             release.sources.flatMap { source in
                 let unwatched =
-                    known[ObjectIdentifier(source)] ?? policies(of: source, notMatching: hosts, ignoring: ignored)
+                    known[ObjectIdentifier(source)]
+                    ?? policies(of: source, notMatching: hosts.hosts(near: source), ignoring: ignored)
                 known[ObjectIdentifier(source)] = unwatched
                 return unwatched.filter { !isSigning || !$0.isDomainWatched }.map { finding(for: $0, of: release) }
             }

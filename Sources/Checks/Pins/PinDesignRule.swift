@@ -10,12 +10,13 @@ enum PinDesignRule: AppRule {
             apps.isPinSet
             ? [] : apps.catalog.settings.endpoints.filter { $0.role != nil && hosts?.contains($0.host) != false }
 
+        let index = hosts.map(HostIndex.init)
         var known: [ObjectIdentifier: [Finding]] = [:]
         return apps.catalog.releases.filter { !$0.isFromPinFlag }.flatMap { release -> [Finding] in
             var flaws = release.sources.flatMap { source in
                 let advised =
                     known[ObjectIdentifier(source)]
-                    ?? advice(on: source, in: apps)
+                    ?? advice(on: source, at: index?.hosts(near: source), in: apps)
                 known[ObjectIdentifier(source)] = advised
                 return advised
             }
@@ -32,9 +33,9 @@ enum PinDesignRule: AppRule {
             .pins(.flawsOfOldRelease(flaws.map(\.code).distinct)))
     }
 
-    private static func advice(on source: PinSource, in apps: AppFiles) -> [Finding] {
+    private static func advice(on source: PinSource, at hosts: [Host]?, in apps: AppFiles) -> [Finding] {
         guard source.crash == nil else { return [] }
-        let wanted = apps.hosts.map { Set($0.flatMap(source.policies).map(\.pattern)) }
+        let wanted = hosts.map { Set($0.flatMap(source.policies).map(\.pattern)) }
         return source.policies.filter { !$0.pins.isEmpty && wanted?.contains($0.pattern) != false }.flatMap { policy in
             let pooled = policy.pattern.exactHost.map { source.policies(for: $0).flatMap(\.pins) } ?? policy.pins
             return policy.advice(pooled: pooled, client: source.client, in: apps)

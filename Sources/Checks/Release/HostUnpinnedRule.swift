@@ -39,9 +39,10 @@ enum HostUnpinnedRule: AppRule {
             }
             var finding = Finding(
                 .hostUnpinned, release: new.info, place: Place(new.sources[0].file), subject: policy.pattern.written,
+                cause: "\(new.info.name) after \(old.info.name)",
                 .release(
                     .unpinned(
-                        policy.pattern, host: lost.name.hasPrefix(ReleaseCatalog.sampleLabel) ? nil : lost, by: old.info
+                        policy.pattern, host: lost.isStandIn ? nil : lost, by: old.info
                     )))
             finding.host = policy.pattern.written
             return finding

@@ -171,7 +171,3 @@ extension Candidate {
     /// The first that is no stand-in for a wildcard, if there is one.
     fileprivate var candidateEndpoint: Endpoint? { endpoints.first { !$0.host.isStandIn } ?? endpoints.first }
 }
-
-extension Host {
-    var isStandIn: Bool { name.hasPrefix(ReleaseCatalog.sampleLabel + ".") }
-}

@@ -5,6 +5,7 @@ import Renewals
 import Support
 import Surveying
 import System
+import Verdicts
 
 /// Looks at what the servers send after the hook has done its work.
 struct HookProbes {

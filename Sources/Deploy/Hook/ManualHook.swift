@@ -7,6 +7,7 @@ import Renewals
 import Support
 import Surveying
 import System
+import Wording
 
 /// The hook, when no ACME client runs it: for a host that a person names, or for what earlier runs have left undone.
 package enum ManualHook {
@@ -92,7 +93,14 @@ package enum ManualHook {
             guard isAbandoned || hold.goesAhead.map({ $0 <= Date() }) == true else { return [] }
             let loaded = try LoadedConfig(unattended: options)
             let result = try await run(on: actions, settings: HookSettings(), loaded: loaded, say: say)
-            let outcome = result.decisions.contains { $0.action == .heldBack } ? "is still held back" : "has gone ahead"
+            let actions = Set(result.decisions.map(\.action))
+            guard !actions.isEmpty, actions.isDisjoint(with: [.failed, .rolledBack, .unrelated]) else {
+                let causes = FindingGroup.groups(of: result.evaluation.findings.filter { $0.severity == .critical })
+                throw Failure.system(
+                    (["its held renewal is due, and was not put in service."] + causes.map(\.headlineAndDetail))
+                        .joined(separator: " "))
+            }
+            let outcome = actions.contains(.heldBack) ? "is still held back" : "has gone ahead"
             return ["The held renewal of \(lineage.name) \(outcome)."] + result.notes
         }
         if let present = actions.present, present.isWhole { try actions.keep(present, as: .seen) }

@@ -58,6 +58,7 @@ package struct CrossCertificate: Sendable {
             served: chain.served.filter { !$0.isSelfSigned } + [cross], signers: signers,
             systemRoots: chain.systemRoots, paths: chain.paths + longer,
             androidPaths: chain.androidPaths.map { $0 + longer }, isExhaustive: chain.isExhaustive,
+            hasMozillaRoot: chain.hasMozillaRoot,
             deviceRoots: chain.deviceRoots.merging(zip(old, entries)) { first, _ in first },
             uncheckedRoots: chain.uncheckedRoots)
     }

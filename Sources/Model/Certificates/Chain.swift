@@ -93,7 +93,7 @@ extension Chain {
             systemRoots: Set(replaced(systemRoots)),
             paths: paths.map { Path(replaced($0.certificates), defect: $0.defect) },
             androidPaths: androidPaths?.map { Path(replaced($0.certificates), defect: $0.defect) },
-            isExhaustive: isExhaustive,
+            isExhaustive: isExhaustive, hasMozillaRoot: hasMozillaRoot,
             deviceRoots: Dictionary(zip(replaced(deviceRoots.keys), deviceRoots.values)) { first, _ in first },
             uncheckedRoots: uncheckedRoots)
     }

@@ -2,8 +2,8 @@ import Support
 
 /// What some server behind an address was seen to lack.
 package struct HandshakeLimits: OptionSet, Hashable, Sendable {
-    package let rawValue: UInt16
-    package init(rawValue: UInt16) { self.rawValue = rawValue }
+    package let rawValue: UInt32
+    package init(rawValue: UInt32) { self.rawValue = rawValue }
 
     package static let noTLS12: HandshakeLimits = HandshakeLimits(rawValue: 1)
     package static let noTLS13: HandshakeLimits = HandshakeLimits(rawValue: 2)

@@ -115,6 +115,9 @@ package struct Headline {
             if !group.machines.isEmpty {
                 return listed(group.machines, limit: 2).printable.shortened(to: mostPlaceCharacters)
             }
+            if [.keyMismatch, .unloadableFile].contains(group.first.code), let file = group.first.place?.file {
+                return file.printable.shortened(to: mostPlaceCharacters / 2, keepingEnd: true)
+            }
             let apps = group.releases.map(\.app).distinct
             return apps.count == 1
                 ? apps[0].printable.shortened(to: mostPlaceCharacters / 2, keepingEnd: true) : "pinwatch"
@@ -180,7 +183,8 @@ package struct Headline {
                 sentence.removingPrefix(host + " ").map { "it " + $0 } ?? sentence.removingPrefix(host + "'s ").map {
                     "its " + $0
                 } ?? sentence
-            sentence = sentence.replacing(" pins \(host), ", with: " pins it, ")
+            sentence = sentence.replacing(
+                " pins \(host), ", with: group.hosts.count > 1 ? " pins them, " : " pins it, ")
             for noun in ["chain", "certificate", "renewal"] {
                 sentence = sentence.replacing("\(noun) for \(host) ", with: noun + " ").replacing(
                     "\(noun) of \(host) ", with: noun + " ")

@@ -15,9 +15,7 @@ struct Story {
     static func all(in findings: [Finding], isBrief: Bool = false) -> [Story] {
         let groups = findings.grouped { [$0.code.rawValue, $0.severity.rawValue, $0.cause, $0.state.rawValue] }.map(
             FindingGroup.init)
-        let leads =
-            groups.filter { $0.first.state == .outage }
-            + groups.filter { $0.first.state == .held && $0.first.code == .renewalBlocked }
+        let leads = groups.filter(\.first.isLead).sorted { $0.first.state < $1.first.state }
         var stories = leads.map { Story(lead: $0) }
         guard leads.count < groups.count else { return stories }
         var byHost: [String?: [(index: Int, finding: Finding)]] = [:]
@@ -27,11 +25,10 @@ struct Story {
             }
         }
         let hold = leads.firstIndex { $0.first.state == .held }
-        for group in groups
-        where group.first.state != .outage && !(group.first.state == .held && group.first.code == .renewalBlocked) {
+        for group in groups where !group.first.isLead {
             let homes = group.findings.map { finding in
                 let leadIndex = byHost[finding.hostLabel]?.first {
-                    finding.isPart(of: $0.finding)
+                    finding.isPart(of: $0.finding) || finding.explains($0.finding)
                         || (isBrief && $0.finding.state == .outage && finding.port == $0.finding.port
                             && finding.waitsForOutage)
                 }?.index
@@ -54,6 +51,14 @@ struct Story {
 }
 
 extension Finding {
+    /// Others may be told as its companions.
+    fileprivate var isLead: Bool {
+        state == .outage || code == (state == .held ? .renewalBlocked : .invalidChain) && severity > .info
+    }
+
+    fileprivate func explains(_ lead: Finding) -> Bool {
+        code == .incompleteChain && lead.code == .invalidChain && port == lead.port
+    }
     /// It is about what comes next, or has no cure but that of the outage.
     fileprivate var waitsForOutage: Bool {
         [

@@ -53,14 +53,20 @@ struct Caddyfile {
         var depth = 0
         var head: [String] = []
         var isBare = false
-        var unread: [Line] = []
+
         for (words, place) in try Caddyfile.lines(of: file) {
             let line: Line = (words, place, depth)
             guard let last = line.words.last else { continue }
             if depth > 0 || isBare {
                 blocks[blocks.count - 1].body.append(line)
             } else if line.words[0] == "import" {
-                unread.append(line)
+                // A pattern that matches no file is the only import that brings nothing.
+                guard line.words.count == 2, line.words[1].contains("*") else {
+                    throw InputError(
+                        line.place,
+                        "imports \((line.words.dropFirst().first ?? "").quoted), which is no file and may hold sites; give the JSON that `caddy adapt` prints"
+                    )
+                }
             } else {
                 head += line.words.filter { $0 != "{" }
                 if last.hasSuffix(",") { continue }
@@ -73,11 +79,6 @@ struct Caddyfile {
         }
         guard depth == 0 else { throw InputError(file: file.name, "has unbalanced braces: it may be truncated") }
         let snippets = Dictionary(blocks.compactMap { block in block.head.words.first.map { ($0, block.body) } }) { $1 }
-        if let line = unread.first(where: {
-            snippets["(\($0.words.last ?? ""))"] == nil && $0.words.count == 2 && !$0.words[1].contains("*")
-        }) {
-            throw InputError(line.place, "imports \(line.words[1].quoted), which was not found, and may hold sites")
-        }
         // Deeper in the global block, `pki` has a setting of the same name for Caddy's own CA.
         let options = blocks.first { $0.head.words.isEmpty }?.body.filter { $0.depth == 1 } ?? []
         for block in blocks where block.head.words.first?.hasPrefix("(") == false {

@@ -213,7 +213,13 @@ package final class SourceTree {
         return found
     }
 
-    package func code(in file: InputFile) -> Code? { try? parsed(file) }
+    /// Nil for a file that is no text, which then counts as `unread`.
+    package func code(in file: InputFile) -> Code? {
+        do { return try parsed(file) } catch {
+            unread = unread ?? error
+            return nil
+        }
+    }
     /// Nil unless that file has been parsed.
     package func code(at path: String) -> Code? { parsedFiles[path] }
 

@@ -158,7 +158,9 @@ package final class ReleaseCatalog: Sendable {
     package func releases(naming host: Host) -> [Release] { declared.releases(naming: host) }
     package func hasLeaked(_ pin: Pin) -> Bool { settings.compromisedKeys.contains(pin) }
 
-    package func revocation(of leaf: Certificate) -> Revocation? { settings.revocations[leaf.fingerprint] }
+    package func revocation(of leaf: Certificate, seeing evidence: EndpointEvidence? = nil) -> Revocation? {
+        evidence?.revocation(of: leaf) ?? settings.revocations[leaf.fingerprint]
+    }
 
     /// The releases of `apps`, and those that can still change and pin a name about one letter off, with those names.
     package func releases(of apps: Set<String>, orNear host: Host) -> [(release: Release, names: [String])] {
@@ -248,4 +250,10 @@ package final class ReleaseCatalog: Sendable {
         guard known.isEmpty else { return known.distinct(by: \.name) }
         return ReleaseCatalog.hosts(standingFor: leaf.hostNames).prefix(1).map { Endpoint(HostPort($0)) }
     }
+}
+
+extension Host {
+    /// It stands for all the hosts that a wildcard matches.
+    package var isStandIn: Bool { name.hasPrefix(ReleaseCatalog.sampleLabel + ".") }
+    package var nameOrWildcard: String { isStandIn ? "*" + name.dropFirst(ReleaseCatalog.sampleLabel.count) : name }
 }

@@ -35,12 +35,12 @@ enum ForecastCommand: Command {
             json: {
                 evaluation.envelope.adding(["events": events, "coverage": forecast.coverage, "firstLockout": first])
             },
-            text: { _ in
+            text: { threshold in
                 invocation[format] == "ics"
                     ? events.calendar(at: evaluation.time)
                     : events.text(
-                        coverage: forecast.coverage, evaluation: evaluation, isVerbose: invocation.has(.verbose),
-                        console.style)
+                        coverage: forecast.coverage, evaluation: evaluation, failOn: threshold,
+                        isVerbose: invocation.has(.verbose), console.style)
             })
     }
 }

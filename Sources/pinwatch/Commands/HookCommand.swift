@@ -44,6 +44,7 @@ enum HookCommand: Command {
     static func run(_ invocation: Invocation, console: Console) async throws -> Int32 {
         let options = try invocation.options(console, for: .acting)
         guard !invocation.has(followUp) else {
+            guard options.at == nil else { throw Failure.usage("--follow-up changes files, so it does not take --at") }
             let (done, errors) = await ManualHook.followUp(options: options, say: console.complain)
             try console.print(done.map(\.printable).asLines)
             for error in errors { console.complain(error) }

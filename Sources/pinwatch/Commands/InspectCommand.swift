@@ -6,6 +6,7 @@ import Output
 import Review
 import Support
 import Surveying
+import System
 
 enum InspectCommand: Command {
     private static let debuggable: Flag = Flag(
@@ -38,6 +39,7 @@ enum InspectCommand: Command {
     static func run(_ invocation: Invocation, console: Console) async throws -> Int32 {
         let options = try invocation.options(console)
         let chains = try invocation.all(chain).map { try ChainFile(path: $0, options: options) }
+        if let path = invocation[save] { try Files.makeFolder(path.folder) }
         if let path = invocation[save], invocation.operands.isEmpty {
             try console.write(try await Inspection.saved(try LoadedConfig(options), chains: chains), to: path)
             return 0

@@ -20,6 +20,6 @@ enum ReportCommand: Command {
         try console.write(overview.dashboardPage, to: path)
         return try console.finish(
             overview.evaluation, invocation, failOn: .warning,
-            text: { _ in path == "-" ? "" : overview.evaluation.summary(console.style) + "\n" })
+            text: { path == "-" ? "" : overview.evaluation.summary(console.style, failOn: $0) + "\n" })
     }
 }

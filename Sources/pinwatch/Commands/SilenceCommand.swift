@@ -26,8 +26,7 @@ enum SilenceCommand: Command {
         if try commands.isUnknownHost(host) {
             console.complain("note: no valid chain has been seen at \(host.host); check its spelling")
         }
-        try console.print(
-            end > Date() ? "\(host.host) is silenced until \(end.iso).\n" : "\(host.host) is not silenced.\n")
+        try console.print(host.silenceSentence(until: end, at: Date()) + "\n")
         return 0
     }
 }

@@ -69,4 +69,16 @@ struct HoldOverTimeTests {
         #expect(try host.has(stray))
         #expect(!host.told.isEmpty)
     }
+
+    @Test func aRenewalThatCannotBeServedAtItsDeadlineHasNotGoneAhead() throws {
+        let host = try FiledSite(days: -85...5)
+        let pins = "[\(inline([host.site.issuer.pin, strayPin()], "level: any"))]"
+        try host.configure(pins: pins)
+        let sibling = try host.site.root.issue(.authority("Test Issuing 2"))
+        try host.guarded().renew(to: [try sibling.issue(.server(["api.test"]), key: host.site.leaf.key), sibling])
+        try host.configure(pins: pins, endpoint: "install_to: ../../tls, then: 'false'")
+        let said = try host.shell("faketime -f +4d pinwatch hook --follow-up 2>&1 || echo exit $?")
+        #expect(said.contains("was not put in service"))
+        #expect(said.contains("exit 3"))
+    }
 }

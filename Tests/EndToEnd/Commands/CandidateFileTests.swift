@@ -108,4 +108,14 @@ struct CandidateFileTests {
         )
         #expect(try site.scratch.json("lint").findings("malformed-pin")[0]["fix"].text.contains(site.root.pin.base64))
     }
+
+    @Test func aBundleHasTheSameLimitAsPEM() throws {
+        let site = try Site()
+        let many = try (0...Limits.certificatesInChainFile).map { try LabCertificate(.authority("CA \($0)")).pem }
+        try site.scratch.write("many.pem", site.chain.pem + many.joined())
+        try site.scratch.shell("openssl crl2pkcs7 -nocrl -certfile many.pem -out many.p7b")
+        for file in ["many.pem", "many.p7b"] {
+            #expect(try site.scratch.pinwatch("gate --chain \(file)").err.contains("more than the limit of 256"))
+        }
+    }
 }

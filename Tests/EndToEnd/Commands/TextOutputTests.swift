@@ -92,4 +92,61 @@ struct TextOutputTests {
         _ = try site.scratch.pinwatch("report --output page.html")
         try site.scratch.useBrowser("fits", "file://" + site.scratch["page.html"])
     }
+
+    @Test(arguments: ["report --output page.html", "forecast"])
+    func theSummaryFollowsTheThreshold(command: String) throws {
+        let server = try LabServer(try site.renewed(key: site.leaf.key))
+        try site.configure(apps: "  - { name: shop, pins: [\(inline([site.leaf.pin]))] }")
+        for (flag, code, word) in [("warning", 1, "WARNING"), ("critical", 0, "OK")] {
+            let result = try site.scratch.pinwatch("\(command) --connect \(server.address) --fail-on \(flag)")
+            #expect(result.code == code)
+            #expect(result.out.trimmed.lines.last?.hasPrefix(word) == true, "\(result.out)")
+        }
+    }
+
+    func headlines(of line: String) throws -> [String] {
+        try site.scratch.pinwatch(line).out.lines.filter { $0.hasSuffix("]") && !$0.hasPrefix(" ") }.map { String($0) }
+    }
+
+    @Test func aMissingIntermediateIsToldOnce() throws {
+        try site.scratch.write("alone.pem", site.leaf.pem)
+        #expect(try headlines(of: "gate --chain alone.pem").count == 1)
+        #expect(try site.scratch.pinwatch("gate --chain alone.pem").out.contains("[incomplete-chain]"))
+    }
+
+    @Test func oneWrongCertificateAtManyHostsIsToldOnce() throws {
+        let server = try LabServer(site.chain)
+        let told = try headlines(of: "check a.test b.test c.test --connect \(server.address)")
+        #expect(told.count { $0.hasSuffix("[invalid-chain]") } == 1)
+    }
+
+    @Test func hostsThatOneBuildUnpinsAreToldOnce() throws {
+        let domains = ["a.test", "b.test", "any-hosting.test"].map { AppFiles.androidDomain($0, site.pins) }
+        let kept = AppFiles.androidDomain("api.test", site.pins)
+        try site.scratch.write("old.xml", AppFiles.android(kept + domains.joined()))
+        try site.scratch.write("new.xml", AppFiles.android(kept))
+        let told = try headlines(of: "inspect --diff old.xml new.xml").filter { $0.hasSuffix("[host-unpinned]") }
+        #expect(told.map { $0.contains("no longer pins them") } == [true])
+        let messages = try site.scratch.json("inspect --diff old.xml new.xml").findings("host-unpinned").texts(
+            "message")
+        #expect(messages.contains { $0.contains("no longer pins any-hosting.test") })
+    }
+
+    @Test func aWrongKeyIsHeadedByItsFile() throws {
+        #expect(
+            try headlines(of: "gate --chain same.pem --key new.key").map { $0.hasPrefix("AT-RISK new.key: ") } == [true]
+        )
+    }
+
+    @Test func aSilenceNamesItsPort() throws {
+        let result = try site.scratch.pinwatch("silence api.test:8443 --until 1h --reason work --state state.db")
+        #expect(result.out.hasPrefix("api.test:8443 is silenced until "))
+    }
+
+    @Test func aWaivedInvalidChainStillLocksUsersOutOnTheDashboard() throws {
+        let server = try LabServer(try site.renewed(key: site.leaf.key, names: ["other.test"]))
+        try site.configure("waivers: [{ code: invalid-chain, host: api.test, reason: known }]")
+        let page = try site.scratch.pinwatch("report --output - --connect \(server.address)").out
+        #expect(page.contains("Only users whose loss was accepted are locked out."))
+    }
 }

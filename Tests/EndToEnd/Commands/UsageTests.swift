@@ -15,6 +15,8 @@ import Testing
     ("check", "nothing to check"),
     ("gate", "gate needs --chain FILE"),
     ("pin", "pin needs FILE"),
+    ("gate --chain nagios", "nagios: cannot be read"),
+    ("hook --follow-up --at 2030-01-01", "does not take --at"),
     ("pin absent.pem", "absent.pem: cannot be read: no such file or directory"),
 ])
 func aMistakeGetsOneLineAndExitCode3(line: String, message: String) throws {

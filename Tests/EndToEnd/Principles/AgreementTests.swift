@@ -201,4 +201,48 @@ struct AgreementTests: UsualWatchedSite {
     private func alertedIDs(from start: Int) -> Set<String> {
         Set(receiver.requests("/hook").dropFirst(start).flatMap { $0["json"]["data"]["findings"].list.texts("id") })
     }
+
+    /// Only a probe learns of it, and then the state file tells those that work offline.
+    @Test func allAgreeOnAKeyThatWasRevokedAsLeaked() throws {
+        let authority = try Revoker(site)
+        let revoked = try authority.issue(key: site.backup)
+        try authority.revoke(revoked, reason: "keyCompromise")
+        try server.serve(revoked)
+        try configure()
+        for line in ["check", "report --output report.html", "forecast"] {
+            #expect(try site.scratch.pinwatch(line).code == 2, "\(line)")
+        }
+        let daemon = try RunningDaemon(in: site.scratch)
+        try daemon.waitFor(status: "critical")
+        #expect(try daemon.get("/probe?target=api.test").body.contains("probe_success 0\n"))
+
+        try server.serve(site.chain)
+        try site.scratch.write("new", chain: try site.renewed(key: site.backup))
+        for line in [
+            "gate --chain new.pem", "rotate api.test --to new.pem",
+            "hook --chain new.pem --key new.key --install-to tls",
+        ] {
+            #expect(try site.scratch.json(line).problems.contains("critical compromised-key"), "\(line)")
+        }
+        #expect(try site.scratch.read("tls/fullchain.pem") == site.chain.pem)
+    }
+
+    @Test(arguments: [("now", true), ("3 days ago", false)])
+    func allWhoLookAtAHostAgreeOnItsStaple(start: String, isSafe: Bool) throws {
+        try Revoker(site).answer(about: site.chain, start: start)
+        let port = try freePort()
+        let stapling = try site.scratch.opensslServer(
+            "site", port: port, "-cert_chain issuer.pem -status_file answer.der")
+        defer { withExtendedLifetime(stapling) {} }
+        try site.configure(
+            apps: "  - { name: shop, devices: android-14, pins: [\(inline(site.pins))] }",
+            "interval: 1s\nendpoints: [{ host: api.test, connect: \"127.0.0.1:\(port)\" }]")
+        for line in ["check", "report --output report.html", "forecast"] {
+            #expect(try site.scratch.pinwatch(line + " --fail-on critical").code == (isSafe ? 0 : 2), "\(line)")
+        }
+        let daemon = try RunningDaemon(in: site.scratch)
+        try daemon.waitForProbes(1)
+        #expect((daemon.status.json["status"] == "critical") == !isSafe)
+        #expect(try daemon.get("/probe?target=api.test").body.contains("probe_success \(isSafe ? 1 : 0)\n"))
+    }
 }

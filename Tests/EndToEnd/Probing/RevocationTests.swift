@@ -162,4 +162,12 @@ struct RevocationTests {
         #expect(refused.first?["reason"].text == reason)
         #expect(result.code == (kind == "good" ? 0 : 2))
     }
+
+    @Test func aListThatIsNotOnTheWebIsANote() throws {
+        var request = LabCertificate.Request.server(["api.test"])
+        request.extensions["crlDistributionPoints"] = "URI:ldap://127.0.0.1/list"
+        try filed.server.serve([try site.issuer.issue(request, key: site.leaf.key), site.issuer])
+        let notes = try filed.json("check").findings("crl-unavailable")
+        #expect(notes.texts("message").map { $0.contains("only by HTTP") } == [true])
+    }
 }

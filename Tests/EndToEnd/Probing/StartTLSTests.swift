@@ -138,4 +138,23 @@ struct StartTLSTests {
         #expect(result.json["observations"].list.map { $0["port"] } == [25])
         #expect(result.outcomes == ["connects"])
     }
+
+    /// Dovecot sends no alert for a type of certificate that it lacks. A server that has stopped answering looks the same,
+    /// until it is sent a hello that it has taken before.
+    @Test(arguments: [(5, 0), (Int.max, 1)]) func anIMAPServerThatHangsUpMustStillAnswer(again: Int, code: Int) throws {
+        let script = ["* OK\r\n", "* CAPABILITY IMAP4rev1 STARTTLS\r\nTAG OK\r\n", "TAG OK\r\n"]
+        let servers = [try scripted(script), try scripted(script, endsInTLS: false)]
+        defer { withExtendedLifetime(servers) {} }
+        let ports = servers.map(\.address.port)
+        let count = Locked(0)
+        let front = try Listener { client in
+            let number = count.withLock { count in
+                count += 1
+                return count
+            }
+            relay(client, to: ports[number == 1 || number >= again ? 0 : 1])
+        }
+        // With a new state file, the first hello asks for ECDSA.
+        #expect(try check("imap", port: front.address.port, "--state state.db").code == code)
+    }
 }

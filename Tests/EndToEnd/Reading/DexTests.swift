@@ -118,4 +118,11 @@ struct DexTests {
             #expect(result.policies == ["a.test \(one)"] || !result.problems.isEmpty, "\(result.out)")
         }
     }
+
+    @Test func aFileThatIsCutShortIsAGap() throws {
+        _ = try inspect("NEW\n" + DexTests.pin("a.test", "sha256/\(one)"))
+        try site.scratch.shell(
+            "unzip -qo app.apk 'classes*.dex' && truncate -s 112 classes*.dex && zip -q app.apk classes*.dex")
+        #expect(!(try site.scratch.json("inspect app.apk").findings("pins-unreadable").isEmpty))
+    }
 }

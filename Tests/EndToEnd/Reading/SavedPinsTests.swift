@@ -48,4 +48,12 @@ struct SavedPinsTests {
         try site.scratch.shell("chmod 700 builds/2")
         #expect(result.code == 3 && result.err.hasSuffix("builds/2: cannot be read: permission denied\n"))
     }
+
+    @Test func aFileOfSeveralReleasesIsNamedWhereOneIsNeeded() throws {
+        let releases = ["1", "2"].map { "{ version: \($0), pins: pins.xml }" }.joined(separator: ", ")
+        try site.configure(apps: "  - { name: shop, releases: [\(releases)] }")
+        #expect(try site.scratch.pinwatch("inspect --save new/all.json").code == 0)
+        let result = try site.scratch.pinwatch("inspect new/all.json")
+        #expect((result.out + result.err).contains("all.json: was saved with other releases"))
+    }
 }

@@ -311,4 +311,13 @@ struct DaemonTests {
         #expect(try daemon.get("/metrics").body.contains("code=\"lockout\""))
         withExtendedLifetime(silent) {}
     }
+
+    @Test func aReloadSaysThatANewListenerForReportsTakesARestart() throws {
+        try configure(interval: "1d")
+        let daemon = try RunningDaemon(in: site.scratch)
+        try site.scratch.shell("printf '\\nreports: { listen: \"127.0.0.1:\(try freePort())\" }' >>pinwatch.yaml")
+        daemon.process.send(SIGHUP)
+        try eventually("it has reloaded") { daemon.process.err.contains("reloaded the config") }
+        #expect(daemon.process.err.contains("takes a restart"))
+    }
 }
