@@ -125,7 +125,7 @@ def costs(farm: Farm, feed: str, sizes: Sizes) -> dict[str, Cost]:
         ["rollback", host, "--dry-run"], ["rotate", host, "--to", pin_of(b"0")], ["drill", host, "--key", key],
         ["history"], ["audit", "--output", "-"], ["report", "--output", "-"], ["pin", host, "--recommend"],
         ["devices", "--chain", chain], ["inspect", tree], ["init", tree, "--output", "-"],
-        ["rotate start", host, "--dry-run"], ["rotate switch", host, "--key", key, "--dry-run"],
+        ["rotate start", host, "--key-out", str(root / "next.key")],
         ["pinset sign", pins, "--key", signing_key, "--output", str(root / "set.json")],
         ["silence", host, "--until", "1h", "--reason", "growth"],
         ["fleet", *centre], ["ct", *centre], ["alerts test", *centre]]

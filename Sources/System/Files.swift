@@ -132,12 +132,16 @@ package enum Files {
 
     /// False for anything but a plain file, since a pipe could not be read again.
     package static func starts(_ path: String, with text: String) -> Bool {
-        guard size(path) > 0, case let descriptor = open(path, O_RDONLY | O_CLOEXEC), descriptor >= 0 else {
-            return false
-        }
+        head(of: path, count: text.utf8.count).elementsEqual(text.utf8)
+    }
+
+    /// At most `count` bytes from its start. None if it cannot be read.
+    package static func head(of path: String, count: Int) -> [UInt8] {
+        guard size(path) > 0, case let descriptor = open(path, O_RDONLY | O_CLOEXEC), descriptor >= 0 else { return [] }
         defer { close(descriptor) }
-        var head = [UInt8](repeating: 0, count: text.utf8.count)
-        return Glibc.read(descriptor, &head, head.count) == head.count && head.elementsEqual(text.utf8)
+        var head = [UInt8](repeating: 0, count: count)
+        let taken = Glibc.read(descriptor, &head, count)
+        return Array(head.prefix(max(0, taken)))
     }
 
     package static func isCompiled(_ path: String) -> Bool { starts(path, with: "\u{7F}ELF") }

@@ -77,7 +77,7 @@ extension Finding {
         case .wrongHost: "Serve a certificate that names this host."
         case .unsupportedKey: "Use an RSA 2048 or P-256 key that the releases pin."
         default:
-            "Serve the full chain from a CA that these clients trust. For a private CA, pass --ca-file or set `ca_files`."
+            "Serve the leaf with its intermediates (fullchain.pem, not cert.pem), from a CA that these clients trust. For a private CA, pass --ca-file or set `ca_files`."
         }
     }
 

@@ -175,13 +175,29 @@ struct NextKeyTests {
     }
 
     @Test(arguments: [
-        "import site {\n}", "(site) {\n api.test {\n }\n}\nimport site {\n}",
-        "(site) {\n {args[0]} {\n }\n}\nimport site api.test",
+        ("(site) {\n {args[0]} {\n  tls {\n   reuse_private_keys\n  }\n }\n}\nimport site api.test", "fine"),
+        ("(site) {\n api.test {\n  {block}\n }\n}\nimport site {\n tls {\n  reuse_private_keys\n }\n}", "fine"),
+        ("(t) {\n respond hi\n}\napi.test {\n import t {\n  tls {\n   reuse_private_keys\n  }\n }\n}", "will-rekey"),
+        ("(t) {\n {blocks.a}\n}\napi.test {\n import t {\n  a {\n   reuse_private_keys\n  }\n }\n}", "unknown"),
+        ("(a) {\n tls {\n  reuse_private_keys\n }\n}\n(b) {\n import a\n}\napi.test {\n import b\n}", "fine"),
+        ("import \"sites/*\" api.test", "will-rekey"),
     ])
-    func sitesInASnippetAreNotPassedOver(text: String) throws {
+    func importsAreFilledInAsCaddyDoes(text: String, expected: String) throws {
+        try site.scratch.write("sites/one", "{args.0} {\n}\n")
+        try site.scratch.write("Caddyfile", text)
+        #expect(try verdict("Caddyfile") == expected)
+    }
+
+    @Test(arguments: [
+        ("import site {\n}", "may hold sites"), ("(a) {\n import a\n}\nimport a", "circle"),
+        (
+            (1...7).map { "(s\($0)) {\n" + String(repeating: "import s\($0 + 1)\n", count: 20) + "}\n" }.joined()
+                + "(s8) {\n}\nimport s1", "limit"
+        ),
+    ])
+    func anImportThatCannotBeFollowedIsAnError(text: String, cause: String) throws {
         try site.scratch.write("Caddyfile", text)
         let finder = LineageFinder(environment: ["PINWATCH_ROOT": site.scratch.path], paths: [])
-        let errors = finder.lineages(at: [site.scratch["Caddyfile"]]).errors
-        #expect(errors.map { $0.cause.contains("may hold sites") } == [true])
+        #expect(finder.lineages(at: [site.scratch["Caddyfile"]]).errors.map { $0.cause.contains(cause) } == [true])
     }
 }

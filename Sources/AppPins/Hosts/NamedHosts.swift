@@ -24,7 +24,6 @@ package struct NamedHosts {
         "package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "packages.lock.json", "gradle-wrapper.properties",
         "verification-metadata.xml",
     ]
-    private static let packedEndings: [String] = [".bundle", ".jsbundle", ".hbc"]
 
     private var known: [Question: [HostPort]] = [:]
 
@@ -96,7 +95,7 @@ package struct NamedHosts {
                 found += (values(inPlist: file) ?? SettingsFile.lines(of: file)).flatMap(search.hosts)
                 return
             }
-            let medium: HostSearch.Medium = packedEndings.contains(where: entry.hasEnding) ? .packed : .binary
+            let medium: HostSearch.Medium = SourceTree.isPacked(entry) ? .packed : .binary
             try files.stream(entry, overlapping: HostSearch.longestMatch) { found += search.hosts(in: $0, medium) }
         }
         return found

@@ -1,5 +1,6 @@
 import Model
 import PKI
+import PinReading
 import Support
 import System
 
@@ -75,7 +76,7 @@ package enum PackageSearch {
             guard count < mostKept, !entry.contains("META-INF/"), !entry.contains("_CodeSignature/") else { return }
             var found: [Pin] = []
             try files.stream(entry, overlapping: 96) {
-                found += (base64Hashes(in: $0) + hexHashes(in: $0)).prefix(max(0, mostKept - found.count))
+                found += (Pin.all(inBase64: $0) + hexHashes(in: $0)).prefix(max(0, mostKept - found.count))
             }
             if files.size(of: entry) < keyFileLimit, case let file = try files.read(entry),
                 file.mentions("BEGIN CERTIFICATE") || KeyMaterial.looksLikeDER(file),
@@ -136,21 +137,6 @@ package enum PackageSearch {
             }
         }
         return count >= Limits.fewestInBundle
-    }
-
-    /// Hermes keeps strings with nothing between them, so only the end of one shows.
-    private static func base64Hashes(in window: ArraySlice<UInt8>) -> [Pin] {
-        let letters = Pin.sha256Length - "=".count
-        var found: [Pin] = []
-        var rest = window.dropFirst(letters)
-        while let end = rest.find("=")?.lowerBound {
-            rest = rest[(end + 1)...]
-            guard window[end - letters..<end].reversed().allSatisfy(Base64.isLetter),
-                let digest = Base64.strict(String(decoding: window[end - letters...end], as: UTF8.self))
-            else { continue }
-            found.append(Pin(digest: digest))
-        }
-        return found
     }
 
     /// Runs of exactly 64 digits, with or without colons.

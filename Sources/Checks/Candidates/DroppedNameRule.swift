@@ -31,7 +31,7 @@ enum DroppedNameRule: CandidateRule {
         let severity: Severity =
             users.allSatisfy { $0.info.status == .retired } ? .info : pinning.isEmpty ? .warning : .critical
         return Finding(
-            .nameDropped, severity: severity, endpoint: HostPort(host),
+            .nameDropped, severity: severity, endpoint: HostPort(host), cause: "\(successor)",
             .candidate(.nameDropped(by: successor, users: users.title, isCertain: !pinning.isEmpty)))
     }
 }

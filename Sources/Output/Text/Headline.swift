@@ -183,8 +183,9 @@ package struct Headline {
                 sentence.removingPrefix(host + " ").map { "it " + $0 } ?? sentence.removingPrefix(host + "'s ").map {
                     "its " + $0
                 } ?? sentence
-            sentence = sentence.replacing(
-                " pins \(host), ", with: group.hosts.count > 1 ? " pins them, " : " pins it, ")
+            let isOne = group.hosts.count == 1
+            sentence = sentence.replacing(" pins \(host), ", with: isOne ? " pins it, " : " pins them, ")
+            if !isOne { sentence = sentence.replacing(" covers \(host)", with: " covers them") }
             for noun in ["chain", "certificate", "renewal"] {
                 sentence = sentence.replacing("\(noun) for \(host) ", with: noun + " ").replacing(
                     "\(noun) of \(host) ", with: noun + " ")

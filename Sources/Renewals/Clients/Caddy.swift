@@ -35,7 +35,7 @@ enum Caddy: ACMEClient {
 
     static func lineages(in file: InputFile, on machine: Machine) throws -> [Lineage]? {
         if file.name.fileName.lowercased().contains("caddyfile") {
-            let config = try Caddyfile(file)
+            let config = try Caddyfile(file, on: machine)
             let stored = storage(on: machine).flatMap { folder in
                 machine.attempt { try lineages(inFolder: folder, on: machine) } ?? []
             }.map(\.name)

@@ -10,24 +10,6 @@ struct Caddyfile {
 
     /// The ACME directories that each site's certificate may come from, in order.
     private(set) var directories: [String: [String]] = [:]
-    /// Ends a file that imports itself.
-    private static let deepestImport: Int = 8
-
-    /// The lines with each placeholder's default filled in, and with the files that they import.
-    private static func lines(of file: InputFile, depth: Int = 0) throws -> [(words: [String], place: Place)] {
-        try file.text().lines.enumerated().flatMap { index, text -> [(words: [String], place: Place)] in
-            let filled = text.replacing(compiledOnce(/\{\$\w+:([^}]*)\}/)) { $0.1 }
-            let words = filled.split(whereSeparator: \.isWhitespace).prefix { !$0.hasPrefix("#") }.map(String.init)
-            let place = Place(file.name, line: index + 1)
-            guard words.count > 1, words[0] == "import",
-                case let paths = try Files.matching(file.name.folder.joining(words[1])).filter({ !Files.isFolder($0) }),
-                !paths.isEmpty
-            else { return [(words, place)] }
-            guard depth < deepestImport else { throw InputError(place, "its imports go round in a circle") }
-            return try paths.flatMap { try lines(of: try Files.read($0, mayBeEmpty: true), depth: depth + 1) }
-        }
-    }
-
     /// With no issuer named, Caddy 2.8 and later fall back to ZeroSSL if they have an address of mail.
     private static func directories(in body: [Line], options: [Line]) -> [String] {
         guard !(body + options).contains(where: { $0.words.last == "internal" || $0.words == ["local_certs"] }) else {
@@ -48,23 +30,23 @@ struct Caddyfile {
         return Caddy.usualDirectories(withMail: hasMail && !hasIssuer)
     }
 
-    init(_ file: InputFile) throws {
+    init(_ file: InputFile, on machine: Machine? = nil) throws {
         var blocks: [(head: Line, body: [Line])] = []
         var depth = 0
         var head: [String] = []
         var isBare = false
 
-        for (words, place) in try Caddyfile.lines(of: file) {
+        for (words, place) in try CaddyImports.lines(of: file, on: machine) {
             let line: Line = (words, place, depth)
             guard let last = line.words.last else { continue }
             if depth > 0 || isBare {
                 blocks[blocks.count - 1].body.append(line)
             } else if line.words[0] == "import" {
                 // A pattern that matches no file is the only import that brings nothing.
-                guard line.words.count == 2, line.words[1].contains("*") else {
+                guard line.words.count > 1, line.words[1].contains("*") else {
                     throw InputError(
                         line.place,
-                        "imports \((line.words.dropFirst().first ?? "").quoted), which is no file and may hold sites; give the JSON that `caddy adapt` prints"
+                        "imports \((line.words.dropFirst().first ?? "").quoted), which was not found, and may hold sites"
                     )
                 }
             } else {
@@ -75,19 +57,15 @@ struct Caddyfile {
                 blocks.append(((head, line.place, 0), []))
                 head = []
             }
-            depth += line.words.count { $0 == "{" } - line.words.count { $0 == "}" }
+            depth += line.words.openedBraces
         }
         guard depth == 0 else { throw InputError(file: file.name, "has unbalanced braces: it may be truncated") }
-        let snippets = Dictionary(blocks.compactMap { block in block.head.words.first.map { ($0, block.body) } }) { $1 }
         // Deeper in the global block, `pki` has a setting of the same name for Caddy's own CA.
         let options = blocks.first { $0.head.words.isEmpty }?.body.filter { $0.depth == 1 } ?? []
-        for block in blocks where block.head.words.first?.hasPrefix("(") == false {
-            let imports = block.body.filter { $0.words[0] == "import" }.map {
-                snippets["(\($0.words.dropFirst().first ?? ""))"]
-            }
-            let body = block.body + imports.flatMap { $0 ?? [] }
+        for block in blocks where !block.head.words.isEmpty {
+            let body = block.body
             if body.contains(where: { $0.words[0] == "tls" && $0.words.filter { $0 != "{" }.count == 3 }) { continue }
-            let isOpen = imports.contains { $0?.contains { $0.words[0] == "import" } ?? true }
+            let isOpen = body.contains { $0.words[0] == "import" }
             let setting = body.first { $0.words == ["reuse_private_keys"] }
             let window = (body + options).first { $0.words[0] == Caddy.windowOption }?.words.last
             for address in block.head.words.flatMap({ $0.split(separator: ",") }) where !address.hasPrefix("http://") {

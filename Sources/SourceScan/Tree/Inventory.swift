@@ -1,5 +1,6 @@
 import Model
 import PKI
+import PinReading
 import Support
 import System
 import Verdicts
@@ -27,10 +28,23 @@ package struct Inventory {
         root = tree.root
         let read = Set(sources.flatMap(\.policies).flatMap(\.pins).map(\.pin))
         let inCode = Dictionary(grouping: live, by: \.place.file)
+        // A bundler copies scripts and settings, so a pin that only another stack declares explains nothing in its output.
+        let ofScripts = sources.filter { Language(path: $0.file) == .script || $0.file.hasEnding(".json") }
+        let readInScripts = Set(ofScripts.flatMap(\.policies).flatMap(\.pins).map(\.pin))
         for path in tree.paths
-        where SourceTree.isShipped(path) && Files.size(path) <= Limits.literalFileBytes
-            && !Inventory.skippedEndings.contains(where: path.hasEnding)
-        {
+        where SourceTree.isShipped(path) && !Inventory.skippedEndings.contains(where: path.hasEnding) {
+            let isLarge = Files.size(path) > Limits.literalFileBytes
+            let isBundle =
+                tree.code(at: path).map(SourceTree.isBuilt)
+                ?? (SourceTree.isPacked(path) || isLarge && Language(path: path) == .script)
+            if isBundle {
+                let hashes = Pin.all(inBase64: try Files.read(path, limit: Limits.entryBytes).bytes[...]).distinct
+                let open = hashes.filter { !readInScripts.contains($0) }
+                if !open.isEmpty, hashes.count <= Inventory.mostInFile {
+                    unexplained[tree.relativePath(of: path)] = open
+                }
+            }
+            guard !isLarge else { continue }
             let file = try Files.read(path, mayBeEmpty: true)
             let certificates = Inventory.certificates(in: file)
             let arrays = tree.code(at: path).map(Inventory.byteArrays) ?? []
@@ -54,7 +68,7 @@ package struct Inventory {
             if isStore || !arrays.isEmpty || isInBase64 || certificates.contains(where: { !read.contains($0.pin) }) {
                 holders.append(name)
             }
-            if !open.isEmpty { unexplained[name] = open.distinct }
+            if !open.isEmpty { unexplained[name] = (unexplained[name, default: []] + open).distinct }
             if !rest.isEmpty { held[name] = rest.distinct }
         }
     }

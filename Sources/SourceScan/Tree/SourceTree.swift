@@ -68,7 +68,15 @@ package final class SourceTree {
                     || SourceTree.skipped.contains(name.lowercased()) || SourceTree.skippedInLowerCase.contains(name)
                     || isSourceSet)
         }
-        .filter { !ignores($0) }
+        .filter { !ignores($0) && !isMisnamed($0) }
+    }
+
+    /// It has the ending of code or of a config, and is none: what macOS keeps beside a file, or a video stream.
+    private static func isMisnamed(_ path: String) -> Bool {
+        guard path.hasEnding(".ts") else { return path.fileName.hasPrefix("._") }
+        let (packetBytes, syncByte) = (188, UInt8(ascii: "G"))
+        let head = Files.head(of: path, count: 4 * packetBytes)
+        return head.contains(0) && stride(from: 0, to: head.count, by: packetBytes).allSatisfy { head[$0] == syncByte }
     }
 
     /// Whether the build takes in a folder whose name is also used for output or for other people's code: as a Gradle
@@ -97,6 +105,11 @@ package final class SourceTree {
 
     package static func isCode(_ path: String) -> Bool { Language(path: path) != nil }
     package static func isScript(_ path: String) -> Bool { [".sh", ".bash", ".conf"].contains(where: path.hasEnding) }
+
+    /// A React Native app's scripts in one file, which may be bytecode.
+    package static func isPacked(_ path: String) -> Bool {
+        [".bundle", ".jsbundle", ".hbc"].contains(where: path.hasEnding)
+    }
 
     package static func isCertificate(_ path: String) -> Bool {
         [".cer", ".crt", ".der"].contains(where: path.hasEnding)

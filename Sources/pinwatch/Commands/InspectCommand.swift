@@ -62,10 +62,7 @@ enum InspectCommand: Command {
             let changes = PinDifference.between(inspection.builds[0].sources, inspection.builds[1].sources)
             return try console.finish(
                 evaluation, invocation, failOn: .critical, json: { evaluation.envelope.adding(["changes": changes]) },
-                text: { _ in
-                    evaluation.findings.paragraphs(console.style, at: evaluation.time).asLines
-                        + changes.text(console.style)
-                })
+                text: { evaluation.text(of: changes, console.style, failOn: $0) })
         }
         let named = inspection.builds.filter { $0.id != nil }
         return try console.finish(

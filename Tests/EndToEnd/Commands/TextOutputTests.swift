@@ -149,4 +149,24 @@ struct TextOutputTests {
         let page = try site.scratch.pinwatch("report --output - --connect \(server.address)").out
         #expect(page.contains("Only users whose loss was accepted are locked out."))
     }
+
+    @Test func aDifferenceStartsAsItExits() throws {
+        let kept = AppFiles.androidDomain("api.test", site.pins)
+        try site.scratch.write("old.xml", AppFiles.android(kept + AppFiles.androidDomain("a.test", site.pins)))
+        try site.scratch.write("new.xml", AppFiles.android(kept))
+        for (flag, code, word) in [("warning", 1, "AT-RISK"), ("critical", 0, "OK")] {
+            let result = try site.scratch.pinwatch("inspect --diff old.xml new.xml --fail-on \(flag)")
+            #expect(result.code == code)
+            #expect(result.out.hasPrefix(word), "\(result.out)")
+        }
+    }
+
+    @Test func namesThatOneCertificateDropsAreToldOnce() throws {
+        let hosts = ["api.test", "a.test", "b.test"]
+        try site.configure(
+            apps: "  - { name: shop, pins: [\(inline(site.pins, hosts: hosts.joined(separator: ", ")))] }")
+        try site.scratch.write("wide.pem", try site.renewed(key: site.leaf.key, names: hosts).pem)
+        let told = try headlines(of: "gate --chain same.pem --replaces wide.pem")
+        #expect(told.count { $0.hasSuffix("[name-dropped]") } == 1)
+    }
 }

@@ -210,4 +210,25 @@ struct InventoryTests {
             }
         }
     }
+
+    @Test(arguments: [
+        ("www/app.min.js", 0, ""), ("assets/index.android.bundle", 0, ""), ("main.jsbundle", 2 << 20, ""),
+        ("app.js", 0, #"var q=/["]/g;"#), ("app.js", 0, #"s.replace(/\//g,"[");"#),
+    ])
+    func aScriptsPinIsNotExplainedByAnotherStacks(file: String, padding: Int, start: String) throws {
+        try scratch.write("app/Info.plist", AppFiles.ats(AppFiles.atsDomain("other.test", leaf: site.pins)))
+        #expect(try gate(try site.renewed()).code == 0)
+        let call = "initializeSslPinning({\"api.test\":{publicKeyHashes:[\"\(site.leaf.pin)\",\"\(strayPin())\"]}});"
+        try scratch.write("app/" + file, start + call + String(repeating: " ", count: padding))
+        #expect(try [1, 2].contains(gate(try site.renewed()).code))
+    }
+
+    @Test func filesThatOnlyLookLikeCodeOrPinsAreSkipped() throws {
+        try pinTheRoot()
+        let packet =
+            Array("G\0\u{11} sha256/\(strayPin()) initializeSslPinning".utf8) + [UInt8](repeating: 0xFF, count: 188)
+        try scratch.write("app/intro.ts", bytes: Array(repeatElement(packet.prefix(188), count: 8).joined()))
+        try scratch.write("app/._Info.plist", bytes: [0, 5, 0x16, 7, 0, 2, 0, 0])
+        #expect(try gate(try site.renewed()).code == 0)
+    }
 }

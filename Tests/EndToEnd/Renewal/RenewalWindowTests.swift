@@ -59,7 +59,9 @@ struct RenewalWindowTests {
         try answer(inDays: 60, pause: 1)
         #expect(try site.scratch.json("check").problems == [])
         try answer(inDays: 45, pause: 3600)
-        try eventually("it asks again") { try site.scratch.json("check").problems == ["warning renewal-moved"] }
+        // The shortest pause is a minute.
+        let later = try site.scratch.run(["faketime", "-f", "+2m", pinwatchPath, "check", "--format", "json"])
+        #expect(later.problems == ["warning renewal-moved"])
         authority.stop()
         #expect(try site.scratch.json("renewal").problems == ["warning renewal-moved"])
     }

@@ -6,6 +6,7 @@ struct Scanner {
     private static let lineFeed: UInt8 = UInt8(ascii: "\n")
     /// C++ allows a raw string's delimiter this many characters.
     private static let longestDelimiter: Int = 16
+    private static let longestRegex: Int = 1000
 
     private var rest: ArraySlice<UInt8>
     private var line: Int = 1
@@ -26,6 +27,8 @@ struct Scanner {
             skip(rest.prefix { $0 != Scanner.lineFeed }.count)
         } else if rest.starts(with: "/*".utf8) {
             skipBlockComment()
+        } else if language == .script, byte == UInt8(ascii: "/"), let length = regexLength {
+            tokens.append(Token(kind: .mark, text: take(length), line: start))
         } else if language == .c, rest.starts(with: "R\"".utf8), let text = rawString() {
             add(string: text, line: start)
         } else if "\"'`".utf8.contains(byte) {
@@ -36,6 +39,26 @@ struct Scanner {
             tokens.append(
                 Token(kind: .mark, text: take(Scanner.pairs.contains { rest.starts(with: $0) } ? 2 : 1), line: start))
         }
+    }
+
+    /// Of a script's regular expression, in which quotes and slashes start nothing. After a value a slash divides, and
+    /// beside an angle bracket it is markup.
+    private var regexLength: Int? {
+        if let last = tokens.last, last.kind == .mark ? last.is(")", "]", "}", "<", ">") : !last.is("return") {
+            return nil
+        }
+        var (isEscaped, isInClass) = (false, false)
+        for (offset, byte) in rest.prefix(Scanner.longestRegex).enumerated().dropFirst() {
+            switch Unicode.Scalar(byte) {
+            case "\n": return nil
+            case _ where isEscaped: isEscaped = false
+            case "\\": isEscaped = true
+            case "[", "]": isInClass = byte == UInt8(ascii: "[")
+            case "/" where !isInClass: return offset + 1
+            default: break
+            }
+        }
+        return nil
     }
 
     private mutating func skipBlockComment() {
