@@ -110,7 +110,10 @@ let otherTargets: [Target] = [
         ]),
     module(
         "Deploy",
-        ["Alerting", "Checks", "Config", "Lab", "Loading", "Model", "Monitor", "Output", "PKI", "Renewals", "Servers", "State", "Support", "Surveying", "System", "Verdicts", "Wording"]),
+        [
+            "Alerting", "Checks", "Config", "Lab", "Loading", "Model", "Monitor", "Output", "PKI", "Renewals",
+            "Servers", "State", "Support", "Surveying", "System", "Verdicts", "Wording",
+        ]),
 
     // The front.
     module("Lab", ["COpenSSL", "Model", "PKI", "Support", "System"]),

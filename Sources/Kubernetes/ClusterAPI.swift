@@ -102,7 +102,6 @@ package struct ClusterAPI: Sendable {
 
     /// The kubelet replaces the account's token every hour, so it is read each time.
     private func send(_ path: String, query: [String: String]) throws -> HTTPRequest.Reply {
-
         if let address = settings.address {
             return try address.get(path, query: query, timeout: timeout, environment: environment)
         }

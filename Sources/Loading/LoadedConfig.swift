@@ -239,7 +239,6 @@ package struct LoadedConfig: Sendable {
 
     /// A waiver of `pins-missing` that names the app says that it is meant to pin nothing, which closes the gap.
     private static func marking(_ release: Release, ifUnpinnedBy waivers: [Waiver], at time: Date) -> Release {
-
         guard release.hasLostPins,
             waivers.contains(where: {
                 ($0.app != nil || $0.release != nil) && $0.covers(.pinsMissing, release: release.info, at: time)

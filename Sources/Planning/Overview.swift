@@ -64,7 +64,10 @@ extension Overview {
         if evaluation.worst == .critical { return .critical }
         if evaluation.isUndecided || !evaluation.errors.isEmpty { return .unknown }
         if evaluation.observations.isEmpty || evaluation.catalog.releases.isEmpty { return .nothingJudged }
-        return evaluation.observations.contains { $0.verdicts.hasResult { $0.outcome == .refused } }
-            ? .onlyAcceptedLosses : .allConnect
+        let refusesAnyone = evaluation.endpoints.contains { result in
+            let refused = result.judged.observations.flatMap { $0.verdicts.cohorts { $0.outcome == .refused } }
+            return !refused.isEmpty && !result.judged.concernedApps.isDisjoint(with: refused.map(\.info.app))
+        }
+        return refusesAnyone ? .onlyAcceptedLosses : .allConnect
     }
 }

@@ -35,5 +35,4 @@ package enum Limits {
     package static let chainsPerAddress: Int = 64
     /// So many roots in one place are a general bundle, and no choice of a CA.
     package static let fewestInBundle: Int = 20
-
 }

@@ -25,7 +25,6 @@ extension Date {
         else { return nil }
         self = day.start + time.timeIntervalSince1970.rounded(.down)
     }
-
 }
 
 extension Double {

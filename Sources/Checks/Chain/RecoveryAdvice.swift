@@ -87,7 +87,6 @@ struct RecoveryAdvice {
         if let passed = served.chain.reachedRoots.dropFirst().first(where: { root in
             pins.contains { $0.pin == root.pin }
         }) {
-
             steps.append(
                 .avoid(root: served.chain.reachedRoots[0].label, toReach: passed.label))
         } else if !authorities.isEmpty {

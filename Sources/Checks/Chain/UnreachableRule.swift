@@ -5,7 +5,6 @@ import Verdicts
 /// Critical if no address completed a handshake; a warning if only some failed.
 enum UnreachableRule: EndpointRule {
     static func findings(for endpoint: JudgedEndpoint) -> [Finding] {
-
         guard !endpoint.evidence.isPending else {
             let finding = Finding(
                 .notProbed, endpoint: endpoint.name, cause: "", .chain(.notProbed))

@@ -12,7 +12,6 @@ struct ChainChange {
     var history: EndpointHistory?
 
     func findings(at endpoint: JudgedEndpoint) -> [Finding] {
-
         let pins = endpoint.pinsInUse
         var findings: [Finding] = []
         func isPinned(_ keys: String...) -> Bool { pins.contains { keys.contains($0.pin.base64) } }

@@ -1,7 +1,6 @@
 import Model
 
 extension Finding {
-
     package var state: AlertState {
         if severity == .info { return .notice }
         if isHeldBack { return .held }
@@ -22,7 +21,6 @@ extension Finding {
 }
 
 extension FindingCode {
-
     /// One chain has followed another, with a new key or new issuers.
     package static let chainChanges: Set<FindingCode> = [.keyChanged, .keyNotReused, .intermediateChanged, .caChanged]
 }

@@ -68,7 +68,6 @@ struct PairArchive {
                 && !lineages.contains { $0.revoked.contains(leaf) }
         }.compactMap { files.chain($0) }.sorted { $0.leaf.notBefore > $1.leaf.notBefore }
         revocations = lists.look(up: chains)
-
     }
 
     /// What the CAs' lists have had to do with `choice`, in sentences.

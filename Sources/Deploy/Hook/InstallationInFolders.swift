@@ -67,5 +67,4 @@ extension Installation {
         let again = earlier == nil ? nil : await loaded.run(shell: then, timeout: budget.secondReload)
         return sentence + " The earlier files are back\(again.map { ", and on them the command \($0)" } ?? "")."
     }
-
 }

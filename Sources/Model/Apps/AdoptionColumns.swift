@@ -7,5 +7,4 @@ package struct AdoptionColumns: Hashable, Sendable {
     package let isBySystem: Bool
 
     package init(isBySystem: Bool = false) { self.isBySystem = isBySystem }
-
 }

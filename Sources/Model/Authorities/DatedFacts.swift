@@ -38,7 +38,6 @@ package struct AuthorityChange: Sendable {
         self.leaving = leaving
         self.note = note
     }
-
 }
 
 extension Chain {

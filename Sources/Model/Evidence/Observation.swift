@@ -65,5 +65,4 @@ package struct Observation: Sendable {
     }
 
     package var error: String? { failure?.description }
-
 }

@@ -12,5 +12,4 @@ package struct AlertFilter: Sendable {
     package static let matchKeys: [String] = ["owner", "app", "code", "host", "state"]
 
     package init(channel: String) { self.channel = channel }
-
 }

@@ -46,7 +46,6 @@ extension HistoryEntry {
     }
 
     package var endpoint: HostPort? { HostPort(canonical: host, port: port) }
-
 }
 
 extension [HistoryEntry] {

@@ -4,7 +4,6 @@ import System
 
 /// The state file or its spare, and whether it can be used at the moment.
 final class Replica {
-
     /// Seconds between two tries of a file that has failed, and seconds to wait for its lock on such a try.
     private static let retryPeriod: Double = 1
     private static let retryTimeout: Double = 0.05

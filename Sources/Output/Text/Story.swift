@@ -59,6 +59,7 @@ extension Finding {
     fileprivate func explains(_ lead: Finding) -> Bool {
         code == .incompleteChain && lead.code == .invalidChain && port == lead.port
     }
+
     /// It is about what comes next, or has no cure but that of the outage.
     fileprivate var waitsForOutage: Bool {
         [

@@ -35,7 +35,6 @@ struct Caddyfile {
         var depth = 0
         var head: [String] = []
         var isBare = false
-
         for (words, place) in try CaddyImports.lines(of: file, on: machine) {
             let line: Line = (words, place, depth)
             guard let last = line.words.last else { continue }

@@ -6,7 +6,6 @@ import Verdicts
 
 /// Sees to it that every literal in the shape of a pin ends in a policy or in a gap, and gives each gap what is near it.
 package struct Accounting {
-
     private static let mostCertificates: Int = 8
     /// Links to these are in licences, schemas and comments, and are never an app's own servers.
     private static let commonDomains: [String] = [
