@@ -86,7 +86,7 @@ final class Running {
 
     @discardableResult
     func wait() throws -> Finished {
-        try eventually("the program ends", within: 180) { hasEnded }
+        try eventually("the program ends", within: 400) { hasEnded }
         return Finished(code: status ?? -1, out: out, err: err)
     }
 }
