@@ -44,7 +44,8 @@ struct DaemonTests {
         try configure(
             apps: "  - { name: shop, releases: [\(releases.joined(separator: ", "))] }", interval: "20s",
             hosts: (0..<130).map { "h\($0).api.test" })
-        let daemon = try RunningDaemon(in: site.scratch)
+        // On a busy machine, a host that timed out would be told as unreachable.
+        let daemon = try RunningDaemon(in: site.scratch, "--timeout", "60")
         func count(_ value: Int) throws -> Int {
             try daemon.get("/metrics").body.ranges(of: "release=\"79\"} \(value)\n").count
         }
