@@ -42,15 +42,18 @@ struct DaemonTests {
             "{ version: '\($0)', pins: { hosts: '*.api.test', sha256: ['\(site.leaf.pin)', '\(site.backup.pin)'] } }"
         }
         try configure(
-            apps: "  - { name: shop, releases: [\(releases.joined(separator: ", "))] }", interval: "20s",
-            hosts: (0..<130).map { "h\($0).api.test" })
-        // On a busy machine, a host that timed out would be told as unreachable.
-        let daemon = try RunningDaemon(in: site.scratch, "--timeout", "60")
+            apps: "  - { name: shop, releases: [\(releases.joined(separator: ", "))] }", interval: "1d",
+            hosts: (0..<130).map { "h\($0).api.test" }, rest: "write_token_file: write-token")
+        try site.scratch.write("write-token", "a-token-for-writing")
+        let daemon = try RunningDaemon(in: site.scratch)
         func count(_ value: Int) throws -> Int {
             try daemon.get("/metrics").body.ranges(of: "release=\"79\"} \(value)\n").count
         }
         try eventually("all connect") { try count(1) == 130 }
         try server.serve(try site.renewed(names: ["*.api.test"]))
+        // No round is under way, so that the swap does not fall between two of its probes.
+        let form = #"{"host": "h0.api.test", "name": "tester"}"#
+        #expect(try daemon.get("/api/probe", "-d", form, "--oauth2-bearer", "a-token-for-writing").status == 200)
         try eventually("all are out") { try count(0) == 130 && !receiver.requests("/hook").isEmpty }
         let first = receiver.requests("/hook")[0]["json"]["data"]
         #expect(first["summary"].text.contains("and 129 more hosts"))
