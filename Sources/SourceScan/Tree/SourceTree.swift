@@ -73,7 +73,8 @@ package final class SourceTree {
 
     /// It has the ending of code or of a config, and is none: what macOS keeps beside a file, or a video stream.
     private static func isMisnamed(_ path: String) -> Bool {
-        guard path.hasEnding(".ts") else { return path.fileName.hasPrefix("._") }
+        if path.fileName.hasPrefix("._") { return true }
+        guard path.hasEnding(".ts") else { return false }
         let (packetBytes, syncByte) = (188, UInt8(ascii: "G"))
         let head = Files.head(of: path, count: 4 * packetBytes)
         return head.contains(0) && stride(from: 0, to: head.count, by: packetBytes).allSatisfy { head[$0] == syncByte }

@@ -228,7 +228,9 @@ struct InventoryTests {
         let packet =
             Array("G\0\u{11} sha256/\(strayPin()) initializeSslPinning".utf8) + [UInt8](repeating: 0xFF, count: 188)
         try scratch.write("app/intro.ts", bytes: Array(repeatElement(packet.prefix(188), count: 8).joined()))
-        try scratch.write("app/._Info.plist", bytes: [0, 5, 0x16, 7, 0, 2, 0, 0])
+        let appleDouble: [UInt8] = [0, 5, 0x16, 7, 0, 2, 0, 0]
+        try scratch.write("app/._Info.plist", bytes: appleDouble)
+        try scratch.write("app/._api.ts", bytes: appleDouble + Array(strayPin().base64.utf8))
         #expect(try gate(try site.renewed()).code == 0)
     }
 }
